@@ -1,0 +1,56 @@
+#include "base/digest.hpp"
+
+#include <algorithm>
+
+namespace fhash {
+namespace {
+
+constexpr std::string_view hex_digits = "0123456789abcdef";
+constexpr std::uint8_t not_hex = 0xff;
+
+// A table, because branches on random digits mispredict.
+constexpr auto nibbles = [] {
+    std::array<std::uint8_t, 256> table{};
+    table.fill(not_hex);
+    for (std::uint8_t value = 0; value < 16; ++value) {
+        table[hex_digits[value]] = table["0123456789ABCDEF"[value]] = value;
+    }
+    return table;
+}();
+
+}  // namespace
+
+Digest::Digest(Bytes bytes) : size_(static_cast<std::uint8_t>(bytes.size())) {
+    std::copy(bytes.begin(), bytes.end(), bytes_.begin());
+}
+
+std::optional<Digest> Digest::from_hex(std::string_view hex) {
+    if (hex.empty() || hex.size() % 2 != 0 || hex.size() > 2 * max_size) return std::nullopt;
+    const Bytes digits = bytes_of(hex);
+    Digest digest;
+    for (std::size_t at = 0; at < digits.size(); at += 2) {
+        const std::uint8_t high = nibbles[digits[at]];
+        const std::uint8_t low = nibbles[digits[at + 1]];
+        if (high == not_hex || low == not_hex) return std::nullopt;
+        digest.bytes_[digest.size_++] = static_cast<std::uint8_t>(high << 4 | low);
+    }
+    return digest;
+}
+
+void Digest::append_hex(std::string& out) const {
+    std::array<char, 2 * max_size> text;
+    char* end = text.data();
+    for (const std::uint8_t byte : bytes()) {
+        *end++ = hex_digits[byte >> 4];
+        *end++ = hex_digits[byte & 15];
+    }
+    out.append(text.data(), end);
+}
+
+std::string Digest::hex() const {
+    std::string text;
+    append_hex(text);
+    return text;
+}
+
+}  // namespace fhash

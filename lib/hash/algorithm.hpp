@@ -1,0 +1,47 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/digest.hpp"
+#include "kernels/kernel.hpp"
+
+namespace fhash {
+
+inline constexpr std::size_t max_block_size = 136;
+
+/// Room for a message's last, partial block and its padding.
+using Tail = std::array<std::uint8_t, 2 * max_block_size>;
+
+/// Everything that the scheduler needs to know about a hash function.
+struct Algorithm {
+    std::string_view name;
+    std::string_view tag;  // in BSD-style lines: TAG (file) = digest
+    std::size_t block_size;
+    std::size_t digest_size;
+
+    void (*start)(kernels::State& state);
+    kernels::Compress* portable;
+    /// Pads, in place, the last `length % block_size` bytes of a message of `length` bytes.
+    /// Returns how many blocks of `tail` the kernel has still to absorb, which may be none.
+    std::size_t (*pad)(kernels::State& state, Tail& tail, std::uint64_t length);
+    /// Writes at least `digest_size` bytes, and at most Digest::max_size.
+    void (*output)(const kernels::State& state, std::uint8_t* digest);
+
+    /// The digest of "abc", or its beginning: the known answer that is checked before first use.
+    std::string_view abc;
+    /// Collisions can be made, so it detects accidents but not an attacker.
+    bool broken = false;
+    /// A file's digest is the fs-verity Merkle tree over this function, not the function itself.
+    bool merkle = false;
+};
+
+std::span<const Algorithm> algorithms();
+const Algorithm& sha256();
+
+/// Ignores case and punctuation, and knows the tags: "SHA-256" and "SHA2-256" are sha256.
+const Algorithm* find_algorithm(std::string_view name);
+/// Like find_algorithm, but throws a Failure that lists the known names.
+const Algorithm& algorithm_named(std::string_view name);
+
+}  // namespace fhash

@@ -1,0 +1,54 @@
+#include "hash/message.hpp"
+
+#include <algorithm>
+
+namespace fhash {
+
+void Message::start(const Algorithm& algorithm) {
+    algorithm.start(state_);
+    piece_ = {};
+    length_ = tail_size_ = 0;
+    padded_ = false;
+}
+
+bool Message::advance(const Algorithm& algorithm) {
+    if (padded_) return false;
+    const std::size_t block_size = algorithm.block_size;
+    while (true) {
+        if (piece_.empty()) {
+            piece_ = next_piece();
+            length_ += piece_.size();
+        }
+        if (piece_.empty()) {
+            padded_ = true;
+            blocks_ = tail_.data();
+            block_count_ = algorithm.pad(state_, tail_, length_);
+            return block_count_ > 0;
+        }
+        if (tail_size_ == 0 && piece_.size() >= block_size) {
+            blocks_ = piece_.data();
+            block_count_ = piece_.size() / block_size;
+            piece_ = piece_.subspan(block_count_ * block_size);
+            return true;
+        }
+        // A block that straddles two pieces is put together in the tail.
+        const std::size_t taken = std::min(piece_.size(), block_size - tail_size_);
+        std::copy_n(piece_.data(), taken, tail_.data() + tail_size_);
+        piece_ = piece_.subspan(taken);
+        tail_size_ += taken;
+        if (tail_size_ == block_size) {
+            tail_size_ = 0;
+            blocks_ = tail_.data();
+            block_count_ = 1;
+            return true;
+        }
+    }
+}
+
+Digest Message::digest(const Algorithm& algorithm) const {
+    std::array<std::uint8_t, Digest::max_size> bytes;
+    algorithm.output(state_, bytes.data());
+    return Digest(Bytes(bytes).first(algorithm.digest_size));
+}
+
+}  // namespace fhash

@@ -1,0 +1,76 @@
+#include "hash/scheduler.hpp"
+
+#include <algorithm>
+
+namespace fhash {
+namespace {
+
+// Short enough that the caller soon gets to share work out or to stop.
+constexpr std::size_t max_blocks_per_step = 1024;
+
+// Timing the kernels costs about as much as hashing 1 MiB.
+constexpr std::int64_t bytes_that_repay_measuring = 48 * mib;
+
+}  // namespace
+
+Scheduler::Scheduler(KernelChoice& choice)
+    : choice_(choice),
+      algorithm_(choice.algorithm()),
+      use_(choice.kernels().size()),
+      bytes_until_measuring_(bytes_that_repay_measuring) {}
+
+void Scheduler::start(Message& message) {
+    message.start(algorithm_);
+    if (message.advance(algorithm_)) {
+        resume(message);
+    } else {
+        message.finished(message.digest(algorithm_));
+    }
+}
+
+void Scheduler::step() {
+    const kernels::Kernel& kernel = *choice_.plan().for_live_lanes[live_count_];
+    const std::size_t running = std::min(live_count_, kernel.lanes);
+    // When the cheapest kernel is narrower than the live lanes, they take turns.
+    if (running < live_count_) std::rotate(&live_[0], &live_[running], live_.data() + live_count_);
+
+    std::array<kernels::Lane, kernels::max_lanes> lanes;
+    std::size_t blocks = max_blocks_per_step;
+    for (std::size_t i = 0; i < running; ++i) {
+        lanes[i] = {&live_[i]->state_, live_[i]->blocks_};
+        blocks = std::min(blocks, live_[i]->block_count_);
+    }
+    for (std::size_t i = running; i < kernel.lanes; ++i) lanes[i] = {&scratch_, live_[0]->blocks_};
+
+    kernel.compress(lanes.data(), blocks);
+    account(kernel, running, blocks);
+
+    for (std::size_t i = running; i-- > 0;) {
+        Message& message = *live_[i];
+        message.blocks_ += blocks * algorithm_.block_size;
+        message.block_count_ -= blocks;
+        if (message.block_count_ > 0 || message.advance(algorithm_)) continue;
+        live_[i] = live_[--live_count_];
+        message.finished(message.digest(algorithm_));
+    }
+}
+
+void Scheduler::drain() {
+    while (!idle()) step();
+}
+
+void Scheduler::suspend(const Message& message) {
+    Message** lane = std::find(live_.data(), live_.data() + live_count_, &message);
+    *lane = live_[--live_count_];
+}
+
+void Scheduler::account(const kernels::Kernel& kernel, std::size_t lanes, std::size_t blocks) {
+    KernelUse& use = use_[&kernel - choice_.kernels().data()];
+    use.steps += blocks;
+    use.blocks += blocks * lanes;
+    if (bytes_until_measuring_ <= 0) return;
+    bytes_until_measuring_ -= static_cast<std::int64_t>(blocks * lanes * algorithm_.block_size);
+    if (bytes_until_measuring_ <= 0) choice_.measure();
+}
+
+}  // namespace fhash

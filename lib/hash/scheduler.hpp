@@ -1,0 +1,54 @@
+// S-HASH (Gueron and Krasnov's simultaneous hashing): one message in each SIMD lane, refilled as
+// messages end. This is the only lane loop, for every algorithm, width and source of bytes.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "hash/kernel_choice.hpp"
+#include "hash/message.hpp"
+
+namespace fhash {
+
+/// How much one kernel was used, and how full its lanes were.
+struct KernelUse {
+    std::uint64_t steps = 0;   // blocks that each lane went through
+    std::uint64_t blocks = 0;  // of those, the blocks of live lanes
+};
+
+/// The lanes of one thread. Messages stay their owner's, and must not move while they are live.
+class Scheduler {
+public:
+    explicit Scheduler(KernelChoice& choice);
+
+    const KernelChoice& choice() const { return choice_; }
+    std::size_t width() const { return choice_.plan().width; }
+    bool has_free_lane() const { return live_count_ < width(); }
+    bool idle() const { return live_count_ == 0; }
+    std::span<Message* const> live() const { return {live_.data(), live_count_}; }
+    /// In the order of choice().kernels().
+    const std::vector<KernelUse>& use() const { return use_; }
+
+    /// Needs a free lane.
+    void start(Message& message);
+    /// Runs one kernel until a lane needs attention, or for a bounded time. Needs a live lane.
+    void step();
+    void drain();
+
+    /// Takes a live message out, to be resumed in any scheduler of the same algorithm.
+    void suspend(const Message& message);
+    void resume(Message& message) { live_[live_count_++] = &message; }
+
+private:
+    void account(const kernels::Kernel& kernel, std::size_t lanes, std::size_t blocks);
+
+    KernelChoice& choice_;
+    const Algorithm& algorithm_;
+    std::array<Message*, kernels::max_lanes> live_{};
+    std::size_t live_count_ = 0;
+    std::vector<KernelUse> use_;
+    std::int64_t bytes_until_measuring_;
+    kernels::State scratch_{};
+};
+
+}  // namespace fhash
