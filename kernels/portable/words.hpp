@@ -1,11 +1,13 @@
-// Byte order and unrolling for the portable kernels.
+// Byte order, unrolling and instruction order for the portable kernels.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -44,6 +46,24 @@ template <class Step, std::size_t... Index>
 template <std::size_t Count, class Step>
 [[gnu::always_inline]] inline void unroll(Step step) {
     unroll(step, std::make_index_sequence<Count>{});
+}
+
+/// Returns `word`, but hides where it came from. A sum that is ready early then stays early:
+/// compilers otherwise regroup additions, and put them on a round's critical path.
+template <std::unsigned_integral Word>
+[[gnu::always_inline]] inline Word settled(Word word) {
+    asm("" : "+r"(word));
+    return word;
+}
+
+/// References to the working variables a, b, c... of step `step`. The names move round the array,
+/// so that the values need not.
+template <class Word, std::size_t Count>
+[[gnu::always_inline]] inline auto variables(std::array<Word, Count>& values, std::size_t step) {
+    return [&]<std::size_t... Name>(std::index_sequence<Name...>) {
+        return std::tie(values[(Name + Count - step % Count) % Count]...);
+    }
+    (std::make_index_sequence<Count>{});
 }
 
 }  // namespace fhash::kernels
