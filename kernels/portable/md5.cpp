@@ -1,6 +1,6 @@
 #include "kernels/portable/md5.hpp"
 
-#include "kernels/portable/words.hpp"
+#include "kernels/portable/md_functions.hpp"
 
 namespace fhash::kernels {
 namespace {
@@ -29,15 +29,7 @@ constexpr Round rounds[] = {{0, 1, {7, 12, 17, 22}},
                             {5, 3, {4, 11, 16, 23}},
                             {0, 7, {6, 10, 15, 21}}};
 
-/// sum + f(b, c, d), in as few operations after `b` as can be: each step waits only for `b`.
-template <std::size_t RoundIndex>
-Word add_function(Word sum, Word b, Word c, Word d) {
-    if constexpr (RoundIndex == 0) return settled(sum) + (d ^ (b & (c ^ d)));
-    // The two halves of a selection share no bit, so they can be added one at a time.
-    if constexpr (RoundIndex == 1) return settled(sum + (c & ~d)) + (b & d);
-    if constexpr (RoundIndex == 2) return settled(sum) + (b ^ settled(c ^ d));
-    if constexpr (RoundIndex == 3) return settled(sum) + (c ^ (b | ~d));
-}
+constexpr std::tuple functions{add_x_selects, add_z_selects, add_parity, add_y_flips};
 
 }  // namespace
 
@@ -50,8 +42,8 @@ void md5_portable(const Lane* lanes, std::size_t blocks) {
             constexpr std::size_t index = (round.first_word + round.word_stride * t) % 16;
             const Word m = load_word<std::endian::little, Word>(block + 4 * index);
             auto [a, b, c, d] = variables(v, t);
-            a = b +
-                std::rotl(add_function<t / 16>(a + m + sines[t], b, c, d), round.rotations[t % 4]);
+            a = std::get<t / 16>(functions)(a + m + sines[t], b, c, d);
+            a = b + std::rotl(a, round.rotations[t % 4]);
         });
         unroll<4>([&](auto i) { chain[i] = settled(chain[i] + v[i]); });
     }

@@ -1,21 +1,14 @@
 #include "kernels/portable/sha1.hpp"
 
-#include "kernels/portable/words.hpp"
+#include "kernels/portable/md_functions.hpp"
 
 namespace fhash::kernels {
 namespace {
 
 using Word = std::uint32_t;
 
-// The square roots of 2, 3, 5 and 10, times 2^30.
-constexpr std::array<Word, 4> square_roots{0x5a827999, 0x6ed9eba1, 0x8f1bbcdc, 0xca62c1d6};
-
-template <std::size_t Round>
-Word function(Word b, Word c, Word d) {
-    if constexpr (Round == 0) return d ^ (b & (c ^ d));
-    if constexpr (Round == 2) return (c & d) + (b & (c ^ d));
-    return b ^ c ^ d;
-}
+constexpr std::array<Word, 4> constants{root2, root3, root5, root10};
+constexpr std::tuple functions{add_x_selects, add_parity, add_majority, add_parity};
 
 }  // namespace
 
@@ -32,8 +25,8 @@ void sha1_portable(const Lane* lanes, std::size_t blocks) {
                     std::rotl(w[t % 16] ^ w[(t - 14) % 16] ^ w[(t - 8) % 16] ^ w[(t - 3) % 16], 1);
             }
             auto [a, b, c, d, e] = variables(v, t);
-            e = settled(e + w[t % 16] + square_roots[t / 20] + function<t / 20>(b, c, d)) +
-                std::rotl(a, 5);
+            e = std::get<t / 20>(functions)(e + w[t % 16] + constants[t / 20], b, c, d);
+            e = settled(e) + std::rotl(a, 5);
             b = std::rotl(b, 30);
         });
         unroll<5>([&](auto i) { chain[i] = settled(chain[i] + v[i]); });

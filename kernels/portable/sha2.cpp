@@ -69,10 +69,7 @@ void compress(const Lane& lane, std::size_t blocks) {
                 w[t % 16] += sigma(w[(t - 15) % 16], Sha::sigma0) + w[(t - 7) % 16] +
                              sigma(w[(t - 2) % 16], Sha::sigma1);
             }
-            // The names move round the array, so that the values need not.
-            const auto at = [&](std::size_t name) -> Word& { return v[(name - t) % 8]; };
-            Word &a = at(0), &b = at(1), &c = at(2), &d = at(3);
-            Word &e = at(4), &f = at(5), &g = at(6), &h = at(7);
+            auto [a, b, c, d, e, f, g, h] = variables(v, t);
             constexpr auto k = static_cast<Word>(cube_roots[t] >> (64 - 8 * sizeof(Word)));
             h += k + w[t % 16] + (g ^ (e & (f ^ g))) + sum(e, Sha::sum1);
             d += h;

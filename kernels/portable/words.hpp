@@ -38,14 +38,27 @@ void store_word(std::uint8_t* bytes, Word word) {
 }
 
 template <class Step, std::size_t... Index>
-[[gnu::always_inline, gnu::flatten]] inline void unroll(Step step, std::index_sequence<Index...>) {
+[[gnu::always_inline, gnu::flatten]] constexpr void unroll(Step step,
+                                                           std::index_sequence<Index...>) {
     (step(std::integral_constant<std::size_t, Index>{}), ...);
 }
 
 /// Calls step(0) to step(Count - 1) with constant indices, so that arrays become registers.
 template <std::size_t Count, class Step>
-[[gnu::always_inline]] inline void unroll(Step step) {
+[[gnu::always_inline]] constexpr void unroll(Step step) {
     unroll(step, std::make_index_sequence<Count>{});
+}
+
+template <std::endian Order, std::unsigned_integral Word, std::size_t Count>
+[[gnu::always_inline]] inline std::array<Word, Count> load_words(const std::uint8_t* bytes) {
+    std::array<Word, Count> words;
+    unroll<Count>([&](auto i) { words[i] = load_word<Order, Word>(bytes + i * sizeof(Word)); });
+    return words;
+}
+
+template <std::endian Order, std::unsigned_integral Word, std::size_t Count>
+void store_words(std::uint8_t* bytes, const std::array<Word, Count>& words) {
+    for (std::size_t i = 0; i < Count; ++i) store_word<Order>(bytes + i * sizeof(Word), words[i]);
 }
 
 /// Returns `word`, but hides where it came from. A sum that is ready early then stays early:
@@ -59,7 +72,7 @@ template <std::unsigned_integral Word>
 /// References to the working variables a, b, c... of step `step`. The names move round the array,
 /// so that the values need not.
 template <class Word, std::size_t Count>
-[[gnu::always_inline]] inline auto variables(std::array<Word, Count>& values, std::size_t step) {
+[[gnu::always_inline]] constexpr auto variables(std::array<Word, Count>& values, std::size_t step) {
     return [&]<std::size_t... Name>(std::index_sequence<Name...>) {
         return std::tie(values[(Name + Count - step % Count) % Count]...);
     }

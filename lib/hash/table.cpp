@@ -1,9 +1,16 @@
 // The algorithm table. The default comes first.
 #include "hash/algorithm.hpp"
 #include "hash/padding.hpp"
+#include "kernels/portable/blake.hpp"
+#include "kernels/portable/groestl.hpp"
+#include "kernels/portable/jh.hpp"
+#include "kernels/portable/keccak.hpp"
+#include "kernels/portable/md4.hpp"
 #include "kernels/portable/md5.hpp"
+#include "kernels/portable/ripemd.hpp"
 #include "kernels/portable/sha1.hpp"
 #include "kernels/portable/sha2.hpp"
+#include "kernels/portable/skein.hpp"
 
 namespace fhash {
 namespace {
@@ -26,6 +33,59 @@ constexpr Algorithm md(Text name, Text tag, Compress* compress, Text abc) {
             compress,
             pad_with_length<block_size, Order>,
             output_words<Word, Iv.size(), Order>,
+            abc};
+}
+
+template <const auto& Iv, Compress* Kernel>
+constexpr Algorithm blake(Text name, Text tag, Text abc) {
+    using Word = typename decltype(Iv.chain)::value_type;
+    return {name,
+            tag,
+            16 * sizeof(Word),
+            8 * sizeof(Word),
+            start_with<Iv>,
+            Kernel,
+            pad_blake<Word, Kernel>,
+            output_words<Word, 8, big>,
+            abc};
+}
+
+template <std::size_t Bits>
+constexpr Algorithm groestl(Text name, Text tag, Text abc) {
+    constexpr std::size_t block_size = sizeof(groestl_iv<Bits>);
+    constexpr auto compress = Bits == 256 ? groestl256_portable : groestl512_portable;
+    constexpr auto output = Bits == 256 ? groestl256_output : groestl512_output;
+    return {name,
+            tag,
+            block_size,
+            Bits / 8,
+            start_with<groestl_iv<Bits>>,
+            compress,
+            pad_groestl<block_size>,
+            output,
+            abc};
+}
+
+template <const JhState& Iv, std::size_t Bits>
+constexpr Algorithm jh(Text name, Text tag, Text abc) {
+    constexpr auto last_words = output_words<std::uint64_t, Bits / 64, big, 16 - Bits / 64>;
+    return {name, tag, 64, Bits / 8, start_with<Iv>, jh_portable, pad_jh, last_words, abc};
+}
+
+constexpr std::uint8_t as_submitted = 0x01, as_sha3 = 0x06;
+
+template <std::size_t Bits, std::uint8_t Marker>
+constexpr Algorithm keccak(Text name, Text tag, Text abc) {
+    constexpr std::size_t block_size = keccak_block_size(Bits);
+    constexpr auto compress = Bits == 256 ? keccak256_portable : keccak512_portable;
+    constexpr auto pad = pad_sponge<block_size, Marker>;
+    constexpr auto output = output_words<std::uint64_t, Bits / 64, little>;
+    return {name, tag, block_size, Bits / 8, start_with<keccak_iv>, compress, pad, output, abc};
+}
+
+template <const SkeinState& Iv, std::size_t Bits>
+constexpr Algorithm skein(Text name, Text tag, Text abc) {
+    return {name, tag, 64, Bits / 8, start_with<Iv>, skein512_portable, pad_skein, skein512_output,
             abc};
 }
 
@@ -52,6 +112,22 @@ constexpr Algorithm table[] = {
     md<sha512_256_iv, big, 256>("sha512-256", "SHA512/256", sha512_portable, "53048e2681941ef9"),
     broken(md<sha1_iv, big>("sha1", "SHA1", sha1_portable, "a9993e364706816a")),
     broken(md<md5_iv, little>("md5", "MD5", md5_portable, "900150983cd24fb0")),
+    broken(md<md4_iv, little>("md4", "MD4", md4_portable, "a448017aaf21d852")),
+    broken(md<md4_iv, little>("ripemd", "RIPEMD", ripemd_portable, "3f14bad4c2f9b0ea")),
+    broken(md<md4_iv, little>("ripemd-128", "RIPEMD-128", ripemd128_portable, "c14a12199c66e4ba")),
+    md<sha1_iv, little>("ripemd-160", "RMD160", ripemd160_portable, "8eb208f7e05d987a"),
+    blake<blake256_iv, blake256_portable>("blake-256", "BLAKE-256", "1833a9fa7cf4086b"),
+    blake<blake512_iv, blake512_portable>("blake-512", "BLAKE-512", "14266c7c704a3b58"),
+    groestl<256>("groestl-256", "GROESTL-256", "f3c1bb19c0488013"),
+    groestl<512>("groestl-512", "GROESTL-512", "70e1c68c60df3b65"),
+    jh<jh256_iv, 256>("jh-256", "JH-256", "924bc82f24a76d51"),
+    jh<jh512_iv, 512>("jh-512", "JH-512", "a05eab9c641cb901"),
+    keccak<256, as_submitted>("keccak-256", "KECCAK-256", "4e03657aea45a94f"),
+    keccak<512, as_submitted>("keccak-512", "KECCAK-512", "18587dc2ea106b9a"),
+    keccak<256, as_sha3>("sha3-256", "SHA3-256", "3a985da74fe225b2"),
+    keccak<512, as_sha3>("sha3-512", "SHA3-512", "b751850b1a57168a"),
+    skein<skein512_256_iv, 256>("skein-512-256", "SKEIN-512-256", "0977b339c3c85927"),
+    skein<skein512_512_iv, 512>("skein-512-512", "SKEIN-512-512", "8f5dd9ec79815266"),
     merkle_tree_over(sha256_row, "fsverity", "FSVERITY"),
 };
 
