@@ -42,7 +42,7 @@ struct Blake512 {
 
 /// G number `I` of a round: four columns of the 4 by 4 matrix, then four diagonals.
 template <class Blake, std::size_t Round, std::size_t I, class Word>
-void mix(std::array<Word, 16>& v, const std::array<Word, 16>& m) {
+[[gnu::always_inline]] inline void mix(std::array<Word, 16>& v, const std::array<Word, 16>& m) {
     constexpr std::size_t slope = I / 4;
     Word &a = v[I % 4], &b = v[4 + (I + slope) % 4];
     Word &c = v[8 + (I + 2 * slope) % 4], &d = v[12 + (I + 3 * slope) % 4];
@@ -59,7 +59,7 @@ void mix(std::array<Word, 16>& v, const std::array<Word, 16>& m) {
 }
 
 template <class Blake>
-void compress(const Lane& lane, std::size_t blocks) {
+[[gnu::flatten]] void compress(const Lane& lane, std::size_t blocks) {
     using Word = typename Blake::Word;
     constexpr std::size_t block_size = 16 * sizeof(Word);
     auto state = lane.state->load<BlakeState<Word>>();

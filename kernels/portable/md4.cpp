@@ -22,14 +22,14 @@ constexpr std::tuple functions{add_x_selects, add_majority, add_parity};
 
 }  // namespace
 
-void md4_portable(const Lane* lanes, std::size_t blocks) {
+[[gnu::flatten]] void md4_portable(const Lane* lanes, std::size_t blocks) {
     auto chain = lanes->state->load<std::array<Word, 4>>();
     for (const std::uint8_t* block = lanes->data; blocks > 0; --blocks, block += 64) {
         auto v = chain;
         unroll<48>([&](auto t) {
             constexpr Round round = rounds[t / 16];
             const Word m = load_word<std::endian::little, Word>(block + 4 * round.words[t % 16]);
-            auto [a, b, c, d] = variables(v, t);
+            auto [a, b, c, d] = variables<t>(v);
             a = std::get<t / 16>(functions)(a + m + round.constant, b, c, d);
             a = std::rotl(a, round.rotations[t % 4]);
         });

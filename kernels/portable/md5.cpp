@@ -33,7 +33,7 @@ constexpr std::tuple functions{add_x_selects, add_z_selects, add_parity, add_y_f
 
 }  // namespace
 
-void md5_portable(const Lane* lanes, std::size_t blocks) {
+[[gnu::flatten]] void md5_portable(const Lane* lanes, std::size_t blocks) {
     auto chain = lanes->state->load<std::array<Word, 4>>();
     for (const std::uint8_t* block = lanes->data; blocks > 0; --blocks, block += 64) {
         auto v = chain;
@@ -41,7 +41,7 @@ void md5_portable(const Lane* lanes, std::size_t blocks) {
             constexpr Round round = rounds[t / 16];
             constexpr std::size_t index = (round.first_word + round.word_stride * t) % 16;
             const Word m = load_word<std::endian::little, Word>(block + 4 * index);
-            auto [a, b, c, d] = variables(v, t);
+            auto [a, b, c, d] = variables<t>(v);
             a = std::get<t / 16>(functions)(a + m + sines[t], b, c, d);
             a = b + std::rotl(a, round.rotations[t % 4]);
         });

@@ -64,11 +64,12 @@ struct Strengthened {
 };
 
 template <class Ripemd, Line Side, std::size_t T>
-void advance(std::array<Word, Ripemd::words>& v, const std::uint8_t* block) {
+[[gnu::always_inline]] inline void advance(std::array<Word, Ripemd::words>& v,
+                                           const std::uint8_t* block) {
     constexpr Step step = Ripemd::step(Side, T / 16, T % 16);
     const Word m = load_word<std::endian::little, Word>(block + 4 * step.word);
     constexpr auto add_function = std::get<step.function>(Ripemd::functions);
-    const auto names = variables(v, T);
+    const auto names = variables<T>(v);
     auto &a = std::get<0>(names), &b = std::get<1>(names);
     auto &c = std::get<2>(names), &d = std::get<3>(names);
     a = std::rotl(add_function(a + m + step.constant, b, c, d), step.rotation);
@@ -79,7 +80,7 @@ void advance(std::array<Word, Ripemd::words>& v, const std::uint8_t* block) {
 }
 
 template <class Ripemd>
-void compress(const Lane& lane, std::size_t blocks) {
+[[gnu::flatten]] void compress(const Lane& lane, std::size_t blocks) {
     constexpr std::size_t n = Ripemd::words;
     auto chain = lane.state->load<std::array<Word, n>>();
     for (const std::uint8_t* block = lane.data; blocks > 0; --blocks, block += 64) {

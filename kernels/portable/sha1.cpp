@@ -12,7 +12,7 @@ constexpr std::tuple functions{add_x_selects, add_parity, add_majority, add_pari
 
 }  // namespace
 
-void sha1_portable(const Lane* lanes, std::size_t blocks) {
+[[gnu::flatten]] void sha1_portable(const Lane* lanes, std::size_t blocks) {
     auto chain = lanes->state->load<std::array<Word, 5>>();
     for (const std::uint8_t* block = lanes->data; blocks > 0; --blocks, block += 64) {
         std::array<Word, 16> w;
@@ -24,7 +24,7 @@ void sha1_portable(const Lane* lanes, std::size_t blocks) {
                 w[t % 16] =
                     std::rotl(w[t % 16] ^ w[(t - 14) % 16] ^ w[(t - 8) % 16] ^ w[(t - 3) % 16], 1);
             }
-            auto [a, b, c, d, e] = variables(v, t);
+            auto [a, b, c, d, e] = variables<t>(v);
             e = std::get<t / 20>(functions)(e + w[t % 16] + constants[t / 20], b, c, d);
             e = settled(e) + std::rotl(a, 5);
             b = std::rotl(b, 30);

@@ -56,7 +56,7 @@ Word sigma(Word x, Rotations r) {
 }
 
 template <class Sha>
-void compress(const Lane& lane, std::size_t blocks) {
+[[gnu::flatten]] void compress(const Lane& lane, std::size_t blocks) {
     using Word = typename Sha::Word;
     auto chain = lane.state->load<std::array<Word, 8>>();
     for (const std::uint8_t* block = lane.data; blocks > 0; --blocks, block += 16 * sizeof(Word)) {
@@ -69,7 +69,7 @@ void compress(const Lane& lane, std::size_t blocks) {
                 w[t % 16] += sigma(w[(t - 15) % 16], Sha::sigma0) + w[(t - 7) % 16] +
                              sigma(w[(t - 2) % 16], Sha::sigma1);
             }
-            auto [a, b, c, d, e, f, g, h] = variables(v, t);
+            auto [a, b, c, d, e, f, g, h] = variables<t>(v);
             constexpr auto k = static_cast<Word>(cube_roots[t] >> (64 - 8 * sizeof(Word)));
             h += k + w[t % 16] + (g ^ (e & (f ^ g))) + sum(e, Sha::sum1);
             d += h;

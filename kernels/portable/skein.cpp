@@ -25,7 +25,8 @@ constexpr std::size_t place(std::size_t i, std::size_t round) {
 }
 
 /// One link of the UBI chain: `block`, plus its Threefish encryption under `chain`.
-constexpr void chain_block(Block& chain, const Block& block, Word position, Word flags) {
+[[gnu::flatten]] constexpr void chain_block(Block& chain, const Block& block, Word position,
+                                            Word flags) {
     const Word tweak[] = {position, flags, position ^ flags};
     std::array<Word, 9> key{};
     key[8] = 0x1bd11bdaa9fc1a22;

@@ -69,14 +69,17 @@ template <std::unsigned_integral Word>
     return word;
 }
 
-/// References to the working variables a, b, c... of step `step`. The names move round the array,
-/// so that the values need not.
-template <class Word, std::size_t Count>
-[[gnu::always_inline]] constexpr auto variables(std::array<Word, Count>& values, std::size_t step) {
-    return [&]<std::size_t... Name>(std::index_sequence<Name...>) {
-        return std::tie(values[(Name + Count - step % Count) % Count]...);
-    }
-    (std::make_index_sequence<Count>{});
+template <std::size_t Step, class Words, std::size_t... Name>
+[[gnu::always_inline]] constexpr auto variables(Words& values, std::index_sequence<Name...>) {
+    constexpr std::size_t count = sizeof...(Name);
+    return std::tie(values[(Name + count - Step % count) % count]...);
+}
+
+/// References to the working variables a, b, c... of a step. The names move round the array, so
+/// that the values need not.
+template <std::size_t Step, class Word, std::size_t Count>
+[[gnu::always_inline]] constexpr auto variables(std::array<Word, Count>& values) {
+    return variables<Step>(values, std::make_index_sequence<Count>{});
 }
 
 }  // namespace fhash::kernels
