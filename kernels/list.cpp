@@ -1,12 +1,67 @@
 // The one list of kernels.
 #include "kernels/kernel.hpp"
+#include "kernels/portable/md5.hpp"
+#include "kernels/portable/sha1.hpp"
+#include "kernels/portable/sha2.hpp"
 
 namespace fhash::kernels {
 
+#ifdef FHASH_ASM
+
+extern "C" {
+Compress fhash_sha256_ssse3_x1, fhash_sha256_avx2_x1;
+Compress fhash_sha256_sse2_x4, fhash_sha256_avx_x4, fhash_sha256_avx2_x8, fhash_sha256_avx512_x16;
+Compress fhash_sha256_shani_x1, fhash_sha256_shani_x2, fhash_sha256_shani_x3, fhash_sha256_shani_x4;
+Compress fhash_sha512_ssse3_x1, fhash_sha512_avx2_x1;
+Compress fhash_sha512_sse2_x2, fhash_sha512_avx_x2, fhash_sha512_avx2_x4, fhash_sha512_avx512_x8;
+}
+
+#endif
+
+namespace {
+
+using namespace feature;
+
+struct Row {
+    Compress* portable;
+    Kernel kernel;
+};
+
+// A portable kernel needs a row only where it has rivals, to say what it costs beside them.
+constexpr Row rows[] = {
+    {sha256_portable, {"portable", 1, 0, sha256_portable, 800}},
+    {sha512_portable, {"portable", 1, 0, sha512_portable, 1020}},
+#ifdef FHASH_ASM
+    {sha256_portable, {"ssse3-x1", 1, ssse3, fhash_sha256_ssse3_x1, 620}},
+    {sha256_portable, {"avx2-x1", 1, avx2 | bmi, fhash_sha256_avx2_x1, 480}},
+    {sha256_portable, {"sse2-x4", 4, sse2, fhash_sha256_sse2_x4, 1300}},
+    {sha256_portable, {"avx-x4", 4, avx, fhash_sha256_avx_x4, 1100}},
+    {sha256_portable, {"avx2-x8", 8, avx2, fhash_sha256_avx2_x8, 1130}},
+    {sha256_portable, {"avx512-x16", 16, avx512, fhash_sha256_avx512_x16, 930}},
+    {sha256_portable, {"shani-x1", 1, shani | ssse3, fhash_sha256_shani_x1, 132}},
+    {sha256_portable, {"shani-x2", 2, shani | ssse3, fhash_sha256_shani_x2, 145}},
+    {sha256_portable, {"shani-x3", 3, shani | ssse3, fhash_sha256_shani_x3, 200}},
+    {sha256_portable, {"shani-x4", 4, shani | ssse3, fhash_sha256_shani_x4, 260}},
+
+    {sha512_portable, {"ssse3-x1", 1, ssse3, fhash_sha512_ssse3_x1, 880}},
+    {sha512_portable, {"avx2-x1", 1, avx2 | bmi, fhash_sha512_avx2_x1, 640}},
+    {sha512_portable, {"sse2-x2", 2, sse2, fhash_sha512_sse2_x2, 1650}},
+    {sha512_portable, {"avx-x2", 2, avx, fhash_sha512_avx_x2, 1350}},
+    {sha512_portable, {"avx2-x4", 4, avx2, fhash_sha512_avx2_x4, 1390}},
+    {sha512_portable, {"avx512-x8", 8, avx512, fhash_sha512_avx512_x8, 1160}},
+#endif
+};
+
+}  // namespace
+
 std::vector<Kernel> kernels_for(Compress* portable) {
-    // Dearer than any assembly, so that it is chosen only where nothing else runs.
-    constexpr unsigned portable_cycles = 10'000;
-    return {{"portable", 1, 0, portable, portable_cycles}};
+    std::vector<Kernel> kernels;
+    for (const Row& row : rows) {
+        if (row.portable == portable) kernels.push_back(row.kernel);
+    }
+    constexpr unsigned any_cost = 1000;
+    if (kernels.empty()) kernels.push_back({"portable", 1, 0, portable, any_cost});
+    return kernels;
 }
 
 }  // namespace fhash::kernels
