@@ -50,7 +50,7 @@ constexpr std::size_t place(std::size_t i, std::size_t round) {
             b = std::rotl(b, rotations[round % 8][pair]) ^ a;
         });
     });
-    unroll<1>([&](auto) { add_subkey(18); });
+    add_subkey(18);
     unroll<8>([&](auto i) { chain[i] = v[i] ^ block[i]; });
 }
 

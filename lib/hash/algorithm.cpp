@@ -14,7 +14,11 @@ std::string canonical(std::string_view name) {
         if (c != '-' && c != '_' && c != '/') letters += static_cast<char>(std::tolower(c));
     }
     // OpenSSL 3 spells the family out: SHA2-256.
-    if (letters.starts_with("sha2") && letters.size() >= 7) letters.erase(3, 1);
+    for (const std::string_view size : {"224", "256", "384", "512", "512256"}) {
+        if (letters == std::string("sha2").append(size)) letters.erase(3, 1);
+    }
+    // The BSDs write SHA512t256.
+    if (letters == "sha512t256") letters.erase(6, 1);
     return letters;
 }
 
