@@ -14,6 +14,10 @@ Compress fhash_sha256_sse2_x4, fhash_sha256_avx_x4, fhash_sha256_avx2_x8, fhash_
 Compress fhash_sha256_shani_x1, fhash_sha256_shani_x2, fhash_sha256_shani_x3, fhash_sha256_shani_x4;
 Compress fhash_sha512_ssse3_x1, fhash_sha512_avx2_x1;
 Compress fhash_sha512_sse2_x2, fhash_sha512_avx_x2, fhash_sha512_avx2_x4, fhash_sha512_avx512_x8;
+Compress fhash_sha1_ssse3_x1, fhash_sha1_shani_x1, fhash_sha1_shani_x2;
+Compress fhash_sha1_sse2_x4, fhash_sha1_avx_x4, fhash_sha1_avx2_x8, fhash_sha1_avx512_x16;
+Compress fhash_md5_sse2_x4, fhash_md5_avx_x4, fhash_md5_avx2_x8, fhash_md5_avx512_x16;
+Compress fhash_md5_sse2_x8, fhash_md5_avx_x8, fhash_md5_avx2_x16, fhash_md5_avx512_x32;
 }
 
 #endif
@@ -31,6 +35,8 @@ struct Row {
 constexpr Row rows[] = {
     {sha256_portable, {"portable", 1, 0, sha256_portable, 800}},
     {sha512_portable, {"portable", 1, 0, sha512_portable, 1020}},
+    {sha1_portable, {"portable", 1, 0, sha1_portable, 340}},
+    {md5_portable, {"portable", 1, 0, md5_portable, 300}},
 #ifdef FHASH_ASM
     {sha256_portable, {"ssse3-x1", 1, ssse3, fhash_sha256_ssse3_x1, 620}},
     {sha256_portable, {"avx2-x1", 1, avx2 | bmi, fhash_sha256_avx2_x1, 480}},
@@ -49,6 +55,23 @@ constexpr Row rows[] = {
     {sha512_portable, {"avx-x2", 2, avx, fhash_sha512_avx_x2, 1350}},
     {sha512_portable, {"avx2-x4", 4, avx2, fhash_sha512_avx2_x4, 1390}},
     {sha512_portable, {"avx512-x8", 8, avx512, fhash_sha512_avx512_x8, 1160}},
+
+    {sha1_portable, {"ssse3-x1", 1, ssse3, fhash_sha1_ssse3_x1, 270}},
+    {sha1_portable, {"sse2-x4", 4, sse2, fhash_sha1_sse2_x4, 560}},
+    {sha1_portable, {"avx-x4", 4, avx, fhash_sha1_avx_x4, 470}},
+    {sha1_portable, {"avx2-x8", 8, avx2, fhash_sha1_avx2_x8, 500}},
+    {sha1_portable, {"avx512-x16", 16, avx512, fhash_sha1_avx512_x16, 480}},
+    {sha1_portable, {"shani-x1", 1, shani | ssse3, fhash_sha1_shani_x1, 125}},
+    {sha1_portable, {"shani-x2", 2, shani | ssse3, fhash_sha1_shani_x2, 235}},
+
+    {md5_portable, {"sse2-x4", 4, sse2, fhash_md5_sse2_x4, 390}},
+    {md5_portable, {"sse2-x8", 8, sse2, fhash_md5_sse2_x8, 520}},
+    {md5_portable, {"avx-x4", 4, avx, fhash_md5_avx_x4, 370}},
+    {md5_portable, {"avx-x8", 8, avx, fhash_md5_avx_x8, 460}},
+    {md5_portable, {"avx2-x8", 8, avx2, fhash_md5_avx2_x8, 380}},
+    {md5_portable, {"avx2-x16", 16, avx2, fhash_md5_avx2_x16, 510}},
+    {md5_portable, {"avx512-x16", 16, avx512, fhash_md5_avx512_x16, 330}},
+    {md5_portable, {"avx512-x32", 32, avx512, fhash_md5_avx512_x32, 490}},
 #endif
 };
 
