@@ -17,4 +17,5 @@ function(fhash_unit_tests layer)
 endfunction()
 target_compile_options(fhash_test_support PRIVATE -O0)
 
+include(kernels/tests.cmake)
 fhash_unit_tests(hash)
