@@ -60,7 +60,7 @@ constexpr Row rows[] = {
     {sha1_portable, {"sse2-x4", 4, sse2, fhash_sha1_sse2_x4, 560}},
     {sha1_portable, {"avx-x4", 4, avx, fhash_sha1_avx_x4, 470}},
     {sha1_portable, {"avx2-x8", 8, avx2, fhash_sha1_avx2_x8, 500}},
-    {sha1_portable, {"avx512-x16", 16, avx512, fhash_sha1_avx512_x16, 480}},
+    {sha1_portable, {"avx512-x16", 16, avx512, fhash_sha1_avx512_x16, 430}},
     {sha1_portable, {"shani-x1", 1, shani | ssse3, fhash_sha1_shani_x1, 125}},
     {sha1_portable, {"shani-x2", 2, shani | ssse3, fhash_sha1_shani_x2, 235}},
 

@@ -19,6 +19,10 @@ endstruc
 %define lanes  rdi
 %define blocks rsi
 
+; Kernels with several lanes also agree on these.
+%define pointer  rax
+%define position rdx                    ; bytes already taken from each lane
+
 %define state_of(lane) [lanes + (lane) * Lane_size + Lane.state]
 %define data_of(lane)  [lanes + (lane) * Lane_size + Lane.data]
 
@@ -51,7 +55,7 @@ endstruc
 
 ; Returns, and moves to the read-only section, where the kernel's constants may follow.
 %macro END_KERNEL 0
-    %if VECTOR > 16
+    %if VECTOR > 16                     ; bytes in a register, as set by USE in vector.inc
         vzeroupper                      ; or the caller's SSE code pays for our upper halves
     %endif
     %assign %%i 0

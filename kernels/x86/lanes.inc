@@ -17,9 +17,7 @@
 
 %include "kernels/x86/vector.inc"
 
-%define pointer  rax
-%define position rdx                    ; bytes already taken from each lane
-%define words    r8                     ; where message word 0 is on the stack
+%define words r8                        ; where message word 0 is on the stack
 
 ; The hardware prefetchers lose track of so many streams, and stop at each page. We prefetch only
 ; as far as L2: lanes often move in step through their pages, and would fight over one set of L1.

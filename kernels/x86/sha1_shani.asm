@@ -13,9 +13,7 @@
 %include "kernels/x86/vector.inc"
 %include "kernels/x86/sha1.inc"
 
-%define pointer  rax
-%define position rdx                    ; bytes already taken from each lane
-%define reverse  m15
+%define reverse m15
 
 %define data_0 r8
 %define data_1 r9

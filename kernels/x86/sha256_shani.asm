@@ -16,9 +16,7 @@
 %include "kernels/x86/vector.inc"
 %include "kernels/x86/sha2.inc"
 
-%define pointer  rax
-%define position rdx                    ; bytes already taken from each lane
-%define swap     m15
+%define swap m15
 
 %define data_0 r8
 %define data_1 r9

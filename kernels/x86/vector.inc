@@ -4,7 +4,8 @@
 ; operands, destination first, and become the shortest sequence that the instruction set has: a
 ; rotation is one instruction with AVX-512, three with AVX, and four with SSE2, which must copy.
 ;
-; m0 and m1 are scratch: any macro here that needs a temporary takes them.
+; m0 and m1 are scratch: any macro here that needs a temporary takes them. Memory operands must be
+; aligned.
 
 %include "kernels/x86/abi.inc"
 
@@ -61,23 +62,15 @@
 
 ; ---- Single instructions ------------------------------------------------------------------------
 
-%macro MOVE 3                           ; instruction, to, from
-    %ifidn %2, %3
-    %elif has(avx512)
-        v%{1}32 %2, %3
-    %elif has(avx)
-        v%1     %2, %3
-    %else
-        %1      %2, %3
-    %endif
-%endmacro
-
 %macro VMOV 2
-    MOVE    movdqa, %1, %2
-%endmacro
-
-%macro VMOVU 2
-    MOVE    movdqu, %1, %2
+    %ifidn %1, %2                       ; nothing to do
+    %elif has(avx512)
+        vmovdqa32 %1, %2
+    %elif has(avx)
+        vmovdqa %1, %2
+    %else
+        movdqa  %1, %2
+    %endif
 %endmacro
 
 ; OP instruction, result, x, y [, immediate]: any SSE instruction in its three-operand form.
@@ -129,9 +122,10 @@
     %endif
 %endmacro
 
-; SHUFFLE_DWORDS result, x, four indices from the lowest place up
+; A shuffle's immediate, from the indices that fill the lowest place, the next, and so on.
 %define order(p, q, r, s) ((p) | (q) << 2 | (r) << 4 | (s) << 6)
-%macro SHUFFLE_DWORDS 6
+
+%macro SHUFFLE_DWORDS 6                 ; result, x, four indices
     %if has(avx)
         vpshufd %1, %2, order(%3, %4, %5, %6)
     %else
