@@ -1,3 +1,17 @@
+# Libraries that come without a CMake package on some distributions.
+function(fhash_import name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${name}_LIBRARY ${name} REQUIRED)
+  add_library(${name} UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY}
+    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
+
+fhash_import(sodium sodium.h)
+fhash_import(utf8proc utf8proc.h)
+find_package(nlohmann_json 3.10 REQUIRED)
+
 # One target for each layer. A layer sees only the layers that it names.
 function(fhash_layer name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -8,3 +22,5 @@ endfunction()
 
 fhash_layer(base PUBLIC Threads::Threads)
 fhash_layer(hash PUBLIC fhash_base fhash_kernels)
+fhash_layer(fs PUBLIC fhash_base PRIVATE utf8proc)
+fhash_layer(pipeline PUBLIC fhash_hash fhash_fs)

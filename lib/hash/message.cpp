@@ -7,7 +7,7 @@ namespace fhash {
 void Message::start(const Algorithm& algorithm) {
     algorithm.start(state_);
     piece_ = {};
-    length_ = tail_size_ = 0;
+    length_ = absorbed_ = tail_size_ = 0;
     padded_ = false;
 }
 

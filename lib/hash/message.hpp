@@ -17,6 +17,10 @@ public:
     /// The scheduler has let go of the message, which may now be started again or destroyed.
     virtual void finished(const Digest& digest) = 0;
 
+protected:
+    /// How many bytes the kernels have been through.
+    std::uint64_t absorbed() const { return absorbed_; }
+
 private:
     friend class Scheduler;
 
@@ -30,6 +34,7 @@ private:
     std::size_t block_count_ = 0;
     Bytes piece_;  // what follows those blocks
     std::uint64_t length_ = 0;
+    std::uint64_t absorbed_ = 0;
     std::size_t tail_size_ = 0;
     bool padded_ = false;
     Tail tail_;

@@ -48,6 +48,7 @@ void Scheduler::step() {
     for (std::size_t i = running; i-- > 0;) {
         Message& message = *live_[i];
         message.blocks_ += blocks * algorithm_.block_size;
+        message.absorbed_ += blocks * algorithm_.block_size;
         message.block_count_ -= blocks;
         if (message.block_count_ > 0 || message.advance(algorithm_)) continue;
         live_[i] = live_[--live_count_];

@@ -29,7 +29,7 @@ public:
     /// In the order of choice().kernels().
     const std::vector<KernelUse>& use() const { return use_; }
 
-    /// Needs a free lane.
+    /// More than width() messages take turns; more than max_lanes do not fit.
     void start(Message& message);
     /// Runs one kernel until a lane needs attention, or for a bounded time. Needs a live lane.
     void step();

@@ -1,0 +1,45 @@
+#include "fs/disks.hpp"
+
+#include <sys/sysmacros.h>
+
+#include <chrono>
+
+#include "fs/file_view.hpp"
+
+namespace fhash {
+namespace {
+
+bool claims_to_rotate(std::uint64_t device) {
+    const std::string folder =
+        "/sys/dev/block/" + std::to_string(major(device)) + ":" + std::to_string(minor(device));
+    auto flag = read_file(folder + "/queue/rotational", 16);
+    if (!flag) flag = read_file(folder + "/../queue/rotational", 16);  // of a partition
+    return flag && flag->starts_with('1');
+}
+
+bool read_is_slow(const OpenFile& file, std::uint64_t offset) {
+    // Half a turn at 15,000 rpm: no head is there sooner on average, and any SSD is.
+    constexpr std::chrono::milliseconds quickest_seek{2};
+    const auto start = std::chrono::steady_clock::now();
+    std::uint8_t byte = 0;
+    return read_full_at(file.fd.get(), {&byte, 1}, offset) &&
+           std::chrono::steady_clock::now() - start > quickest_seek;
+}
+
+}  // namespace
+
+bool Disks::is_cold_and_spinning(const OpenFile& file) {
+    constexpr int samples = 6;
+    if (is_cached(file, 0)) return false;
+    const std::scoped_lock lock(mutex_);
+    const auto [found, is_new] = devices_.try_emplace(file.status.id.device);
+    Evidence& disk = found->second;
+    if (is_new) disk.claims_to_rotate = claims_to_rotate(file.status.id.device);
+    if (!disk.claims_to_rotate) return false;
+    if (disk.slow_reads + disk.quick_reads < samples) {
+        ++(read_is_slow(file, file.status.size / 2) ? disk.slow_reads : disk.quick_reads);
+    }
+    return disk.slow_reads > 2 * disk.quick_reads;
+}
+
+}  // namespace fhash

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "fs/resolver.hpp"
+
+namespace fhash {
+
+/// Tells the disks that have a head to move, on which many streams at once are slower than few.
+/// Virtual disks often claim to rotate and yet reward depth, so the claim is checked by timing.
+class Disks {
+public:
+    /// `file` is big. Safe from any thread.
+    bool is_cold_and_spinning(const OpenFile& file);
+
+private:
+    struct Evidence {
+        bool claims_to_rotate = false;
+        int slow_reads = 0;
+        int quick_reads = 0;
+    };
+
+    std::mutex mutex_;
+    std::map<std::uint64_t, Evidence> devices_;
+};
+
+}  // namespace fhash

@@ -1,0 +1,115 @@
+#include "fs/file_view.hpp"
+
+#include <fcntl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <new>
+
+namespace fhash {
+namespace {
+
+constexpr ssize_t would_wait = -1;
+
+/// The bytes read, or would_wait. 0 where the file system cannot say; a plain read then follows.
+ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffer,
+                             std::uint64_t offset) {
+    static std::atomic<std::uint64_t> unable_device{~0ULL};
+    if (file.status.id.device == unable_device.load(std::memory_order_relaxed)) return 0;
+    const iovec vector{buffer.data(), buffer.size()};
+    const ssize_t got = preadv2(file.fd.get(), &vector, 1, static_cast<off_t>(offset), RWF_NOWAIT);
+    if (got >= 0) return got;
+    if (errno == EAGAIN) return would_wait;
+    if (errno == EOPNOTSUPP) unable_device = file.status.id.device;
+    return 0;
+}
+
+bool set_direct(int fd, bool wanted) {
+    const int flags = fcntl(fd, F_GETFL);
+    return flags >= 0 && ((flags & O_DIRECT) != 0) != wanted &&
+           fcntl(fd, F_SETFL, flags ^ O_DIRECT) == 0;
+}
+
+}  // namespace
+
+void FileView::unmap() {
+    if (mapping_ && mapping_->poisoned()) intact_ = false;
+    mapping_.reset();
+}
+
+bool FileView::release() {
+    unmap();
+    return std::exchange(intact_, true);
+}
+
+void FileView::reserve(std::size_t length) {
+    unmap();
+    if (length <= capacity_) return;
+    const std::size_t capacity =
+        (length + direct_alignment - 1) / direct_alignment * direct_alignment;
+    buffer_.reset(static_cast<std::uint8_t*>(std::aligned_alloc(direct_alignment, capacity)));
+    capacity_ = buffer_ ? capacity : 0;
+    if (!buffer_) throw std::bad_alloc();
+}
+
+Result<Bytes> FileView::fill(const OpenFile& file, std::uint64_t offset, std::size_t filled,
+                             std::size_t length) {
+    const int fd = file.fd.get();
+    // A short read that ends at the file's size needs no second call to prove the end.
+    while (filled < length && (filled == 0 || offset + filled != file.status.size)) {
+        std::uint8_t* const into = buffer_.get() + filled;
+        ssize_t got = retry(
+            [&] { return pread(fd, into, length - filled, static_cast<off_t>(offset + filled)); });
+        if (got < 0 && errno == ESPIPE)
+            got = retry([&] { return ::read(fd, into, length - filled); });
+        if (got == 0) break;
+        if (got > 0) {
+            filled += got;
+        } else if (const Error error = Error::last();
+                   error.code != EINVAL || !set_direct(fd, false)) {
+            return error;
+        }
+    }
+    return Bytes(buffer_.get(), filled);
+}
+
+Result<Bytes> FileView::read(const OpenFile& file, std::uint64_t offset, std::size_t length) {
+    reserve(length);
+    return fill(file, offset, 0, length);
+}
+
+std::optional<Result<Bytes>> FileView::read_if_cached(const OpenFile& file, std::size_t length) {
+    reserve(length);
+    const ssize_t got = read_without_waiting(file, {buffer_.get(), length}, 0);
+    if (got == would_wait) return std::nullopt;
+    return fill(file, 0, got, length);
+}
+
+std::optional<Bytes> FileView::map(const OpenFile& file, std::uint64_t offset, std::size_t length) {
+    unmap();
+    mapping_ = Mapping::map(file.fd.get(), offset, length);
+    if (!mapping_) return std::nullopt;
+    return mapping_->bytes();
+}
+
+bool is_cached(const OpenFile& file, std::uint64_t offset) {
+    std::uint8_t byte = 0;
+    return read_without_waiting(file, {&byte, 1}, offset) != would_wait;
+}
+
+void read_ahead(const OpenFile& file, std::uint64_t offset, std::uint64_t length) {
+    // The kernel cuts each request down to the device's limit, which is seldom below this.
+    constexpr std::uint64_t request = mib;
+    const std::uint64_t end = std::min(offset + length, file.status.size);
+    for (; offset < end; offset += request) {
+        posix_fadvise(file.fd.get(), static_cast<off_t>(offset),
+                      static_cast<off_t>(std::min(request, end - offset)), POSIX_FADV_WILLNEED);
+    }
+}
+
+void bypass_cache(const OpenFile& file) {
+    if (!set_direct(file.fd.get(), true)) posix_fadvise(file.fd.get(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
+}  // namespace fhash

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+
+#include "fs/mapping.hpp"
+#include "fs/resolver.hpp"
+
+namespace fhash {
+
+/// One stretch of a file at a time, read into a buffer or mapped. Each call ends the last stretch.
+class FileView {
+public:
+    /// Fewer than `length` bytes means that the file ends there.
+    Result<Bytes> read(const OpenFile& file, std::uint64_t offset, std::size_t length);
+    /// Like read, but gives nothing where read would wait for the disk.
+    std::optional<Result<Bytes>> read_if_cached(const OpenFile& file, std::size_t length);
+    /// Nothing if the file cannot be mapped. The stretch must lie within the file's size.
+    std::optional<Bytes> map(const OpenFile& file, std::uint64_t offset, std::size_t length);
+
+    /// Ends the stretch. False if, since the last release, a mapping showed zeros in place of
+    /// content that had gone or could not be read.
+    [[nodiscard]] bool release();
+
+private:
+    struct Free {
+        void operator()(std::uint8_t* memory) const { std::free(memory); }
+    };
+
+    void unmap();
+    void reserve(std::size_t length);
+    Result<Bytes> fill(const OpenFile& file, std::uint64_t offset, std::size_t filled,
+                       std::size_t length);
+
+    std::unique_ptr<std::uint8_t, Free> buffer_;
+    std::size_t capacity_ = 0;
+    std::optional<Mapping> mapping_;
+    bool intact_ = true;
+};
+
+/// O_DIRECT wants buffers, offsets and lengths that are multiples of this.
+inline constexpr std::size_t direct_alignment = 4096;
+
+/// Whether the byte at `offset` can be had without waiting for the disk, as far as we can tell.
+bool is_cached(const OpenFile& file, std::uint64_t offset);
+/// Asks the disk for a stretch without waiting for it.
+void read_ahead(const OpenFile& file, std::uint64_t offset, std::uint64_t length);
+/// Makes later reads come from the disk rather than from the page cache.
+void bypass_cache(const OpenFile& file);
+
+}  // namespace fhash

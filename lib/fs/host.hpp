@@ -1,0 +1,20 @@
+// What this process may use of the machine.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace fhash {
+
+/// By the affinity mask and the cgroup's quota.
+std::size_t usable_cpus();
+/// By the machine's size and the cgroup's limit.
+std::uint64_t usable_memory();
+/// Raises the soft limit on open files towards `wanted`, and returns what may be had of that.
+std::size_t usable_descriptors(std::size_t wanted);
+
+/// Takes the processor and the disk only when nothing else wants them. Call before any thread
+/// starts. False if the system refused either.
+bool become_idle();
+
+}  // namespace fhash

@@ -1,0 +1,112 @@
+#include "fs/output.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/path.hpp"
+#include "fs/own_files.hpp"
+#include "fs/status.hpp"
+
+namespace fhash {
+namespace {
+
+constexpr std::size_t buffer_size = 64 * kib;
+
+bool is_standard_output(const FileStatus& status) {
+    const auto standard = status_of(STDOUT_FILENO);
+    return standard && standard->id == status.id;
+}
+
+}  // namespace
+
+Output::Output(std::string path, unsigned mode) : path_(std::move(path)) {
+    if (path_ != "-") {
+        const auto old = status_of(path_);
+        if (!old && old.error().code != ENOENT) fail(old.error());
+        if (path_.ends_with('/')) fail(Error::system(EISDIR));
+        if (!old) {
+            target_ = real_folder_path(path_).or_fail(path_);
+            open_temporary(mode);
+        } else if (old->type != FileType::file) {
+            owned_ = Fd::open(path_, O_WRONLY).or_fail(path_);
+        } else if (!is_standard_output(*old)) {
+            target_ = real_path(path_).or_fail(path_);
+            open_temporary(0600);
+            // Only root can give a file away. If the group cannot stay, neither may its rights.
+            const bool same_group = fchown(owned_.get(), old->uid, old->gid) == 0 ||
+                                    fchown(owned_.get(), static_cast<uid_t>(-1), old->gid) == 0;
+            const unsigned kept = old->mode & (same_group ? 0777 : 0707);
+            if (retry([&] { return fchmod(owned_.get(), kept); }) != 0 && errno != EPERM &&
+                errno != ENOTSUP) {
+                fail(Error::last());
+            }
+        }
+    }
+    if (owned_) fd_ = owned_.get();
+    terminal_ = !is_file() && isatty(fd_) == 1;
+}
+
+void Output::open_temporary(unsigned mode) {
+    const DeferInterrupts until_registered;
+    std::string temporary = temporary_path_for(target_);
+    owned_ = Fd::open(temporary, O_WRONLY | O_CREAT | O_EXCL, mode).or_fail(path_);
+    temporary_.emplace(std::move(temporary));
+}
+
+std::string Output::location() const { return is_file() ? target_ : path_of_open_file(fd_); }
+
+void Output::fail(const Error& error) const {
+    const std::string subject = "cannot write " + (path_ == "-" ? "standard output" : path_);
+    if (error.code == EPIPE) throw OutputClosed(subject, error);
+    throw Failure(subject, error);
+}
+
+void Output::write(std::string_view text) {
+    buffer_ += text;
+    if (buffer_.size() >= buffer_size || terminal_) flush();
+}
+
+void Output::flush() {
+    if (observer) observer(bytes_of(buffer_));
+    const auto error = write_all(fd_, bytes_of(buffer_));
+    buffer_.clear();
+    if (error) fail(*error);
+}
+
+void Output::sync() {
+    flush();
+    if (!owned_) return;
+    if (is_file() && retry([&] { return fsync(fd_); }) != 0) fail(Error::last());
+    fd_ = -1;
+    if (const auto error = owned_.close()) fail(*error);
+}
+
+void Output::commit() {
+    sync();
+    if (!temporary_) return;
+    const DeferInterrupts until_in_place;
+    rename_durably(temporary_->path(), target_);
+    temporary_->keep();
+}
+
+void rename_durably(const std::string& from, const std::string& to) {
+    const auto fail = [&](const Error& error) { throw Failure("cannot write " + to, error); };
+    if (retry([&] { return std::rename(from.c_str(), to.c_str()); }) != 0) fail(Error::last());
+
+    // A drop box cannot be opened, and some file systems cannot sync a folder.
+    const auto folder = Fd::open(std::string(parent_path(to)), O_RDONLY | O_DIRECTORY);
+    if (!folder && folder.error().code != EACCES) fail(folder.error());
+    if (folder && retry([&] { return fsync(folder->get()); }) != 0 && errno != EINVAL)
+        fail(Error::last());
+}
+
+std::string temporary_path_for(const std::string& path) {
+    const std::string unique =
+        std::to_string(getpid()) + "-" + std::to_string(Timestamp::now().nanoseconds);
+    return join_path(parent_path(path), temporary_prefix(base_name(path)) + unique);
+}
+
+}  // namespace fhash

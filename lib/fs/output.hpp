@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "fs/fd.hpp"
+#include "fs/interrupts.hpp"
+
+namespace fhash {
+
+/// Buffered output to a file or to standard output. Any failure throws.
+///
+/// A regular file is written under a temporary name, and replaces the old one only in commit(),
+/// so that whatever happens, the path holds the whole old content or the whole new one.
+class Output {
+public:
+    /// "-" is standard output. A new file gets `mode` less the umask; a replaced one keeps its own.
+    explicit Output(std::string path, unsigned mode = 0666);
+
+    const std::string& path() const { return path_; }
+    bool is_terminal() const { return terminal_; }
+    /// Whether commit() replaces a file, as opposed to ending a stream.
+    bool is_file() const { return temporary_.has_value(); }
+    /// The file's real path, also when the shell has redirected to one; else "".
+    std::string location() const;
+
+    /// Never splits `text` between two system calls, unless the system takes only part of it.
+    void write(std::string_view text);
+    void flush();
+    /// Makes the content durable, but does not yet put it in place.
+    void sync();
+    void commit();
+
+    /// Sees every byte as it is flushed: for signing.
+    std::function<void(Bytes)> observer;
+
+private:
+    void open_temporary(unsigned mode);
+    [[noreturn]] void fail(const Error& error) const;
+
+    std::string path_;
+    std::string target_;
+    std::optional<TemporaryName> temporary_;
+    Fd owned_;
+    int fd_ = 1;
+    bool terminal_ = false;
+    std::string buffer_;
+};
+
+/// The reader of our output has gone. Ends the run without a message.
+class OutputClosed : public Failure {
+public:
+    using Failure::Failure;
+};
+
+/// Renames `from` to `to`, which share a folder, and makes that durable.
+void rename_durably(const std::string& from, const std::string& to);
+
+/// A name that no other process will think of, for a temporary file beside `path`.
+std::string temporary_path_for(const std::string& path);
+
+}  // namespace fhash

@@ -1,0 +1,123 @@
+#include "fs/resolver.hpp"
+
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+
+#include "base/path.hpp"
+
+namespace fhash {
+namespace {
+
+constexpr int folder_flags = O_PATH | O_DIRECTORY;
+
+Result<Fd> open_part_by_part(int start, std::string_view path, int flags) {
+    Result<Fd> folder = Fd::open_at(start, path.starts_with('/') ? "/" : ".", folder_flags);
+    while (folder && !path.empty()) {
+        const std::string part(path.substr(0, path.find('/')));
+        path.remove_prefix(std::min(part.size() + 1, path.size()));
+        if (!part.empty()) folder = Fd::open_at(folder->get(), part.c_str(), folder_flags | flags);
+    }
+    return folder;
+}
+
+Result<Fd> open_following_links(const std::string& path) {
+    if (path.size() < PATH_MAX) return Fd::open(path.empty() ? "." : path, folder_flags);
+    return open_part_by_part(AT_FDCWD, path, 0);
+}
+
+Result<Fd> open_refusing_links(int start, const std::string& path) {
+    static std::atomic<bool> has_openat2{true};  // Linux 5.6, unless a sandbox forbids it
+    if (has_openat2.load(std::memory_order_relaxed)) {
+        open_how how{folder_flags | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS};
+        const long fd = syscall(SYS_openat2, start, path.c_str(), &how, sizeof how);
+        if (fd >= 0) return Fd(static_cast<int>(fd));
+        if (errno == ENOSYS || errno == EPERM) has_openat2 = false;
+    }
+    return open_part_by_part(start, path, O_NOFOLLOW);
+}
+
+}  // namespace
+
+Location Location::below(std::string_view root, std::string_view relative) {
+    std::string path = join_path(root, relative);
+    const std::size_t followed = path.size() - relative.size();
+    return {std::move(path), followed};
+}
+
+Result<int> Resolver::enter(std::string_view anchor, std::string_view rest) {
+    if (!anchor_.fd || anchor != anchor_.path) {
+        folder_ = {};
+        anchor_ = {std::string(anchor), Fd()};
+        auto opened = open_following_links(anchor_.path);
+        if (!opened) return opened.error();
+        anchor_.fd = std::move(*opened);
+    }
+    if (rest.empty()) return anchor_.fd.get();
+    if (!folder_.fd || rest != folder_.path) {
+        folder_.fd = Fd();
+        folder_.path = rest;
+        auto opened = open_refusing_links(anchor_.fd.get(), folder_.path);
+        if (!opened) return opened.error();
+        folder_.fd = std::move(*opened);
+    }
+    return folder_.fd.get();
+}
+
+Result<Resolver::At> Resolver::locate(const Location& location) {
+    const std::string_view path = location.path;
+    const bool follow = location.follows_last();
+    if (follow && path.size() < PATH_MAX) return At{AT_FDCWD, location.path.c_str(), true};
+
+    const std::size_t name = path.rfind('/') + 1;
+    const std::size_t anchor = std::min(location.followed, name);
+    const auto folder = enter(path.substr(0, anchor), path.substr(anchor, name - anchor));
+    if (!folder) return folder.error();
+    return At{*folder, name == path.size() ? "." : location.path.c_str() + name, follow};
+}
+
+Result<FileStatus> Resolver::status(const Location& location) {
+    const auto at = locate(location);
+    if (!at) return at.error();
+    return status_at(at->folder, at->name, at->follow);
+}
+
+Result<std::string> Resolver::link_target(const Location& location) {
+    const auto at = locate(location);
+    if (!at) return at.error();
+    std::array<char, PATH_MAX + 1> target;
+    const ssize_t size =
+        retry([&] { return readlinkat(at->folder, at->name, target.data(), target.size()); });
+    if (size < 0) return Error::last();
+    if (size > PATH_MAX) return Error::system(ENAMETOOLONG);
+    return std::string(target.data(), size);
+}
+
+Result<OpenFile> Resolver::open(const Location& location, int extra_flags) {
+    const auto at = locate(location);
+    if (!at) return at.error();
+    const int flags = O_RDONLY | O_NONBLOCK | extra_flags | (at->follow ? 0 : O_NOFOLLOW);
+
+    // Only a file's owner may ask for O_NOATIME. Neighbours mostly share an owner, so we guess
+    // from the last file rather than fail on each.
+    auto fd = Fd::open_at(at->folder, at->name, flags | (may_keep_atime_ ? O_NOATIME : 0));
+    if (!fd && fd.error().code == EPERM && std::exchange(may_keep_atime_, false)) {
+        fd = Fd::open_at(at->folder, at->name, flags);
+    }
+    if (!fd) return fd.error();
+    const auto status = status_of(fd->get());
+    if (!status) return status.error();
+
+    static const uid_t user = geteuid();
+    if (!may_keep_atime_ && (status->uid == user || user == 0)) {
+        may_keep_atime_ = fcntl(fd->get(), F_SETFL, flags | O_NOATIME) == 0;
+    }
+    return OpenFile{std::move(*fd), *status};
+}
+
+}  // namespace fhash

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+
+#include "fs/fd.hpp"
+#include "fs/status.hpp"
+
+namespace fhash {
+
+/// A path, and how much of it may lead through symbolic links.
+struct Location {
+    std::string path;
+    /// Links are followed in this many leading bytes, which end with a slash or are the whole
+    /// path. The user named that part; the rest was found, and must not lead out of the tree.
+    std::size_t followed = std::string::npos;
+
+    static Location below(std::string_view root, std::string_view relative);
+    bool follows_last() const { return followed >= path.size(); }
+};
+
+struct OpenFile {
+    Fd fd;
+    FileStatus status;
+};
+
+/// Reaches paths of any length and depth with two descriptors, and is quickest when one path
+/// after another lies in the same folder. For one thread.
+class Resolver {
+public:
+    /// The arguments for an *at system call. Valid while the Location is, until the next call.
+    struct At {
+        int folder;
+        const char* name;
+        bool follow;
+    };
+
+    Result<At> locate(const Location& location);
+    Result<FileStatus> status(const Location& location);
+    Result<std::string> link_target(const Location& location);
+    /// For reading. It never waits, and leaves the access time alone where that is allowed.
+    Result<OpenFile> open(const Location& location, int extra_flags = 0);
+
+private:
+    struct HeldFolder {
+        std::string path;
+        Fd fd;
+    };
+
+    Result<int> enter(std::string_view anchor, std::string_view rest);
+
+    HeldFolder anchor_;  // the followed part of the last path
+    HeldFolder folder_;  // its folder, relative to the anchor
+    bool may_keep_atime_ = true;
+};
+
+}  // namespace fhash

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/notice.hpp"
+#include "fs/glob.hpp"
+#include "fs/listing.hpp"
+#include "fs/own_files.hpp"
+#include "fs/resolver.hpp"
+
+namespace fhash {
+
+struct WalkOptions {
+    std::vector<std::string> excludes;
+    bool one_file_system = false;
+    bool follow_links = false;
+
+    bool operator==(const WalkOptions&) const = default;
+};
+
+struct WalkEntry {
+    Location location;
+    FileType type = FileType::file;
+    /// The path that the walk began with, rather than one that it found.
+    bool is_start = false;
+    /// Known for the start and for folders. Files are left to whoever opens them.
+    std::optional<FileStatus> status;
+    /// The start does not exist, or this folder could not be listed.
+    std::optional<Error> error;
+};
+
+/// Yields a path and all below it in byte order, each folder just before its content.
+/// Holds one listing for each level, and no descriptors beyond its Resolver's.
+class Walker {
+public:
+    Walker(const WalkOptions& options, OwnFiles own_files, Notify notify);
+
+    /// Begins a new walk. Patterns are relative to `start`.
+    void begin(Location start);
+    std::optional<WalkEntry> next();
+
+    Resolver& resolver() { return resolver_; }
+
+private:
+    struct Level {
+        std::string prefix;  // the folder's path and a slash
+        FileId id;
+        Listing listing;
+        std::size_t next = 0;
+    };
+
+    std::optional<WalkEntry> visit_start(Location start);
+    void descend(WalkEntry& folder);
+    bool closes_loop(const WalkEntry& folder);
+
+    WalkOptions options_;
+    GlobList excludes_;
+    OwnFiles own_files_;
+    Notify notify_;
+    Resolver resolver_;
+    std::optional<Location> start_;
+    std::size_t followed_ = 0;
+    std::vector<Level> levels_;
+};
+
+}  // namespace fhash

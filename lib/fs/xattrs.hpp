@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace fhash {
+
+/// Extended attributes, which hold capabilities, ACLs and labels too: names and values, by name.
+using Xattrs = std::vector<std::pair<std::string, std::string>>;
+
+/// None on a file system that has no such thing.
+Result<Xattrs> read_xattrs(int fd);
+
+}  // namespace fhash

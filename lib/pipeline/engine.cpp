@@ -1,0 +1,101 @@
+#include "pipeline/engine.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <thread>
+
+#include "base/limits.hpp"
+#include "base/units.hpp"
+#include "fs/host.hpp"
+
+namespace fhash {
+namespace {
+
+// The standard streams, lists, outputs and the walker's folders.
+constexpr std::size_t descriptors_kept_back = 12;
+// A Resolver's two folders, and one more while it moves.
+constexpr std::size_t folders_per_job = 3;
+// Every lane, and the files that wait for a cold disk.
+constexpr std::size_t most_files_per_job = kernels::max_lanes + 32;
+
+// Below this, copying a file is cheaper than changing the page tables twice.
+constexpr std::uint64_t smallest_mapped_file = 128 * kib;
+constexpr std::size_t mapped_bytes_in_all = 64 * mib;
+
+}  // namespace
+
+Engine::Engine(ReadOptions options, Notify notify)
+    : options_(std::move(options)), notify_(std::move(notify)) {
+    const std::size_t wanted =
+        options_.jobs > 0 ? options_.jobs : std::min(usable_cpus(), limits::jobs);
+    const std::size_t descriptors =
+        usable_descriptors(descriptors_kept_back + wanted * (folders_per_job + most_files_per_job));
+    const std::size_t spare =
+        std::max(descriptors, descriptors_kept_back + folders_per_job + 1) - descriptors_kept_back;
+    jobs_ = std::min(wanted, spare / (folders_per_job + 1));
+    files_per_job_ = spare / jobs_ - folders_per_job;
+}
+
+bool Engine::should_map(std::uint64_t file_size) const {
+    if (options_.bypass_cache || options_.io == IoMethod::read) return false;
+    if (options_.io == IoMethod::mmap) return file_size > 0;
+    // A whole window at once would make a limited rate come in bursts.
+    return file_size >= smallest_mapped_file && options_.bytes_per_second == 0;
+}
+
+std::size_t Engine::window_size(std::size_t lanes) const {
+    return std::clamp<std::size_t>(std::bit_floor(mapped_bytes_in_all / (jobs_ * lanes)), 256 * kib,
+                                   8 * mib);
+}
+
+KernelChoice& Engine::choice(const Algorithm& algorithm) {
+    const std::scoped_lock lock(mutex_);
+    const auto [found, is_new] = kernels_.try_emplace(&algorithm, algorithm, options_.kernel);
+    KernelChoice& choice = found->second.choice;
+    if (is_new) {
+        for (const std::string_view name : choice.rejected()) {
+            notify_(Severity::warning,
+                    "the " + std::string(algorithm.name) + " kernel " + std::string(name) +
+                        " gives wrong answers on this CPU; another takes its place");
+        }
+    }
+    return choice;
+}
+
+void Engine::record(const Scheduler& scheduler) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<KernelUse>& totals = kernels_.at(&scheduler.choice().algorithm()).use;
+    for (std::size_t k = 0; k < totals.size(); ++k) {
+        totals[k].steps += scheduler.use()[k].steps;
+        totals[k].blocks += scheduler.use()[k].blocks;
+    }
+}
+
+std::vector<Engine::KernelTotal> Engine::kernel_totals() const {
+    const std::scoped_lock lock(mutex_);
+    std::vector<KernelTotal> totals;
+    for (const auto& [algorithm, known] : kernels_) {
+        for (std::size_t k = 0; k < known.use.size(); ++k) {
+            if (known.use[k].steps > 0)
+                totals.push_back({algorithm, known.choice.kernels()[k], known.use[k]});
+        }
+    }
+    return totals;
+}
+
+void Engine::count_read(std::uint64_t bytes) {
+    bytes_read_.fetch_add(bytes, std::memory_order_relaxed);
+    if (options_.bytes_per_second == 0) return;
+
+    // Time spent on other work counts towards the limit, but only a little of it can be saved up.
+    constexpr std::chrono::milliseconds most_credit{20};
+    const Seconds cost(static_cast<double>(bytes) / static_cast<double>(options_.bytes_per_second));
+    std::unique_lock lock(mutex_);
+    paid_until_ = std::max(paid_until_, Clock::now() - most_credit) +
+                  std::chrono::duration_cast<Clock::duration>(cost);
+    const Clock::time_point wake = paid_until_;
+    lock.unlock();
+    std::this_thread::sleep_until(wake);
+}
+
+}  // namespace fhash

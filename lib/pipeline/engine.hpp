@@ -1,0 +1,79 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "base/notice.hpp"
+#include "fs/disks.hpp"
+#include "hash/scheduler.hpp"
+
+namespace fhash {
+
+enum class IoMethod { automatic, mmap, read };
+
+struct ReadOptions {
+    std::size_t jobs = 0;  // 0: one for each usable CPU
+    std::string kernel;    // "": the fastest
+    IoMethod io = IoMethod::automatic;
+    std::uint64_t bytes_per_second = 0;  // 0: no limit
+    bool bypass_cache = false;
+};
+
+/// What the threads of one run share: its settings, kernels and counters.
+class Engine {
+public:
+    struct KernelTotal {
+        const Algorithm* algorithm;
+        kernels::Kernel kernel;
+        KernelUse use;
+    };
+
+    Engine(ReadOptions options, Notify notify);
+
+    const ReadOptions& options() const { return options_; }
+    const Notify& notify() const { return notify_; }
+    Disks& disks() { return disks_; }
+
+    std::size_t jobs() const { return jobs_; }
+    /// How many files each thread may hold open, beside its Resolver's folders.
+    std::size_t files_per_job() const { return files_per_job_; }
+    bool should_map(std::uint64_t file_size) const;
+    /// How much of a file to map at once, when each thread has `lanes` files mapped.
+    std::size_t window_size(std::size_t lanes) const;
+
+    /// Throws a Failure if the algorithm lacks the kernel that the options name.
+    KernelChoice& choice(const Algorithm& algorithm);
+    /// Adds what a scheduler did to kernel_totals(). Call once, at its end.
+    void record(const Scheduler& scheduler);
+    std::vector<KernelTotal> kernel_totals() const;
+
+    /// Counts bytes that were read, and sleeps for as long as the rate limit demands.
+    void count_read(std::uint64_t bytes);
+    std::uint64_t bytes_read() const { return bytes_read_.load(std::memory_order_relaxed); }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Kernels {
+        Kernels(const Algorithm& algorithm, std::string_view forced) : choice(algorithm, forced) {}
+
+        KernelChoice choice;
+        std::vector<KernelUse> use{choice.kernels().size()};
+    };
+
+    ReadOptions options_;
+    Notify notify_;
+    std::size_t jobs_;
+    std::size_t files_per_job_;
+    Disks disks_;
+
+    mutable std::mutex mutex_;
+    std::map<const Algorithm*, Kernels> kernels_;
+    Clock::time_point paid_until_;
+    alignas(64) std::atomic<std::uint64_t> bytes_read_{0};
+};
+
+}  // namespace fhash

@@ -1,0 +1,45 @@
+#include "pipeline/hard_links.hpp"
+
+namespace fhash {
+
+HardLinks::Role HardLinks::join(Ticket& ticket, const FileStatus& status) {
+    // Links outside the tree never come, so room is bounded; the last of it is for files that
+    // would cost most to read twice.
+    const std::size_t most_inodes = status.size < mib ? 24'000 : 48'000;
+    if (status.links < 2 || status.size == 0) return Role::reader;
+
+    const std::scoped_lock lock(mutex_);
+    const Key key{status.id, ticket.job->algorithm};
+    const auto found = inodes_.find(key);
+    if (found == inodes_.end()) {
+        if (inodes_.size() < most_inodes) {
+            inodes_[key] = {.version = status, .links_to_come = status.links - 1};
+            ticket.leads = status.id;
+        }
+        return Role::reader;
+    }
+    Inode& inode = found->second;
+    if (!inode.version.same_version(status)) return Role::reader;
+    if (inode.links_to_come > 0) --inode.links_to_come;
+    if (!inode.result) {
+        inode.followers.push_back(&ticket);
+        return Role::follower;
+    }
+    ticket.job->result = *inode.result;
+    if (inode.links_to_come == 0) inodes_.erase(found);
+    return Role::answered;
+}
+
+std::vector<Ticket*> HardLinks::share(const Ticket& reader) {
+    if (!reader.leads) return {};
+    const std::scoped_lock lock(mutex_);
+    const auto found = inodes_.find({*reader.leads, reader.job->algorithm});
+    Inode& inode = found->second;
+    std::vector<Ticket*> followers = std::move(inode.followers);
+    for (Ticket* follower : followers) follower->job->result = reader.job->result;
+    inode.result = reader.job->result;
+    if (inode.links_to_come == 0) inodes_.erase(found);
+    return followers;
+}
+
+}  // namespace fhash

@@ -1,0 +1,107 @@
+#include "pipeline/pipeline.hpp"
+
+#include <system_error>
+
+#include "pipeline/stream.hpp"
+
+namespace fhash {
+namespace {
+
+// What finished results may occupy while they wait behind a huge file.
+constexpr std::size_t window_memory = 32 * mib;
+constexpr std::size_t path_memory = 160;  // a guess at what a job holds on the heap
+constexpr std::size_t batch_size = 16;
+constexpr std::size_t unopened_per_job = 256;
+
+bool is_stream(const FileJob& job) {
+    return job.source == FileJob::Source::stream || job.source == FileJob::Source::standard_input;
+}
+
+}  // namespace
+
+UntypedPipeline::UntypedPipeline(Engine& engine, std::size_t job_size,
+                                 std::function<void(FileJob&)> deliver)
+    : engine_(engine),
+      deliver_(std::move(deliver)),
+      window_limit_(window_memory / (sizeof(Ticket) + job_size + path_memory)),
+      board_(engine.jobs()),
+      worker_(engine, board_),
+      helper_limit_(engine.jobs() - 1) {}
+
+UntypedPipeline::~UntypedPipeline() {
+    board_.close();
+    for (std::thread& helper : helpers_) helper.join();
+}
+
+void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
+    if (stopped_) return;
+    const Algorithm* const algorithm = job->algorithm;
+    if (algorithm != nullptr && std::exchange(last_algorithm_, algorithm) != algorithm) {
+        engine_.choice(*algorithm);  // so that its warnings and errors come on this thread
+    }
+    Ticket& ticket = window_.emplace_back(std::move(job));
+    if (algorithm == nullptr || is_stream(*ticket.job)) {
+        ticket.done = true;
+    } else {
+        batch_.push_back(&ticket);
+        // One small file is done before a thread could start.
+        add_helpers(algorithm->merkle ? helper_limit_ : files_submitted_);
+        ++files_submitted_;
+    }
+    if (batch_.size() >= batch_size) {
+        post_batch();
+        worker_.work(false);  // what this thread already holds may be the next result
+    }
+    deliver_ready();
+    while (!stopped_ && (window_.size() >= window_limit_ ||
+                         board_.unopened() >= unopened_per_job * engine_.jobs()))
+        help();
+}
+
+void UntypedPipeline::finish() {
+    while (!stopped_ && !window_.empty()) help();
+}
+
+void UntypedPipeline::post_batch() {
+    if (!batch_.empty()) board_.post_unopened(batch_);
+    batch_.clear();
+}
+
+void UntypedPipeline::help() {
+    post_batch();
+    if (!worker_.work()) board_.wait(&window_.front());
+    board_.rethrow_failure();
+    deliver_ready();
+    if (on_tick) on_tick();
+}
+
+void UntypedPipeline::deliver_ready() {
+    while (!stopped_ && !window_.empty() && window_.front().done) {
+        FileJob& job = *window_.front().job;
+        // Streams are read in their turn: one writer may be feeding several in order.
+        if (job.algorithm != nullptr && is_stream(job)) hash_stream(engine_, job);
+        deliver_(job);
+        window_.pop_front();
+    }
+}
+
+void UntypedPipeline::add_helpers(std::size_t wanted) {
+    const auto work_until_closed = [this] {
+        try {
+            Worker worker(engine_, board_);
+            while (!board_.closed()) {
+                if (!worker.work()) board_.wait();
+            }
+        } catch (...) {
+            board_.close(std::current_exception());
+        }
+    };
+    try {
+        while (helpers_.size() < std::min(wanted, helper_limit_))
+            helpers_.emplace_back(work_until_closed);
+    } catch (const std::system_error&) {
+        helper_limit_ = helpers_.size();  // fewer threads do the same work
+    }
+}
+
+}  // namespace fhash

@@ -1,0 +1,68 @@
+// Hashes files on all cores and hands the results back in the order of submission.
+//
+// The submitting thread is also the one that takes the results, so callers need no locks, and it
+// hashes too whenever it is far enough ahead, so N cores run N threads.
+#pragma once
+
+#include <concepts>
+#include <deque>
+#include <functional>
+#include <thread>
+
+#include "pipeline/worker.hpp"
+
+namespace fhash {
+
+class UntypedPipeline {
+public:
+    UntypedPipeline(Engine& engine, std::size_t job_size, std::function<void(FileJob&)> deliver);
+    UntypedPipeline(const UntypedPipeline&) = delete;
+    /// Abandons whatever has not been delivered.
+    ~UntypedPipeline();
+
+    /// Delivers every result that is left.
+    void finish();
+    /// Nothing more is delivered; submit() and finish() return at once.
+    void stop() { stopped_ = true; }
+    bool stopped() const { return stopped_; }
+
+    /// Called often on the submitting thread while it hashes or waits. May call stop().
+    std::function<void()> on_tick;
+
+protected:
+    void submit(std::unique_ptr<FileJob> job);
+
+private:
+    void post_batch();
+    void deliver_ready();
+    void help();
+    void add_helpers(std::size_t wanted);
+
+    Engine& engine_;
+    std::function<void(FileJob&)> deliver_;
+    std::size_t window_limit_;
+    std::deque<Ticket> window_;  // submitted and not yet delivered
+    std::vector<Ticket*> batch_;
+    std::size_t files_submitted_ = 0;
+    const Algorithm* last_algorithm_ = nullptr;
+    bool stopped_ = false;
+
+    WorkBoard board_;
+    Worker worker_;
+    std::size_t helper_limit_;
+    std::vector<std::thread> helpers_;
+};
+
+template <std::derived_from<FileJob> Job = FileJob>
+class Pipeline : public UntypedPipeline {
+public:
+    /// `deliver` runs within submit() and finish(), and must call neither.
+    Pipeline(Engine& engine, std::function<void(Job&)> deliver)
+        : UntypedPipeline(engine, sizeof(Job), [deliver = std::move(deliver)](FileJob& job) {
+              deliver(static_cast<Job&>(job));
+          }) {}
+
+    void submit(Job job) { UntypedPipeline::submit(std::make_unique<Job>(std::move(job))); }
+};
+
+}  // namespace fhash

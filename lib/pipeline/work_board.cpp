@@ -1,0 +1,163 @@
+#include "pipeline/work_board.hpp"
+
+#include <algorithm>
+
+namespace fhash {
+namespace {
+
+constexpr std::size_t largest_share = 32;
+constexpr std::size_t most_waiting_big_files = 512;
+// One stream's read-ahead is on its way while the other's is being hashed.
+constexpr std::size_t most_head_holders = 2;
+
+}  // namespace
+
+void WorkBoard::post_unopened(std::span<Ticket* const> tickets) {
+    const std::scoped_lock lock(mutex_);
+    unopened_.insert(unopened_.end(), tickets.begin(), tickets.end());
+    unopened_count_ = unopened_.size();
+    changed_.notify_one();
+}
+
+bool WorkBoard::may_open_more() const {
+    return !unopened_.empty() && big_.size() < most_waiting_big_files;
+}
+
+void WorkBoard::take_unopened(std::deque<Ticket*>& mine) {
+    if (unopened() == 0) return;
+    const std::scoped_lock lock(mutex_);
+    if (!may_open_more()) return;
+    const std::size_t share =
+        std::clamp<std::size_t>(unopened_.size() / (2 * workers_), 1, largest_share);
+    const auto end = unopened_.begin() + static_cast<std::ptrdiff_t>(share);
+    mine.insert(mine.end(), unopened_.begin(), end);
+    unopened_.erase(unopened_.begin(), end);
+    unopened_count_ = unopened_.size();
+    if (!unopened_.empty()) changed_.notify_one();
+}
+
+void WorkBoard::post_big(const BigFile& file) {
+    const std::scoped_lock lock(mutex_);
+    big_.push_back(file);
+    big_bytes_ += file.size;
+    big_count_ = big_.size();
+    changed_.notify_one();
+}
+
+bool WorkBoard::may_start(const BigFile& file) const {
+    return !file.moves_head || head_holders_ < most_head_holders;
+}
+
+// The oldest goes first, so that results flow; but a file that would end long after all the
+// others is the critical path, and goes before it.
+Ticket* WorkBoard::take_big(std::size_t lanes_per_worker) {
+    if (big_count_.load(std::memory_order_relaxed) == 0) return nullptr;
+    const std::scoped_lock lock(mutex_);
+    auto chosen = std::find_if(big_.begin(), big_.end(),
+                               [&](const BigFile& file) { return may_start(file); });
+    if (chosen == big_.end()) return nullptr;
+    const auto largest = std::max_element(
+        chosen, big_.end(), [](const BigFile& a, const BigFile& b) { return a.size < b.size; });
+    if (!largest->moves_head && largest->size >= big_bytes_ / (4 * workers_ * lanes_per_worker))
+        chosen = largest;
+
+    Ticket* const ticket = chosen->ticket;
+    ticket->holds_head = chosen->moves_head;
+    head_holders_ += chosen->moves_head ? 1 : 0;
+    big_bytes_ -= chosen->size;
+    big_.erase(chosen);
+    big_count_ = big_.size();
+    if (has_work()) changed_.notify_one();
+    return ticket;
+}
+
+void WorkBoard::post_segments(std::shared_ptr<MerkleFile> file) {
+    const std::scoped_lock lock(mutex_);
+    segments_.push_back({std::move(file), 0});
+    segment_count_ = segments_.size();
+    changed_.notify_all();
+}
+
+std::optional<WorkBoard::Segment> WorkBoard::take_segment() {
+    if (!has_segments()) return std::nullopt;
+    const std::scoped_lock lock(mutex_);
+    if (segments_.empty()) return std::nullopt;
+    Segment segment = segments_.front();
+    if (++segments_.front().index == segment.file->segments()) segments_.pop_front();
+    segment_count_ = segments_.size();
+    return segment;
+}
+
+void WorkBoard::hand_over(Feeds feeds) {
+    const std::scoped_lock lock(mutex_);
+    handed_over_.push_back(std::move(feeds));
+    handed_count_ = handed_over_.size();
+    changed_.notify_one();
+}
+
+WorkBoard::Feeds WorkBoard::take_handed_over() {
+    if (handed_count_.load(std::memory_order_relaxed) == 0) return {};
+    const std::scoped_lock lock(mutex_);
+    if (handed_over_.empty()) return {};
+    Feeds feeds = std::move(handed_over_.back());
+    handed_over_.pop_back();
+    handed_count_ = handed_over_.size();
+    return feeds;
+}
+
+void WorkBoard::complete(Ticket& ticket) {
+    for (Ticket* follower : hard_links_.share(ticket)) complete(*follower);
+    if (ticket.holds_head) {
+        const std::scoped_lock lock(mutex_);
+        --head_holders_;
+        changed_.notify_one();
+    }
+    mark_done(ticket);
+}
+
+void WorkBoard::mark_done(Ticket& ticket) {
+    const Ticket* const address = &ticket;  // the ticket may be gone once it is done
+    ticket.done = true;
+    if (awaited_ != address) return;
+    const std::scoped_lock lock(mutex_);
+    changed_.notify_all();
+}
+
+bool WorkBoard::has_work() const {
+    return may_open_more() || !segments_.empty() || !handed_over_.empty() ||
+           std::any_of(big_.begin(), big_.end(),
+                       [&](const BigFile& file) { return may_start(file); });
+}
+
+void WorkBoard::wait(const Ticket* awaited) {
+    std::unique_lock lock(mutex_);
+    const auto ready = [&] {
+        return closed() || has_work() || (awaited != nullptr && awaited->done);
+    };
+    ++idle_;
+    if (awaited == nullptr) {
+        changed_.wait(lock, ready);
+    } else {
+        awaited_ = awaited;
+        changed_.wait_for(lock, std::chrono::milliseconds(50), ready);
+        awaited_ = nullptr;
+        // This thread may turn to other duties, and must not swallow a call meant for a worker.
+        if (has_work()) changed_.notify_one();
+    }
+    --idle_;
+}
+
+void WorkBoard::close(std::exception_ptr failure) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::move(failure);
+    closed_ = true;
+    changed_.notify_all();
+}
+
+void WorkBoard::rethrow_failure() {
+    if (!closed()) return;
+    const std::scoped_lock lock(mutex_);
+    if (failure_) std::rethrow_exception(failure_);
+}
+
+}  // namespace fhash

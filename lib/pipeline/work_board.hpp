@@ -1,0 +1,92 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+
+#include "pipeline/file_feed.hpp"
+#include "pipeline/hard_links.hpp"
+#include "pipeline/merkle_file.hpp"
+
+namespace fhash {
+
+/// All the work that no worker holds, and the place where idle workers wait. Safe from any thread.
+class WorkBoard {
+public:
+    /// Big files are not begun by whoever finds them, but shared out from here.
+    struct BigFile {
+        Ticket* ticket;
+        std::uint64_t size;
+        bool moves_head;  // it is cold, on a spinning disk
+    };
+    struct Segment {
+        std::shared_ptr<MerkleFile> file;
+        std::uint64_t index;
+    };
+    using Feeds = std::vector<std::unique_ptr<FileFeed>>;
+
+    explicit WorkBoard(std::size_t workers) : workers_(workers) {}
+
+    void post_unopened(std::span<Ticket* const> tickets);
+    /// Moves a fair share of the unopened files to `mine`, unless enough big ones are waiting.
+    void take_unopened(std::deque<Ticket*>& mine);
+    std::size_t unopened() const { return unopened_count_.load(std::memory_order_relaxed); }
+
+    void post_big(const BigFile& file);
+    Ticket* take_big(std::size_t lanes_per_worker);
+
+    void post_segments(std::shared_ptr<MerkleFile> file);
+    bool has_segments() const { return segment_count_.load(std::memory_order_relaxed) > 0; }
+    std::optional<Segment> take_segment();
+
+    /// Whether a worker waits that nobody has yet handed anything to.
+    bool has_idle_worker() const {
+        return idle_.load(std::memory_order_relaxed) >
+               handed_count_.load(std::memory_order_relaxed);
+    }
+    /// Half-hashed files, for an idle worker.
+    void hand_over(Feeds feeds);
+    Feeds take_handed_over();
+
+    HardLinks& hard_links() { return hard_links_; }
+    /// The ticket's job has its result.
+    void complete(Ticket& ticket);
+
+    /// Sleeps until there may be work. The submitting thread also wakes for `awaited`, and now
+    /// and then.
+    void wait(const Ticket* awaited = nullptr);
+    /// Workers leave; with a `failure`, the submitting thread rethrows it.
+    void close(std::exception_ptr failure = nullptr);
+    bool closed() const { return closed_.load(std::memory_order_relaxed); }
+    void rethrow_failure();
+
+private:
+    bool may_open_more() const;
+    bool may_start(const BigFile& file) const;
+    bool has_work() const;
+    void mark_done(Ticket& ticket);
+
+    const std::size_t workers_;
+    HardLinks hard_links_;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::deque<Ticket*> unopened_;
+    std::deque<BigFile> big_;
+    std::uint64_t big_bytes_ = 0;
+    std::size_t head_holders_ = 0;
+    std::deque<Segment> segments_;  // of each file, the next one
+    std::vector<Feeds> handed_over_;
+    std::exception_ptr failure_;
+
+    // Mirrors of the above, so that a busy worker can look without locking.
+    alignas(64) std::atomic<std::size_t> unopened_count_{0};
+    alignas(64) std::atomic<std::size_t> big_count_{0};
+    std::atomic<std::size_t> segment_count_{0};
+    std::atomic<std::size_t> handed_count_{0};
+    std::atomic<std::size_t> idle_{0};
+    std::atomic<const Ticket*> awaited_{nullptr};
+    std::atomic<bool> closed_{false};
+};
+
+}  // namespace fhash
