@@ -43,6 +43,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(kernels)
 add_subdirectory(lib)
+add_subdirectory(app)
 if(FHASH_TESTS)
   enable_testing()
   add_subdirectory(tests)

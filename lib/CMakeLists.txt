@@ -10,6 +10,7 @@ endfunction()
 
 fhash_import(sodium sodium.h)
 fhash_import(utf8proc utf8proc.h)
+fhash_import(xxhash xxhash.h)
 find_package(nlohmann_json 3.10 REQUIRED)
 
 # One target for each layer. A layer sees only the layers that it names.
@@ -24,3 +25,5 @@ fhash_layer(base PUBLIC Threads::Threads)
 fhash_layer(hash PUBLIC fhash_base fhash_kernels)
 fhash_layer(fs PUBLIC fhash_base PRIVATE utf8proc)
 fhash_layer(pipeline PUBLIC fhash_hash fhash_fs)
+fhash_layer(manifest PUBLIC fhash_hash fhash_fs PRIVATE nlohmann_json::nlohmann_json sodium xxhash)
+fhash_layer(integrity PUBLIC fhash_manifest fhash_pipeline)

@@ -1,5 +1,6 @@
 #include "fs/host.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -91,6 +92,12 @@ std::size_t usable_descriptors(std::size_t wanted) {
     const rlimit raised{std::min<rlim_t>(wanted, limit.rlim_max), limit.rlim_max};
     if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
     return std::min<rlim_t>(wanted, limit.rlim_cur);
+}
+
+void reserve_standard_descriptors() {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; ++fd) {
+        if (fcntl(fd, F_GETFD) < 0 && errno == EBADF) open("/", O_PATH);
+    }
 }
 
 bool become_idle() {

@@ -13,6 +13,10 @@ std::uint64_t usable_memory();
 /// Raises the soft limit on open files towards `wanted`, and returns what may be had of that.
 std::size_t usable_descriptors(std::size_t wanted);
 
+/// If a standard stream is closed, keeps a file of ours from taking its number. Using it still
+/// fails.
+void reserve_standard_descriptors();
+
 /// Takes the processor and the disk only when nothing else wants them. Call before any thread
 /// starts. False if the system refused either.
 bool become_idle();

@@ -20,6 +20,7 @@ FileStatus converted(const struct stat& raw) {
     return {.id = {raw.st_dev, raw.st_ino},
             .size = static_cast<std::uint64_t>(raw.st_size),
             .allocated = static_cast<std::uint64_t>(raw.st_blocks) * 512,
+            .device_number = raw.st_rdev,
             .mtime = timestamp_of(raw.st_mtim),
             .ctime = timestamp_of(raw.st_ctim),
             .links = static_cast<std::uint32_t>(raw.st_nlink),

@@ -23,7 +23,8 @@ struct FileId {
 struct FileStatus {
     FileId id;
     std::uint64_t size = 0;
-    std::uint64_t allocated = 0;  // bytes on the disk
+    std::uint64_t allocated = 0;      // bytes on the disk
+    std::uint64_t device_number = 0;  // of a device file
     Timestamp mtime;
     Timestamp ctime;
     std::uint32_t links = 0;

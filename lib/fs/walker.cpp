@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <climits>
+
 #include "base/limits.hpp"
 #include "base/path.hpp"
 
@@ -35,6 +37,9 @@ std::optional<WalkEntry> Walker::next() {
         path.append(level.prefix).append(name);
         const auto relative = std::string_view(path).substr(levels_.front().prefix.size());
         if (excludes_.matches(relative, type == FileType::dir)) continue;
+        if (!skip_to_.empty() && path < skip_to_ &&
+            (type != FileType::dir || path + '/' < skip_to_) && !skip_to_.starts_with(path))
+            continue;
 
         if (options_.follow_links) {
             entry.location.followed = type == FileType::symlink ? level.prefix.size() : path.size();
@@ -68,7 +73,7 @@ std::optional<WalkEntry> Walker::visit_start(Location start) {
 void Walker::descend(WalkEntry& folder) {
     const std::string& path = folder.location.path;
     const auto fail = [&](const Error& error) { folder.error = error; };
-    if (path.size() > limits::path_length) return fail(Error::system(ENAMETOOLONG));
+    if (path.size() + 1 + NAME_MAX > limits::path_length) return fail(Error::system(ENAMETOOLONG));
 
     const auto on_another_file_system = [&] {
         return options_.one_file_system && !levels_.empty() && folder.status &&

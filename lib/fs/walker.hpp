@@ -39,6 +39,8 @@ public:
     /// Begins a new walk. Patterns are relative to `start`.
     void begin(Location start);
     std::optional<WalkEntry> next();
+    /// Leaves out what sorts before `path`, except the folders that lead to it.
+    void skip_to(std::string path) { skip_to_ = std::move(path); }
 
     Resolver& resolver() { return resolver_; }
 
@@ -60,6 +62,7 @@ private:
     Notify notify_;
     Resolver resolver_;
     std::optional<Location> start_;
+    std::string skip_to_;
     std::size_t followed_ = 0;
     std::vector<Level> levels_;
 };

@@ -20,6 +20,8 @@ struct ReadOptions {
     IoMethod io = IoMethod::automatic;
     std::uint64_t bytes_per_second = 0;  // 0: no limit
     bool bypass_cache = false;
+    /// Files begin strictly in their order, so that a run which is cut short wastes little.
+    bool keep_order = false;
 };
 
 /// What the threads of one run share: its settings, kernels and counters.

@@ -24,7 +24,7 @@ UntypedPipeline::UntypedPipeline(Engine& engine, std::size_t job_size,
     : engine_(engine),
       deliver_(std::move(deliver)),
       window_limit_(window_memory / (sizeof(Ticket) + job_size + path_memory)),
-      board_(engine.jobs()),
+      board_(engine),
       worker_(engine, board_),
       helper_limit_(engine.jobs() - 1) {}
 

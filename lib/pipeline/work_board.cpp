@@ -5,12 +5,14 @@
 namespace fhash {
 namespace {
 
-constexpr std::size_t largest_share = 32;
 constexpr std::size_t most_waiting_big_files = 512;
 // One stream's read-ahead is on its way while the other's is being hashed.
 constexpr std::size_t most_head_holders = 2;
 
 }  // namespace
+
+WorkBoard::WorkBoard(const Engine& engine)
+    : workers_(engine.jobs()), largest_share_(engine.options().keep_order ? 1 : 32) {}
 
 void WorkBoard::post_unopened(std::span<Ticket* const> tickets) {
     const std::scoped_lock lock(mutex_);
@@ -28,7 +30,7 @@ void WorkBoard::take_unopened(std::deque<Ticket*>& mine) {
     const std::scoped_lock lock(mutex_);
     if (!may_open_more()) return;
     const std::size_t share =
-        std::clamp<std::size_t>(unopened_.size() / (2 * workers_), 1, largest_share);
+        std::clamp<std::size_t>(unopened_.size() / (2 * workers_), 1, largest_share_);
     const auto end = unopened_.begin() + static_cast<std::ptrdiff_t>(share);
     mine.insert(mine.end(), unopened_.begin(), end);
     unopened_.erase(unopened_.begin(), end);

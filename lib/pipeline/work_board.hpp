@@ -25,7 +25,7 @@ public:
     };
     using Feeds = std::vector<std::unique_ptr<FileFeed>>;
 
-    explicit WorkBoard(std::size_t workers) : workers_(workers) {}
+    explicit WorkBoard(const Engine& engine);
 
     void post_unopened(std::span<Ticket* const> tickets);
     /// Moves a fair share of the unopened files to `mine`, unless enough big ones are waiting.
@@ -67,6 +67,7 @@ private:
     void mark_done(Ticket& ticket);
 
     const std::size_t workers_;
+    const std::size_t largest_share_;
     HardLinks hard_links_;
 
     std::mutex mutex_;

@@ -60,7 +60,7 @@ bool Worker::fill_lane(bool may_take_more) {
         if (!unopened_.empty()) {
             Ticket& ticket = *unopened_.front();
             unopened_.pop_front();
-            open(ticket, true);
+            open(ticket, !engine_.options().keep_order);
             return true;
         }
         if (big < lanes_for_big && start_big_file()) return true;

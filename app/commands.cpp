@@ -1,0 +1,21 @@
+// The command table, in the order of --help. Each command has its file in commands/.
+#include "app/command.hpp"
+
+namespace fhash::app {
+
+extern const CommandInfo sum_command;
+extern const CommandInfo verify_command;
+extern const CommandInfo keygen_command;
+extern const CommandInfo info_command;
+
+std::span<const CommandInfo* const> commands() {
+    static constexpr const CommandInfo* table[] = {
+        &sum_command,     //
+        &verify_command,  //
+        &keygen_command,  //
+        &info_command,    //
+    };
+    return table;
+}
+
+}  // namespace fhash::app

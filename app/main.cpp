@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <new>
+
+#include "app/command_line.hpp"
+#include "app/console.hpp"
+#include "fs/host.hpp"
+
+namespace fhash::app {
+namespace {
+
+const CommandInfo& command_named(const std::string& name) {
+    std::string known;
+    for (const CommandInfo* command : commands()) {
+        if (command->name == name) return *command;
+        known.append(" ").append(command->name);
+    }
+    throw Failure("unknown command '" + name + "'; the commands are" + known);
+}
+
+Exit run(std::vector<std::string> arguments, Console& console) {
+    if (arguments.empty()) throw Failure("no command given; see 'fhash --help'");
+    if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
+    const std::string& first = arguments[0];
+    if (first == "--help" || first == "-h" || first == "help") {
+        console.print(program_help());
+        return Exit::clean;
+    }
+    if (first == "--version" || first == "-V") {
+        console.print("fhash " FHASH_VERSION "\n");
+        return Exit::clean;
+    }
+    const CommandInfo& info = command_named(first);
+    const auto command = info.make();
+    Options options = command->options();
+    for (Option& common : console.options()) options.push_back(std::move(common));
+
+    auto operands = parse_command_line(info, options, std::span(arguments).subspan(1));
+    if (!operands) {
+        console.print(command_help(info, options));
+        return Exit::clean;
+    }
+    if (info.operands.empty() && !operands->empty()) throw Failure(first + " takes no operands");
+    return command->run(std::move(*operands), console);
+}
+
+Exit run_to_the_end(const std::vector<std::string>& arguments) {
+    Console console;
+    const auto guarded = [&](const std::function<Exit()>& action) {
+        try {
+            return action();
+        } catch (const OutputClosed&) {
+            return Exit::trouble;
+        } catch (const Untrusted& failure) {
+            console.say(Severity::error, failure.what());
+            return Exit::untrusted;
+        } catch (const std::bad_alloc&) {
+            console.say(Severity::error, "out of memory");
+        } catch (const std::exception& failure) {
+            console.say(Severity::error, failure.what());
+        }
+        return Exit::trouble;
+    };
+    const Exit result = guarded([&] { return run(arguments, console); });
+    return std::max(result, guarded([&] { return console.finish(); }));
+}
+
+}  // namespace
+}  // namespace fhash::app
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails too
+    fhash::reserve_standard_descriptors();
+    return static_cast<int>(fhash::app::run_to_the_end({argv + std::min(argc, 1), argv + argc}));
+}

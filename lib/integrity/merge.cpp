@@ -1,0 +1,68 @@
+#include "integrity/merge.hpp"
+
+#include "base/path.hpp"
+
+namespace fhash {
+
+Merge::Merge(ManifestReader& manifest, TreeScan& scan, Shard shard)
+    : manifest_(manifest), scan_(scan), shard_(shard) {}
+
+void Merge::resume_after(const std::string& order_key) {
+    resume_after_ = order_key;
+    if (!order_key.empty()) scan_.skip_to(order_key);
+}
+
+void Merge::advance_scan() {
+    do {
+        if (!scan_.next(scanned_.emplace())) return scanned_.reset();
+    } while (!scanned_->found);
+    const Entry& entry = *scanned_->found;
+    if (!entry.error.empty()) unreadable_folders_.emplace(entry.path, entry.error);
+}
+
+// What lies in a folder that cannot be read is not known to be missing.
+void Merge::explain_absence(Pairing& pairing) const {
+    if (unreadable_folders_.empty()) return;
+    const Entry& recorded = *pairing.recorded;
+    for (std::string_view path = recorded.path; path != "."; path = parent_path(path)) {
+        const auto folder = unreadable_folders_.find(path);
+        if (folder == unreadable_folders_.end()) continue;
+        pairing.hidden = true;
+        pairing.found = Entry{.path = recorded.path,
+                              .type = recorded.type,
+                              .error = folder->first + ": " + folder->second};
+        return;
+    }
+}
+
+std::optional<Pairing> Merge::next_of_all() {
+    if (!std::exchange(started_, true)) {
+        recorded_ = manifest_.next();
+        advance_scan();
+    }
+    if (!recorded_ && !scanned_) return std::nullopt;
+    const int order = !recorded_ ? 1 : !scanned_ ? -1 : compare_order(*recorded_, *scanned_->found);
+
+    std::optional<Pairing> pairing = order >= 0 ? std::move(scanned_) : Pairing();
+    if (order >= 0) advance_scan();
+    if (order <= 0) pairing->recorded = std::exchange(recorded_, manifest_.next());
+    if (order < 0) explain_absence(*pairing);
+    return pairing;
+}
+
+std::optional<Pairing> Merge::next() {
+    while (auto pairing = next_of_all()) {
+        const Entry& entry = pairing->recorded ? *pairing->recorded : *pairing->found;
+        if (!resume_after_.empty() && entry.order_key() <= resume_after_) continue;
+        // A folder that cannot be read may hide new files of any shard.
+        const bool concerns_all = !pairing->hidden && pairing->found &&
+                                  pairing->found->type == FileType::dir &&
+                                  !pairing->found->error.empty();
+        if (concerns_all ||
+            (shard_.holds(entry.path) && manifest_.header().scope.shard.holds(entry.path)))
+            return pairing;
+    }
+    return std::nullopt;
+}
+
+}  // namespace fhash

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <deque>
+
+#include "integrity/verdict.hpp"
+
+namespace fhash {
+
+/// The entries that only one side has. They wait until both sides are known in full, because a
+/// missing and an added one may be one file that moved, or one path that changed its type.
+struct Strays {
+    std::deque<Entry> missing;
+    std::deque<Entry> added;  // a file here needs a digest to be recognised
+
+    struct Match {
+        const Entry* before;  // null: added
+        const Entry* after;   // null: missing
+        bool implied = false;
+
+        Verdict verdict() const;
+    };
+
+    /// Every stray exactly once, in the order of the paths. With `by_stamp`, files that are left
+    /// over also pair up by size and mtime: they have moved and rotted.
+    std::vector<Match> match(bool by_stamp = false) const;
+};
+
+}  // namespace fhash

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "manifest/header.hpp"
+
+namespace fhash {
+
+/// Expresses real operands as `scope`'s paths below the deepest folder that holds them all, and
+/// returns that folder. An operand that cannot be found is reported and left out.
+std::string place_operands(const std::vector<std::string>& given, Scope& scope,
+                           const Notify& notify);
+
+}  // namespace fhash
