@@ -19,3 +19,9 @@ target_compile_options(fhash_test_support PRIVATE -O0)
 
 include(kernels/tests.cmake)
 fhash_unit_tests(hash)
+
+# Whole commands, as users run them.
+find_program(PYTEST NAMES pytest pytest-3 REQUIRED)
+add_test(NAME cli COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(cli PROPERTIES ENVIRONMENT
+  "FHASH=$<TARGET_FILE:fhash>;FHASH_SANITIZE=${FHASH_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
