@@ -1,23 +1,9 @@
 #include "base/text.hpp"
 #include "manifest/entry_writer.hpp"
+#include "manifest/gnu_escapes.hpp"
 
 namespace fhash {
 namespace {
-
-bool needs_gnu_escapes(std::string_view name) {
-    unsigned found = 0;  // no early exit, so that the loop is vectorised
-    for (const char c : name) found |= static_cast<unsigned>(c == '\\' || c == '\n' || c == '\r');
-    return found != 0;
-}
-
-std::string gnu_escaped(std::string_view name) {
-    std::string escaped;
-    for (const char c : name) {
-        if (c == '\\' || c == '\n' || c == '\r') escaped += '\\';
-        escaped += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
-    }
-    return escaped;
-}
 
 /// The lines of sha256sum, with or without --tag.
 class SumWriter final : public EntryWriter {
