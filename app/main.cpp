@@ -2,7 +2,9 @@
 #include <new>
 
 #include "app/command_line.hpp"
+#include "app/completion.hpp"
 #include "app/console.hpp"
+#include "app/coreutils/drop_in.hpp"
 #include "fs/host.hpp"
 
 namespace fhash::app {
@@ -27,6 +29,10 @@ Exit run(std::vector<std::string> arguments, Console& console) {
     }
     if (first == "--version" || first == "-V") {
         console.print("fhash " FHASH_VERSION "\n");
+        return Exit::clean;
+    }
+    if (first == "--complete") {
+        console.print(completions(std::span(arguments).subspan(1), console));
         return Exit::clean;
     }
     const CommandInfo& info = command_named(first);
@@ -69,5 +75,7 @@ Exit run_to_the_end(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails too
     fhash::reserve_standard_descriptors();
+    if (const auto* algorithm = fhash::coreutils::algorithm_of_program(argc > 0 ? argv[0] : ""))
+        return fhash::coreutils::run(*algorithm, argc, argv);
     return static_cast<int>(fhash::app::run_to_the_end({argv + std::min(argc, 1), argv + argc}));
 }

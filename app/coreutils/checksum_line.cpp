@@ -1,0 +1,90 @@
+#include "app/coreutils/checksum_line.hpp"
+
+#include "manifest/gnu_escapes.hpp"
+
+namespace fhash::coreutils {
+namespace {
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+void skip_blanks(std::string_view& text) {
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+}
+
+bool skip(std::string_view& text, std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
+
+std::string_view before_nul(std::string_view text) { return text.substr(0, text.find('\0')); }
+
+}  // namespace
+
+std::string checksum_line(const Invocation& invocation, const std::string& name,
+                          const Digest& digest) {
+    const bool escaped = !invocation.nul_terminated && needs_gnu_escapes(name);
+    const std::string shown = escaped ? gnu_escaped(name) : name;
+    std::string line = escaped ? "\\" : "";
+    if (invocation.tagged) {
+        line.append(invocation.algorithm.tag).append(" (").append(shown).append(") = ");
+        digest.append_hex(line);
+    } else {
+        digest.append_hex(line);
+        line.append(invocation.binary.value_or(false) ? " *" : "  ").append(shown);
+    }
+    line += invocation.nul_terminated ? '\0' : '\n';
+    return line;
+}
+
+std::optional<ListedFile> ChecksumLineParser::parse(std::string_view line) {
+    skip_blanks(line);
+    const bool escaped = skip(line, "\\");
+    auto file = skip(line, algorithm_.tag) ? parse_tagged(line) : parse_untagged(line);
+    if (!file) return std::nullopt;
+    const std::string_view name = before_nul(file->name);
+    if (!escaped) {
+        file->name.resize(name.size());
+        return file;
+    }
+    auto unescaped = name == file->name ? gnu_unescaped(name) : std::nullopt;
+    if (!unescaped) return std::nullopt;
+    return ListedFile{std::move(*unescaped), file->digest};
+}
+
+std::optional<ListedFile> ChecksumLineParser::parse_tagged(std::string_view after_tag) const {
+    skip(after_tag, " ");
+    if (!skip(after_tag, "(")) return std::nullopt;
+    const std::size_t name_end = after_tag.rfind(')');
+    if (name_end == std::string_view::npos) return std::nullopt;
+
+    std::string_view rest = after_tag.substr(name_end + 1);
+    skip_blanks(rest);
+    if (!skip(rest, "=")) return std::nullopt;
+    skip_blanks(rest);
+    const auto digest = parse_digest(before_nul(rest));
+    if (!digest) return std::nullopt;
+    return ListedFile{std::string(after_tag.substr(0, name_end)), *digest};
+}
+
+std::optional<ListedFile> ChecksumLineParser::parse_untagged(std::string_view line) {
+    const std::size_t digits = 2 * algorithm_.digest_size;
+    if (line.size() < digits + 2 || !is_blank(line[digits])) return std::nullopt;
+    const auto digest = parse_digest(line.substr(0, digits));
+    if (!digest) return std::nullopt;
+
+    std::string_view name = line.substr(digits + 1);
+    const bool looks_marked = name.size() > 1 && (name[0] == ' ' || name[0] == '*');
+    if (style_ == Style::unknown) style_ = looks_marked ? Style::marked : Style::unmarked;
+    if (style_ == Style::marked) {
+        if (!looks_marked) return std::nullopt;
+        name.remove_prefix(1);
+    }
+    return ListedFile{std::string(name), *digest};
+}
+
+std::optional<Digest> ChecksumLineParser::parse_digest(std::string_view hex) const {
+    return hex.size() == 2 * algorithm_.digest_size ? Digest::from_hex(hex) : std::nullopt;
+}
+
+}  // namespace fhash::coreutils

@@ -1,0 +1,37 @@
+// GNU's own reading of a list, which forgives far less than `fhash verify` does.
+#pragma once
+
+#include "app/coreutils/invocation.hpp"
+
+namespace fhash::coreutils {
+
+/// With its terminator.
+std::string checksum_line(const Invocation& invocation, const std::string& name,
+                          const Digest& digest);
+
+struct ListedFile {
+    std::string name;
+    Digest digest;
+};
+
+/// One serves a whole run, since the first untagged line sets the style for every list.
+class ChecksumLineParser {
+public:
+    explicit ChecksumLineParser(const Algorithm& algorithm) : algorithm_(algorithm) {}
+
+    /// Nothing if the line, given without its terminator, is malformed.
+    std::optional<ListedFile> parse(std::string_view line);
+
+private:
+    /// Whether a space or * comes between the separator and the name.
+    enum class Style { unknown, marked, unmarked };
+
+    std::optional<ListedFile> parse_tagged(std::string_view after_tag) const;
+    std::optional<ListedFile> parse_untagged(std::string_view line);
+    std::optional<Digest> parse_digest(std::string_view hex) const;
+
+    const Algorithm& algorithm_;
+    Style style_ = Style::unknown;
+};
+
+}  // namespace fhash::coreutils

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "hash/algorithm.hpp"
+
+namespace fhash::coreutils {
+
+enum class Task { sum, check, help, version };
+
+/// How much --check says. Each level includes the ones before it.
+enum class Verbosity { status, quiet, normal, warn };
+
+/// What the command line asks for.
+struct Invocation {
+    const Algorithm& algorithm;
+    Task task = Task::sum;
+    std::vector<std::string> operands;
+
+    bool tagged = false;
+    bool nul_terminated = false;
+    std::optional<bool> binary;  // only changes the mark before a name
+
+    Verbosity verbosity = Verbosity::normal;
+    bool ignore_missing = false;
+    bool strict = false;
+};
+
+/// Nothing after a usage error, which has then been reported.
+std::optional<Invocation> parse_invocation(const Algorithm& algorithm, int argc, char** argv);
+
+std::string help_text(const Algorithm& algorithm);
+std::string version_text(const Algorithm& algorithm);
+
+}  // namespace fhash::coreutils
