@@ -1,0 +1,71 @@
+"""The man pages name the options that exist, and no others."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import FHASH, PROJECT, needs, run
+from help_text import commands, options_of
+
+MANUAL = PROJECT / "manpages"
+PAGES = sorted(path.name for path in MANUAL.glob("*.[1-8]"))
+COMMON = {
+    "-q",
+    "--quiet",
+    "-v",
+    "--verbose",
+    "--color",
+    "--no-progress",
+    "--syslog",
+    "-h",
+    "--help",
+}
+READING = {"-j", "--jobs", "--kernel", "--io", "--idle", "--bwlimit"}
+OPTION = r"(?<![\w-])--?\w[\w-]*"
+
+
+def options_in(page):
+    """Those that head a .TP item."""
+    heads = re.findall(r"^\.T[PQ]\b.*\n(.*)", (MANUAL / page).read_text(), re.M)
+    plain = (re.sub(r"^\.\w+ |\\f[BIRP]|\\[&%]", "", head).replace("\\-", "-") for head in heads)
+    return {
+        name
+        for head in plain
+        if head.lstrip('"').startswith("-")
+        for name in re.findall(OPTION, head)
+    }
+
+
+@pytest.mark.parametrize("command", commands())
+def test_a_command_has_a_page_with_exactly_its_options(command):
+    real, documented = options_of(command), options_in(f"fhash-{command}.1")
+    assert documented - real == set(), "documented, but not there"
+    assert real - documented - COMMON - READING == set(), "not documented"
+
+
+def test_the_main_page_has_the_shared_options_and_leads_to_every_page():
+    real = set().union(*map(options_of, commands())) | {"-V", "--version"}
+    assert COMMON | READING <= options_in("fhash.1") <= real
+    text = (MANUAL / "fhash.1").read_text().replace("\\-", "-")
+    assert [page for page in PAGES if Path(page).stem not in text] == []
+
+
+def test_no_page_is_for_a_command_that_does_not_exist():
+    expected = {"fhash.1", *(f"fhash-{command}.1" for command in commands())}
+    assert {page for page in PAGES if page.endswith(".1")} <= expected
+
+
+def test_the_drop_in_page_has_exactly_its_options():
+    text = run(Path(FHASH).parent / "libexec/fhash/sha256sum", "--help").text
+    rows = re.findall(r"^  (?:-\w, | {4})--[\w-]+", text, re.M)
+    assert options_in("fhash-coreutils.7") == set(re.findall(OPTION, " ".join(rows)))
+
+
+@needs("mandoc")
+@pytest.mark.parametrize("page", PAGES)
+def test_mandoc_finds_no_fault(page):
+    findings = run("mandoc", "-Tlint", MANUAL / page, code=None)
+    # Whether another page is installed says nothing of this one.
+    faults = [line for line in findings.text.splitlines() if "referenced manual" not in line]
+    assert (faults, findings.err) == ([], "")

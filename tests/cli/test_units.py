@@ -1,0 +1,56 @@
+"""The systemd units and the cron example, as installed."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import fhash, make_tree, needs, rot, run, unsanitized
+from installing import install, installable
+
+pytestmark = [installable, unsanitized]
+
+UNITS = "lib/systemd/system"
+CRON = "share/doc/fhash/examples/fhash.cron"
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("prefix"))
+
+
+@needs("systemd-analyze")
+@pytest.mark.parametrize(
+    "unit", ["boot@system.service", "scrub@system.service", "scrub@system.timer"]
+)
+def test_systemd_accepts(prefix, unit):
+    result = run("systemd-analyze", "verify", "--man=no", prefix / UNITS / f"fhash-{unit}")
+    # A misspelt setting is only a warning.
+    assert "fhash" not in result.text + result.err
+
+
+@pytest.mark.parametrize(
+    ("file", "lead"),
+    [
+        (f"{UNITS}/fhash-boot@.service", "ExecStart="),
+        (f"{UNITS}/fhash-scrub@.service", "ExecStart="),
+        (CRON, "@reboot root "),
+        (CRON, r"\d.* root "),
+    ],
+    ids=["boot unit", "scrub unit", "cron at boot", "cron at night"],
+)
+def test_the_command_is_silent_until_a_file_rots(prefix, file, lead):
+    (line,) = re.findall(f"^{lead}(.*)", (prefix / file).read_text(), re.M)
+    line = re.sub(" /(etc|var/lib)/fhash/", " ", line).replace("%i", "system")
+    command = line.split()
+    command.remove("--syslog")  # the machine's own log is no place for a test's findings
+
+    make_tree("tree", {"a": "one", "b": "two"})
+    fhash("keygen", "-o", "system", "--no-password")
+    fhash("sum", "tree", "-o", "system.json", "--sign", "system.key")
+    clean = run(*command)
+    assert clean.text + clean.err == ""
+    rot("tree/b")
+    assert "corrupt" in run(*command, code=1).text
+    Path("system.json.minisig").unlink()
+    run(*command, code=3)
