@@ -13,7 +13,10 @@ function(fhash_unit_tests layer)
   # Optimising Catch2's macros takes far longer than running them.
   target_compile_options(${layer}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(${layer}_tests PRIVATE fhash_test_support fhash_${layer})
-  add_test(NAME ${layer} COMMAND ${layer}_tests)
+  if(FHASH_SANITIZE)
+    set(selection "~[long]")
+  endif()
+  add_test(NAME ${layer} COMMAND ${layer}_tests ${selection})
 endfunction()
 target_compile_options(fhash_test_support PRIVATE -O0)
 
