@@ -80,6 +80,11 @@ JsonObject& JsonObject::boolean(std::string_view key, bool value) {
     return *this;
 }
 
+JsonObject& JsonObject::null(std::string_view key) {
+    add_key(key) += "null";
+    return *this;
+}
+
 JsonObject& JsonObject::object(std::string_view key, const JsonObject& value) {
     add_key(key) += value.str();
     return *this;

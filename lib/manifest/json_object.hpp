@@ -20,6 +20,7 @@ public:
     JsonObject& number(std::string_view key, std::uint64_t value);
     JsonObject& real(std::string_view key, double value);
     JsonObject& boolean(std::string_view key, bool value);
+    JsonObject& null(std::string_view key);
     JsonObject& object(std::string_view key, const JsonObject& value);
     JsonObject& objects(std::string_view key, const std::vector<JsonObject>& list);
 
