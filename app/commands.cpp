@@ -6,6 +6,7 @@ namespace fhash::app {
 extern const CommandInfo sum_command;
 extern const CommandInfo verify_command;
 extern const CommandInfo keygen_command;
+extern const CommandInfo bench_command;
 extern const CommandInfo info_command;
 
 std::span<const CommandInfo* const> commands() {
@@ -13,6 +14,7 @@ std::span<const CommandInfo* const> commands() {
         &sum_command,     //
         &verify_command,  //
         &keygen_command,  //
+        &bench_command,   //
         &info_command,    //
     };
     return table;
