@@ -1,0 +1,17 @@
+"""The groups of cases, in the order of the report."""
+
+from collections.abc import Callable, Iterator
+
+from ..results import Case
+from ..setting import Setting
+from . import cold, dedup, family, integrity, kernels, scale, trees
+
+GROUPS: dict[str, tuple[str, Callable[[Setting], Iterator[Case]]]] = {
+    "trees": ("SHA-256 of trees, warm cache", trees.cases),
+    "cold": ("SHA-256 of trees, cold cache", cold.cases),
+    "kernels": ("SHA-256 kernels, one core", kernels.cases),
+    "integrity": ("Verifying and updating", integrity.cases),
+    "dedup": ("Deduplication", dedup.cases),
+    "family": ("The other algorithms", family.cases),
+    "scale": ("Scale", scale.cases),
+}

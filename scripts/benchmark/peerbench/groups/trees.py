@@ -1,0 +1,94 @@
+"""`fhash sum` on warm trees against the other tools, each spread over all cores."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from statistics import median
+
+from ..commands import command
+from ..peers import SLOW_PEERS, digests_in, race_sum, require_same, tool
+from ..race import MANY, TRIAL, USUAL, Times, fastest, race, speedup
+from ..results import Case, Figure, at_least
+from ..setting import MEMORY_TARGET, Setting, Tree
+
+SYSTEM_TREE = "/usr/lib"
+TARGETS = {"diverse": 2.0, "uniform": 2.0, "small": 1.8, "large": 2.0, "one": 1.25}
+
+
+@dataclass(frozen=True)
+class Contest:
+    """One tree, and the race on it that two rows draw on."""
+
+    setting: Setting
+    name: str
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.setting.tree(self.name)
+
+    @cached_property
+    def main_race(self) -> tuple[Times, dict[str, Times]]:
+        return race_sum(self.setting, self.tree, "sha256", ("rhash", "openssl"), USUAL)
+
+    def compare(self, ours: Times, peers: dict[str, Times], label: str) -> Figure:
+        best = fastest(peers)
+        times = {"fhash": ours, label: peers[best]}
+        bars = {who: self.tree.size / median(rounds) for who, rounds in times.items()}
+        return replace(speedup(ours, peers[best], best), bars=bars)
+
+    def against_best_peer(self) -> Figure:
+        return self.compare(*self.main_race, "best of rhash and openssl")
+
+    def against(self, peer: str) -> Figure:
+        effort = TRIAL if peer in SLOW_PEERS else USUAL
+        return self.compare(*race_sum(self.setting, self.tree, "sha256", [peer], effort), peer)
+
+    def share_of_kernel_speed(self) -> Figure:
+        """A single file is one chain of blocks, so its limit is one lane of one core."""
+        workload, cores = ("long", 1) if self.tree.files == 1 else ("256K", self.setting.cores)
+        bench = self.setting.report("bench", "-a", "sha256", "--for", self.setting.budget(0.7))
+        kernel = max(r["mb_per_second"] for r in bench["results"] if r["workload"] == workload)
+        reached = self.tree.size / median(self.main_race[0]) / 1e6
+        detail = f"{reached:,.0f} MB/s of {cores} × {kernel:,.0f}"
+        return Figure(100 * reached / (cores * kernel), "%", detail)
+
+    def peak_memory(self) -> Figure:
+        return self.setting.fhash("sum", ".", tree=self.tree).peak_memory()
+
+    def cases(self, target: float, others: tuple[str, ...]) -> Iterator[Case]:
+        work = f"`{self.name}`"
+        yield Case(work, "best peer", at_least(target), self.against_best_peer)
+        yield Case(work, "cores × kernel speed", None, self.share_of_kernel_speed)
+        yield Case(f"{work}, peak memory", "", MEMORY_TARGET, self.peak_memory)
+        for peer in others:
+            yield Case(work, peer, None, partial(self.against, peer))
+
+
+def merkle_tree(setting: Setting) -> Figure:
+    ours, peers = race_sum(setting, setting.tree("one"), "fsverity", ["fsverity"], USUAL)
+    return speedup(ours, peers[fastest(peers)])
+
+
+def start_up(setting: Setting) -> Figure:
+    file = setting.scratch / "kibibyte"
+    file.write_bytes(os.urandom(1024))
+    # By a relative name, since a folder's name might look like a digest.
+    ours = setting.fhash("sum", file.name, tree=Tree(file.parent))
+    theirs = command(*tool("openssl"), file.name, folder=file.parent)
+    require_same(digests_in(ours.output()), digests_in(theirs.output()), "openssl")
+    times = race({"fhash": ours, "openssl": theirs}, setting.effort(MANY))
+    return speedup(times["fhash"], times["openssl"])
+
+
+def cases(setting: Setting) -> Iterator[Case]:
+    for name, target in TARGETS.items():
+        yield from Contest(setting, name).cases(target, ("b3sum", *SLOW_PEERS))
+    if not setting.quick:
+        yield from Contest(setting, SYSTEM_TREE).cases(2.0, ("b3sum",))
+    yield Case(
+        "`-a fsverity` on `one`", "`fsverity digest`", at_least(4.5), partial(merkle_tree, setting)
+    )
+    yield Case(
+        "One 1 KiB file, whole process", "`openssl dgst`", at_least(1.0), partial(start_up, setting)
+    )

@@ -1,0 +1,53 @@
+"""The results as Markdown, and their place in a page."""
+
+from collections.abc import Iterable, Sequence
+
+from .results import GroupResult, Row
+
+BEGIN = "<!-- benchmark results: begin (written by scripts/benchmark/run --write) -->"
+END = "<!-- benchmark results: end -->"
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [heads, ["---"] * len(heads), *rows]
+    return "".join(
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |\n" for line in lines
+    )
+
+
+def cells(row: Row) -> list[str]:
+    verdict = "**not met**" if row.verdict == "not met" else row.verdict
+    detail = " ".join(row.detail.split())
+    return [row.work, row.peer, str(row.target or ""), row.measured, verdict, detail]
+
+
+def tally(groups: Sequence[GroupResult]) -> str:
+    verdicts = [row.verdict for group in groups for row in group.rows if row.target]
+    met, missed, unknown = (verdicts.count(verdict) for verdict in ("met", "not met", ""))
+    return f"Of {len(verdicts)} targets: {met} met, {missed} not met, {unknown} not measured."
+
+
+def markdown(groups: Sequence[GroupResult]) -> str:
+    machine = groups[0].machine
+    parts = [
+        "### The machine\n",
+        "".join(f"- {key}: {value}\n" for key, value in machine.items()),
+        tally(groups) + "\n",
+    ]
+    for group in groups:
+        parts.append(f"### {group.title}\n")
+        differences = [f"{k}: {v}" for k, v in group.machine.items() if machine.get(k) != v]
+        if differences:
+            parts.append(f"Measured with another set-up. {'; '.join(differences)}.\n")
+        heads = ["work", "against", "target", "measured", "result", "details"]
+        parts.append(table(heads, map(cells, group.rows)))
+    return "\n".join(parts)
+
+
+def splice(page: str, results: str) -> str:
+    """`page` with `results` in place of what stood between its markers."""
+    before, begin, rest = page.partition(BEGIN)
+    _, end, after = rest.partition(END)
+    if not (begin and end):
+        raise ValueError(f"the page needs the lines {BEGIN} and {END}")
+    return f"{before}{BEGIN}\n\n{results}\n{END}{after}"
