@@ -5,6 +5,7 @@ namespace fhash::app {
 
 extern const CommandInfo sum_command;
 extern const CommandInfo verify_command;
+extern const CommandInfo update_command;
 extern const CommandInfo keygen_command;
 extern const CommandInfo bench_command;
 extern const CommandInfo info_command;
@@ -13,6 +14,7 @@ std::span<const CommandInfo* const> commands() {
     static constexpr const CommandInfo* table[] = {
         &sum_command,     //
         &verify_command,  //
+        &update_command,  //
         &keygen_command,  //
         &bench_command,   //
         &info_command,    //

@@ -22,7 +22,7 @@ std::string content_key(const Entry& entry) {
 }
 
 std::string stamp_key(const Entry& entry) {
-    if (entry.digest.empty() || !entry.size || !entry.mtime) return "";
+    if (!entry.size || !entry.mtime) return "";
     return std::to_string(*entry.size) + entry.mtime->to_nanoseconds();
 }
 
@@ -143,17 +143,26 @@ private:
 
 }  // namespace
 
-std::vector<Match> Strays::match(bool by_stamp) const {
+std::vector<Match> Strays::match() const {
     Matcher matcher(*this);
     matcher.pair_by([](const Entry& entry) { return entry.path; });
     matcher.pair_renamed_folders();
     matcher.pair_by(with_name(content_key));
     matcher.pair_by(content_key);
-    if (by_stamp) {
-        matcher.pair_by(with_name(stamp_key));
-        matcher.pair_by(stamp_key);
-    }
     return matcher.finish();
+}
+
+std::vector<Match> Strays::match_damaged_moves() const {
+    Matcher matcher(*this);
+    matcher.pair_by(content_key);
+    matcher.pair_by(with_name(stamp_key));
+    matcher.pair_by(stamp_key);
+    std::vector<Match> matches = matcher.finish();
+    std::erase_if(matches, [](const Match& match) {
+        return match.before == nullptr || match.after == nullptr ||
+               match.before->digest == match.after->digest;
+    });
+    return matches;
 }
 
 Verdict Match::verdict() const {

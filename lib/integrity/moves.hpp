@@ -20,9 +20,11 @@ struct Strays {
         Verdict verdict() const;
     };
 
-    /// Every stray exactly once, in the order of the paths. With `by_stamp`, files that are left
-    /// over also pair up by size and mtime: they have moved and rotted.
-    std::vector<Match> match(bool by_stamp = false) const;
+    /// Every stray exactly once, in the order of the paths.
+    std::vector<Match> match() const;
+    /// The files that no content accounts for, but whose size and mtime show where they went: they
+    /// have moved and rotted, or moved and cannot be read.
+    std::vector<Match> match_damaged_moves() const;
 };
 
 }  // namespace fhash

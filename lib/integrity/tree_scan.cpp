@@ -98,6 +98,10 @@ ScanJob TreeScan::look_at(const std::string& path) {
     job.wants_xattrs = scope_.xattrs;
     job.found = Entry{.path = path};
     examine(job);
+    if (job.found && job.found->type == FileType::dir) {
+        const auto opened = walker_.resolver().open(job.location, O_DIRECTORY);
+        if (!opened) job.found->error = opened.error().message;
+    }
     return job;
 }
 

@@ -58,8 +58,9 @@ void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
         help();
 }
 
-void UntypedPipeline::finish() {
+bool UntypedPipeline::finish() {
     while (!stopped_ && !window_.empty()) help();
+    return window_.empty();
 }
 
 void UntypedPipeline::post_batch() {

@@ -20,8 +20,8 @@ public:
     /// Abandons whatever has not been delivered.
     ~UntypedPipeline();
 
-    /// Delivers every result that is left.
-    void finish();
+    /// Delivers every result that is left. False if stop() has kept some back.
+    bool finish();
     /// Nothing more is delivered; submit() and finish() return at once.
     void stop() { stopped_ = true; }
     bool stopped() const { return stopped_; }

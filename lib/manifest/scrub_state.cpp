@@ -1,0 +1,80 @@
+#include "manifest/scrub_state.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/path.hpp"
+#include "manifest/json_fields.hpp"
+#include "manifest/json_object.hpp"
+
+namespace fhash {
+namespace {
+
+constexpr std::string_view format = "fhash-scrub-state";
+constexpr std::uint64_t version = 1;
+
+void read_damage(JsonStream& stream, ScrubState& state) {
+    stream.expect('[');
+    for (bool first = true; stream.next_item(']', first); first = false) {
+        const nlohmann::json json = JsonFields::parse(stream.value(), stream);
+        const JsonFields item(json, stream);
+        const std::string key = item.name("path");
+        if (!is_plain_relative(
+                std::string_view(key).substr(0, key.size() - (key.ends_with('/') ? 1 : 0)))) {
+            item.fail("path", "is not inside the root");
+        }
+        ScrubState::Seen& seen = state.damage[key];
+        if (!item.has("digest")) continue;
+        const auto digest = Digest::from_hex(item.text("digest"));
+        if (!digest) item.fail("digest", "is not hexadecimal");
+        seen = {*digest, item.time("ctime")};
+    }
+}
+
+}  // namespace
+
+ScrubState ScrubState::read(Input& input) {
+    ScrubState state;
+    JsonStream stream(input);
+    auto json = nlohmann::json::object();
+    const JsonFields fields(json, stream);
+    if (!stream.accept('{')) fields.expect_format(format, version);
+    for (bool first = true; stream.next_item('}', first); first = false) {
+        const std::string key = stream.key();
+        if (json.contains(key) || json.size() > 100) fields.fail(key, "is one key too many");
+        if (key == "damage") read_damage(stream, state);
+        json[key] = key == "damage" ? nlohmann::json() : JsonFields::parse(stream.value(), stream);
+        if (fields.has("format") && fields.has("version")) fields.expect_format(format, version);
+    }
+    stream.expect_end();
+    fields.expect_format(format, version);
+    if (!fields.has("damage")) fields.fail("damage", "is missing");
+    state.root = fields.name("root");
+    state.algorithm = fields.text("algorithm");
+    state.shard = fields.text("shard");
+    state.position = fields.name("position");
+    if (fields.has("last_full_pass")) state.last_full_pass = fields.time("last_full_pass");
+    return state;
+}
+
+void ScrubState::write(Output& output) const {
+    JsonObject json;
+    json.text("format", format)
+        .number("version", version)
+        .name("root", root)
+        .text("algorithm", algorithm)
+        .text("shard", shard)
+        .name("position", position);
+    if (last_full_pass) json.text("last_full_pass", last_full_pass->to_seconds());
+    output.write(json.opening() + ",\"damage\":[");
+    const char* separator = "\n";
+    for (const auto& [key, seen] : damage) {
+        JsonObject item;
+        item.name("path", key);
+        if (!seen.digest.empty())
+            item.text("digest", seen.digest.hex()).text("ctime", seen.ctime.to_nanoseconds());
+        output.write(std::exchange(separator, ",\n") + item.str());
+    }
+    output.write("\n]}\n");
+}
+
+}  // namespace fhash

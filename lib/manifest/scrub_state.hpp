@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "fs/input.hpp"
+#include "fs/output.hpp"
+
+namespace fhash {
+
+/// What a scrub remembers between runs. It holds paths and not positions in the manifest, so that
+/// it outlasts an update.
+struct ScrubState {
+    /// A file as it was last read. While its ctime stays, it can be judged without reading it
+    /// again.
+    struct Seen {
+        Digest digest;  // empty if it was not read
+        Timestamp ctime;
+    };
+
+    static ScrubState read(Input& input);
+    void write(Output& output) const;
+
+    std::string root;
+    std::string algorithm;
+    std::string shard;
+    /// The order key of the last entry that this pass has checked; "" before its first.
+    std::string position;
+    std::optional<Timestamp> last_full_pass;
+    /// By order key, all that was not ok when last looked at.
+    std::map<std::string, Seen> damage;
+};
+
+}  // namespace fhash
