@@ -21,6 +21,7 @@ void Tally::add(Verdict verdict) {
         ++compared_;
         files_compared_ += files;
     }
+    if (status != Status::ok && !ignores(status)) ++findings_;
     if (!ignores(status)) sink_(std::move(verdict));
 }
 

@@ -22,6 +22,11 @@ public:
         return files_compared_ > 0 || (compared_ > 0 && files_absent_ == 0);
     }
 
+    /// verified_something() and the next two then tell only of what is added from here on.
+    void begin_input() { compared_ = files_compared_ = files_absent_ = findings_ = 0; }
+    bool input_has_findings() const { return findings_ > 0; }
+    bool input_has_absent_files() const { return files_absent_ > 0; }
+
     bool fails_fast() const { return fail_fast_; }
     bool should_stop() const {
         return fail_fast_ && (found_differences() || found(Status::unreadable));
@@ -35,6 +40,7 @@ private:
     std::uint64_t compared_ = 0;
     std::uint64_t files_compared_ = 0;
     std::uint64_t files_absent_ = 0;
+    std::uint64_t findings_ = 0;
 };
 
 }  // namespace fhash

@@ -20,6 +20,8 @@ public:
     const Header& header() const { return header_; }
     /// In order.
     std::optional<Entry> next();
+    /// How many next() has given.
+    std::uint64_t count() const { return count_; }
 
 private:
     void read_header(Input& input);
