@@ -4,52 +4,160 @@
 #include "app/trust_flags.hpp"
 #include "app/verdict_report.hpp"
 #include "base/path.hpp"
+#include "integrity/bag.hpp"
 
 namespace fhash::app {
 namespace {
+
+struct VerifyFlags {
+    TrustFlags trust;
+    const Algorithm* algorithm = nullptr;
+    StatusSet ignored;
+    bool fail_fast = false;
+    Shard shard;
+    bool json = false;
+    ReadFlags read;
+};
+
+/// A Failure ends only the input at hand, but results that cannot be written must end the run.
+VerdictSink ending_the_run_on_failure(VerdictSink sink) {
+    return [sink = std::move(sink)](Verdict verdict) {
+        try {
+            sink(std::move(verdict));
+        } catch (const OutputClosed&) {
+            throw;
+        } catch (const Failure& failure) {
+            throw std::runtime_error(failure.what());
+        }
+    };
+}
+
+/// One run over any mix of manifests, lists and bags.
+class Verification {
+public:
+    Verification(const VerifyFlags& flags, Console& console)
+        : flags_(flags),
+          console_(console),
+          report_(console, flags.json),
+          tally_(flags.ignored, flags.fail_fast, ending_the_run_on_failure(report_.sink())),
+          run_(flags.read, console) {}
+
+    Exit run(const Operands& operands) {
+        Exit least = Exit::clean;
+        for (const std::string& path : operands) {
+            if (tally_.should_stop()) break;
+            try {
+                check(path);
+            } catch (const OutputClosed&) {
+                throw;
+            } catch (const Untrusted& failure) {
+                console_.say(Severity::error, failure.what());
+                least = Exit::untrusted;
+            } catch (const Failure& failure) {
+                console_.say(Severity::error, failure.what());
+            }
+        }
+        finish_lists();
+        report_.finish(tally_);
+        run_.finish(summary());
+        return std::max(least, exit_for(tally_));
+    }
+
+private:
+    void check(const std::string& path) {
+        const auto status = status_of(path);
+        if (path != "-" && status && status->type == FileType::dir) return check_bag(path);
+        Input input = flags_.trust.trust.open(path, console_.notify());
+        if (looks_like_manifest(input)) return check_manifest(input, path);
+        flags_.trust.trust.check_generation(input, std::nullopt);
+        lists().check_list(input, path, {flags_.algorithm, flags_.trust.root}, folders_);
+    }
+
+    void check_manifest(Input& input, const std::string& path) {
+        ManifestReader manifest(input);
+        const Header& header = manifest.header();
+        flags_.trust.trust.check_generation(input, header.generation);
+        ManifestCheck check{.input = input,
+                            .manifest = manifest,
+                            .root = existing_root(header, input.location(), flags_.trust.root),
+                            .shard = flags_.shard};
+        check.own_files.add(path == "-" ? input.location() : path);
+
+        finish_lists();
+        if (tally_.should_stop()) return;
+        folders_.insert(check.root);
+        run_.show_progress(goal_of(header.scope, check.root));
+        tally_.begin_input();
+        verify_manifest(run_.engine(), check, tally_);
+        demand_something_verified(tally_, input.name(),
+                                  !flags_.shard.is_whole() && manifest.count() > 0,
+                                  console_.notify());
+    }
+
+    void check_bag(const std::string& path) {
+        const std::string root = real_folder(flags_.trust.root.empty() ? path : flags_.trust.root);
+        verify_bag(lists(), path, root, flags_.trust.trust);
+        folders_.insert(root);
+    }
+
+    ProgressBar::Goal goal_of(const Scope& scope, const std::string& root) const {
+        ProgressBar::Goal goal{.walk = scope.walk,
+                               .shards = std::max(flags_.shard.count, scope.shard.count)};
+        if (!console_.wants_progress()) return goal;
+        for (const std::string& path : scope.paths) goal.paths.push_back(join_path(root, path));
+        return goal;
+    }
+
+    ListVerifier& lists() {
+        if (lists_) return *lists_;
+        run_.show_progress({});
+        return lists_.emplace(run_.engine(), tally_, flags_.shard);
+    }
+
+    /// A manifest has a pipeline of its own, which needs these threads and descriptors.
+    void finish_lists() {
+        if (lists_) lists_->finish();
+        lists_.reset();
+    }
+
+    std::string summary() const {
+        if (folders_.empty()) return "";
+        std::string text;
+        for (const std::string& folder : folders_) text += (text.empty() ? "" : ", ") + folder;
+        if (!flags_.shard.is_whole()) text += " (shard " + flags_.shard.text() + ")";
+        text += ": " + describe_counts(tally_);
+        return console_.has_seen_errors() ? text + ", but with errors" : text;
+    }
+
+    const VerifyFlags& flags_;
+    Console& console_;
+    VerdictReport report_;
+    Tally tally_;
+    ReadingRun run_;
+    std::set<std::string> folders_;
+    std::optional<ListVerifier> lists_;
+};
 
 class Verify final : public Command {
 public:
     Options options() override {
         return concatenated(
-            {trust_.options(),
-             {ignore_option(ignored_), flag("--fail-fast", "Stop at the first finding", fail_fast_),
-              shard_option(shard_), json_option(json_)},
-             read_.options()});
+            {flags_.trust.options(),
+             {algorithm_option("The hash, where a list does not say", flags_.algorithm),
+              ignore_option(flags_.ignored),
+              flag("--fail-fast", "Stop at the first finding", flags_.fail_fast),
+              shard_option(flags_.shard), json_option(flags_.json)},
+             flags_.read.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
         if (operands.empty())
-            throw Failure("name a manifest or a checksum list; - is standard input");
-        VerdictReport report(console, json_);
-        Tally tally(ignored_, fail_fast_, report.sink());
-        ReadingRun run(read_, console);
-        std::string roots;
-        for (const std::string& path : operands) {
-            Input input = trust_.trust.open(path, console.notify());
-            ManifestReader manifest(input);
-            trust_.trust.check_generation(input, manifest.header().generation);
-            ManifestCheck check{input,
-                                manifest,
-                                existing_root(manifest.header(), input.location(), trust_.root),
-                                {},
-                                shard_};
-            check.own_files.add(path == "-" ? input.location() : path);
-            roots += check.root;
-            verify_manifest(run.engine(), check, tally);
-        }
-        report.finish(tally);
-        run.finish(roots + ": " + describe_counts(tally));
-        return exit_for(tally);
+            throw Failure("name a manifest, a checksum list or a bag; - is standard input");
+        return Verification(flags_, console).run(operands);
     }
 
 private:
-    TrustFlags trust_;
-    StatusSet ignored_;
-    bool fail_fast_ = false;
-    Shard shard_;
-    bool json_ = false;
-    ReadFlags read_;
+    VerifyFlags flags_;
 };
 
 }  // namespace
