@@ -6,18 +6,22 @@ namespace fhash::app {
 extern const CommandInfo sum_command;
 extern const CommandInfo verify_command;
 extern const CommandInfo update_command;
+extern const CommandInfo diff_command;
+extern const CommandInfo convert_command;
 extern const CommandInfo keygen_command;
 extern const CommandInfo bench_command;
 extern const CommandInfo info_command;
 
 std::span<const CommandInfo* const> commands() {
     static constexpr const CommandInfo* table[] = {
-        &sum_command,     //
-        &verify_command,  //
-        &update_command,  //
-        &keygen_command,  //
-        &bench_command,   //
-        &info_command,    //
+        &sum_command,      //
+        &verify_command,   //
+        &update_command,   //
+        &diff_command,     //
+        &convert_command,  //
+        &keygen_command,   //
+        &bench_command,    //
+        &info_command,     //
     };
     return table;
 }

@@ -1,0 +1,50 @@
+#include "integrity/convert.hpp"
+
+#include "app/console.hpp"
+#include "app/options.hpp"
+#include "base/text.hpp"
+
+namespace fhash::app {
+namespace {
+
+class Convert final : public Command {
+public:
+    Options options() override {
+        return concatenated({output_.options(),
+                             {algorithm_option("The hash, where a list does not say or has several",
+                                               request_.lists.algorithm),
+                              text("--root", "DIR", "The folder that the paths are relative to",
+                                   request_.lists.root)}});
+    }
+
+    Exit run(Operands operands, Console& console) override {
+        if (operands.empty())
+            throw Failure("name a manifest, its shards or checksum lists; - is standard input");
+        request_.inputs = std::move(operands);
+        request_.format = output_.format();
+        request_.nul_terminated = output_.nul_terminated;
+
+        Destination destination(output_.path, output_.sign.load(), console.notify());
+        const bool to_file = destination.output().is_file();
+        const std::uint64_t files = convert(request_, destination, console.notify());
+        if (to_file) console.say(Severity::note, counted(files, "file") + ", in " + output_.path);
+        return Exit::clean;
+    }
+
+private:
+    ConvertRequest request_;
+    OutputFlags output_;
+};
+
+}  // namespace
+
+extern const CommandInfo convert_command{
+    "convert", "LIST...", "Rewrite a list in another format, or join the shards of a manifest",
+    R"(  fhash convert manifest.json -o SHA256SUMS
+  fhash convert SHA256SUMS -o manifest.json
+  fhash convert shard?.json -o manifest.json
+  fhash convert manifest.json -o manifest.json --sign host.key
+)",
+    make_command<Convert>};
+
+}  // namespace fhash::app

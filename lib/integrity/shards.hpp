@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+
+#include "manifest/manifest_reader.hpp"
+
+namespace fhash {
+
+/// One manifest, or all the shards of one, read as the manifest that a single run would have
+/// written. Holds one entry of each.
+class JoinedManifest {
+public:
+    /// Throws if a shard is missing, repeated or of another run. A `root` that is not empty
+    /// replaces theirs.
+    JoinedManifest(const std::vector<std::string>& paths, Input first, const std::string& root);
+
+    /// Its root is absolute.
+    const Header& header() const { return header_; }
+    std::optional<Entry> next();
+
+private:
+    struct Part {
+        explicit Part(Input opened) : input(std::move(opened)), reader(input) {}
+
+        Input input;
+        ManifestReader reader;
+        std::optional<Entry> head;
+    };
+
+    static bool comes_later(const Part* a, const Part* b);
+    void expect_every_shard_once() const;
+    void advance(Part& part);
+
+    std::deque<Part> parts_;
+    std::vector<Part*> heap_;
+    Header header_;
+};
+
+/// The header with an absolute root: `root` if that is not empty, else the one that it means.
+Header with_absolute_root(Header header, const Input& input, const std::string& root);
+
+}  // namespace fhash
