@@ -41,7 +41,7 @@ def svg(speeds: Speeds, machine: str) -> str:
     shapes = [
         f"<title>{title}</title>",
         text(LEFT, 22, title, 'font-size="16" font-weight="bold"'),
-        text(LEFT, 41, f"Warm cache, every tool on all cores. {machine}."),
+        text(LEFT, 41, f"Warm cache, each tool given all cores. {machine}."),
     ]
     x = LEFT
     for name, colour in colours.items():
