@@ -8,6 +8,7 @@ extern const CommandInfo verify_command;
 extern const CommandInfo update_command;
 extern const CommandInfo diff_command;
 extern const CommandInfo convert_command;
+extern const CommandInfo dedup_command;
 extern const CommandInfo keygen_command;
 extern const CommandInfo bench_command;
 extern const CommandInfo info_command;
@@ -19,6 +20,13 @@ std::span<const CommandInfo* const> commands() {
         &update_command,   //
         &diff_command,     //
         &convert_command,  //
+        &keygen_command,   //
+        &bench_command,    //
+        &info_command,     //
+        &sum_command,      //
+        &verify_command,   //
+        &update_command,   //
+        &dedup_command,    //
         &keygen_command,   //
         &bench_command,    //
         &info_command,     //

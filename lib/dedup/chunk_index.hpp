@@ -1,0 +1,74 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+
+#include "dedup/spool.hpp"
+
+namespace fhash::dedup {
+
+/// A chunk's SHA-256. Chunks of zeros are not hashed, and go by their length.
+struct ChunkKey {
+    std::array<std::uint64_t, 4> words{};
+
+    static ChunkKey of_zeros(std::uint64_t length) { return {{length}}; }
+    bool is_zeros() const { return (words[1] | words[2] | words[3]) == 0; }
+    bool operator==(const ChunkKey&) const = default;
+};
+
+/// What the index remembers of the one copy of a chunk that is to stay.
+struct KeptChunk {
+    ChunkKey key;
+    std::uint64_t position;  // in the scan
+    std::uint32_t own;       // as in Footprint
+    std::uint32_t place;
+};
+
+struct Chunk : KeptChunk {
+    std::uint32_t length;
+    std::uint32_t stored;
+};
+
+/// Pairs each chunk with the first that had its content.
+///
+/// This is a hash table until its memory is used up. From then on, chunks that it does not know
+/// are dealt by their hash into spools, and at the end each spool goes through an empty table in
+/// the same way. Equal chunks stay together and in order, so the size of the memory changes only
+/// when a chunk is answered, never how.
+class ChunkIndex {
+public:
+    /// `kept` is null for the first chunk with its content. It may be changed, but for its key.
+    using Answer = std::function<void(const Chunk& chunk, KeptChunk* kept)>;
+
+    ChunkIndex(Scratch& scratch, std::uint64_t memory, Answer answer);
+
+    void add(std::span<const Chunk> chunks);
+    /// Answers what is left, and gives up the memory.
+    void finish();
+
+private:
+    static constexpr std::size_t entries_per_page = 1024;
+
+    std::uint64_t hash_of(const ChunkKey& key) const;
+    KeptChunk& entry(std::uint32_t number);
+    std::uint32_t mask() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
+    std::uint32_t tag_of(std::uint64_t hash) const;
+    /// The slot that holds the key, or the empty one where it belongs.
+    std::uint32_t& slot_for(const ChunkKey& key, std::uint64_t hash);
+    void add(const Chunk& chunk, std::uint64_t hash);
+    void grow();
+    void clear();
+
+    Scratch& scratch_;
+    Answer answer_;
+    std::uint32_t capacity_;
+    std::uint32_t count_ = 0;
+    std::uint64_t seed_;
+    std::vector<std::vector<KeptChunk>> pages_;
+    /// 0, or an entry's number from 1 in the bits of mask() and more of its hash in the others.
+    std::vector<std::uint32_t> slots_;
+    std::vector<Spool<Chunk>> overflow_;
+};
+
+}  // namespace fhash::dedup

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <deque>
+
+#include "dedup/chunk_index.hpp"
+#include "dedup/chunker.hpp"
+#include "dedup/inventory.hpp"
+#include "fs/file_view.hpp"
+
+namespace fhash::dedup {
+
+/// For each length, how many chunks lie wholly in holes.
+using HoleCounts = std::map<std::uint64_t, std::uint64_t>;
+
+/// The chunks that begin in one stretch of a file.
+struct Segment {
+    struct Chunks {
+        std::vector<Chunk> stored;
+        HoleCounts holes;
+    };
+
+    std::size_t file = 0;
+    Range range;
+    std::vector<Chunks> by_chunking;
+    std::optional<Error> error;
+};
+
+/// One thread's means to read, cut and hash segments.
+class ChunkReader {
+public:
+    ChunkReader(Inventory& inventory, std::span<const Chunking> chunkings);
+
+    /// Gives each segment its chunks or an error. Their files are open together, and their chunks
+    /// share the lanes.
+    void read(std::span<Segment> segments);
+
+    const Scheduler& scheduler() const { return scheduler_; }
+
+private:
+    /// A file stays open here in case the next segment is its own too.
+    struct Source {
+        const File* file = nullptr;
+        OpenFile opened;
+        Volume volume;
+        DataFinder finder;
+        FileView view;
+        std::vector<std::uint8_t> patchwork;  // data and zeros, where there are holes
+    };
+
+    std::optional<Error> open(Source& source, const File& file);
+    Result<Window> load(Source& source, Range range, std::span<const Range> data, bool may_map);
+    std::optional<Error> cut(Source& source, Segment& segment, bool may_map);
+    void add_chunks(const File& file, const Window& window, std::span<const Extent> extents,
+                    std::span<const std::uint64_t> cuts, Segment::Chunks& chunks);
+    void hash_pending();
+
+    Inventory& inventory_;
+    Engine& engine_;
+    std::span<const Chunking> chunkings_;
+    Resolver resolver_;
+    Scheduler scheduler_;
+    std::deque<Source> sources_;
+    std::vector<Bytes> pending_;
+    std::vector<ChunkKey*> pending_keys_;
+    std::vector<Digest> digests_;
+};
+
+}  // namespace fhash::dedup

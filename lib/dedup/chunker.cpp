@@ -1,0 +1,174 @@
+// Content-defined cuts, for an average size A:
+//
+//   - An offset is a mark if the gear hash of the 64 bytes before it is below a threshold.
+//   - A mark is a cut if no other mark lies in the A/4 bytes before it.
+//   - A multiple of 8A is a cut if no mark became one in the 8A bytes before it. That happens in
+//     zeros and other monotonous data, and keeps every chunk below 16A.
+#include "dedup/chunker.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/limits.hpp"
+#include "base/units.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+constexpr std::string_view content_prefix = "cdc:";
+constexpr std::uint64_t smallest_chunk = 512;
+constexpr std::uint64_t gear_span = 64;  // a byte is shifted out of the hash after this many more
+constexpr std::uint64_t averages_per_grid = 8;
+
+constexpr auto gear = [] {
+    std::array<std::uint64_t, 256> table{};
+    std::uint64_t state = 0;
+    for (std::uint64_t& entry : table) {  // SplitMix64
+        entry = state += 0x9e3779b97f4a7c15;
+        entry = (entry ^ (entry >> 30)) * 0xbf58476d1ce4e5b9;
+        entry = (entry ^ (entry >> 27)) * 0x94d049bb133111eb;
+        entry ^= entry >> 31;
+    }
+    table[0] = 1;  // zeros hash to all ones, so a hole is known to have no marks
+    return table;
+}();
+
+constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
+    return (value + step - 1) / step * step;
+}
+
+constexpr std::uint64_t back_from(std::uint64_t offset, std::uint64_t distance) {
+    return offset - std::min(offset, distance);
+}
+
+/// Appends the marks among `streams` * `length` offsets from `first`, in no order. One gear hash
+/// is a chain of dependent additions; several side by side keep the core busy.
+template <std::size_t streams>
+void add_marks(const Window& window, std::uint64_t first, std::size_t length,
+               std::uint64_t threshold, std::vector<std::uint64_t>& marks) {
+    const std::uint8_t* const bytes = window.at(first - gear_span);
+    std::array<std::uint64_t, streams> hashes{};
+    const auto roll = [&](std::size_t stream, std::size_t i) {
+        return hashes[stream] = 2 * hashes[stream] + gear[bytes[stream * length + i]];
+    };
+    for (std::size_t stream = 0; stream < streams; ++stream) {
+        for (std::size_t i = 0; i < gear_span - 1; ++i) roll(stream, i);
+    }
+    for (std::size_t i = 0; i < length; ++i) {
+#pragma GCC unroll 4
+        for (std::size_t stream = 0; stream < streams; ++stream) {
+            if (roll(stream, gear_span - 1 + i) < threshold) [[unlikely]]
+                marks.push_back(first + stream * length + i);
+        }
+    }
+}
+
+class ContentCutter {
+public:
+    ContentCutter(std::uint64_t average, Range segment)
+        : quiet_(average / 4),
+          grid_(averages_per_grid * average),
+          // With x marks in A bytes, x * exp(-x/4) of them are cuts. That is 1 for x = 1.43.
+          threshold_(UINT64_MAX / average / 100 * 143),
+          segment_(segment),
+          next_grid_(round_up(segment.begin, grid_)) {}
+
+    Range context(std::uint64_t file_size) const {
+        return {back_from(segment_.begin, grid_ + quiet_ + gear_span),
+                std::min(round_up(segment_.end, grid_) + grid_, file_size)};
+    }
+
+    std::vector<std::uint64_t> cut(const Window& window, std::uint64_t file_size) {
+        constexpr std::size_t streams = 4;
+        // Not a multiple of the page size, or the streams would compete for one set of the cache.
+        constexpr std::size_t stream_length = 8 * kib - 320;
+        const Range range = context(file_size);
+        std::vector<std::uint64_t> marks;
+        std::uint64_t offset = range.begin + gear_span;
+        while (window.data != nullptr && offset < range.end && !done()) {
+            const std::uint64_t length = std::min(range.end - offset, streams * stream_length);
+            marks.clear();
+            if (length == streams * stream_length) {
+                add_marks<streams>(window, offset, stream_length, threshold_, marks);
+            } else {
+                add_marks<1>(window, offset, length, threshold_, marks);
+            }
+            std::sort(marks.begin(), marks.end());
+            for (const std::uint64_t mark : marks) take_mark(mark);
+            offset += length;
+        }
+        pass_grid_before(range.end);
+        add_cut(range.end);
+        return std::move(cuts_);
+    }
+
+private:
+    bool done() const { return !cuts_.empty() && cuts_.back() >= segment_.end; }
+
+    void add_cut(std::uint64_t offset) {
+        if (offset >= segment_.begin && !done()) cuts_.push_back(offset);
+    }
+
+    void pass_grid_before(std::uint64_t offset) {
+        for (; next_grid_ < offset; next_grid_ += grid_) {
+            if (next_grid_ == 0 || next_grid_ >= last_content_cut_ + grid_) add_cut(next_grid_);
+        }
+    }
+
+    void take_mark(std::uint64_t mark) {
+        if (mark - std::exchange(last_mark_, mark) < quiet_) return;
+        pass_grid_before(mark);
+        add_cut(mark);
+        last_content_cut_ = mark;
+    }
+
+    std::uint64_t quiet_;
+    std::uint64_t grid_;
+    std::uint64_t threshold_;
+    Range segment_;
+    std::uint64_t next_grid_;
+    std::uint64_t last_mark_ = 0;
+    std::uint64_t last_content_cut_ = 0;
+    std::vector<std::uint64_t> cuts_;
+};
+
+}  // namespace
+
+Result<Chunking> Chunking::parse(std::string_view text) {
+    const bool content_defined = text.starts_with(content_prefix);
+    const auto size = parse_size(text.substr(content_defined ? content_prefix.size() : 0));
+    if (!size) return size.error();
+    const std::uint64_t largest = limits::chunk_size / (content_defined ? 2 * averages_per_grid : 1);
+    if (*size < smallest_chunk || *size > largest) {
+        return Error{0, "'" + std::string(text) + "' is not from " +
+                            Chunking{smallest_chunk, content_defined}.name() + " to " +
+                            Chunking{largest, content_defined}.name()};
+    }
+    return Chunking{*size, content_defined};
+}
+
+std::string Chunking::name() const {
+    const std::string prefix(content_defined ? content_prefix : "");
+    if (size % mib == 0) return prefix + std::to_string(size / mib) + "M";
+    if (size % kib == 0) return prefix + std::to_string(size / kib) + "K";
+    return prefix + std::to_string(size);
+}
+
+Range Chunking::context(Range segment, std::uint64_t file_size) const {
+    if (content_defined) return ContentCutter(size, segment).context(file_size);
+    return {std::min(round_up(segment.begin, size), file_size),
+            std::min(round_up(segment.end, size), file_size)};
+}
+
+std::vector<std::uint64_t> Chunking::cuts(const Window& window, Range segment,
+                                          std::uint64_t file_size) const {
+    if (content_defined) return ContentCutter(size, segment).cut(window, file_size);
+    const Range range = context(segment, file_size);
+    std::vector<std::uint64_t> found;
+    found.reserve(range.size() / size + 2);
+    for (std::uint64_t cut = range.begin; cut < range.end; cut += size) found.push_back(cut);
+    found.push_back(range.end);
+    return found;
+}
+
+}  // namespace fhash::dedup

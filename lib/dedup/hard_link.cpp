@@ -1,0 +1,194 @@
+#include "dedup/hard_link.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <tuple>
+
+#include "fs/file_view.hpp"
+#include "fs/output.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+std::optional<Error> checked(int result) {
+    return result == 0 ? std::nullopt : std::optional(Error::last());
+}
+
+/// One of the two files, open, and the folder entry that it was opened by.
+class Side {
+public:
+    Side(const File& file, Location location) : file_(file), location_(std::move(location)) {}
+
+    std::optional<Error> open() {
+        // A symbolic link that was followed stays a link; it is the file behind it that is meant.
+        const auto own = status_at(AT_FDCWD, location_.path.c_str(), false);
+        if (location_.follows_last() && own && own->type == FileType::symlink) {
+            auto real = real_path(location_.path);
+            if (!real) return real.error();
+            location_ = {std::move(*real)};
+        }
+        // Holding the folder keeps every later call in it, whatever is renamed above.
+        location_.followed = std::min(location_.followed, location_.path.rfind('/') + 1);
+        const auto found = resolver_.locate(location_);
+        if (!found) return found.error();
+        at = *found;
+        auto file = resolver_.open(location_);
+        if (!file) return file.error();
+        opened = std::move(*file);
+        return std::nullopt;
+    }
+
+    /// Takes a read lease, which fails if anyone has the file open for writing and breaks if anyone
+    /// opens it so. What they wrote would be lost, or would change two files at once.
+    std::optional<Error> keep_writers_out() {
+        const int fd = opened.fd.get();
+        // A broken lease sends a signal, and this one is ignored unless asked for.
+        leased_ = fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
+        if (leased_ || errno != EAGAIN || is_remote()) return std::nullopt;
+        return Error{0, file_.path() + " is open for writing"};
+    }
+
+    /// Nothing at all has happened to the file since it was opened.
+    std::optional<Error> check_untouched() const {
+        const auto now = status_at(at.folder, at.name, false);
+        if (!now) return now.error();
+        if (!now->same_version(opened.status)) return changed_since_read(file_);
+        return std::nullopt;
+    }
+
+    /// `name` in `folder` is this file, and it has not been written.
+    std::optional<Error> check_is_at(int folder, const std::string& name) const {
+        const auto now = status_at(folder, name.c_str(), false);
+        if (!now) return now.error();
+        if (!is_unwritten(*now, file_) || (leased_ && fcntl(opened.fd.get(), F_GETLEASE) != F_RDLCK))
+            return changed_since_read(file_);
+        return std::nullopt;
+    }
+
+    Resolver::At at{};
+    OpenFile opened;
+
+private:
+    /// Network file systems refuse a lease in the same words for reasons of their own.
+    bool is_remote() const {
+        constexpr std::uint32_t cifs = 0xff534d42;
+        constexpr std::uint32_t smb2 = 0xfe534d42;
+        struct statfs system {};
+        fstatfs(opened.fd.get(), &system);
+        const auto kind = static_cast<std::uint32_t>(system.f_type);
+        return kind == NFS_SUPER_MAGIC || kind == cifs || kind == smb2;
+    }
+
+    const File& file_;
+    Location location_;
+    Resolver resolver_;
+    bool leased_ = false;
+};
+
+std::optional<Error> compare(Engine& engine, const OpenFile& source, const OpenFile& target) {
+    const auto source_attributes = Attributes::of(source);
+    if (!source_attributes) return source_attributes.error();
+    const auto target_attributes = Attributes::of(target);
+    if (!target_attributes) return target_attributes.error();
+    if (*source_attributes != *target_attributes)
+        return Error{0, target_attributes->difference_from(*source_attributes)};
+
+    FileView source_view;
+    FileView target_view;
+    for (std::uint64_t offset = 0; offset < source.status.size;) {
+        const std::size_t length = std::min(128 * kib, source.status.size - offset);
+        const auto ours = source_view.read(source, offset, length);
+        if (!ours) return ours.error();
+        const auto theirs = target_view.read(target, offset, length);
+        if (!theirs) return theirs.error();
+        if (ours->size() != length || text_of(*ours) != text_of(*theirs))
+            return Error{0, "the content has changed since it was read"};
+        engine.count_read(2 * length);
+        offset += length;
+    }
+    return std::nullopt;
+}
+
+/// The two names are exchanged rather than one renamed over the other, so that a file which was
+/// written or replaced at the last instant can be put back.
+std::optional<Error> swap_in_link(const Side& source, const Side& target) {
+    const int folder = target.at.folder;
+    const std::string temporary = temporary_path_for(target.at.name);
+    const auto rename = [&](unsigned flags) {
+        return checked(retry(
+            [&] { return renameat2(folder, temporary.c_str(), folder, target.at.name, flags); }));
+    };
+
+    const DeferInterrupts defer;
+    std::optional<Error> error = checked(retry(
+        [&] { return linkat(source.at.folder, source.at.name, folder, temporary.c_str(), 0); }));
+    if (error) return error;
+    error = source.check_is_at(folder, temporary);
+    if (!error) error = target.check_untouched();
+    if (!error) {
+        error = rename(RENAME_EXCHANGE);
+        if (!error) {
+            error = target.check_is_at(folder, temporary);
+            if (error && rename(RENAME_EXCHANGE))
+                return Error{0, error->message + "; the file is now beside it as " + temporary};
+        } else if (error->code == EINVAL || error->code == ENOSYS) {  // it cannot exchange
+            error = rename(0);
+            if (!error) return std::nullopt;
+        }
+    }
+    if (const auto left = checked(retry([&] { return unlinkat(folder, temporary.c_str(), 0); })))
+        return Error{0, error.value_or(*left).message + "; " + temporary + " is left beside it"};
+    return error;
+}
+
+}  // namespace
+
+Result<Attributes> Attributes::of(const OpenFile& file) {
+    auto xattrs = read_xattrs(file.fd.get());
+    if (!xattrs) return xattrs.error();
+    const FileStatus& status = file.status;
+    return Attributes{status.id.device, status.uid, status.gid, status.mode, std::move(*xattrs)};
+}
+
+std::string Attributes::difference_from(const Attributes& other) const {
+    if (device != other.device) return "on another file system";
+    std::string list;
+    const auto note = [&](bool differs, const char* what) {
+        if (differs) (list += list.empty() ? "" : ", ") += what;
+    };
+    note(uid != other.uid, "owner");
+    note(gid != other.gid, "group");
+    note(mode != other.mode, "mode");
+    note(xattrs != other.xattrs, "xattrs");
+    return "differs in " + list;
+}
+
+bool Attributes::operator<(const Attributes& other) const {
+    return std::tie(device, uid, gid, mode, xattrs) <
+           std::tie(other.device, other.uid, other.gid, other.mode, other.xattrs);
+}
+
+std::optional<Error> replace_with_link(Engine& engine, const File& source, const File& target,
+                                       const Location& name) {
+    Side kept(source, source.location);
+    Side replaced(target, name);
+    if (auto error = kept.open()) return error;
+    if (auto error = replaced.open()) return error;
+    if (!is_unwritten(kept.opened.status, source)) return changed_since_read(source);
+    // Two routes of the walk may have led to this one name.
+    if (replaced.opened.status.id == source.status.id) return std::nullopt;
+    if (!is_unwritten(replaced.opened.status, target)) return changed_since_read(target);
+
+    if (auto error = compare(engine, kept.opened, replaced.opened)) return error;
+    if (auto error = kept.keep_writers_out()) return error;
+    if (auto error = replaced.keep_writers_out()) return error;
+    if (auto error = kept.check_untouched()) return error;
+    return swap_in_link(kept, replaced);
+}
+
+}  // namespace fhash::dedup

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "fs/extents.hpp"
+#include "fs/walker.hpp"
+#include "pipeline/engine.hpp"
+
+namespace fhash::dedup {
+
+/// A regular file or block device, however many routes lead to it.
+struct File {
+    Location location;
+    /// As the walk saw it; any other version is a failure. A device has its true size here.
+    FileStatus status;
+    /// Its other hard links, as far as the walk met them.
+    std::vector<Location> other_names;
+    /// The sizes of all earlier files, so that one number can name any byte of the scan.
+    std::uint64_t position = 0;
+    /// It matches nothing, and counts in no figure.
+    bool failed = false;
+
+    const std::string& path() const { return location.path; }
+    bool is_device() const { return status.type == FileType::block_device; }
+};
+
+struct Selection {
+    std::vector<std::string> operands;
+    WalkOptions walk;
+    std::uint64_t min_size = 0;
+};
+
+Error changed_while_read();
+Error changed_since_read(const File& file);
+
+/// The files of one run, in the order of the operands and then of their paths.
+class Inventory {
+public:
+    Inventory(Engine& engine, const Selection& selection);
+
+    Engine& engine() const { return engine_; }
+    std::vector<File>& files() { return files_; }
+    const std::vector<File>& files() const { return files_; }
+    Volumes& volumes() { return volumes_; }
+
+    /// The index of the file that holds this byte of the scan.
+    std::size_t index_at(std::uint64_t position) const;
+    /// Opens the file only if it is the first on its device. Safe from any thread.
+    Result<Volume> volume_of(Resolver& resolver, const File& file);
+    /// Of the files that have not failed.
+    std::uint64_t count() const;
+    std::uint64_t bytes() const;
+
+    /// Names the file and the cause. One thread at a time for each file.
+    void fail(File& file, const Error& error) const;
+
+private:
+    void walk(const Selection& selection);
+    void examine();
+    void merge_routes();
+
+    Engine& engine_;
+    std::vector<File> files_;
+    Volumes volumes_;
+};
+
+/// Fails unless the file is still as the walk saw it.
+Result<OpenFile> open_unchanged(Resolver& resolver, const File& file);
+[[nodiscard]] std::optional<Error> check_unchanged(const OpenFile& opened, const File& file);
+/// The weaker test for a file that we are changing, since that itself moves its ctime.
+bool is_unwritten(const FileStatus& now, const File& file);
+
+}  // namespace fhash::dedup

@@ -1,0 +1,56 @@
+#include "dedup/matches.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+bool continues(const Match& run, const Match& next, const Inventory& inventory) {
+    // The kernel refuses two ranges of one file that overlap.
+    const std::uint64_t distance =
+        std::max(run.target, run.source) - std::min(run.target, run.source);
+    return next.target == run.target + run.length && next.source == run.source + run.length &&
+           run.length + next.length <= distance &&
+           inventory.index_at(next.target) == inventory.index_at(run.target) &&
+           inventory.index_at(next.source) == inventory.index_at(run.source);
+}
+
+}  // namespace
+
+void Matches::drain_runs(const Inventory& inventory,
+                         const std::function<void(const Match&)>& take) {
+    if (spool_.size() == 0) return;
+    const File& last = inventory.files().back();
+    Match run{};
+    drain_sorted(spool_, {0, last.position + last.status.size}, [&](const Match& match) {
+        if (continues(run, match, inventory)) {
+            run.length += match.length;
+            return;
+        }
+        if (run.length > 0) take(run);
+        run = match;
+    });
+    take(run);
+}
+
+void Matches::drain_sorted(Spool<Match>& spool, Range targets,
+                           const std::function<void(const Match&)>& take) {
+    if (spool.size() <= sortable_) {
+        std::vector<Match> all;
+        all.reserve(spool.size());
+        spool.drain([&](auto some) { all.insert(all.end(), some.begin(), some.end()); });
+        std::sort(all.begin(), all.end(),
+                  [](const Match& a, const Match& b) { return a.target < b.target; });
+        for (const Match& match : all) take(match);
+        return;
+    }
+    const std::uint64_t width = (targets.size() + fan_out - 1) / fan_out;
+    std::vector parts(fan_out, Spool<Match>(scratch_));
+    spool.drain([&](auto some) {
+        for (const Match& match : some) parts[(match.target - targets.begin) / width].add(match);
+    });
+    for (Spool<Match>& part : parts) {
+        drain_sorted(part, {targets.begin, targets.begin + width}, take);
+        targets.begin += width;
+    }
+}
+
+}  // namespace fhash::dedup

@@ -1,0 +1,103 @@
+// Sequences of any length in bounded memory.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "fs/fd.hpp"
+
+namespace fhash::dedup {
+
+/// Where spools keep their full blocks: in memory while that lasts, then in one nameless file in
+/// TMPDIR. For one thread at a time. Any failure throws.
+class Scratch {
+public:
+    explicit Scratch(std::uint64_t memory);
+
+    std::size_t block_size() const { return block_size_; }
+    std::uint64_t bytes_written() const { return bytes_written_; }
+
+    /// Claims memory for one block, if any is left.
+    bool reserve_memory();
+    void release_memory() { ++spare_blocks_; }
+
+    /// Returns the block's offset in the file.
+    std::uint64_t write(Bytes block);
+    void read(std::uint64_t offset, std::span<std::uint8_t> block);
+    void release(std::uint64_t offset) { free_offsets_.push_back(offset); }
+
+private:
+    void create();
+    [[noreturn]] void fail(const Error& error) const;
+
+    std::size_t block_size_;
+    std::uint64_t spare_blocks_;
+    std::string folder_;
+    Fd file_;
+    std::uint64_t file_size_ = 0;
+    std::uint64_t bytes_written_ = 0;
+    std::vector<std::uint64_t> free_offsets_;
+};
+
+/// Items that are written once and then read once, in the same order.
+template <class Item>
+class Spool {
+    static_assert(std::has_unique_object_representations_v<Item>);
+
+public:
+    explicit Spool(Scratch& scratch)
+        : scratch_(&scratch), per_block_(scratch.block_size() / sizeof(Item)) {}
+
+    std::uint64_t size() const { return blocks_.size() * per_block_ + last_.size(); }
+
+    void add(const Item& item) {
+        if (last_.empty()) last_.reserve(per_block_);
+        last_.push_back(item);
+        if (last_.size() < per_block_) return;
+        if (scratch_->reserve_memory()) {
+            blocks_.push_back({std::exchange(last_, {})});
+        } else {
+            blocks_.push_back({{}, scratch_->write(bytes_in(last_))});
+            last_.clear();
+        }
+    }
+
+    /// Calls `take` with one span of items after another, giving up their space as it goes.
+    template <class Take>
+    void drain(Take take) {
+        for (Block& block : std::exchange(blocks_, {})) {
+            std::vector<Item> items = std::move(block.items);
+            if (items.empty()) {
+                items.resize(per_block_);
+                scratch_->read(block.offset, bytes_in(items));
+                scratch_->release(block.offset);
+            } else {
+                scratch_->release_memory();
+            }
+            take(std::span<const Item>(items));
+        }
+        take(std::span<const Item>(last_));
+        last_.clear();
+    }
+
+private:
+    struct Block {
+        std::vector<Item> items;
+        std::uint64_t offset = 0;  // if there are no items here
+    };
+
+    static std::span<std::uint8_t> bytes_in(std::vector<Item>& items) {
+        return {reinterpret_cast<std::uint8_t*>(items.data()), items.size() * sizeof(Item)};
+    }
+
+    Scratch* scratch_;
+    std::size_t per_block_;
+    std::vector<Block> blocks_;
+    std::vector<Item> last_;
+};
+
+/// Into how many spools to divide what does not fit in memory.
+inline constexpr std::size_t fan_out = 32;
+
+}  // namespace fhash::dedup

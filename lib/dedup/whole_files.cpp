@@ -1,0 +1,197 @@
+#include "dedup/whole_files.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "dedup/parallel.hpp"
+#include "dedup/quick_hash.hpp"
+#include "fs/file_view.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+constexpr std::uint64_t sample_size = 4 * kib;
+// Up to this size, hashing a file costs little more than opening and sampling it.
+constexpr std::uint64_t largest_unsampled_file = 64 * kib;
+constexpr std::size_t files_per_turn = 16;
+
+/// A file that may have an equal. Each stage fills in one more field, and drops what is then alone.
+struct Candidate {
+    std::size_t file = 0;
+    std::uint64_t size = 0;
+    std::uint64_t sample = 0;
+    Digest digest;
+    Footprint footprint;
+
+    auto key() const { return std::tie(size, sample, digest); }
+};
+
+std::uint64_t reclaimable_bytes_of(const std::vector<Copy>& copies) {
+    const Copy& kept = copy_to_keep(copies);
+    std::uint64_t total = 0;
+    std::map<std::uint32_t, std::size_t> users;
+    for (const Copy& copy : copies) {
+        if (&copy == &kept || !is_stored_apart(copy.footprint, kept.footprint.place)) continue;
+        total += copy.footprint.own;
+        // Storage that copies share with each other is freed when they all give it up. With only
+        // one user here, it is held by something that we do not see.
+        if (copy.footprint.place != 0 && ++users[copy.footprint.place] == 2)
+            total += copy.footprint.stored;
+    }
+    return total;
+}
+
+class Search {
+public:
+    explicit Search(Inventory& inventory)
+        : inventory_(inventory), engine_(inventory.engine()), files_(inventory.files()) {
+        candidates_.reserve(files_.size());
+        for (const File& file : files_)
+            candidates_.push_back({candidates_.size(), file.status.size});
+    }
+
+    std::vector<Group> run(std::atomic<std::uint64_t>& bytes_to_read) {
+        narrow([&](Resolver& resolver, FileView& view, Candidate& candidate) {
+            return sample(resolver, view, candidate);
+        });
+        std::uint64_t total = 0;
+        for (const Candidate& candidate : drop_loners()) total += candidate.size;
+        bytes_to_read = engine_.bytes_read() + total;
+        hash();
+        narrow([&](Resolver& resolver, FileView&, Candidate& candidate) {
+            return measure(resolver, candidate);
+        });
+        return groups();
+    }
+
+private:
+    /// Calls `visit` with each set of two or more candidates that are equal so far.
+    template <class Visit>
+    void for_each_set(Visit visit) {
+        std::erase_if(candidates_, [&](const Candidate& c) { return files_[c.file].failed; });
+        std::vector<const Candidate*> order;
+        order.reserve(candidates_.size());
+        for (const Candidate& candidate : candidates_) order.push_back(&candidate);
+        std::stable_sort(order.begin(), order.end(),
+                         [](const Candidate* a, const Candidate* b) { return a->key() < b->key(); });
+        for (auto first = order.begin(); first != order.end();) {
+            const auto end = std::find_if(
+                first, order.end(), [&](const Candidate* c) { return c->key() != (*first)->key(); });
+            if (end - first > 1) visit(std::span(first, end));
+            first = end;
+        }
+    }
+
+    /// What is left stays in the walk's order, in which files are quickest to open.
+    const std::vector<Candidate>& drop_loners() {
+        std::vector<bool> has_equal(files_.size());
+        for_each_set([&](auto set) {
+            for (const Candidate* candidate : set) has_equal[candidate->file] = true;
+        });
+        std::erase_if(candidates_, [&](const Candidate& c) { return !has_equal[c.file]; });
+        return candidates_;
+    }
+
+    template <class Examine>
+    void narrow(Examine examine) {
+        in_parallel(engine_.jobs(), drop_loners().size(), files_per_turn, [&](Tasks& tasks) {
+            Resolver resolver;
+            FileView view;
+            while (const auto index = tasks.next()) {
+                Candidate& candidate = candidates_[*index];
+                if (const std::optional<Error> error = examine(resolver, view, candidate))
+                    inventory_.fail(files_[candidate.file], *error);
+            }
+        });
+    }
+
+    std::optional<Error> sample(Resolver& resolver, FileView& view, Candidate& candidate) {
+        if (candidate.size <= largest_unsampled_file) return std::nullopt;
+        const auto opened = open_unchanged(resolver, files_[candidate.file]);
+        if (!opened) return opened.error();
+        const std::uint64_t middle = candidate.size / 2 / sample_size * sample_size;
+        for (const std::uint64_t offset : {std::uint64_t{0}, middle, candidate.size - sample_size}) {
+            const auto bytes = view.read(*opened, offset, sample_size);
+            if (!bytes) return bytes.error();
+            if (bytes->size() < sample_size) return changed_while_read();
+            candidate.sample = quick_hash(*bytes, candidate.sample);
+        }
+        engine_.count_read(3 * sample_size);
+        return check_unchanged(*opened, files_[candidate.file]);
+    }
+
+    void hash() {
+        auto due = candidates_.begin();
+        Pipeline<> pipeline(engine_, [&](FileJob& job) {
+            Candidate& candidate = *due++;
+            File& file = files_[candidate.file];
+            const FileResult& result = job.result;
+            if (result.error) return inventory_.fail(file, *result.error);
+            if (file.is_device() ? result.status->size != candidate.size
+                                 : !result.status->same_version(file.status))
+                return inventory_.fail(file, changed_while_read());
+            candidate.digest = result.digest;
+        });
+        for (const Candidate& candidate : candidates_) {
+            const File& file = files_[candidate.file];
+            FileJob job;
+            job.location = file.location;
+            job.algorithm = &sha256();
+            job.source = file.is_device() ? FileJob::Source::stream : FileJob::Source::found;
+            pipeline.submit(std::move(job));
+        }
+        pipeline.finish();
+    }
+
+    std::optional<Error> measure(Resolver& resolver, Candidate& candidate) {
+        const File& file = files_[candidate.file];
+        const auto volume = inventory_.volume_of(resolver, file);
+        if (!volume) return volume.error();
+        if (!volume->may_share && file.status.allocated >= candidate.size) {
+            candidate.footprint = {candidate.size, candidate.size};
+            return std::nullopt;
+        }
+        const auto opened = open_unchanged(resolver, file);
+        if (!opened) return opened.error();
+        DataFinder finder;
+        const auto extents = extents_within(*opened, *volume, finder, {0, candidate.size});
+        if (!extents) return extents.error();
+        candidate.footprint = footprint_of(*extents, {0, candidate.size});
+        return std::nullopt;
+    }
+
+    std::vector<Group> groups() {
+        std::vector<Group> found;
+        for_each_set([&](auto set) {
+            Group& group = found.emplace_back(Group{set[0]->digest, set[0]->size});
+            for (const Candidate* c : set) group.copies.push_back({c->file, c->footprint});
+            group.reclaimable_bytes = reclaimable_bytes_of(group.copies);
+        });
+        std::sort(found.begin(), found.end(), [](const Group& a, const Group& b) {
+            return std::tuple(b.reclaimable_bytes, b.duplicate_bytes(), a.copies[0].file) <
+                   std::tuple(a.reclaimable_bytes, a.duplicate_bytes(), b.copies[0].file);
+        });
+        return found;
+    }
+
+    Inventory& inventory_;
+    Engine& engine_;
+    std::vector<File>& files_;
+    std::vector<Candidate> candidates_;
+};
+
+}  // namespace
+
+const Copy& copy_to_keep(const std::vector<Copy>& copies) {
+    return *std::min_element(copies.begin(), copies.end(), [](const Copy& a, const Copy& b) {
+        return a.footprint.own < b.footprint.own;
+    });
+}
+
+std::vector<Group> find_equal_files(Inventory& inventory,
+                                    std::atomic<std::uint64_t>& bytes_to_read) {
+    return Search(inventory).run(bytes_to_read);
+}
+
+}  // namespace fhash::dedup

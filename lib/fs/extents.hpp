@@ -1,0 +1,71 @@
+// Where a file's bytes are stored, and asking the kernel to store equal bytes once.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "fs/resolver.hpp"
+
+namespace fhash {
+
+struct Range {
+    std::uint64_t begin = 0;
+    std::uint64_t end = 0;
+
+    std::uint64_t size() const { return end - begin; }
+    bool operator==(const Range&) const = default;
+};
+
+/// Tells data from holes in one file. It remembers the last stretch of data that it found, since
+/// finding the end of one can cost the kernel a walk over the whole file.
+class DataFinder {
+public:
+    /// The parts of `range` that are not holes, in order.
+    Result<std::vector<Range>> within(const OpenFile& file, Range range);
+
+private:
+    Range data_;
+};
+
+struct Extent {
+    Range range;  // in the file
+    /// On the disk; 0 where that is unknown, or is no guide to single bytes, as when compressed.
+    std::uint64_t address = 0;
+    /// With anything at all, perhaps a snapshot.
+    bool shared = false;
+};
+
+/// A file system. The subvolumes of one btrfs are one, although each has a device number.
+struct Volume {
+    std::uint64_t id = 0;
+    /// False where extents are known never to be shared.
+    bool may_share = false;
+};
+
+/// Safe from any thread.
+class Volumes {
+public:
+    Result<Volume> of(const OpenFile& file);
+    /// Nothing until of() has seen a file on that device.
+    std::optional<Volume> known(std::uint64_t device) const;
+
+private:
+    mutable std::mutex mutex_;
+    std::map<std::uint64_t, Volume> by_device_;
+};
+
+/// The written extents that overlap `range`, in order. Where the file system tells nothing of
+/// extents, the stretches of data stand in for them.
+Result<std::vector<Extent>> extents_within(const OpenFile& file, const Volume& volume,
+                                           DataFinder& finder, Range range);
+
+/// Makes `range` of `target` use the storage at `source_offset` of `source`. The kernel locks both
+/// files and compares the bytes first.
+[[nodiscard]] std::optional<Error> share_range(int source, std::uint64_t source_offset, int target,
+                                               Range range);
+
+/// The free bytes on the file system that holds `fd`, once its pending changes have been written.
+Result<std::uint64_t> settled_free_space(int fd);
+
+}  // namespace fhash
