@@ -22,6 +22,8 @@ public:
     Engine& engine() { return engine_; }
     /// Shows a bar, on a terminal, until finish() or the next call.
     void show_progress(ProgressBar::Goal goal);
+    /// For results that are printed in parts of a line, which the bar would draw over.
+    void end_progress() { bar_.reset(); }
     /// Prints `summary` with the time and rate, and with -v the kernels used.
     void finish(const std::string& summary);
 
