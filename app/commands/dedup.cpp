@@ -42,6 +42,7 @@ public:
         ReadingRun run(read_, console);
         run.show_progress({.bytes = [&] { return bytes_to_read.load(); }});
         const dedup::Report report = dedup::run(run.engine(), request_, bytes_to_read);
+        run.end_progress();
         if (json_) {
             print_dedup_json(report, console);
         } else {
@@ -59,7 +60,8 @@ private:
             end = std::min(list.find(',', begin), list.size());
             const auto chunking = dedup::Chunking::parse(list.substr(begin, end - begin));
             if (!chunking) throw Failure(chunking.error().message);
-            if (std::find(chunkings.begin(), chunkings.end(), *chunking) != chunkings.end()) continue;
+            if (std::find(chunkings.begin(), chunkings.end(), *chunking) != chunkings.end())
+                continue;
             if (chunkings.size() == most_chunkings)
                 throw Failure("at most " + counted(most_chunkings, "chunking") + " fit in one run");
             chunkings.push_back(*chunking);

@@ -41,26 +41,37 @@ constexpr std::uint64_t back_from(std::uint64_t offset, std::uint64_t distance) 
     return offset - std::min(offset, distance);
 }
 
-/// Appends the marks among `streams` * `length` offsets from `first`, in no order. One gear hash
-/// is a chain of dependent additions; several side by side keep the core busy.
+// One gear hash is a chain of dependent additions; several side by side keep the core busy.
+constexpr std::size_t most_streams = 4;
+// Not a multiple of the page size, or the streams would compete for one set of the cache.
+constexpr std::size_t stream_length = 8 * kib - 320;
+constexpr std::size_t block_length = most_streams * stream_length;
+
+using Marks = std::array<std::uint16_t, block_length>;
+
+/// The marks among the first `length` offsets of each stream, counted from `start` and in no order.
+/// It calls nothing and is kept out of its caller, so that the hashes stay in registers.
 template <std::size_t streams>
-void add_marks(const Window& window, std::uint64_t first, std::size_t length,
-               std::uint64_t threshold, std::vector<std::uint64_t>& marks) {
-    const std::uint8_t* const bytes = window.at(first - gear_span);
+[[gnu::noinline]] std::span<std::uint16_t> find_marks(const std::uint8_t* start, std::size_t length,
+                                                      std::uint64_t threshold, Marks& marks) {
     std::array<std::uint64_t, streams> hashes{};
-    const auto roll = [&](std::size_t stream, std::size_t i) {
-        return hashes[stream] = 2 * hashes[stream] + gear[bytes[stream * length + i]];
+    const auto roll = [&](std::size_t stream, const std::uint8_t* byte) {
+        return hashes[stream] = 2 * hashes[stream] + gear[byte[stream * stream_length]];
     };
-    for (std::size_t stream = 0; stream < streams; ++stream) {
-        for (std::size_t i = 0; i < gear_span - 1; ++i) roll(stream, i);
+    for (const std::uint8_t* byte = start - gear_span; byte < start - 1; ++byte) {
+#pragma GCC unroll 4
+        for (std::size_t stream = 0; stream < streams; ++stream) roll(stream, byte);
     }
+    std::size_t count = 0;
+#pragma GCC unroll 2
     for (std::size_t i = 0; i < length; ++i) {
 #pragma GCC unroll 4
         for (std::size_t stream = 0; stream < streams; ++stream) {
-            if (roll(stream, gear_span - 1 + i) < threshold) [[unlikely]]
-                marks.push_back(first + stream * length + i);
+            if (roll(stream, start + i - 1) < threshold) [[unlikely]]
+                marks[count++] = static_cast<std::uint16_t>(stream * stream_length + i);
         }
     }
+    return std::span(marks).first(count);
 }
 
 class ContentCutter {
@@ -79,22 +90,18 @@ public:
     }
 
     std::vector<std::uint64_t> cut(const Window& window, std::uint64_t file_size) {
-        constexpr std::size_t streams = 4;
-        // Not a multiple of the page size, or the streams would compete for one set of the cache.
-        constexpr std::size_t stream_length = 8 * kib - 320;
         const Range range = context(file_size);
-        std::vector<std::uint64_t> marks;
+        Marks room;
         std::uint64_t offset = range.begin + gear_span;
         while (window.data != nullptr && offset < range.end && !done()) {
-            const std::uint64_t length = std::min(range.end - offset, streams * stream_length);
-            marks.clear();
-            if (length == streams * stream_length) {
-                add_marks<streams>(window, offset, stream_length, threshold_, marks);
-            } else {
-                add_marks<1>(window, offset, length, threshold_, marks);
-            }
+            const std::uint8_t* const start = window.at(offset);
+            const std::size_t length = std::min<std::uint64_t>(range.end - offset, block_length);
+            const auto marks =
+                length == block_length
+                    ? find_marks<most_streams>(start, stream_length, threshold_, room)
+                    : find_marks<1>(start, length, threshold_, room);
             std::sort(marks.begin(), marks.end());
-            for (const std::uint64_t mark : marks) take_mark(mark);
+            for (const std::uint16_t mark : marks) take_mark(offset + mark);
             offset += length;
         }
         pass_grid_before(range.end);
@@ -138,7 +145,8 @@ Result<Chunking> Chunking::parse(std::string_view text) {
     const bool content_defined = text.starts_with(content_prefix);
     const auto size = parse_size(text.substr(content_defined ? content_prefix.size() : 0));
     if (!size) return size.error();
-    const std::uint64_t largest = limits::chunk_size / (content_defined ? 2 * averages_per_grid : 1);
+    const std::uint64_t largest =
+        limits::chunk_size / (content_defined ? 2 * averages_per_grid : 1);
     if (*size < smallest_chunk || *size > largest) {
         return Error{0, "'" + std::string(text) + "' is not from " +
                             Chunking{smallest_chunk, content_defined}.name() + " to " +

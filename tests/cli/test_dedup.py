@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+
 from dedup_support import KIB, MIB, dedup, noise, write_sparse
 from harness import (
     FHASH,

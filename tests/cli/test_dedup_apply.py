@@ -9,8 +9,9 @@ import time
 from pathlib import Path
 
 import pytest
-from harness import FHASH, as_root, fhash, make_tree, needs, run, unprivileged, unsanitized, write
+
 from dedup_support import KIB, MIB, dedup, noise, write_sparse
+from harness import FHASH, as_root, fhash, make_tree, needs, run, unprivileged, unsanitized, write
 
 HARDLINK = ("--apply", "hardlink")
 REFLINK = ("--apply", "reflink")
