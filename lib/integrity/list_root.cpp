@@ -61,9 +61,10 @@ std::string choose_folder(Input& input, const std::string& path, const ListOptio
 
 std::string real_folder(const std::string& path) { return existing_root({}, "", path); }
 
-NameFinder::NameFinder(std::string folder, bool from_windows, std::string subject, Notify notify)
+NameFinder::NameFinder(std::string folder, bool lenient, std::string subject, Notify notify)
     : folder_(std::move(folder)),
-      from_windows_(from_windows),
+      lenient_(lenient),
+      padded_(lenient),
       subject_(std::move(subject)),
       notify_(std::move(notify)) {}
 
@@ -73,14 +74,19 @@ bool NameFinder::exists(const std::string& path) {
 }
 
 std::string NameFinder::spelling(const std::string& listed) {
-    const bool has_backslash = from_windows_ && listed.find('\\') != npos;
-    if (!has_backslash && is_ascii(listed)) return listed;
+    const std::string_view bare =
+        std::string_view(listed).substr(0, listed.find_last_not_of(blanks) + 1);
+    // Blanks after only some names are more likely their own than an editor's.
+    padded_ = padded_ && !bare.empty() && bare.size() < listed.size();
+    const bool has_backslash = lenient_ && listed.find('\\') != npos;
+    if (!has_backslash && !padded_ && is_ascii(listed)) return listed;
     auto found = find(listed);
-    if (!found && has_backslash) found = find_from_windows(listed);
+    if (!found && padded_) found = find(std::string(bare));
+    if (!found && has_backslash) found = find_from_windows(padded_ ? std::string(bare) : listed);
     if (!found || *found == listed) return listed;
 
-    std::string text = subject_ + ": " + listed + " is taken for " + *found;
-    if (!has_backslash) text += ", which Unicode normalisation makes equal";
+    std::string text = subject_ + ": '" + listed + "' is taken for '" + *found + "'";
+    if (!has_backslash && !padded_) text += ", which Unicode normalisation makes equal";
     if (!noted_) text += "; -v names any others";
     notify_(std::exchange(noted_, true) ? Severity::detail : Severity::note, text);
     return *found;

@@ -19,8 +19,9 @@ struct ListOptions {
 /// Finds files whose names were spelt on another system. The exact bytes always come first.
 class NameFinder {
 public:
-    /// `subject` begins the notes. With `from_windows`, backslashes and drives are understood.
-    NameFinder(std::string folder, bool from_windows, std::string subject, Notify notify);
+    /// `subject` begins the notes. Unless `lenient`, only Unicode normalisation is tried; else
+    /// also Windows paths, and names without the blanks at their end.
+    NameFinder(std::string folder, bool lenient, std::string subject, Notify notify);
 
     /// The name that the file has here; `listed` itself if there is no other.
     std::string spelling(const std::string& listed);
@@ -39,7 +40,8 @@ private:
                                 std::size_t depth);
 
     std::string folder_;
-    bool from_windows_;
+    bool lenient_;
+    bool padded_;  // every name so far has ended in blanks
     std::string subject_;
     Notify notify_;
     Resolver resolver_;

@@ -1,5 +1,6 @@
 // What PowerShell's Get-FileHash and certutil -hashfile print.
 #include <algorithm>
+#include <cctype>
 
 #include "base/limits.hpp"
 #include "manifest/list_dialect.hpp"
@@ -20,13 +21,17 @@ struct FileHash {
     using Property = std::string FileHash::*;
 
     static Property property(std::string_view name) {
-        if (name == "Algorithm") return &FileHash::algorithm;
-        if (name == "Hash") return &FileHash::hash;
-        return name == "Path" ? &FileHash::path : nullptr;
+        const auto is = [&](std::string_view lower) {
+            return std::equal(name.begin(), name.end(), lower.begin(), lower.end(),
+                              [](unsigned char a, char b) { return std::tolower(a) == b; });
+        };
+        if (is("algorithm")) return &FileHash::algorithm;
+        if (is("hash")) return &FileHash::hash;
+        return is("path") ? &FileHash::path : nullptr;
     }
 };
 
-constexpr std::size_t property_count = 3;
+constexpr std::size_t most_columns = 64;
 
 /// Up to `count` words, the last of which takes the rest of the line.
 Fields table_fields(std::string_view text, std::size_t count) {
@@ -45,7 +50,7 @@ Fields csv_fields(std::string_view text, char separator) {
             quoted = !quoted;
         } else if (c != separator || quoted) {
             fields.back() += c;
-        } else if (fields.emplace_back(); fields.size() > property_count) {
+        } else if (fields.emplace_back(); fields.size() > most_columns) {
             return {};
         }
     }
@@ -61,12 +66,14 @@ public:
         if (labelled(text).property != nullptr) return parse_labelled(line);
         if (take_columns(text)) return heading();
         if (columns_.empty()) return std::nullopt;
-        if (text.find_first_not_of("- ") == npos) return heading();
+        if (text.find_first_not_of("-,;\t ") == npos) return heading();
 
         Fields fields = split(text, separator_, columns_.size());
         if (fields.size() != columns_.size()) return std::nullopt;
         FileHash result;
-        for (std::size_t i = 0; i < fields.size(); ++i) result.*columns_[i] = std::move(fields[i]);
+        for (std::size_t i = 0; i < fields.size(); ++i) {
+            if (columns_[i] != nullptr) result.*columns_[i] = std::move(fields[i]);
+        }
         return finish(std::move(result), line.terminated || text.ends_with('"'));
     }
 
@@ -88,14 +95,15 @@ private:
     }
 
     bool take_columns(std::string_view text) {
-        for (const char separator : {' ', ',', ';'}) {
+        for (const char separator : {',', ';', '\t', ' '}) {
             std::vector<FileHash::Property> columns;
-            for (const std::string& name : split(text, separator, property_count))
-                columns.push_back(FileHash::property(name));
+            for (const std::string& name : split(text, separator, most_columns))
+                columns.push_back(FileHash::property(trimmed(name)));
             const auto has = [&](FileHash::Property property) {
                 return std::find(columns.begin(), columns.end(), property) != columns.end();
             };
-            if (has(nullptr) || !has(&FileHash::hash) || !has(&FileHash::path)) continue;
+            if (!has(&FileHash::hash) || !has(&FileHash::path)) continue;
+            if (separator == ' ' && has(nullptr)) continue;  // its values may hold spaces
             columns_ = std::move(columns);
             separator_ = separator;
             return true;
@@ -136,7 +144,7 @@ private:
                              trimmed(result.algorithm), trimmed(result.hash));
     }
 
-    std::vector<FileHash::Property> columns_;
+    std::vector<FileHash::Property> columns_;  // null for those of no use to us
     char separator_ = ' ';
 };
 

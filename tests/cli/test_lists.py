@@ -56,6 +56,8 @@ SAVED = {
     "upper case": "".join(f"{digest(text).upper()}  {name}\n" for name, text in FILES.items()),
     "comments": lines("# about {name}\n\n \n{hex}  {name}\n"),
     "no last newline": lines()[:-1],
+    "trailing blanks": lines("{hex}  {name} \t\n"),
+    "spreadsheet": "path;Size; HASH;\n" + lines('"{name}";3;{hex};\n') + ";;;\n",
     "tagged": lines("SHA512 ({name}) = {hex}\n", "sha512"),
     "two algorithms": "".join(
         f"MD5 ({name}) = {digest(text, 'md5')}\nSHA1({name})= {digest(text, 'sha1')}\n"
@@ -85,8 +87,8 @@ FROM_WINDOWS = {
 @pytest.mark.parametrize("kind", SAVED)
 def test_a_list_as_people_save_it_equals_the_clean_one(kind):
     write("list", SAVED[kind])
-    assert verify("list").verdicts == ALL_OK
-    assert verify("-", stdin=Path("list").read_bytes()).verdicts == ALL_OK
+    for result in verify("list"), verify("-", stdin=Path("list").read_bytes()):
+        assert {path.rstrip(): status for path, status in result.verdicts.items()} == ALL_OK
     rot("a.txt")
     os.remove("b c (1),x.txt")
     result = verify("list", code=1)
@@ -98,7 +100,7 @@ def test_paths_from_windows(kind):
     write("list", FROM_WINDOWS[kind])
     result = verify("list")
     assert list(result.verdicts.values()) == ["ok"] * 3
-    assert "is taken for sub/d.txt" in result.err
+    assert "is taken for 'sub/d.txt'" in result.err
     os.rename("sub/d.txt", "d.txt")
     assert list(verify("list", code=1).verdicts.values()) == ["ok", "ok", "missing"]
 
@@ -243,6 +245,11 @@ def test_unicode_normalisation(listed, stored):
     assert "normalisation" in verify("list").err
     write(listed, "the exact name wins")
     assert verify("list", code=1).verdicts == {listed: "modified"}
+
+
+def test_a_lost_file_whose_name_ends_in_a_space_is_not_its_namesake():
+    write("list", lines(files={"a.txt": "one", "a.txt ": "one"}))
+    assert verify("list", code=1).verdicts == {"a.txt": "ok", "a.txt ": "missing"}
 
 
 def test_two_equivalent_names_match_neither():
