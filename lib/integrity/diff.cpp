@@ -1,11 +1,11 @@
 #include "integrity/diff.hpp"
 
 #include <algorithm>
-#include <map>
 
 #include "base/path.hpp"
 #include "integrity/moves.hpp"
 #include "integrity/sorted_list.hpp"
+#include "integrity/unreadable_folders.hpp"
 #include "manifest/list_reader.hpp"
 #include "manifest/manifest_reader.hpp"
 
@@ -104,32 +104,6 @@ private:
     bool with_xattrs_ = false;
 };
 
-/// What lies in a folder that could not be read is not known to be missing.
-class UnreadableFolders {
-public:
-    void remember(const Entry& entry) {
-        if (entry.type == FileType::dir && !entry.error.empty())
-            errors_.emplace(entry.path, entry.error);
-    }
-
-    std::optional<Verdict> explain_absence(const Entry& entry) const {
-        if (errors_.empty() || entry.path.starts_with('/')) return std::nullopt;
-        for (std::string_view path = entry.path; path != "."; path = parent_path(path)) {
-            const auto folder = errors_.find(path);
-            if (folder == errors_.end()) continue;
-            return Verdict{.status = Status::unreadable,
-                           .path = entry.path,
-                           .type = entry.type,
-                           .error = folder->first + ": " + folder->second,
-                           .implied = true};
-        }
-        return std::nullopt;
-    }
-
-private:
-    std::map<std::string, std::string, std::less<>> errors_;
-};
-
 }  // namespace
 
 void diff(Input& before, Input& after, const Algorithm* algorithm, Tally& tally,
@@ -145,13 +119,15 @@ void diff(Input& before, Input& after, const Algorithm* algorithm, Tally& tally,
     std::optional<Entry> found = new_side.next();
     while (recorded || found) {
         const int order = !recorded ? 1 : !found ? -1 : compare_order(*recorded, *found);
-        if (order >= 0) unreadable.remember(*found);
+        if (order >= 0) unreadable.notice(*found);
         if (order == 0) {
             tally.add(judge(*recorded, *found));
         } else if (order > 0) {
             if (!new_side.report_if_cut(notify)) strays.added.push_back(std::move(*found));
-        } else if (auto verdict = unreadable.explain_absence(*recorded)) {
-            tally.add(std::move(*verdict));
+        } else if (const auto hidden = unreadable.stand_in_for(*recorded)) {
+            Verdict verdict = judge(*recorded, *hidden);
+            verdict.implied = true;
+            tally.add(std::move(verdict));
         } else if (!old_side.report_if_cut(notify)) {
             strays.missing.push_back(std::move(*recorded));
         }

@@ -1,7 +1,5 @@
 #include "integrity/merge.hpp"
 
-#include "base/path.hpp"
-
 namespace fhash {
 
 Merge::Merge(ManifestReader& manifest, TreeScan& scan, Shard shard)
@@ -16,23 +14,7 @@ void Merge::advance_scan() {
     do {
         if (!scan_.next(scanned_.emplace())) return scanned_.reset();
     } while (!scanned_->found);
-    const Entry& entry = *scanned_->found;
-    if (!entry.error.empty()) unreadable_folders_.emplace(entry.path, entry.error);
-}
-
-// What lies in a folder that cannot be read is not known to be missing.
-void Merge::explain_absence(Pairing& pairing) const {
-    if (unreadable_folders_.empty()) return;
-    const Entry& recorded = *pairing.recorded;
-    for (std::string_view path = recorded.path; path != "."; path = parent_path(path)) {
-        const auto folder = unreadable_folders_.find(path);
-        if (folder == unreadable_folders_.end()) continue;
-        pairing.hidden = true;
-        pairing.found = Entry{.path = recorded.path,
-                              .type = recorded.type,
-                              .error = folder->first + ": " + folder->second};
-        return;
-    }
+    unreadable_folders_.notice(*scanned_->found);
 }
 
 std::optional<Pairing> Merge::next_of_all() {
@@ -46,7 +28,10 @@ std::optional<Pairing> Merge::next_of_all() {
     std::optional<Pairing> pairing = order >= 0 ? std::move(scanned_) : Pairing();
     if (order >= 0) advance_scan();
     if (order <= 0) pairing->recorded = std::exchange(recorded_, manifest_.next());
-    if (order < 0) explain_absence(*pairing);
+    if (order < 0) {
+        pairing->found = unreadable_folders_.stand_in_for(*pairing->recorded);
+        pairing->hidden = pairing->found.has_value();
+    }
     return pairing;
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <map>
-
 #include "integrity/tree_scan.hpp"
+#include "integrity/unreadable_folders.hpp"
 #include "manifest/manifest_reader.hpp"
 
 namespace fhash {
@@ -27,7 +26,6 @@ public:
 private:
     std::optional<Pairing> next_of_all();
     void advance_scan();
-    void explain_absence(Pairing& pairing) const;
 
     ManifestReader& manifest_;
     TreeScan& scan_;
@@ -36,7 +34,7 @@ private:
     bool started_ = false;
     std::optional<Entry> recorded_;
     std::optional<Pairing> scanned_;
-    std::map<std::string, std::string, std::less<>> unreadable_folders_;  // and why
+    UnreadableFolders unreadable_folders_;
 };
 
 }  // namespace fhash
