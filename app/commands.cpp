@@ -20,12 +20,6 @@ std::span<const CommandInfo* const> commands() {
         &update_command,   //
         &diff_command,     //
         &convert_command,  //
-        &keygen_command,   //
-        &bench_command,    //
-        &info_command,     //
-        &sum_command,      //
-        &verify_command,   //
-        &update_command,   //
         &dedup_command,    //
         &keygen_command,   //
         &bench_command,    //
