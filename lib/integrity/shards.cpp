@@ -40,7 +40,7 @@ JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input firs
             throw Failure(part.input.name() + ": is not of the same run as " + leader.input.name() +
                           ": it has another " + std::string(what));
         }
-        header_.created = std::min(header_.created, header.created);
+        if (header.created.seconds < header_.created.seconds) header_.created = header.created;
     }
     expect_every_shard_once();
     header_.scope.shard = {};

@@ -74,7 +74,7 @@ public:
         for (std::size_t i = 0; i < fields.size(); ++i) {
             if (columns_[i] != nullptr) result.*columns_[i] = std::move(fields[i]);
         }
-        return finish(std::move(result), line.terminated || text.ends_with('"'));
+        return finish(result, line.terminated || text.ends_with('"'));
     }
 
 private:
@@ -131,10 +131,10 @@ private:
             terminated = line->terminated;
         }
         lines_.put_back();
-        return finish(std::move(result), terminated);
+        return finish(result, terminated);
     }
 
-    Parsed finish(FileHash result, bool terminated) {
+    Parsed finish(const FileHash& result, bool terminated) {
         for (const std::string_view value : {trimmed(result.hash), trimmed(result.path)}) {
             if (value.ends_with("...") || value.ends_with("\xe2\x80\xa6"))
                 return Error{0,
