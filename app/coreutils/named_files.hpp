@@ -20,10 +20,11 @@ public:
 
     /// "-" is standard input.
     void hash(std::string name, Job job = {}) {
-        job.location.path = std::move(name);
-        const bool is_input = job.location.path == "-";
-        job.source = is_input ? FileJob::Source::standard_input : FileJob::Source::listed;
-        job.algorithm = is_input ? nullptr : &algorithm_;  // conclude() reads standard input
+        FileJob& file = job;
+        file.location.path = std::move(name);
+        const bool is_input = file.location.path == "-";
+        file.source = is_input ? FileJob::Source::standard_input : FileJob::Source::listed;
+        file.algorithm = is_input ? nullptr : &algorithm_;  // conclude() reads standard input
         pipeline_.submit(std::move(job));
     }
 
