@@ -43,6 +43,11 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(kernels)
 add_subdirectory(lib)
+if(FHASH_SANITIZE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # These builds start from nothing in CI. With ccache, a precompiled header would spoil the cache.
+  target_precompile_headers(fhash_base PUBLIC <algorithm> <array> <chrono> <functional> <map>
+                            <memory> <mutex> <optional> <span> <string> <variant> <vector>)
+endif()
 add_subdirectory(app)
 include(scripts/packaging.cmake)
 add_subdirectory(scripts/benchmark)

@@ -23,8 +23,12 @@ target_compile_options(fhash_test_support PRIVATE -O0)
 include(kernels/tests.cmake)
 fhash_unit_tests(hash)
 
-# Whole commands, as users run them.
+# Whole commands, as users run them. Each file is a suite, so that ctest can run several at once.
 find_program(PYTEST NAMES pytest pytest-3 REQUIRED)
-add_test(NAME cli COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
-set_tests_properties(cli PROPERTIES ENVIRONMENT
-  "FHASH=$<TARGET_FILE:fhash>;FHASH_SANITIZE=${FHASH_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
+file(GLOB suites CONFIGURE_DEPENDS cli/test_*.py)
+foreach(suite ${suites})
+  get_filename_component(name ${suite} NAME_WE)
+  add_test(NAME cli/${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${suite})
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT
+    "FHASH=$<TARGET_FILE:fhash>;FHASH_SANITIZE=${FHASH_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
