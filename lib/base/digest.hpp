@@ -26,6 +26,7 @@ public:
     std::string hex() const;
     void append_hex(std::string& out) const;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): Clang 14 takes the generated "< 0" for a pointer
     auto operator<=>(const Digest&) const = default;
 
 private:
