@@ -47,6 +47,20 @@ std::optional<std::uint32_t> parse_fraction(std::string_view text) {
     return nanoseconds;
 }
 
+/// Takes "Z" or "+hh:mm" off the end, and gives its seconds ahead of UTC.
+std::optional<std::int64_t> take_zone(std::string_view& text) {
+    const std::string_view zone =
+        text.substr(text.size() - std::min<std::size_t>(text.size(), text.ends_with('Z') ? 1 : 6));
+    text.remove_suffix(zone.size());
+    if (zone == "Z") return 0;
+    if (zone.size() != 6 || (zone[0] != '+' && zone[0] != '-') || zone[3] != ':')
+        return std::nullopt;
+    const auto hours = parse_number<unsigned>(zone.substr(1, 2));
+    const auto minutes = parse_number<unsigned>(zone.substr(4));
+    if (!hours || !minutes) return std::nullopt;
+    return (zone[0] == '+' ? 60 : -60) * std::int64_t{*hours * 60 + *minutes};
+}
+
 }  // namespace
 
 Timestamp Timestamp::now() {
@@ -57,9 +71,10 @@ Timestamp Timestamp::now() {
 
 std::optional<Timestamp> Timestamp::parse(std::string_view text) {
     constexpr std::string_view shape = "-MM-DDThh:mm:ss";
+    const auto zone = take_zone(text);
     const std::size_t year_end = text.find('-', 1);
-    if (year_end == std::string_view::npos || !text.ends_with('Z')) return std::nullopt;
-    const std::string_view rest = text.substr(year_end, text.size() - year_end - 1);
+    if (year_end == std::string_view::npos || !zone) return std::nullopt;
+    const std::string_view rest = text.substr(year_end);
     if (rest.size() < shape.size()) return std::nullopt;
 
     bool valid = true;
@@ -79,7 +94,7 @@ std::optional<Timestamp> Timestamp::parse(std::string_view text) {
     if (!date.ok()) return std::nullopt;
     const auto midnight = chrono::sys_seconds(chrono::sys_days(date)).time_since_epoch().count();
     // Counting from near zero lets the two ends of the range through without overflow.
-    const std::int64_t within = midnight + time;
+    const std::int64_t within = midnight + time - *zone;
     std::int64_t eras = *year / era_years + within / era_seconds;
     std::int64_t seconds = within % era_seconds;
     if (eras > 0 && seconds < 0) {

@@ -14,7 +14,7 @@ struct Timestamp {
     std::uint32_t nanoseconds = 0;
 
     static Timestamp now();
-    /// RFC 3339 in UTC, with up to nine decimals. The year may have any size and a minus sign.
+    /// RFC 3339, with up to nine decimals. The year may have any size and a minus sign.
     static std::optional<Timestamp> parse(std::string_view text);
 
     /// 2026-01-02T03:04:05Z
