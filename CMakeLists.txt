@@ -11,6 +11,7 @@ option(FHASH_ASM "Build the x86-64 assembly kernels" ${on_x86_64})
 option(FHASH_STATIC "Link one static binary" OFF)
 option(FHASH_TESTS "Build the tests" OFF)
 option(FHASH_WERROR "Treat compiler warnings as errors" OFF)
+option(FHASH_FUZZ "Instrument the parsers for libFuzzer; needs Clang and a sanitizer" OFF)
 set(FHASH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

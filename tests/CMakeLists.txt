@@ -21,9 +21,24 @@ endfunction()
 target_compile_options(fhash_test_support PRIVATE -O0)
 
 include(kernels/tests.cmake)
+fhash_unit_tests(base)
 fhash_unit_tests(hash)
 
+# Compiled in every build, so that it cannot go stale; linked only where libFuzzer is.
+add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
+target_link_libraries(fuzz_targets PUBLIC fhash_manifest)
+if(FHASH_FUZZ)
+  foreach(target fhash_base fhash_fs fhash_manifest fuzz_targets)
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  add_executable(fuzz_parsers)
+  target_link_libraries(fuzz_parsers PRIVATE fuzz_targets -fsanitize=fuzzer)
+endif()
+
 # Whole commands, as users run them. Each file is a suite, so that ctest can run several at once.
+if(NOT FHASH_SANITIZE)
+  add_library(short_io MODULE preload/short_io.cpp)
+endif()
 find_program(PYTEST NAMES pytest pytest-3 REQUIRED)
 file(GLOB suites CONFIGURE_DEPENDS cli/test_*.py)
 foreach(suite ${suites})

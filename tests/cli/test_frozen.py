@@ -1,0 +1,72 @@
+"""What users stored with a release opens whole in every later one. Never edit tests/frozen."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import PROJECT, entries_of, fhash, make_tree, rot, unsanitized
+
+OWNERS = ("--ignore", "metadata")  # the sample's files were root's, and had attributes
+
+
+def make_sample_tree():
+    make_tree("sample", {"a/b.txt": "abc", "a/rotten": "good", "new\nline": "", b"\xff": "bytes"})
+    os.symlink(b"a/\xfe", b"sample/link")
+    os.mkfifo("sample/pipe")
+
+
+@pytest.fixture(autouse=True)
+def version_1(in_a_folder_of_its_own):
+    shutil.copytree(PROJECT / "tests/frozen/v1", ".", dirs_exist_ok=True)
+    make_sample_tree()
+
+
+def test_the_manifest_and_its_signature():
+    trust = ("--pubkey", "sample.pub", "--min-generation", "2")
+    summary = fhash("verify", "manifest.json", "--root", "sample", *trust, *OWNERS, "--json").json[
+        "summary"
+    ]
+    assert summary["ok"] + summary["metadata"] == 7
+    assert (
+        fhash("convert", "manifest.json", "--format", "json").out
+        == Path("manifest.json").read_bytes()
+    )
+
+
+def test_the_key_signs_an_update_that_keeps_the_mark_of_rot():
+    rot("sample/a/rotten")
+    fhash("update", "manifest.json", "--root", "sample", "--sign", "sample.key", code=1)
+    assert entries_of("manifest.json")["a/rotten"]["corrupt"]
+    fhash("verify", "manifest.json", "--root", "sample", "--pubkey", "sample.pub", *OWNERS, code=1)
+
+
+@unsanitized  # scrypt takes a gibibyte
+def test_the_key_with_a_password():
+    fhash("sum", "sample", "-o", "m.json", "--sign", "locked.key", stdin=b"sample\n")
+    fhash("verify", "m.json", "--pubkey", "locked.pub")
+
+
+def test_the_scrub_state():
+    rot("sample/a/rotten")
+    state = Path("scrub.state")
+    state.write_text(
+        state.read_text().replace('"/srv/sample"', json.dumps(os.path.realpath("sample")))
+    )
+    command = ("verify", "manifest.json", "--root", "sample", "--state", state, "--for", "0s")
+    result = fhash(*command, *OWNERS, "--json", code=1)
+    assert result.verdicts == {"a/rotten": "corrupt"}
+    assert result.json_lines[-1]["scrub"]["covered_files"] == 3
+
+
+def test_shards_hold_the_same_paths():
+    listed = fhash("sum", "sample", "--shard", "2/2", "--format", "json").json["entries"]
+    assert [entry["path"] for entry in listed] == list(entries_of("shard.json"))
+    assert (
+        fhash("verify", "shard.json", "--root", "sample", *OWNERS, "--json").json["summary"][
+            "added"
+        ]
+        == 0
+    )

@@ -1,0 +1,27 @@
+import os
+import socket
+
+import pytest
+
+from harness import FHASH, as_root, fhash, make_tree, needs, rot, run
+
+
+@as_root
+@needs("unshare")
+def test_findings_reach_the_log_and_names_stay_text():
+    if run("unshare", "--mount", "true", code=None).code != 0:
+        pytest.skip("no private mount namespace here")
+    name = "%s%n{}\n<0>forged\x1b"
+    make_tree("t", {name: "content"})
+    fhash("sum", "t", "-o", "m.json")
+    rot(f"t/{name}")
+
+    os.mkdir("dev")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as log:
+        log.bind("dev/log")
+        log.settimeout(10)
+        script = 'mount --bind dev /dev && exec "$0" verify m.json --syslog -q'
+        assert run("unshare", "--mount", "sh", "-c", script, FHASH, code=1).err == ""
+        finding, summary = log.recv(4096).decode(), log.recv(4096).decode()
+    assert finding.startswith("<12>") and finding.endswith(r"corrupt %s%n{}\n<0>forged\x1b")
+    assert summary.startswith("<14>") and " fhash[" in summary and "1 corrupt" in summary

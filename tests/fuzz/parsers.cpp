@@ -1,0 +1,129 @@
+// libFuzzer targets for everything that we parse. FHASH_FUZZ_TARGET names the one to run.
+// A parser may refuse its input with a Failure; anything else that goes wrong is a finding.
+#include <cstdlib>
+#include <map>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "fs/glob.hpp"
+#include "manifest/bagit.hpp"
+#include "manifest/entry_json.hpp"
+#include "manifest/list_reader.hpp"
+#include "manifest/manifest_reader.hpp"
+#include "manifest/scrub_state.hpp"
+#include "manifest/signature.hpp"
+
+namespace fhash::test {
+namespace {
+
+void require(bool holds) {
+    if (!holds) std::abort();
+}
+
+void ignore(Severity /*severity*/, const std::string& /*text*/) {}
+
+Input input_of(std::string_view text) { return Input::from_memory("input", std::string(text)); }
+
+void manifest(std::string_view text) {
+    Input input = input_of(text);
+    ManifestReader reader(input);
+    while (const auto entry = reader.next()) {
+        require(is_plain_relative(entry->path));
+        const std::string written = entry_to_json(*entry).line();
+        Input again = input_of(written);
+        JsonStream stream(again);
+        try {
+            require(entry_to_json(read_entry(stream, *reader.header().algorithm)).line() ==
+                    written);
+        } catch (const Failure&) {
+            require(false);
+        }
+    }
+}
+
+void list(std::string_view text) {
+    Input input = input_of(text);
+    ListReader reader(input, nullptr, ignore);
+    while (const auto listed = reader.next()) {
+        require(!listed->path.empty() && listed->path.find('\0') == std::string::npos);
+        for (const Checksum& sum : listed->checksums)
+            require(sum.digest.size() == sum.algorithm->digest_size);
+    }
+}
+
+void bag(std::string_view text) {
+    Input input = input_of(text);
+    BagFiles files;
+    read_bag_manifest(input, {"manifest-sha256.txt", true, &sha256()}, {}, ignore, files);
+    for (const auto& [path, checksums] : files)
+        require(is_plain_relative(path) && is_within(path, "data"));
+    BagDeclaration::read(input);
+}
+
+void public_key(std::string_view text) {
+    const std::string written = PublicKey::parse(text, "key").file_text();
+    require(PublicKey::parse(written, "key").file_text() == written);
+}
+
+void secret_key(std::string_view text) {
+    const auto key =
+        SecretKey::parse(text, "key", []() -> std::string { throw Failure("no password"); });
+    require(key.public_key().accepts(key.sign("message"), "message"));
+}
+
+void signature(std::string_view text) {
+    require(Signature::parse(text, "signature").of_file.size() == 64);
+}
+
+void state(std::string_view text) {
+    Input input = input_of(text);
+    for (const auto& [key, seen] : ScrubState::read(input).damage)
+        require(!key.empty() && key[0] != '/');
+}
+
+/// The first line is the pattern and the rest is a path.
+void glob(std::string_view text) {
+    const std::string pattern(text.substr(0, text.find('\n')));
+    const std::string_view path = text.substr(std::min(pattern.size() + 1, text.size()));
+    const GlobList globs({pattern});
+    require(!globs.matches(path, false) || globs.matches(path, true));
+}
+
+void words(std::string_view text) {
+    if (const auto size = parse_size(text))
+        require(*size <= INT64_MAX && !format_size(*size).empty());
+    if (const auto duration = parse_duration(text))
+        require(duration->count() >= 0 && !format_duration(*duration).empty());
+    if (const auto time = Timestamp::parse(text))
+        require(Timestamp::parse(time->to_nanoseconds()) == time);
+    if (const auto shard = Shard::parse(text)) require(*Shard::parse(shard->text()) == *shard);
+    const std::string shown = printable(text);
+    require(is_utf8(shown) && shown.find_first_of("\n\r\x1b") == std::string::npos);
+}
+
+auto* chosen_target() {
+    const std::map<std::string, void (*)(std::string_view)> targets{{"manifest", manifest},
+                                                                    {"list", list},
+                                                                    {"bag", bag},
+                                                                    {"public_key", public_key},
+                                                                    {"secret_key", secret_key},
+                                                                    {"signature", signature},
+                                                                    {"state", state},
+                                                                    {"glob", glob},
+                                                                    {"words", words}};
+    const char* name = std::getenv("FHASH_FUZZ_TARGET");
+    return targets.at(name != nullptr ? name : "");
+}
+
+}  // namespace
+}  // namespace fhash::test
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static auto* const target = fhash::test::chosen_target();
+    try {
+        target(fhash::text_of({data, size}));
+    } catch (const fhash::Failure&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer
+    }
+    return 0;
+}
