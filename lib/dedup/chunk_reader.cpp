@@ -68,7 +68,6 @@ Result<Window> ChunkReader::load(Source& source, Range range, std::span<const Ra
     if (data.empty()) return Window{range};
     if (data.front() == range) {
         if (may_map && engine_.should_map(file.status.size)) {
-            if (!is_cached(file, range.end - 1)) read_ahead(file, range.begin, range.size());
             if (const auto mapped = source.view.map(file, range.begin, range.size()))
                 return Window{range, mapped->data()};
         }
@@ -118,7 +117,8 @@ std::optional<Error> ChunkReader::cut(Source& source, Segment& segment, bool may
             if (length >= chunking.size) chunks.holes[chunking.size] = length / chunking.size;
             if (length % chunking.size > 0) chunks.holes[length % chunking.size] = 1;
         } else {
-            add_chunks(file, *window, *extents, chunking.cuts(*window, segment.range, size), chunks);
+            add_chunks(file, *window, *extents, chunking.cuts(*window, segment.range, size),
+                       chunks);
         }
     }
     return std::nullopt;

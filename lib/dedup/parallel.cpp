@@ -1,7 +1,8 @@
 #include "dedup/parallel.hpp"
 
 #include <algorithm>
-#include <thread>
+
+#include "pipeline/helpers.hpp"
 
 namespace fhash::dedup {
 
@@ -29,15 +30,10 @@ void in_parallel(std::size_t threads, std::size_t count, std::size_t stride,
         }
     };
 
-    std::vector<std::thread> helpers;
-    try {
-        while (helpers.size() + 1 < std::min(threads, (count + stride - 1) / stride))
-            helpers.emplace_back(take_part);
-    } catch (const std::exception&) {
-        // Fewer threads do the same work.
-    }
+    Helpers helpers(take_part);
+    helpers.grow_to(std::clamp<std::size_t>((count + stride - 1) / stride, 1, threads) - 1);
     take_part();
-    for (std::thread& helper : helpers) helper.join();
+    helpers.join();
     if (failure) std::rethrow_exception(failure);
 }
 

@@ -29,15 +29,16 @@ bool read_is_slow(const OpenFile& file, std::uint64_t offset) {
 }  // namespace
 
 bool Disks::is_cold_and_spinning(const OpenFile& file) {
-    constexpr int samples = 6;
-    if (is_cached(file, 0)) return false;
+    constexpr int enough_slow_reads = 5;
+    constexpr int enough_quick_reads = 2;
     const std::scoped_lock lock(mutex_);
     const auto [found, is_new] = devices_.try_emplace(file.status.id.device);
     Evidence& disk = found->second;
     if (is_new) disk.claims_to_rotate = claims_to_rotate(file.status.id.device);
-    if (!disk.claims_to_rotate) return false;
-    if (disk.slow_reads + disk.quick_reads < samples) {
-        ++(read_is_slow(file, file.status.size / 2) ? disk.slow_reads : disk.quick_reads);
+    if (!disk.claims_to_rotate || disk.quick_reads >= enough_quick_reads || is_cached(file, 0))
+        return false;
+    if (disk.slow_reads < enough_slow_reads) {
+        ++(read_is_slow(file, file.status.size - 1) ? disk.slow_reads : disk.quick_reads);
     }
     return disk.slow_reads > 2 * disk.quick_reads;
 }

@@ -11,11 +11,13 @@ namespace fhash {
 namespace {
 
 constexpr ssize_t would_wait = -1;
+constexpr std::uint64_t no_device = ~0ULL;
+
+std::atomic<std::uint64_t> unable_device{no_device};  // the last that lacked RWF_NOWAIT
 
 /// The bytes read, or would_wait. 0 where the file system cannot say; a plain read then follows.
 ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffer,
                              std::uint64_t offset) {
-    static std::atomic<std::uint64_t> unable_device{~0ULL};
     if (file.status.id.device == unable_device.load(std::memory_order_relaxed)) return 0;
     const iovec vector{buffer.data(), buffer.size()};
     const ssize_t got = preadv2(file.fd.get(), &vector, 1, static_cast<off_t>(offset), RWF_NOWAIT);
@@ -84,6 +86,13 @@ std::optional<Result<Bytes>> FileView::read_if_cached(const OpenFile& file, std:
     const ssize_t got = read_without_waiting(file, {buffer_.get(), length}, 0);
     if (got == would_wait) return std::nullopt;
     return fill(file, 0, got, length);
+}
+
+Bytes FileView::glance(int fd, std::size_t length) {
+    reserve(length);
+    const iovec vector{buffer_.get(), length};
+    const ssize_t got = unable_device == no_device ? preadv2(fd, &vector, 1, 0, RWF_NOWAIT) : 0;
+    return {buffer_.get(), static_cast<std::size_t>(std::max<ssize_t>(got, 0))};
 }
 
 std::optional<Bytes> FileView::map(const OpenFile& file, std::uint64_t offset, std::size_t length) {

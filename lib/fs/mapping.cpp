@@ -66,13 +66,15 @@ std::optional<Mapping> Mapping::map(int fd, std::uint64_t offset, std::size_t le
     if (slot == nullptr) return std::nullopt;
 
     const std::size_t lead = offset % page_size;
-    // One call that fills the page tables costs far less than a fault for every sixteen pages.
-    void* const begin = mmap(nullptr, lead + length, PROT_READ, MAP_SHARED | MAP_POPULATE, fd,
-                             static_cast<off_t>(offset - lead));
+    void* const begin =
+        mmap(nullptr, lead + length, PROT_READ, MAP_SHARED, fd, static_cast<off_t>(offset - lead));
     if (begin == MAP_FAILED) {
         slot->taken = false;
         return std::nullopt;
     }
+    // Cold pages then come in huge folios, which take little CPU to read now and to map later.
+    // MAP_POPULATE is slower than the faults that it saves: it visits every small page of a folio.
+    madvise(begin, lead + length, MADV_HUGEPAGE);
     slot->poisoned = false;
     slot->length = lead + length;
     slot->begin = static_cast<std::uint8_t*>(begin);

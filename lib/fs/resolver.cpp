@@ -98,7 +98,8 @@ Result<std::string> Resolver::link_target(const Location& location) {
     return std::string(target.data(), size);
 }
 
-Result<OpenFile> Resolver::open(const Location& location, int extra_flags) {
+Result<OpenFile> Resolver::open(const Location& location, int extra_flags,
+                                const std::function<void(int)>& before_status) {
     const auto at = locate(location);
     if (!at) return at.error();
     const int flags = O_RDONLY | O_NONBLOCK | extra_flags | (at->follow ? 0 : O_NOFOLLOW);
@@ -110,6 +111,7 @@ Result<OpenFile> Resolver::open(const Location& location, int extra_flags) {
         fd = Fd::open_at(at->folder, at->name, flags);
     }
     if (!fd) return fd.error();
+    if (before_status && may_keep_atime_) before_status(fd->get());
     const auto status = status_of(fd->get());
     if (!status) return status.error();
 

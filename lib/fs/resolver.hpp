@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "fs/fd.hpp"
@@ -38,7 +39,9 @@ public:
     Result<FileStatus> status(const Location& location);
     Result<std::string> link_target(const Location& location);
     /// For reading. It never waits, and leaves the access time alone where that is allowed.
-    Result<OpenFile> open(const Location& location, int extra_flags = 0);
+    /// `before_status` may get to use the descriptor before the status is taken.
+    Result<OpenFile> open(const Location& location, int extra_flags = 0,
+                          const std::function<void(int)>& before_status = {});
 
 private:
     struct HeldFolder {

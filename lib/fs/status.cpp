@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <memory>
@@ -14,6 +16,15 @@ namespace {
 
 Timestamp timestamp_of(const timespec& time) {
     return {time.tv_sec, static_cast<std::uint32_t>(time.tv_nsec)};
+}
+
+// glibc before 2.39 makes fstat a lookup of the empty path, which costs the kernel more.
+long quick_fstat(int fd, struct stat& raw) {
+#if defined(__x86_64__) && defined(__LP64__)
+    return syscall(SYS_fstat, fd, &raw);
+#else
+    return fstat(fd, &raw);
+#endif
 }
 
 FileStatus converted(const struct stat& raw) {
@@ -46,7 +57,7 @@ FileType file_type_of(unsigned mode) {
 
 Result<FileStatus> status_of(int fd) {
     struct stat raw {};
-    if (retry([&] { return fstat(fd, &raw); }) != 0) return Error::last();
+    if (retry([&] { return quick_fstat(fd, raw); }) != 0) return Error::last();
     return converted(raw);
 }
 

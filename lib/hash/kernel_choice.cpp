@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
 
 #include "base/error.hpp"
 
@@ -141,16 +140,22 @@ void KernelChoice::admit(const std::vector<Kernel>& candidates) {
 void KernelChoice::measure() {
     if (kernels_.size() == 1 || measuring_.exchange(true)) return;
     using Clock = std::chrono::steady_clock;
-    constexpr int rounds = 4;  // the best of several, in turn, so that an interrupt misleads none
-    Trial trial(algorithm_, 32);
-    std::vector<double> costs(kernels_.size(), std::numeric_limits<double>::max());
-    for (int round = 0; round < rounds; ++round) {
+    // The median of short turns: neither an interrupt nor a neighbour's lull then favours any.
+    constexpr std::size_t rounds = 7;
+    Trial trial(algorithm_, 16);
+    std::vector<std::array<Clock::rep, rounds>> ticks(kernels_.size());
+    for (std::size_t round = 0; round < rounds; ++round) {
         for (std::size_t k = 0; k < kernels_.size(); ++k) {
             const auto start = Clock::now();
             trial.run(kernels_[k]);
-            const auto ticks = std::max<Clock::rep>((Clock::now() - start).count(), 1);
-            costs[k] = std::min(costs[k], static_cast<double>(ticks));
+            ticks[k][round] = (Clock::now() - start).count();
         }
+    }
+    std::vector<double> costs;
+    for (auto& turns : ticks) {
+        std::sort(turns.begin(), turns.end());
+        if (turns[rounds / 2] == 0) return;  // the clock is too coarse to tell
+        costs.push_back(static_cast<double>(turns[rounds / 2]));
     }
     measured_ = make_plan(kernels_, costs);
     plan_.store(&measured_, std::memory_order_release);

@@ -19,8 +19,8 @@ constexpr std::size_t folders_per_job = 3;
 constexpr std::size_t most_files_per_job = kernels::max_lanes + 32;
 
 // Below this, copying a file is cheaper than changing the page tables twice.
-constexpr std::uint64_t smallest_mapped_file = 128 * kib;
-constexpr std::size_t mapped_bytes_in_all = 64 * mib;
+constexpr std::uint64_t smallest_mapped_file = 512 * kib;
+constexpr std::size_t mapped_bytes_in_all = 48 * mib;
 
 }  // namespace
 

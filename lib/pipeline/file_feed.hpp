@@ -12,11 +12,22 @@ class FileFeed final : public Message {
 public:
     explicit FileFeed(Engine& engine) : reader_(engine) {}
 
+    /// Optional, between opening a file and taking its status. A small file that is read first
+    /// needs one status call and not two: an old ctime afterwards shows that nothing happened.
+    void glance(int fd) {
+        glanced_at_ = Timestamp::now();
+        glance_ = reader_.glance(fd);
+    }
+    void forget_glance() { glance_ = {}; }
+
     /// Returns whether the first piece is at hand; if not, the disk is fetching it.
     bool begin(Reading reading, std::size_t window) {
         reading_.emplace(std::move(reading));
         begin_pass(window);
-        return reader_.prepare();
+        const bool whole = !glance_.empty() && glance_.size() == size();
+        if (!whole || !reading_->vouch_for_earlier_pass(glanced_at_)) return reader_.prepare();
+        reader_.use_glance(glance_);
+        return true;
     }
 
     Ticket& ticket() const { return reading_->ticket(); }
@@ -49,12 +60,14 @@ public:
 private:
     void begin_pass(std::size_t window) {
         pass_ = {};
-        reader_.start(reading_->file(), window);
+        reader_.start(reading_->file(), window, ticket().holds_head);
     }
 
     FileReader reader_;
     std::optional<Reading> reading_;
     Reading::Pass pass_;
+    Bytes glance_;
+    Timestamp glanced_at_;
 };
 
 }  // namespace fhash

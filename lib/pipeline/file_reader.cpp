@@ -10,13 +10,17 @@ constexpr std::size_t cached_read_size = 128 * kib;
 // O_DIRECT has no read-ahead, so each request must be long.
 constexpr std::size_t direct_read_size = mib;
 // Long enough that a spinning disk spends its time reading rather than seeking.
-constexpr std::uint64_t read_ahead_size = 16 * mib;
+constexpr std::uint64_t long_read_ahead = 16 * mib;
+// From here on the kernel's own read-ahead for a mapping is better than any that we can ask for:
+// it brings huge folios.
+constexpr std::uint64_t huge_folio = 2 * mib;
 
 }  // namespace
 
-void FileReader::start(const OpenFile& file, std::size_t window) {
+void FileReader::start(const OpenFile& file, std::size_t window, bool on_spinning_disk) {
     file_ = &file;
     window_ = engine_.should_map(file.status.size) ? window : 0;
+    on_spinning_disk_ = on_spinning_disk;
     offset_ = requested_until_ = 0;
     ended_ = false;
     prepared_.reset();
@@ -32,18 +36,25 @@ std::size_t FileReader::read_size() const {
     return std::clamp<std::uint64_t>(blocks * direct_alignment, direct_alignment, size);
 }
 
+bool FileReader::may_hurry() const {
+    return !engine_.options().bypass_cache && engine_.options().bytes_per_second == 0;
+}
+
+Bytes FileReader::glance(int fd) {
+    if (!may_hurry() || engine_.options().io == IoMethod::mmap) return {};
+    const Bytes start = view_.glance(fd, glance_size);
+    return start.size() < glance_size ? start : Bytes();
+}
+
 bool FileReader::prepare() {
-    const ReadOptions& options = engine_.options();
-    if (options.bypass_cache || options.bytes_per_second > 0 || file_->status.size == 0)
-        return true;
+    if (!may_hurry() || file_->status.size == 0) return true;
     if (window_ > 0) {
-        if (is_cached(*file_, 0)) return true;
+        if (file_->status.size >= huge_folio || is_cached(*file_, 0)) return true;
     } else {
         prepared_ = view_.read_if_cached(*file_, read_size());
         if (prepared_) return true;
     }
-    read_ahead(*file_, 0, read_ahead_size);
-    requested_until_ = read_ahead_size;
+    read_ahead(*file_, 0, huge_folio);
     return false;
 }
 
@@ -51,14 +62,6 @@ std::optional<Bytes> FileReader::map_next() {
     const std::uint64_t size = file_->status.size;
     if (window_ == 0 || offset_ >= size) return std::nullopt;
     const std::uint64_t end = std::min(offset_ + window_, size);
-
-    // A file that began warm may be cold further on.
-    const bool cold = requested_until_ > 0 || (end < size && !is_cached(*file_, end));
-    if (cold && requested_until_ < std::min(end + read_ahead_size / 2, size)) {
-        const std::uint64_t from = std::max(requested_until_, offset_);
-        requested_until_ = end + read_ahead_size;
-        read_ahead(*file_, from, requested_until_ - from);
-    }
     const auto piece = view_.map(*file_, offset_, end - offset_);
     if (!piece) window_ = 0;
     // Files that only claim a size cannot be mapped, and one that has grown shows it in its status.
@@ -76,6 +79,10 @@ Result<Bytes> FileReader::read_next() {
 
 Result<Bytes> FileReader::next() {
     if (ended_) return Bytes();
+    if (on_spinning_disk_ && requested_until_ <= offset_ + window_ + long_read_ahead / 2) {
+        read_ahead(*file_, requested_until_, long_read_ahead);
+        requested_until_ += long_read_ahead;
+    }
     const auto mapped = map_next();
     Result<Bytes> piece = mapped ? *mapped : read_next();
     if (piece) {

@@ -9,10 +9,16 @@ namespace fhash {
 /// Every piece but the last is a multiple of 4 KiB.
 class FileReader {
 public:
+    static constexpr std::size_t glance_size = 64 * kib;
+
     explicit FileReader(Engine& engine) : engine_(engine) {}
 
     /// A `window` of 0 forbids mapping. The file must outlive the reading.
-    void start(const OpenFile& file, std::size_t window);
+    void start(const OpenFile& file, std::size_t window, bool on_spinning_disk = false);
+    /// Before start(): the whole file, if it is small and cached. Else less, or nothing.
+    Bytes glance(int fd);
+    /// After start(), in place of prepare(): the glance has turned out to hold the whole file.
+    void use_glance(Bytes content) { prepared_ = content; }
     /// Whether the first piece can be had at once. If not, the disk has been asked for it.
     bool prepare();
     /// Valid until the next call. Empty at the end.
@@ -23,6 +29,7 @@ public:
     std::uint64_t offset() const { return offset_; }
 
 private:
+    bool may_hurry() const;
     std::size_t read_size() const;
     std::optional<Bytes> map_next();
     Result<Bytes> read_next();
@@ -33,6 +40,7 @@ private:
     std::size_t window_ = 0;
     std::uint64_t offset_ = 0;
     std::uint64_t requested_until_ = 0;
+    bool on_spinning_disk_ = false;
     bool ended_ = false;
     std::optional<Result<Bytes>> prepared_;
 };

@@ -30,9 +30,6 @@ Result<Bytes> MerkleFile::load(std::uint64_t offset, std::size_t length, FileVie
     const OpenFile& file = reading_.file();
     engine_.count_read(length);
     if (engine_.should_map(file.status.size)) {
-        const std::uint64_t ahead = offset + 4 * engine_.jobs() * segment_size;
-        if (ahead < file.status.size && !is_cached(file, ahead))
-            read_ahead(file, ahead, segment_size);
         if (const auto mapped = view.map(file, offset, length)) return *mapped;
     }
     return view.read(file, offset, segment_size);

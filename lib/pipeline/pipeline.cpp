@@ -1,7 +1,5 @@
 #include "pipeline/pipeline.hpp"
 
-#include <system_error>
-
 #include "pipeline/stream.hpp"
 
 namespace fhash {
@@ -26,12 +24,9 @@ UntypedPipeline::UntypedPipeline(Engine& engine, std::size_t job_size,
       window_limit_(window_memory / (sizeof(Ticket) + job_size + path_memory)),
       board_(engine),
       worker_(engine, board_),
-      helper_limit_(engine.jobs() - 1) {}
+      helpers_([this] { work_until_closed(); }) {}
 
-UntypedPipeline::~UntypedPipeline() {
-    board_.close();
-    for (std::thread& helper : helpers_) helper.join();
-}
+UntypedPipeline::~UntypedPipeline() { board_.close(); }
 
 void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
     if (stopped_) return;
@@ -45,7 +40,8 @@ void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
     } else {
         batch_.push_back(&ticket);
         // One small file is done before a thread could start.
-        add_helpers(algorithm->merkle ? helper_limit_ : files_submitted_);
+        helpers_.grow_to(
+            std::min(engine_.jobs() - 1, algorithm->merkle ? SIZE_MAX : files_submitted_));
         ++files_submitted_;
     }
     if (batch_.size() >= batch_size) {
@@ -86,22 +82,14 @@ void UntypedPipeline::deliver_ready() {
     }
 }
 
-void UntypedPipeline::add_helpers(std::size_t wanted) {
-    const auto work_until_closed = [this] {
-        try {
-            Worker worker(engine_, board_);
-            while (!board_.closed()) {
-                if (!worker.work()) board_.wait();
-            }
-        } catch (...) {
-            board_.close(std::current_exception());
-        }
-    };
+void UntypedPipeline::work_until_closed() {
     try {
-        while (helpers_.size() < std::min(wanted, helper_limit_))
-            helpers_.emplace_back(work_until_closed);
-    } catch (const std::system_error&) {
-        helper_limit_ = helpers_.size();  // fewer threads do the same work
+        Worker worker(engine_, board_);
+        while (!board_.closed()) {
+            if (!worker.work()) board_.wait();
+        }
+    } catch (...) {
+        board_.close(std::current_exception());
     }
 }
 

@@ -7,8 +7,8 @@
 #include <concepts>
 #include <deque>
 #include <functional>
-#include <thread>
 
+#include "pipeline/helpers.hpp"
 #include "pipeline/worker.hpp"
 
 namespace fhash {
@@ -36,7 +36,7 @@ private:
     void post_batch();
     void deliver_ready();
     void help();
-    void add_helpers(std::size_t wanted);
+    void work_until_closed();
 
     Engine& engine_;
     std::function<void(FileJob&)> deliver_;
@@ -49,8 +49,7 @@ private:
 
     WorkBoard board_;
     Worker worker_;
-    std::size_t helper_limit_;
-    std::vector<std::thread> helpers_;
+    Helpers helpers_;
 };
 
 template <std::derived_from<FileJob> Job = FileJob>

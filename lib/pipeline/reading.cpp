@@ -14,6 +14,11 @@ bool Reading::is_fresh() const {
     return std::abs(began_.seconds_since(file_.status.ctime)) < a_moment;
 }
 
+bool Reading::vouch_for_earlier_pass(Timestamp began) {
+    constexpr double beyond_any_tick_or_skew = 3;
+    return vouched_ = began.seconds_since(file_.status.ctime) > beyond_any_tick_or_skew;
+}
+
 bool Reading::fail(Error error) {
     ticket_->job->result = {.status = file_.status, .error = std::move(error)};
     return true;
@@ -25,7 +30,7 @@ bool Reading::conclude(const Pass& pass) {
     FileJob& job = *ticket_->job;
     auto xattrs = job.wants_xattrs ? read_xattrs(file_.fd.get()) : Xattrs{};
     if (!xattrs) return fail(xattrs.error());
-    const auto after = status_of(file_.fd.get());
+    const auto after = vouched_ ? file_.status : status_of(file_.fd.get());
     if (!after) return fail(after.error());
 
     const bool unchanged = pass.intact && after->same_version(file_.status);

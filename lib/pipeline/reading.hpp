@@ -22,6 +22,9 @@ public:
     /// Later passes do not map, so that a failing disk gives its error rather than a signal.
     bool is_first_pass() const { return passes_ == 0; }
 
+    /// Whether the status, taken after a pass that `began` then, shows that pass to be sound. If
+    /// so, conclude() takes no second one.
+    bool vouch_for_earlier_pass(Timestamp began);
     /// True when the job has its result; false when the file must be read again.
     bool conclude(const Pass& pass);
 
@@ -32,6 +35,7 @@ private:
     Ticket* ticket_;
     OpenFile file_;
     Timestamp began_;
+    bool vouched_ = false;
     int passes_ = 0;
     Digest unconfirmed_;
 };

@@ -73,8 +73,10 @@ bool Worker::fill_lane(bool may_take_more) {
 
 bool Worker::start_big_file() {
     Ticket* const ticket = board_.take_big(width_);
-    if (ticket != nullptr) open(*ticket, false);
-    return ticket != nullptr;
+    if (ticket == nullptr) return false;
+    expects_small_file_ = false;
+    open(*ticket, false);
+    return true;
 }
 
 Result<OpenFile> Worker::open_regular(FileJob& job) {
@@ -84,7 +86,14 @@ Result<OpenFile> Worker::open_regular(FileJob& job) {
         job.result.status = *status;
         if (status->type != FileType::file) return not_regular(status->type);
     }
-    auto file = resolver_.open(job.location);
+    if (spare_.empty()) spare_.push_back(std::make_unique<FileFeed>(engine_));
+    FileFeed& next_feed = *spare_.back();
+    next_feed.forget_glance();
+    auto file = resolver_.open(job.location, 0, [&](int fd) {
+        if (expects_small_file_) next_feed.glance(fd);
+    });
+    expects_small_file_ = file && file->status.size < FileReader::glance_size / 2 &&
+                          waiting_.empty() && !job.algorithm->merkle;
     if (!file) return file;
     job.result.status = file->status;
     if (file->status.type != FileType::file) return not_regular(file->status.type);
@@ -122,7 +131,6 @@ void Worker::begin(Reading reading) {
         }
         return;
     }
-    if (spare_.empty()) spare_.push_back(std::make_unique<FileFeed>(engine_));
     Feed feed = std::move(spare_.back());
     spare_.pop_back();
     if (feed->begin(std::move(reading), engine_.window_size(width_))) {

@@ -40,7 +40,8 @@ private:
     std::deque<Ticket*> unopened_;
     std::deque<Feed> waiting_;  // for the disk
     std::vector<Feed> running_;
-    std::vector<Feed> spare_;
+    std::vector<Feed> spare_;          // the last is for the file that is being opened
+    bool expects_small_file_ = false;  // and a cached one, like the last
 
     FileReader reader_;  // for Merkle trees, which take all lanes at once
     FileView view_;

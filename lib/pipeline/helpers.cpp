@@ -1,0 +1,60 @@
+#include "pipeline/helpers.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+
+namespace fhash {
+namespace {
+
+/// The `nth` CPU after this thread's, among those `allowed`.
+cpu_set_t another_cpu(const cpu_set_t& allowed, std::size_t nth) {
+    int cpu = std::max(sched_getcpu(), 0);
+    while (nth > 0) {
+        cpu = (cpu + 1) % CPU_SETSIZE;
+        if (CPU_ISSET(cpu, &allowed)) --nth;
+    }
+    cpu_set_t one{};
+    CPU_SET(cpu, &one);
+    return one;
+}
+
+void* run(void* start) {
+    const auto& [work, allowed] = *static_cast<const Helpers::Start*>(start);
+    if (CPU_COUNT(&allowed) > 0) sched_setaffinity(0, sizeof allowed, &allowed);
+    work();
+    return nullptr;
+}
+
+}  // namespace
+
+Helpers::Helpers(std::function<void()> work) : start_{std::move(work), {}} {
+    if (sched_getaffinity(0, sizeof start_.allowed, &start_.allowed) != 0)
+        CPU_ZERO(&start_.allowed);
+}
+
+// Linux may put a new thread on its parent's CPU and leave it there for many milliseconds, which
+// is all that a small tree takes. So each is born on a CPU of its own, and then set free.
+void Helpers::grow_to(std::size_t count) {
+    while (!refused_ && threads_.size() < count) {
+        threads_.reserve(count);
+        pthread_attr_t placed{};
+        pthread_attr_init(&placed);
+        if (CPU_COUNT(&start_.allowed) > 0) {
+            const cpu_set_t cpu = another_cpu(start_.allowed, threads_.size() + 1);
+            pthread_attr_setaffinity_np(&placed, sizeof cpu, &cpu);
+        }
+        pthread_t thread{};
+        refused_ = pthread_create(&thread, &placed, run, &start_) != 0 &&
+                   pthread_create(&thread, nullptr, run, &start_) != 0;
+        pthread_attr_destroy(&placed);
+        if (!refused_) threads_.push_back(thread);
+    }
+}
+
+void Helpers::join() {
+    for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
+    threads_.clear();
+}
+
+}  // namespace fhash
