@@ -157,6 +157,8 @@ void KernelChoice::measure() {
         if (turns[rounds / 2] == 0) return;  // the clock is too coarse to tell
         costs.push_back(static_cast<double>(turns[rounds / 2]));
     }
+    // A busy sibling thread evens kernels out for a while, so a near tie keeps the usual winner.
+    costs[typical_.for_live_lanes[typical_.width] - kernels_.data()] *= 0.92;
     measured_ = make_plan(kernels_, costs);
     plan_.store(&measured_, std::memory_order_release);
 }
