@@ -35,13 +35,14 @@
         xor     temporary, a_xor_b
         rorx    a_xor_b, %1, %4
         xor     temporary, a_xor_b
-    %else                               ; nested, so that x is copied only once
+    %else                               ; a second copy of x shortens the chain from five to three
         mov     temporary, %1
-        ror     temporary, %4 - %3
-        xor     temporary, %1
-        ror     temporary, %3 - %2
-        xor     temporary, %1
-        ror     temporary, %2
+        ror     temporary, %4
+        mov     a_xor_b, %1
+        ror     a_xor_b, %2
+        xor     temporary, a_xor_b
+        ror     a_xor_b, %3 - %2
+        xor     temporary, a_xor_b
     %endif
 %endmacro
 
