@@ -29,7 +29,7 @@ def tool(name: str, algorithm: str = "sha256") -> Words:
 
 def digests_in(listing: str) -> list[str]:
     """Sorted, and without the names, which each tool escapes in its own way."""
-    lines = (line for line in listing.split("\n") if not line.startswith(("#", "%")))
+    lines = (line for line in listing.split("\n") if not line.startswith(("#", "%", "\\")))
     return sorted(found[0] for line in lines if (found := HEX_DIGEST.search(line)))
 
 

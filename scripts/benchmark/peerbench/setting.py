@@ -14,7 +14,8 @@ from .race import ONCE, USUAL, Effort
 from .results import Failed, at_most
 
 PROJECT = Path(__file__).resolve().parents[3]
-FIND_FILES = ("find", ".", "-type", "f", "-print0")
+# rhash cannot open a name with a backslash, as systemd has one. The peers are spared those files.
+FIND_FILES = ("find", ".", "-type", "f", "!", "-path", r"*\\*", "-print0")
 MEMORY_TARGET = at_most(128)
 QUICK_SHRINK = 200
 
