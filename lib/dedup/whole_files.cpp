@@ -5,6 +5,7 @@
 
 #include "dedup/parallel.hpp"
 #include "dedup/quick_hash.hpp"
+#include "dedup/sparse_files.hpp"
 #include "fs/file_view.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -23,6 +24,7 @@ struct Candidate {
     std::uint64_t sample = 0;
     Digest digest;
     Footprint footprint;
+    bool has_holes = false;
 
     auto key() const { return std::tie(size, sample, digest); }
 };
@@ -56,9 +58,11 @@ public:
             return sample(resolver, view, candidate);
         });
         std::uint64_t total = 0;
-        for (const Candidate& candidate : drop_loners()) total += candidate.size;
+        for (const Candidate& candidate : drop_loners())
+            total += candidate.has_holes ? files_[candidate.file].status.allocated : candidate.size;
         bytes_to_read = engine_.bytes_read() + total;
-        hash();
+        hash_dense();
+        hash_sparse();
         narrow([&](Resolver& resolver, FileView&, Candidate& candidate) {
             return measure(resolver, candidate);
         });
@@ -73,11 +77,13 @@ private:
         std::vector<const Candidate*> order;
         order.reserve(candidates_.size());
         for (const Candidate& candidate : candidates_) order.push_back(&candidate);
-        std::stable_sort(order.begin(), order.end(),
-                         [](const Candidate* a, const Candidate* b) { return a->key() < b->key(); });
+        std::stable_sort(order.begin(), order.end(), [](const Candidate* a, const Candidate* b) {
+            return a->key() < b->key();
+        });
         for (auto first = order.begin(); first != order.end();) {
-            const auto end = std::find_if(
-                first, order.end(), [&](const Candidate* c) { return c->key() != (*first)->key(); });
+            const auto end = std::find_if(first, order.end(), [&](const Candidate* c) {
+                return c->key() != (*first)->key();
+            });
             if (end - first > 1) visit(std::span(first, end));
             first = end;
         }
@@ -110,8 +116,15 @@ private:
         if (candidate.size <= largest_unsampled_file) return std::nullopt;
         const auto opened = open_unchanged(resolver, files_[candidate.file]);
         if (!opened) return opened.error();
+        if (opened->status.allocated < candidate.size) {  // or it is compressed
+            const Range whole{0, candidate.size};
+            const auto data = DataFinder().within(*opened, whole);
+            if (!data) return data.error();
+            candidate.has_holes = data->empty() || data->front() != whole;
+        }
         const std::uint64_t middle = candidate.size / 2 / sample_size * sample_size;
-        for (const std::uint64_t offset : {std::uint64_t{0}, middle, candidate.size - sample_size}) {
+        for (const std::uint64_t offset :
+             {std::uint64_t{0}, middle, candidate.size - sample_size}) {
             const auto bytes = view.read(*opened, offset, sample_size);
             if (!bytes) return bytes.error();
             if (bytes->size() < sample_size) return changed_while_read();
@@ -121,9 +134,10 @@ private:
         return check_unchanged(*opened, files_[candidate.file]);
     }
 
-    void hash() {
+    void hash_dense() {
         auto due = candidates_.begin();
         Pipeline<> pipeline(engine_, [&](FileJob& job) {
+            while (due->has_holes) ++due;
             Candidate& candidate = *due++;
             File& file = files_[candidate.file];
             const FileResult& result = job.result;
@@ -134,6 +148,7 @@ private:
             candidate.digest = result.digest;
         });
         for (const Candidate& candidate : candidates_) {
+            if (candidate.has_holes) continue;
             const File& file = files_[candidate.file];
             FileJob job;
             job.location = file.location;
@@ -142,6 +157,19 @@ private:
             pipeline.submit(std::move(job));
         }
         pipeline.finish();
+    }
+
+    void hash_sparse() {
+        std::vector<std::size_t> files;
+        for (const Candidate& candidate : candidates_) {
+            if (candidate.has_holes) files.push_back(candidate.file);
+        }
+        if (files.empty()) return;
+        const std::vector<Digest> digests = hash_sparse_files(inventory_, files);
+        auto digest = digests.begin();
+        for (Candidate& candidate : candidates_) {
+            if (candidate.has_holes) candidate.digest = *digest++;
+        }
     }
 
     std::optional<Error> measure(Resolver& resolver, Candidate& candidate) {

@@ -199,6 +199,24 @@ def test_holes_are_counted_but_neither_read_nor_reclaimable():
     assert "(8.0 KiB read" in result.err
 
 
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_whole_files_with_holes_match_their_dense_copies_and_only_data_is_read(jobs):
+    os.mkdir("t")
+    expected = {}
+    for index in range(20):
+        size = MIB + 1001 * (index % 4)
+        pieces = {0: noise(5000), 300_000 + index: noise(9), size - 1: b"end"[: index % 2]}
+        write_sparse(f"t/{index}-sparse", size, dict(list(pieces.items())[index % 3 // 2 :]))
+        content = Path(f"t/{index}-sparse").read_bytes()
+        write(f"t/{index}-dense", content)
+        expected[hashlib.sha256(content).hexdigest()] = [f"t/{index}-dense", f"t/{index}-sparse"]
+    assert {g["digest"]: g["paths"] for g in dedup("t", "-j", jobs)["groups"]} == expected
+
+    for name in "ab":
+        write_sparse(name, 16 * MIB, {MIB: noise(4 * KIB)})
+    assert "(32.0 KiB read" in fhash("dedup", "a", "b", "-j", jobs).err  # 24 of them samples
+
+
 @pytest.mark.parametrize("mode", [(), ("--chunk", "4K,cdc:4K")])
 def test_an_unreadable_file_matches_nothing(mode):
     make_tree("t", dict.fromkeys("abc", noise(100 * KIB)))
