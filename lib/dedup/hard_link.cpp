@@ -7,6 +7,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <set>
 #include <tuple>
 
 #include "fs/file_view.hpp"
@@ -65,7 +66,8 @@ public:
     std::optional<Error> check_is_at(int folder, const std::string& name) const {
         const auto now = status_at(folder, name.c_str(), false);
         if (!now) return now.error();
-        if (!is_unwritten(*now, file_) || (leased_ && fcntl(opened.fd.get(), F_GETLEASE) != F_RDLCK))
+        if (!is_unwritten(*now, file_) ||
+            (leased_ && fcntl(opened.fd.get(), F_GETLEASE) != F_RDLCK))
             return changed_since_read(file_);
         return std::nullopt;
     }
@@ -171,6 +173,19 @@ std::string Attributes::difference_from(const Attributes& other) const {
 bool Attributes::operator<(const Attributes& other) const {
     return std::tie(device, uid, gid, mode, xattrs) <
            std::tie(other.device, other.uid, other.gid, other.mode, other.xattrs);
+}
+
+Result<std::size_t> count_names(const File& file) {
+    if (file.other_names.empty()) return std::size_t{1};
+    std::set<std::pair<FileId, std::string>> names;
+    for (std::size_t i = 0; i <= file.other_names.size(); ++i) {
+        Side side(file, i == 0 ? file.location : file.other_names[i - 1]);
+        if (auto error = side.open()) return std::move(*error);
+        const auto folder = status_at(side.at.folder, ".", false);
+        if (!folder) return folder.error();
+        names.emplace(folder->id, side.at.name);
+    }
+    return names.size();
 }
 
 std::optional<Error> replace_with_link(Engine& engine, const File& source, const File& target,

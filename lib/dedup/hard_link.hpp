@@ -26,4 +26,7 @@ struct Attributes {
 [[nodiscard]] std::optional<Error> replace_with_link(Engine& engine, const File& source,
                                                      const File& target, const Location& name);
 
+/// How many of the file's hard links the walk met. It may have come to one by several routes.
+Result<std::size_t> count_names(const File& file);
+
 }  // namespace fhash::dedup

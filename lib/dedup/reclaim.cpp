@@ -90,8 +90,9 @@ void Reclaimer::link(std::size_t target, std::size_t source) {
     const File& file = files_[target];
     Action* const action = plan(target, source, file.status.size);
     if (action == nullptr) return;
-    if (file.status.links > 1 + file.other_names.size())
-        return skip(*action, "has hard links outside the scan");
+    const auto names = count_names(file);
+    if (!names) return fail(*action, names.error());
+    if (file.status.links > *names) return skip(*action, "has hard links outside the scan");
     carry_out(*action, [&] {
         auto error = replace_with_link(inventory_.engine(), files_[source], file, file.location);
         for (const Location& name : file.other_names) {
@@ -128,9 +129,9 @@ void Reclaimer::fail(Action& action, const Error& error) {
     action.reason = error.message;
     const char* const verb =
         options_.method == Method::reflink ? ": cannot share with " : ": cannot link to ";
-    inventory_.engine().notify()(Severity::error, files_[action.target].path() + verb +
-                                                      files_[action.source].path() + ": " +
-                                                      error.message);
+    inventory_.engine().notify()(
+        Severity::error,
+        files_[action.target].path() + verb + files_[action.source].path() + ": " + error.message);
 }
 
 /// One message stands for all the files on a file system.

@@ -129,6 +129,18 @@ def test_hardlink_says_why_it_leaves_a_copy():
     assert os.path.samefile("t/mode", "t/mode2")
 
 
+@pytest.mark.parametrize("routes", [("t", "./t"), ("t", "t/b"), ("-L", "t")])
+def test_a_name_that_is_reached_twice_does_not_pass_for_a_link_outside_the_scan(routes):
+    make_tree("t", dict.fromkeys("ab", "same"))
+    os.symlink("b", "t/link")
+    os.link("t/b", "elsewhere")
+    (action,) = dedup(*routes, *HARDLINK)["actions"]
+    assert action.get("reason") == "has hard links outside the scan"
+    assert os.path.samefile("t/b", "elsewhere")
+    dedup(*routes, "elsewhere", *HARDLINK)
+    assert os.stat("t/a").st_nlink == 3
+
+
 def test_hardlink_leaves_what_it_may_not_replace_or_someone_is_writing():
     before = state_of(make_tree("t", dict.fromkeys(["a", "busy", "locked/b"], "same")))
     os.chmod("t/locked", 0o555)
