@@ -1,5 +1,7 @@
 #include "integrity/convert.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <set>
 
@@ -36,11 +38,23 @@ public:
         }
         if (files_ == 0 && (request_.format != Format::json || failed_))
             throw Failure("there is no checksum to write");
+        if (dropped_ && replaces_an_input())
+            throw Failure(location_ + ": left as it was, since the result would lack entries");
         destination_.commit();
         return files_;
     }
 
 private:
+    bool replaces_an_input() const {
+        const auto output = status_of(location_);
+        return output && std::any_of(request_.inputs.begin(), request_.inputs.end(),
+                                     [&](const std::string& path) {
+                                         const auto input = path == "-" ? status_of(STDIN_FILENO)
+                                                                        : status_of(path);
+                                         return input && input->id == output->id;
+                                     });
+    }
+
     /// How the output records `root`: as the input did, if that still means it and follows copies.
     std::string root_here(const Header& old, const std::string& root) const {
         const bool is_relative = !old.root.starts_with('/');
@@ -49,11 +63,19 @@ private:
         return root_to_record(root, old.scope, location_);
     }
 
+    void expect_wanted_algorithm(const Header& header) const {
+        const Algorithm* const wanted = request_.lists.algorithm;
+        if (wanted == nullptr || wanted == header.algorithm) return;
+        throw Failure("the manifest holds " + std::string(header.algorithm->name) +
+                      " digests; those of " + std::string(wanted->name) + " take 'fhash sum'");
+    }
+
     /// A manifest that needs no change keeps its layout, and the keys that we do not know.
     bool copy_if_unchanged(Input& input) {
         if (request_.format != Format::json || request_.inputs.size() > 1) return false;
         ManifestReader reader(input);
         const Header& header = reader.header();
+        expect_wanted_algorithm(header);
         const bool in_place =
             !location_.empty() && input.location() == location_ && request_.lists.root.empty();
         if (!in_place) {
@@ -72,6 +94,7 @@ private:
     void convert_manifest(Input first) {
         JoinedManifest manifest(request_.inputs, std::move(first), request_.lists.root);
         Header header = manifest.header();
+        expect_wanted_algorithm(header);
         const std::string root = header.root;
         const bool is_of_standard_input = header.scope.paths == std::vector<std::string>{"-"};
         header.root = root_here(header, root);
@@ -203,10 +226,10 @@ private:
         if (request_.format == Format::hashdeep && !entry.digest.empty() && !entry.size) {
             const auto status = resolver_.status({place});
             if (!status)
-                return report(entry, "hashdeep's format needs its size: " + status.error().message);
+                return drop(entry, "hashdeep's format needs its size: " + status.error().message);
             if (status->type == FileType::file) entry.size = status->size;
         }
-        if (const auto error = writer.add(entry)) return report(entry, error->message);
+        if (const auto error = writer.add(entry)) return drop(entry, error->message);
         count(entry);
     }
 
@@ -214,6 +237,11 @@ private:
         if (!entry.digest.empty()) ++files_;
         if (!entry.error.empty())
             report(entry, "could not be read when it was recorded: " + entry.error);
+    }
+
+    void drop(const Entry& entry, const std::string& problem) {
+        dropped_ = true;
+        report(entry, problem);
     }
 
     void report(const Entry& entry, const std::string& problem) {
@@ -236,6 +264,7 @@ private:
     std::set<std::string_view> unused_algorithms_;
     std::uint64_t files_ = 0;
     bool failed_ = false;
+    bool dropped_ = false;
 };
 
 }  // namespace

@@ -134,6 +134,23 @@ def test_a_size_is_never_invented():
     assert "sub/d: hashdeep's format needs its size" in result.err and "sub/d" not in result.text
 
 
+def test_an_input_is_not_replaced_by_a_result_that_lacks_a_checksum():
+    listed = write("list", summed()).read_bytes()
+    os.remove("tree/sub/d")
+    command = ("convert", "list", "--format", "hashdeep", "--root", "tree", "-o")
+    assert "left as it was" in fhash(*command, "./list", code=2).err
+    assert Path("list").read_bytes() == listed
+    fhash(*command, "other", code=2)
+    assert "sub.txt" in Path("other").read_text()
+
+
+@pytest.mark.parametrize("output", ["MD5SUMS", "md5.json"])
+def test_a_manifest_is_not_passed_off_as_one_of_another_algorithm(output):
+    assert "holds sha256" in fhash("convert", "m.json", "-a", "md5", "-o", output, code=2).err
+    assert not Path(output).exists()
+    fhash("convert", "m.json", "-a", "sha256", "-o", output)
+
+
 @pytest.mark.parametrize("output", ["out.json", "out.txt"])
 def test_a_damaged_input_leaves_the_output_alone(output):
     write(output, "precious")
