@@ -21,7 +21,7 @@ std::optional<Error> for_each_line(int fd, const std::function<void(std::string_
         if (*got == 0) break;
 
         const std::size_t searched = text.size();
-        text.append(reinterpret_cast<const char*>(block.data()), *got);
+        text += text_of(Bytes(block).first(*got));
         std::size_t start = 0;
         for (std::size_t end = text.find('\n', searched); end != std::string::npos;
              end = text.find('\n', start)) {

@@ -1,15 +1,10 @@
 #include "app/coreutils/checksum_line.hpp"
 
 #include "manifest/gnu_escapes.hpp"
+#include "manifest/list_lines.hpp"
 
 namespace fhash::coreutils {
 namespace {
-
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-void skip_blanks(std::string_view& text) {
-    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-}
 
 bool skip(std::string_view& text, std::string_view prefix) {
     if (!text.starts_with(prefix)) return false;
@@ -38,7 +33,7 @@ std::string checksum_line(const Invocation& invocation, const std::string& name,
 }
 
 std::optional<ListedFile> ChecksumLineParser::parse(std::string_view line) {
-    skip_blanks(line);
+    line = without_leading_blanks(line);
     const bool escaped = skip(line, "\\");
     auto file = skip(line, algorithm_.tag) ? parse_tagged(line) : parse_untagged(line);
     if (!file) return std::nullopt;
@@ -58,18 +53,16 @@ std::optional<ListedFile> ChecksumLineParser::parse_tagged(std::string_view afte
     const std::size_t name_end = after_tag.rfind(')');
     if (name_end == std::string_view::npos) return std::nullopt;
 
-    std::string_view rest = after_tag.substr(name_end + 1);
-    skip_blanks(rest);
+    std::string_view rest = without_leading_blanks(after_tag.substr(name_end + 1));
     if (!skip(rest, "=")) return std::nullopt;
-    skip_blanks(rest);
-    const auto digest = parse_digest(before_nul(rest));
+    const auto digest = parse_digest(before_nul(without_leading_blanks(rest)));
     if (!digest) return std::nullopt;
     return ListedFile{std::string(after_tag.substr(0, name_end)), *digest};
 }
 
 std::optional<ListedFile> ChecksumLineParser::parse_untagged(std::string_view line) {
     const std::size_t digits = 2 * algorithm_.digest_size;
-    if (line.size() < digits + 2 || !is_blank(line[digits])) return std::nullopt;
+    if (line.size() < digits + 2 || blanks.find(line[digits]) == blanks.npos) return std::nullopt;
     const auto digest = parse_digest(line.substr(0, digits));
     if (!digest) return std::nullopt;
 

@@ -6,6 +6,7 @@
 #include "app/coreutils/check.hpp"
 #include "app/coreutils/checksum_line.hpp"
 #include "app/coreutils/named_files.hpp"
+#include "base/path.hpp"
 
 namespace fhash::coreutils {
 namespace {
@@ -31,7 +32,7 @@ void carry_out(const Invocation& invocation, Voice& voice) {
 }  // namespace
 
 const Algorithm* algorithm_of_program(std::string_view path) {
-    const std::string_view name = path.substr(path.rfind('/') + 1);
+    const std::string_view name = base_name(path);
     for (const std::string_view ours :
          {"sha256sum", "sha224sum", "sha384sum", "sha512sum", "sha1sum", "md5sum"}) {
         if (name == ours) return find_algorithm(name.substr(0, name.rfind("sum")));
