@@ -14,8 +14,7 @@ from .race import ONCE, USUAL, Effort
 from .results import Failed, at_most
 
 PROJECT = Path(__file__).resolve().parents[3]
-# rhash cannot open a name with a backslash, as systemd has one. The peers are spared those files.
-FIND_FILES = ("find", ".", "-type", "f", "!", "-path", r"*\\*", "-print0")
+WITH_BACKSLASH = ("-path", r"*\\*")
 MEMORY_TARGET = at_most(128)
 QUICK_SHRINK = 200
 
@@ -42,9 +41,16 @@ class Tree:
     def command(self, *words: str | Path) -> Command:
         return command(*words, folder=self.path)
 
+    @cached_property
+    def _find_files(self) -> Words:
+        """rhash cannot open a name with a backslash, and systemd has one. Peers are spared it."""
+        awkward = self.command("find", ".", *WITH_BACKSLASH).output()
+        return ("find", ".", "-type", "f", *(("!", *WITH_BACKSLASH) if awkward else ()), "-print0")
+
     def spread(self, tool: Words, jobs: int, batch: int) -> Command:
         """`tool` on every file, `batch` at a time in each of `jobs` processes."""
-        return Command((FIND_FILES, ("xargs", "-0", f"-P{jobs}", f"-n{batch}", *tool)), self.path)
+        xargs = ("xargs", "-0", f"-P{jobs}", f"-n{batch}", *tool)
+        return Command((self._find_files, xargs), self.path)
 
     def parallel_cats(self) -> Command:
         return self.spread(("cat",), 16, min(max(self.files // 64, 1), 500))
