@@ -12,6 +12,8 @@ void add_patterns_from(const std::string& path, std::vector<std::string>& patter
     for (std::string& line : read_lines(path, '\n')) {
         while ((line.ends_with(' ') && !line.ends_with("\\ ")) || line.ends_with('\t'))
             line.pop_back();
+        if (line.find('\r') != std::string::npos)
+            throw Failure(path + ": lines end in CR alone; save it with LF or CRLF");
         if (!line.empty() && !line.starts_with('#')) patterns.push_back(std::move(line));
     }
 }
@@ -83,8 +85,12 @@ Option SignFlag::option() {
     return text("--sign", "KEY", "Sign the result with this secret key", path_);
 }
 
-std::optional<SecretKey> SignFlag::load() const {
+std::optional<SecretKey> SignFlag::load(const std::string& output) const {
     if (path_.empty()) return std::nullopt;
+    const auto key_file = status_of(path_);
+    const auto output_file = status_of(output);
+    if (key_file && output_file && key_file->id == output_file->id)
+        throw Failure(output + " is the key; a key is never overwritten");
     return SecretKey::load(path_,
                            [&] { return ask_password("Password for " + printable(path_) + ": "); });
 }

@@ -67,7 +67,7 @@ private:
 struct SignFlag {
     Option option();
     /// Asks for the password, if the key has one.
-    std::optional<SecretKey> load() const;
+    std::optional<SecretKey> load(const std::string& output) const;
 
 private:
     std::string path_;

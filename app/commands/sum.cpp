@@ -29,7 +29,7 @@ public:
         request_.operands = walk_.operands(std::move(operands), "-");
         request_.walk = walk_.walk;
 
-        Destination destination(output_.path, output_.sign.load(), console.notify());
+        Destination destination(output_.path, output_.sign.load(output_.path), console.notify());
         Output& output = destination.output();
         if (output.is_terminal()) output.observer = [&](Bytes) { console.hide_progress(); };
         const bool reads_standard_input =

@@ -26,7 +26,7 @@ public:
         request_.manifest = operands[0];
         request_.root = trust_.root;
         request_.trust = trust_.trust;
-        request_.key = sign_.load();
+        request_.key = sign_.load(request_.manifest);
 
         VerdictReport report(console, json_);
         Tally tally({}, false, report.sink());

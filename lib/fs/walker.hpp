@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -38,6 +39,9 @@ public:
 
     /// Begins a new walk. Patterns are relative to `start`.
     void begin(Location start);
+    /// One walk over several starts, each by its path as it sorts. One that lies within another is
+    /// walked as a start, in its place in the order, whether or not that other would enter it.
+    void begin(std::map<std::string, Location> starts);
     std::optional<WalkEntry> next();
     /// Leaves out what sorts before `path`, except the folders that lead to it.
     void skip_to(std::string path) { skip_to_ = std::move(path); }
@@ -45,15 +49,25 @@ public:
     Resolver& resolver() { return resolver_; }
 
 private:
+    /// What a folder inherits from the start that it was reached from.
+    struct Origin {
+        std::size_t prefix_size;
+        std::size_t followed;
+        std::optional<std::uint64_t> device;  // with one_file_system
+    };
+
     struct Level {
         std::string prefix;  // the folder's path and a slash
         FileId id;
         Listing listing;
+        Origin origin;
         std::size_t next = 0;
     };
 
     std::optional<WalkEntry> visit_start(Location start);
-    void descend(WalkEntry& folder);
+    std::optional<WalkEntry> visit_next_name();
+    bool start_comes_first() const;
+    void descend(WalkEntry& folder, Origin origin);
     bool closes_loop(const WalkEntry& folder);
 
     WalkOptions options_;
@@ -61,9 +75,8 @@ private:
     OwnFiles own_files_;
     Notify notify_;
     Resolver resolver_;
-    std::optional<Location> start_;
+    std::map<std::string, Location> starts_;  // those yet to come
     std::string skip_to_;
-    std::size_t followed_ = 0;
     std::vector<Level> levels_;
 };
 

@@ -19,10 +19,13 @@ void Census::add(const Entry& entry, std::uint64_t Counts::*which) {
 
 void Census::expect_mounted(const std::string& root) const {
     for (const auto& [folder, files] : folders_) {
-        // A bare mount point may hold a stray file or two.
-        if (files.lost < files.recorded || files.recorded <= 10 * files.found) continue;
+        // A bare mount point may hold a stray file or two, which may pass for recorded ones.
+        const std::uint64_t coincidences = files.recorded >= 20 ? 2 : 0;
+        if (files.lost + coincidences < files.recorded || 2 * files.found >= files.recorded)
+            continue;
         const std::string path = folder == "." ? root : join_path(root, folder);
-        throw Failure(path + " has lost all of its " + counted(files.recorded, "file") +
+        throw Failure(path + " has lost " + with_commas(files.lost) + " of its " +
+                      counted(files.recorded, "file") +
                       "; is its disk mounted? If they are gone for good, give --accept " + path);
     }
 }

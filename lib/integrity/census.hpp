@@ -18,7 +18,7 @@ public:
     void add_found(const Entry& entry) { add(entry, &Counts::found); }
     void add_lost(const Entry& entry) { add(entry, &Counts::lost); }
 
-    /// Throws if the root, or a folder that was an operand, has lost every file.
+    /// Throws if the root, or a folder that was an operand, has lost all but a stray file or two.
     void expect_mounted(const std::string& root) const;
 
 private:

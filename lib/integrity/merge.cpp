@@ -17,11 +17,24 @@ void Merge::advance_scan() {
     unreadable_folders_.notice(*scanned_->found);
 }
 
+void Merge::start() {
+    if (std::exchange(started_, true)) return;
+    recorded_ = manifest_.next();
+    advance_scan();
+}
+
+std::optional<Pairing> Merge::find(const std::string& order_key) {
+    scan_.skip_to(order_key);
+    start();
+    while (recorded_ && recorded_->order_key() < order_key) recorded_ = manifest_.next();
+    while (scanned_ && scanned_->found->order_key() < order_key) advance_scan();
+    const bool known = (recorded_ && recorded_->order_key() == order_key) ||
+                       (scanned_ && scanned_->found->order_key() == order_key);
+    return known ? next_of_all() : std::nullopt;
+}
+
 std::optional<Pairing> Merge::next_of_all() {
-    if (!std::exchange(started_, true)) {
-        recorded_ = manifest_.next();
-        advance_scan();
-    }
+    start();
     if (!recorded_ && !scanned_) return std::nullopt;
     const int order = !recorded_ ? 1 : !scanned_ ? -1 : compare_order(*recorded_, *scanned_->found);
 

@@ -22,9 +22,12 @@ public:
     /// Leaves out the entries up to and including this one.
     void resume_after(const std::string& order_key);
     std::optional<Pairing> next();
+    /// In place of next(): just this path, if either side has it. Keys must come in their order.
+    std::optional<Pairing> find(const std::string& order_key);
 
 private:
     std::optional<Pairing> next_of_all();
+    void start();
     void advance_scan();
 
     ManifestReader& manifest_;

@@ -26,6 +26,12 @@ std::string stamp_key(const Entry& entry) {
     return std::to_string(*entry.size) + entry.mtime->to_nanoseconds();
 }
 
+/// The very same file, where twins with one content must be told apart.
+std::string identity_key(const Entry& entry) {
+    const std::string stamp = stamp_key(entry);
+    return stamp.empty() || entry.digest.empty() ? "" : stamp + content_key(entry);
+}
+
 /// Narrows a key to entries that also have the same file name.
 template <class Key>
 auto with_name(Key key) {
@@ -41,7 +47,7 @@ public:
 
     /// Of the entries still free, pairs those with equal keys, in their order.
     template <class Key>
-    Pairs candidates(Key key) const {
+    Pairs candidates(Key key, bool only_marked = false) const {
         if (strays_.missing.empty() || strays_.added.empty()) return {};
         std::unordered_map<std::string, std::vector<const Entry*>> arrivals;
         for (auto entry = strays_.added.rbegin(); entry != strays_.added.rend(); ++entry) {
@@ -50,7 +56,8 @@ public:
         arrivals.erase("");
         Pairs pairs;
         for (const Entry& entry : strays_.missing) {
-            const auto found = is_free(entry) ? arrivals.find(key(entry)) : arrivals.end();
+            const bool eligible = is_free(entry) && (entry.corrupt || !only_marked);
+            const auto found = eligible ? arrivals.find(key(entry)) : arrivals.end();
             if (found == arrivals.end() || found->second.empty()) continue;
             pairs.emplace_back(&entry, found->second.back());
             found->second.pop_back();
@@ -59,8 +66,8 @@ public:
     }
 
     template <class Key>
-    void pair_by(Key key) {
-        for (const auto& [before, after] : candidates(key)) take({before, after});
+    void pair_by(Key key, bool only_marked = false) {
+        for (const auto& [before, after] : candidates(key, only_marked)) take({before, after});
     }
 
     /// Pairs what kept its place within a renamed folder, before equal files elsewhere can take it.
@@ -118,7 +125,9 @@ private:
     /// Each moved file votes for the renaming of its folders; the most votes win.
     Renames likely_renames(const std::unordered_map<std::string_view, const Entry*>& added) const {
         std::map<std::pair<std::string_view, std::string_view>, std::size_t> votes;
-        for (const auto& [before, after] : candidates(with_name(content_key))) {
+        Pairs voters = candidates(with_name(identity_key));
+        if (voters.empty()) voters = candidates(with_name(content_key));  // a copy, or a list
+        for (const auto& [before, after] : voters) {
             std::string_view from = before->path;
             std::string_view to = after->path;
             while (base_name(from) == base_name(to) && from != "." &&
@@ -147,6 +156,8 @@ std::vector<Match> Strays::match() const {
     Matcher matcher(*this);
     matcher.pair_by([](const Entry& entry) { return entry.path; });
     matcher.pair_renamed_folders();
+    matcher.pair_by(with_name(identity_key));
+    matcher.pair_by(identity_key);
     matcher.pair_by(with_name(content_key));
     matcher.pair_by(content_key);
     return matcher.finish();
@@ -154,9 +165,15 @@ std::vector<Match> Strays::match() const {
 
 std::vector<Match> Strays::match_damaged_moves() const {
     Matcher matcher(*this);
-    matcher.pair_by(content_key);
+    matcher.pair_by(identity_key);
     matcher.pair_by(with_name(stamp_key));
     matcher.pair_by(stamp_key);
+    // A file that is known to be corrupt may have been touched since.
+    const auto size_key = [](const Entry& entry) {
+        return entry.size ? std::to_string(*entry.size) : "";
+    };
+    matcher.pair_by(with_name(size_key), true);
+    matcher.pair_by(size_key, true);
     std::vector<Match> matches = matcher.finish();
     std::erase_if(matches, [](const Match& match) {
         return match.before == nullptr || match.after == nullptr ||

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <map>
 
 #include "base/path.hpp"
@@ -29,14 +30,6 @@ std::optional<Error> add_operand(const std::string& given, Operands& operands) {
     return std::nullopt;
 }
 
-bool lies_in_another(std::string_view path, const Operands& operands) {
-    while (path != "/") {
-        path = parent_path(path);
-        if (operands.contains(path)) return true;
-    }
-    return false;
-}
-
 }  // namespace
 
 std::string place_operands(const std::vector<std::string>& given, Scope& scope,
@@ -46,24 +39,19 @@ std::string place_operands(const std::vector<std::string>& given, Scope& scope,
         if (const auto error = add_operand(path, operands))
             notify(Severity::error, path + ": " + error->message);
     }
-    std::erase_if(operands,
-                  [&](const auto& operand) { return lies_in_another(operand.first, operands); });
     if (operands.empty()) throw Failure("there is nothing to make a manifest of");
 
     const auto& [first, kind] = *operands.begin();
-    if (operands.size() == 1 && kind.is_folder) {
-        scope.paths = {"."};
-        return real_path(first).or_fail(first);
-    }
-    std::string_view root = parent_path(first);
+    std::string_view root = kind.is_folder ? std::string_view(first) : parent_path(first);
     for (const auto& [path, operand] : operands) {
         while (!is_within(path, root)) root = parent_path(root);
     }
     for (const auto& [path, operand] : operands) {
-        scope.paths.push_back(path.substr(root == "/" ? 1 : root.size() + 1));
-        if (operand.followed) scope.followed.push_back(scope.paths.back());
+        scope.paths.push_back(path == root ? "." : path.substr(root == "/" ? 1 : root.size() + 1));
+        if (operand.followed && path != root) scope.followed.push_back(scope.paths.back());
     }
-    return std::string(root);
+    std::sort(scope.paths.begin(), scope.paths.end());
+    return real_path(std::string(root)).or_fail(root);
 }
 
 }  // namespace fhash

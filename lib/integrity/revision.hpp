@@ -24,6 +24,7 @@ public:
 private:
     using Match = Strays::Match;
 
+    static void hold_back_deletions(std::vector<Match>& steps, std::vector<Verdict>& verdicts);
     void trace_damaged_moves(std::vector<Match>& steps);
     Verdict apply(const Match& step);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/path.hpp"
 #include "fs/lock.hpp"
 #include "manifest/scrub_state.hpp"
 #include "pipeline/pipeline.hpp"
@@ -30,6 +31,7 @@ public:
           judge_(tally),
           path_(std::move(path)),
           time_limit_(time_limit) {
+        state_file_.add(path_);
         load();
         save();  // a state that cannot be written should not cost a run
     }
@@ -47,9 +49,8 @@ public:
         if (ended) end_pass();
         save();
 
-        std::map<std::string, Entry> recorded;
-        ScrubCoverage coverage = survey(reached, ended, recorded);
-        recheck_damage(recorded);
+        const ScrubCoverage coverage = survey(reached, ended);
+        recheck_damage();
         judge_.finish();
         save();
         return coverage;
@@ -109,6 +110,9 @@ private:
             if (must_stop()) pipeline.stop();
         };
         while (auto pairing = merge.next()) {
+            if (!pairing->found &&
+                state_file_.holds(join_path(check_.root, pairing->recorded->path)))
+                continue;
             // New files are read too: a later run may find the missing one that they came from.
             pairing->read_with(*header_.algorithm);
             std::string key =
@@ -129,6 +133,7 @@ private:
         const FileResult& result = stop.result;
         const ScrubState::Seen seen{result.digest,
                                     result.status ? result.status->ctime : Timestamp()};
+        if (stop.recorded && stop.recorded->corrupt) judged_.insert(stop.key);
         if (judge_.add(stop)) {
             state_.damage.erase(stop.key);
         } else {
@@ -137,15 +142,14 @@ private:
         }
     }
 
-    /// Reads the whole manifest, for the totals and for what it says today of the damaged paths.
-    ScrubCoverage survey(const std::string& reached, bool ended,
-                         std::map<std::string, Entry>& damaged) const {
+    /// Reads the whole manifest, for the totals and for the rot that an update has marked.
+    ScrubCoverage survey(const std::string& reached, bool ended) {
         ScrubCoverage coverage{.pass_ended = ended, .last_full_pass = state_.last_full_pass};
         ManifestReader manifest(check_.input);
         while (const auto entry = manifest.next()) {
             const std::string key = entry->order_key();
-            if (state_.damage.contains(key)) damaged[key] = *entry;
             if (!entry->is_file() || !check_.shard.holds(entry->path)) continue;
+            if (entry->corrupt && !judged_.contains(key)) state_.damage.try_emplace(key);
             ++coverage.files_in_all;
             coverage.bytes_in_all += entry->size.value_or(0);
             if (!ended && key > reached) continue;
@@ -155,25 +159,22 @@ private:
         return coverage;
     }
 
-    void recheck_damage(const std::map<std::string, Entry>& recorded) {
-        TreeScan scan(check_.root, header_.scope, check_.own_files, engine_.notify());
+    void recheck_damage() {
+        std::map<std::string, ScrubState::Seen> earlier = state_.damage;
+        std::erase_if(earlier, [&](const auto& damage) { return judged_.contains(damage.first); });
+        if (earlier.empty()) return;
+
+        ManifestReader manifest(check_.input);
+        TreeScan scan(check_.root, header_.scope, check_.own_files,
+                      [](Severity, const std::string&) {});
+        Merge merge(manifest, scan);
         Pipeline<Stop> pipeline(engine_, [&](Stop& stop) { judge(stop); });
         pipeline.on_tick = [&] {
             if (DeferInterrupts::pending()) pipeline.stop();
         };
-        for (const auto& [key, seen] : std::map(state_.damage)) {
-            if (judged_.contains(key)) continue;
-            const bool was_folder = key.ends_with('/');
-            Stop stop({}, key);
-            static_cast<ScanJob&>(stop) =
-                scan.look_at(key.substr(0, key.size() - (was_folder ? 1 : 0)));
-            if (const auto entry = recorded.find(key); entry != recorded.end())
-                stop.recorded = entry->second;
-            if (stop.found && !stop.result.status && stop.recorded)
-                stop.found->type = stop.recorded->type;
-            if (stop.found && stop.result.status && stop.found->order_key() != key)
-                stop.found.reset();
-
+        for (const auto& [key, seen] : earlier) {
+            Stop stop(merge.find(key).value_or(Pairing()), key);
+            if (stop.found && stop.found->is_file() && !stop.hidden) scan.examine(stop);
             if (stop.found && stop.found->mtime && !seen.digest.empty() &&
                 stop.result.status->ctime == seen.ctime) {
                 stop.result.digest = stop.found->digest = seen.digest;
@@ -193,6 +194,7 @@ private:
     Judge judge_;
     std::string path_;
     std::optional<Seconds> time_limit_;
+    OwnFiles state_file_;  // inside the tree, an update may have recorded it
     Fd lock_;
     ScrubState state_;
     std::set<std::string> judged_;  // of the damage, what this run has reported

@@ -6,6 +6,8 @@
 
 #include "integrity/operands.hpp"
 #include "integrity/tree_scan.hpp"
+#include "manifest/list_reader.hpp"
+#include "manifest/manifest_reader.hpp"
 #include "pipeline/pipeline.hpp"
 #include "pipeline/stream.hpp"
 
@@ -167,22 +169,43 @@ bool names_the_output(const SumRequest& request, const Output& output) {
                                    });
 }
 
+/// Whether the file is what an earlier `fhash sum * -o FILE` could have left.
+bool is_empty_or_a_list(const std::string& path) {
+    try {
+        Input input(path);
+        if (input.peek().empty()) return true;
+        if (looks_like_manifest(input)) return ManifestReader(input).header().generation > 0;
+        ListReader list(input, nullptr, [](Severity severity, const std::string& text) {
+            if (severity == Severity::error) throw Failure(text);
+        });
+        return list.next().has_value();
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
 }  // namespace
 
 SumTotals sum(Engine& engine, const SumRequest& request, Destination& destination) {
     destination.expect_signable(*request.algorithm);
     engine.choice(*request.algorithm);  // an unknown kernel is an error even with no file to hash
     Output& output = destination.output();
+    if (output.is_file() && names_the_output(request, output) &&
+        !is_empty_or_a_list(output.path())) {
+        throw Failure(output.path() +
+                      " is both a file to hash and the output, so it stays as it was");
+    }
     Summer summer(engine, request, output);
     if (request.format == Format::json) {
         summer.write_manifest();
     } else {
         summer.write_list();
     }
-    // A mistyped command must not cost the user a good manifest, or the very file to be hashed.
+    // A mistyped command must not cost the user a good manifest.
     const SumTotals& totals = summer.totals;
     if (output.is_file() && totals.files == 0 &&
-        (totals.failures > 0 || names_the_output(request, output)) && status_of(output.path())) {
+        (totals.failures > 0 || request.operands.empty() || names_the_output(request, output)) &&
+        status_of(output.path())) {
         throw Failure("nothing was hashed, so " + output.path() + " stays as it was");
     }
     destination.commit();

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/path.hpp"
 
@@ -33,21 +32,15 @@ TreeScan::TreeScan(std::string root, const Scope& scope, OwnFiles own_files, Not
       scope_(scope),
       reads_pipes_(reads_pipes),
       walker_(scope.walk, std::move(own_files), std::move(notify)) {
-    // A folder sorts as "name/", which matters only where the next operand begins with its name.
-    std::set<std::string_view> folders;
-    const std::vector<std::string>& paths = scope.paths;
-    for (std::size_t i = 0; i + 1 < paths.size(); ++i) {
-        if (!paths[i + 1].starts_with(paths[i])) continue;
-        const auto status = walker_.resolver().status(locate(paths[i]));
-        if (status && status->type == FileType::dir) folders.insert(paths[i]);
+    std::map<std::string, Location> starts;
+    for (const std::string& path : scope.paths) {
+        Location location = locate(path);
+        const auto status = walker_.resolver().status(location);
+        std::string key = location.path;
+        if (status && status->type == FileType::dir && !key.ends_with('/')) key += '/';
+        starts.emplace(std::move(key), std::move(location));
     }
-    starts_.assign(paths.rbegin(), paths.rend());
-    if (folders.empty()) return;
-    const auto key = [&](std::string_view path) {
-        return std::string(path) + (folders.contains(path) ? "/" : "");
-    };
-    std::sort(starts_.begin(), starts_.end(),
-              [&](std::string_view a, std::string_view b) { return key(a) > key(b); });
+    walker_.begin(std::move(starts));
 }
 
 bool TreeScan::is_followed(std::string_view path) const {
@@ -65,18 +58,12 @@ Location TreeScan::locate(const std::string& path) const {
 }
 
 bool TreeScan::next(ScanJob& job) {
-    std::optional<WalkEntry> walked;
-    while (!walked) {
+    std::optional<WalkEntry> walked = walker_.next();
+    if (walked && walked->location.path == root_) {  // the root has no entry of its own
+        if (walked->error) throw Failure(root_, *walked->error);
         walked = walker_.next();
-        if (walked && walked->location.path == root_) {  // the root has no entry of its own
-            if (walked->error) throw Failure(root_, *walked->error);
-            walked.reset();
-        } else if (!walked) {
-            if (starts_.empty()) return false;
-            walker_.begin(locate(std::string(starts_.back())));
-            starts_.pop_back();
-        }
     }
+    if (!walked) return false;
     job.location = std::move(walked->location);
     job.wants_xattrs = scope_.xattrs;
     job.result.error = walked->error;
@@ -98,10 +85,6 @@ ScanJob TreeScan::look_at(const std::string& path) {
     job.wants_xattrs = scope_.xattrs;
     job.found = Entry{.path = path};
     examine(job);
-    if (job.found && job.found->type == FileType::dir) {
-        const auto opened = walker_.resolver().open(job.location, O_DIRECTORY);
-        if (!opened) job.found->error = opened.error().message;
-    }
     return job;
 }
 

@@ -43,7 +43,6 @@ private:
     const Scope& scope_;
     bool reads_pipes_;
     Walker walker_;
-    std::vector<std::string_view> starts_;  // last first
 };
 
 }  // namespace fhash

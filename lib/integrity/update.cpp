@@ -45,7 +45,7 @@ public:
                             .path = entry.path,
                             .type = entry.type,
                             .error = pairing->found->error,
-                            .implied = true});
+                            .implied = accepted_.empty()});
             } else {
                 take(*pairing, scan);
             }
@@ -59,7 +59,7 @@ private:
     void take(Pairing& pairing, TreeScan& scan) {
         std::optional<Entry>& recorded = pairing.recorded;
         std::optional<Entry>& found = pairing.found;
-        if (recorded && found && found->is_file()) scan.examine(pairing);
+        if (found && found->is_file()) scan.examine(pairing);
         if (found && found->is_file() && !(recorded && stamp_vouches(*recorded, *found))) {
             pairing.read_with(*header_.algorithm);
             return pipeline_.submit(std::move(pairing));
@@ -127,7 +127,11 @@ UpdateResult update(Engine& engine, UpdateRequest request, Tally& tally) {
     if (destination) destination->expect_signable(*header.algorithm);
     if (header.generation == UINT64_MAX)
         throw Failure(request.manifest + ": its generation cannot rise any further");
-    header.created = creation_time();
+    if (!header.scope.shard.is_whole()) {
+        throw Failure(request.manifest +
+                      ": a shard cannot follow moves; join the shards with 'fhash convert' first");
+    }
+    if (request.accept.empty()) header.created = creation_time();  // else most of it is not scanned
     ++header.generation;
 
     const std::string root = existing_root(header, input.location(), request.root);

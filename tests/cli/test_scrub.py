@@ -126,3 +126,21 @@ def test_a_state_that_is_not_this_scrubs_is_refused_and_kept():
         "another scrub" in fhash("verify", "m.json", "--state", "state", "--root", ".", code=2).err
     )
     assert "--state" in fhash("verify", "m.json", "--for", "1h", code=2).err
+
+
+def test_damage_is_followed_through_an_update_and_forgotten_when_excluded():
+    write("t/0/0", "new")
+    rot("t/0/00")
+    step(code=1)
+    step(code=1)
+    os.rename("t/0/00", "t/0/-earlier")
+    fhash("update", "m.json", code=1)
+    assert step(code=1)[0] == {"0/-earlier": "corrupt"}
+    fhash("sum", "t", "--exclude=-earlier", "-o", "m.json")
+    assert step()[0] == {}
+
+
+def test_a_state_inside_the_tree_raises_no_alarm():
+    fhash("verify", "m.json", "--state", "t/state")
+    fhash("update", "m.json")
+    fhash("verify", "m.json", "--state", "t/state")

@@ -30,6 +30,7 @@ def test_keys_are_private_and_never_overwritten():
     assert "exists" in fhash("keygen", "-o", "k", "--no-password", code=2).err
     assert "differ" in fhash("keygen", "-o", "p", stdin=b"one\ntwo\n", code=2).err
     assert not list(Path().glob("*p.*"))
+    assert "never" in fhash("sum", "t", "-o", "k.key", "--sign", "k.key", code=2).err
 
 
 def test_every_failure_of_trust_is_exit_3():

@@ -247,6 +247,7 @@ def test_files_from():
 def test_the_output_is_left_out():
     make_tree("t", {"a": "1"})
     for _ in range(2):
+        fhash("sum", *Path("t").iterdir(), "-o", "t/SUMS")
         fhash("sum", "t", "-o", "t/SUMS")
         assert Path("t/SUMS").read_text() == f"{sha256(b'1')}  t/a\n"
     with open("t/SUMS", "wb") as redirected:
@@ -257,6 +258,8 @@ def test_the_output_is_left_out():
 def test_a_mistyped_command_overwrites_nothing():
     write("precious", "data")
     assert "stays as it was" in fhash("sum", "precious", "-o", "precious", code=2).err
+    fhash("sum", "/etc/passwd", "precious", "-o", "precious", code=2)
+    fhash("sum", "--files-from", "/dev/null", "-o", "precious", code=2)
     fhash("sum", "absent", "-o", "precious", code=2)
     fhash("sum", "absent", "-o", "precious", "--format", "json", code=2)
     assert os.listdir(".") == ["precious"] and Path("precious").read_text() == "data"
@@ -311,6 +314,7 @@ def test_a_terminal_gets_progress_and_nothing_else_does():
         (["sum", "--bwlimit", "fast"], "not a size"),
         (["sum", "--format", "xml"], "gnu, bsd, json or hashdeep"),
         (["sum", "--shard", "5/4"], "K from 1 to N"),
+        (["sum", "--exclude-from", "/absent"], "No such file"),
         (["sum", "--xattrs"], "needs a manifest"),
         (["sum", "-z", "--format", "json"], "-z"),
         (["verify", "--pubkey", "", "m.json"], "empty word"),

@@ -151,3 +151,49 @@ def test_a_damaged_manifest_is_left_as_it_is():
     write("m.json", damaged)
     fhash("update", "m.json", code=2)
     assert Path("m.json").read_text() == damaged and sorted(os.listdir()) == ["m.json", "t"]
+
+
+@pytest.mark.parametrize("twin_is_new", [False, True])
+def test_a_healthy_twin_does_not_cover_for_rot_that_moved(twin_is_new):
+    write("t/d/twin", "bravo", mtime=77)
+    if not twin_is_new:
+        update()
+    rot("t/d/b")
+    os.rename("t/d", "t/e")
+    assert update(code=1)["e/b"] == "corrupt"
+    assert fhash("verify", "m.json", "--json", code=1).verdicts == {"e/b": "corrupt"}
+
+
+def test_marked_rot_is_followed_after_a_touch():
+    rot("t/a")
+    os.rename("t/a", "t/first")
+    update(code=1)
+    os.utime("t/first")
+    os.rename("t/first", "t/second")
+    assert update(code=1) == {"second": "corrupt"}
+
+
+@pytest.mark.parametrize("closed", ["t/e", "t/e/b"])
+def test_rot_that_moved_where_it_cannot_be_read_is_not_absorbed_later(closed):
+    rot("t/d/b")
+    os.rename("t/d", "t/e")
+    mode = os.stat(closed).st_mode
+    os.chmod(closed, 0)
+    for _ in range(2):
+        unprivileged("update", "m.json", code=None)
+    os.chmod(closed, mode)
+    update(code=None)
+    assert fhash("verify", "m.json", "--json", code=1).verdicts == {"e/b": "corrupt"}
+
+
+def test_a_stray_file_on_a_bare_mount_point_is_no_proof_of_a_disk():
+    make_tree("t/disk", {".keep": "", **{str(i): str(i) for i in range(30)}})
+    fhash("sum", "t", "t/disk", "-o", "m.json")
+    shutil.rmtree("t/disk")
+    write("t/disk/NOT_MOUNTED", "")
+    assert "mounted" in fhash("update", "m.json", code=2).err
+
+
+def test_a_shard_is_not_updated():
+    fhash("sum", "t", "--shard", "1/2", "-o", "m.json")
+    assert "convert" in fhash("update", "m.json", code=2).err

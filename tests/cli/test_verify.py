@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from harness import (
+    FHASH,
     as_root,
     entries_of,
     fhash,
@@ -234,3 +235,27 @@ def test_reading_leaves_atime_alone():
     os.utime("t/z", ns=(1, os.stat("t/z").st_mtime_ns))
     fhash("verify", "m.json")
     assert os.stat("t/z").st_atime_ns == 1
+
+
+def test_an_operand_within_another_is_walked_where_that_one_does_not_go():
+    os.symlink("a/c", "t/short")
+    write("t/short.txt", "sorts between the link and its content")
+    fhash("sum", "t", "t/a/c", "t/short", "t/z", "--exclude", "/a/", "-o", "m.json")
+    inner = ["a/c", "a/c/d", "a/c/e", "a/c/f"]
+    through = ["short", "short/d", "short/e", "short/f"]
+    assert list(entries_of("m.json")) == ["a.txt", *inner, "link", "short.txt", *through, "z"]
+    rot("t/a/c/d")
+    assert verdicts() == {"a/c/d": "corrupt", "short/d": "corrupt"}
+
+
+@as_root
+@needs("unshare")
+def test_one_file_system_enters_only_the_mounts_that_are_named():
+    if run("unshare", "--mount", "true", code=None).code != 0:
+        pytest.skip("no private mount namespace here")
+    script = """for disk in named other; do
+            mkdir t/$disk; mount -t tmpfs none t/$disk; : >t/$disk/f
+        done
+        exec "$0" sum -x t t/named -o m.json"""
+    run("unshare", "--mount", "sh", "-ec", script, FHASH)
+    assert {"named", "named/f", "other", "other/f"} - set(entries_of("m.json")) == {"other/f"}
