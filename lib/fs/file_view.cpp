@@ -1,7 +1,9 @@
 #include "fs/file_view.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/uio.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -25,6 +27,13 @@ ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffe
     if (errno == EAGAIN) return would_wait;
     if (errno == EOPNOTSUPP) unable_device = file.status.id.device;
     return 0;
+}
+
+/// On tmpfs a hole that is read through a mapping becomes a page of zeros, and stays one.
+bool mapping_fills_holes(const OpenFile& file) {
+    struct statfs file_system {};
+    return file.status.allocated < file.status.size &&
+           (fstatfs(file.fd.get(), &file_system) != 0 || file_system.f_type == TMPFS_MAGIC);
 }
 
 bool set_direct(int fd, bool wanted) {
@@ -97,6 +106,7 @@ Bytes FileView::glance(int fd, std::size_t length) {
 
 std::optional<Bytes> FileView::map(const OpenFile& file, std::uint64_t offset, std::size_t length) {
     unmap();
+    if (mapping_fills_holes(file)) return std::nullopt;
     mapping_ = Mapping::map(file.fd.get(), offset, length);
     if (!mapping_) return std::nullopt;
     return mapping_->bytes();

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -283,6 +284,16 @@ def test_a_full_disk_is_trouble_and_a_closed_pipe_is_quiet():
     assert fhash("sum", "a", stdout=writer, code=-signal.SIGPIPE).err == ""
     os.close(writer)
     run("sh", "-c", '"$0" sum a >&-', FHASH, code=2)
+
+
+@needs("findmnt")
+def test_holes_in_memory_are_not_filled():
+    if run("findmnt", "-nt", "tmpfs", "/dev/shm", code=None).code != 0:
+        pytest.skip("/dev/shm is not a tmpfs")
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as sparse:
+        sparse.truncate(2**23)
+        assert fhash("sum", sparse.name).text[:64] == sha256(bytes(2**23))
+        assert os.stat(sparse.name).st_blocks == 0
 
 
 def test_hard_links_are_read_once():
