@@ -5,6 +5,7 @@
 
 #include "app/console.hpp"
 #include "app/options.hpp"
+#include "base/text.hpp"
 #include "hash/kernel_choice.hpp"
 
 namespace fhash::app {
@@ -15,9 +16,8 @@ using Words = std::vector<std::string>;
 Words split_words(std::string_view text) {
     Words words;
     while (!text.empty()) {
-        const std::size_t end = std::min(text.find_first_of(", "), text.size());
-        if (end > 0) words.emplace_back(text.substr(0, end));
-        text.remove_prefix(std::min(end + 1, text.size()));
+        const std::string_view word = take_until(text, ", ");
+        if (!word.empty()) words.emplace_back(word);
     }
     return words;
 }

@@ -48,7 +48,9 @@ std::string right_aligned(const std::string& text, std::size_t width) {
     return std::string(width - std::min(width, text.size()), ' ') + text;
 }
 
-std::string size_column(std::uint64_t bytes) { return right_aligned(format_size(bytes), size_width); }
+std::string size_column(std::uint64_t bytes) {
+    return right_aligned(format_size(bytes), size_width);
+}
 
 std::uint64_t scaled(std::uint64_t part, std::uint64_t whole, double scale) {
     return static_cast<std::uint64_t>(static_cast<double>(part) * scale /

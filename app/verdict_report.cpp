@@ -94,8 +94,7 @@ Exit exit_for(const Tally& tally) {
 Option ignore_option(StatusSet& target) {
     const auto take = [&target](std::string_view list) {
         while (!list.empty()) {
-            const std::string_view name = list.substr(0, list.find(','));
-            list.remove_prefix(std::min(name.size() + 1, list.size()));
+            const std::string_view name = take_until(list, ",");
             const auto* found = std::find(status_names.begin() + 1, status_names.end(), name);
             if (found == status_names.end()) {
                 throw Failure(

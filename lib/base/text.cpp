@@ -65,6 +65,12 @@ std::string printable(std::string_view bytes) {
     return text;
 }
 
+std::string_view take_until(std::string_view& text, std::string_view separators) {
+    const std::string_view taken = text.substr(0, text.find_first_of(separators));
+    text.remove_prefix(taken.size() + (taken.size() < text.size() ? 1 : 0));
+    return taken;
+}
+
 std::string with_commas(std::uint64_t number) {
     std::string digits = std::to_string(number);
     for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");

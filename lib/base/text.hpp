@@ -17,6 +17,9 @@ bool is_utf8(std::string_view bytes);
 /// that are not UTF-8 become \\, \n, \r, \t or \xHH, so that no two names look the same.
 std::string printable(std::string_view bytes);
 
+/// Takes what precedes the first of the `separators` from `text`, and that separator with it.
+std::string_view take_until(std::string_view& text, std::string_view separators);
+
 /// "1 file", "2,500 files".
 std::string counted(std::uint64_t count, std::string_view noun);
 std::string with_commas(std::uint64_t number);

@@ -78,7 +78,8 @@ private:
             if (matches_ != nullptr) matches_->add({kept.position, chunk.position, chunk.length});
             return std::exchange(kept, chunk).own;
         }
-        if (matches_ != nullptr && is_stored_apart({chunk.stored, chunk.own, chunk.place}, kept.place))
+        if (matches_ != nullptr &&
+            is_stored_apart({chunk.stored, chunk.own, chunk.place}, kept.place))
             matches_->add({chunk.position, kept.position, chunk.length});
         return chunk.own;
     }
@@ -117,8 +118,9 @@ public:
     std::size_t size() const { return size_; }
 
     std::vector<Segment> segments(std::size_t task) const {
-        const Batch& batch = *std::prev(std::partition_point(
-            batches_.begin(), batches_.end(), [&](const Batch& b) { return b.first_task <= task; }));
+        const Batch& batch =
+            *std::prev(std::partition_point(batches_.begin(), batches_.end(),
+                                            [&](const Batch& b) { return b.first_task <= task; }));
         const std::uint64_t begin = (task - batch.first_task) * segment_size_;
         std::vector<Segment> found;
         for (std::size_t i = batch.first_file; i < batch.end_file; ++i)

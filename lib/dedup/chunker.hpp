@@ -31,7 +31,8 @@ struct Chunking {
     /// What must be in view to cut and hash the chunks that begin in `segment`.
     Range context(Range segment, std::uint64_t file_size) const;
     /// The start of each of those chunks, and then the end of the last. `window` holds the context.
-    std::vector<std::uint64_t> cuts(const Window& window, Range segment, std::uint64_t file_size) const;
+    std::vector<std::uint64_t> cuts(const Window& window, Range segment,
+                                    std::uint64_t file_size) const;
 
     bool operator==(const Chunking&) const = default;
 };

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace fhash {
 namespace {
@@ -11,9 +12,8 @@ namespace {
 std::vector<std::string> split_at_slashes(std::string_view path) {
     std::vector<std::string> parts;
     while (!path.empty()) {
-        const std::string_view part = path.substr(0, path.find('/'));
+        const std::string_view part = take_until(path, "/");
         if (!part.empty()) parts.emplace_back(part);
-        path.remove_prefix(std::min(part.size() + 1, path.size()));
     }
     return parts;
 }

@@ -25,8 +25,7 @@ std::vector<std::string> cgroup_folders(const std::string& controller, bool vers
     std::vector<std::string> folders;
     static const auto table = read_file("/proc/self/cgroup", small_file);
     for (std::string_view rest = table ? *table : std::string_view(); !rest.empty();) {
-        const std::string_view line = rest.substr(0, rest.find('\n'));
-        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+        const std::string_view line = take_until(rest, "\n");
         const std::size_t first = line.find(':') + 1;
         const std::size_t second = line.find(":/");
         if (second == std::string_view::npos) continue;

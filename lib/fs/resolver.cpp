@@ -10,6 +10,7 @@
 #include <climits>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 
 namespace fhash {
 namespace {
@@ -19,8 +20,7 @@ constexpr int folder_flags = O_PATH | O_DIRECTORY;
 Result<Fd> open_part_by_part(int start, std::string_view path, int flags) {
     Result<Fd> folder = Fd::open_at(start, path.starts_with('/') ? "/" : ".", folder_flags);
     while (folder && !path.empty()) {
-        const std::string part(path.substr(0, path.find('/')));
-        path.remove_prefix(std::min(part.size() + 1, path.size()));
+        const std::string part(take_until(path, "/"));
         if (!part.empty()) folder = Fd::open_at(folder->get(), part.c_str(), folder_flags | flags);
     }
     return folder;

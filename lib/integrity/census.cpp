@@ -26,7 +26,7 @@ void Census::expect_mounted(const std::string& root) const {
         const std::string path = folder == "." ? root : join_path(root, folder);
         throw Failure(path + " has lost " + with_commas(files.lost) + " of its " +
                       counted(files.recorded, "file") +
-                      "; is its disk mounted? If they are gone for good, give --accept " + path);
+                      "; is its disk mounted? If they are gone for good, name it with --accept");
     }
 }
 

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "manifest/header.hpp"
 #include "manifest/list_reader.hpp"
 
@@ -98,8 +99,7 @@ std::optional<std::string> NameFinder::find(const std::string& path) {
     std::string found = path.starts_with('/') ? "/" : "";
     std::size_t depth = 0;
     for (std::string_view rest = path; !rest.empty();) {
-        const std::string_view name = rest.substr(0, rest.find('/'));
-        rest.remove_prefix(std::min(name.size() + 1, rest.size()));
+        const std::string_view name = take_until(rest, "/");
         if (name.empty()) continue;
         std::string next = join_path(found, name);
         if (!exists(next)) {

@@ -84,11 +84,11 @@ public:
             return parse_heading(trimmed(text.substr(heading_mark.size())));
         if (columns_.empty()) return std::nullopt;
 
-        Listed file{.size = parse_number<std::uint64_t>(take_field(text)),
+        Listed file{.size = parse_number<std::uint64_t>(take_until(text, ",")),
                     .may_be_cut = !line.terminated};
         if (!file.size) return std::nullopt;
         for (const Algorithm* algorithm : columns_) {
-            const std::string_view hex = take_field(text);
+            const std::string_view hex = take_until(text, ",");
             if (algorithm == nullptr) continue;
             if (auto error = algorithms_.add(algorithm->name, hex, file)) return std::move(*error);
         }
@@ -98,20 +98,14 @@ public:
     }
 
 private:
-    static std::string_view take_field(std::string_view& text) {
-        const std::string_view field = text.substr(0, text.find(','));
-        text.remove_prefix(std::min(field.size() + 1, text.size()));
-        return field;
-    }
-
     Parsed parse_heading(std::string_view text) {
         columns_.clear();
         if (text == "HASHDEEP-1.0") return heading();
-        if (take_field(text) != "size" || !text.ends_with(",filename") ||
+        if (take_until(text, ",") != "size" || !text.ends_with(",filename") ||
             std::count(text.begin(), text.end(), ',') > most_columns)
             return Error{0, "is not a heading of hashdeep's format 1.0"};
         while (text != "filename") {
-            const std::string_view name = take_field(text);
+            const std::string_view name = take_until(text, ",");
             columns_.push_back(find_algorithm(name));
             if (columns_.back() == nullptr)
                 lines_.note("its " + std::string(name) + " digests are not used");

@@ -41,12 +41,14 @@ TEST_CASE("other tools' spellings are understood") {
 }
 
 TEST_CASE("a near miss is not taken for another algorithm") {
-    for (const auto* spelling : {"", "sha", "sha2", "sha3", "SHA3-384", "SHA2-3256", "SHA512/224", "BLAKE2b", "BLAKE2-256", "skein-256", "skein-512"}) {
+    for (const auto* spelling : {"", "sha", "sha2", "sha3", "SHA3-384", "SHA2-3256", "SHA512/224",
+                                 "BLAKE2b", "BLAKE2-256", "skein-256", "skein-512"}) {
         INFO(spelling);
         CHECK(resolved(spelling) == "nothing");
     }
     const std::string message = failure_of([] { algorithm_named("crc32"); });
-    for (const Algorithm& algorithm : algorithms()) CHECK(contains(message, std::string(algorithm.name)));
+    for (const Algorithm& algorithm : algorithms())
+        CHECK(contains(message, std::string(algorithm.name)));
 }
 
 TEST_CASE("the algorithms that are unfit against an attacker are marked") {

@@ -27,7 +27,8 @@ public:
     RepeatingMessage(Bytes pattern, std::uint64_t total) : size(total), pattern_(pattern) {}
 
     Bytes next_piece() override {
-        const Bytes piece = pattern_.first(std::min<std::uint64_t>(pattern_.size(), size - delivered));
+        const Bytes piece =
+            pattern_.first(std::min<std::uint64_t>(pattern_.size(), size - delivered));
         delivered += piece.size();
         return piece;
     }

@@ -113,9 +113,11 @@ TEST_CASE("length fields hold every bit of a huge length") {
 
 // The answers come from a separate, plain transcription of the specification.
 TEST_CASE("BLAKE's counter reaches its high word") {
-    CHECK(Ending("blake-256", huge).digest.hex() == "91675c2151ed8682c83823b2ffdda05e6a3501462affda10be341faea19735de");
-    CHECK(Ending("blake-512", beyond_64_bits).digest.hex() == "a543a7759cb5d83052db1a6f91672f681c4b71c4e891f877960b80bb63af8c4f"
-"7624bcd1956deb54efd1d7f29b22c85fd522120392e436cf9d951d62b42c0b7b");
+    CHECK(Ending("blake-256", huge).digest.hex() ==
+          "91675c2151ed8682c83823b2ffdda05e6a3501462affda10be341faea19735de");
+    CHECK(Ending("blake-512", beyond_64_bits).digest.hex() ==
+          "a543a7759cb5d83052db1a6f91672f681c4b71c4e891f877960b80bb63af8c4f"
+          "7624bcd1956deb54efd1d7f29b22c85fd522120392e436cf9d951d62b42c0b7b");
 }
 
 TEST_CASE("Skein's tweak takes every high bit of the length") {

@@ -13,7 +13,8 @@ namespace {
 class GuardedNoise {
 public:
     explicit GuardedNoise(std::mt19937_64& random) {
-        void* mapping = mmap(nullptr, size_ + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        void* mapping =
+            mmap(nullptr, size_ + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         REQUIRE(mapping != MAP_FAILED);
         begin_ = static_cast<std::uint8_t*>(mapping) + page_;
         REQUIRE(mprotect(begin_, size_, PROT_READ | PROT_WRITE) == 0);

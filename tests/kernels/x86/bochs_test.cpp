@@ -55,7 +55,8 @@ private:
             if (image_.empty()) lowest = segment.p_vaddr;
             image_.resize(segment.p_vaddr - lowest + segment.p_filesz);
             file.seekg(static_cast<std::streamoff>(segment.p_offset));
-            file.read(&image_[segment.p_vaddr - lowest], static_cast<std::streamsize>(segment.p_filesz));
+            file.read(&image_[segment.p_vaddr - lowest],
+                      static_cast<std::streamsize>(segment.p_filesz));
         }
         host_address_ = info.dlpi_addr + lowest;
     }
@@ -86,12 +87,13 @@ public:
              std::size_t blocks, bool at_guard) {
         std::vector<GuestLane> lanes;
         for (std::size_t lane = 0; lane < kernel.lanes; ++lane) {
-            const std::size_t data = job_size - blocks * algorithm.block_size -
-                                     (at_guard ? 0 : random_() % data_size);
+            const std::size_t data =
+                job_size - blocks * algorithm.block_size - (at_guard ? 0 : random_() % data_size);
             const State state = random_state(random_);
             lanes.push_back({place(&state, sizeof state), job_address + data});
             expected_.push_back({std::string(algorithm.name) + " " + std::string(kernel.name) +
-                                     ", " + std::to_string(blocks) + " blocks, lane " + std::to_string(lane),
+                                     ", " + std::to_string(blocks) + " blocks, lane " +
+                                     std::to_string(lane),
                                  hex(absorbed(algorithm, state, &memory_[data], blocks))});
         }
         const Call calls[] = {
@@ -136,17 +138,16 @@ std::vector<std::string> run_bochs(const Job& job, const Program& program) {
     disk.resize((disk.size() / cylinder_size + 1) * cylinder_size);
     std::ofstream(folder / "disk", std::ios::binary) << disk;
     std::ofstream(folder / "commands") << "continue\nquit\n";  // for builds with the debugger
-    std::ofstream(folder / "bochsrc")
-        << "cpu: model=corei7_skylake_x, reset_on_triple_fault=0\n"
-        << "megs: 128\n"
-        << "romimage: file=\"" FHASH_FIRMWARE "\"\n"
-        << "ata0-master: type=disk, path=disk, mode=flat\n"
-        << "display_library: term\n"
-        << "sound: driver=dummy\n"
-        << "speaker: enabled=0\n"
-        << "port_e9_hack: enabled=1\n"
-        << "panic: action=fatal\n"
-        << "log: log\n";
+    std::ofstream(folder / "bochsrc") << "cpu: model=corei7_skylake_x, reset_on_triple_fault=0\n"
+                                      << "megs: 128\n"
+                                      << "romimage: file=\"" FHASH_FIRMWARE "\"\n"
+                                      << "ata0-master: type=disk, path=disk, mode=flat\n"
+                                      << "display_library: term\n"
+                                      << "sound: driver=dummy\n"
+                                      << "speaker: enabled=0\n"
+                                      << "port_e9_hack: enabled=1\n"
+                                      << "panic: action=fatal\n"
+                                      << "log: log\n";
     // Bochs fails even when asked to switch off, so only its output tells how it went.
     const std::string command = "cd '" + folder.string() +
                                 "' && TERM=dumb timeout 120 bochs -q -f bochsrc -rc commands"
@@ -172,7 +173,8 @@ TEST_CASE("AVX-512 kernels agree with the portable one in Bochs", "[bochs]") {
         if ((kernel.needs & kernels::feature::avx512) == 0) return;
         for (const std::size_t blocks : {1, 2, 3, 4, 17}) {
             for (const bool at_guard : {false, true}) {
-                job.add(algorithm, kernel, program.guest_address(kernel.compress), blocks, at_guard);
+                job.add(algorithm, kernel, program.guest_address(kernel.compress), blocks,
+                        at_guard);
             }
         }
     });
