@@ -25,12 +25,12 @@ Input::Input(std::string path)
     start_ = seekable_ ? position : 0;
 }
 
-Input Input::from_memory(std::string name, std::string content) {
+Input Input::from_memory(std::string name, std::string_view content) {
     Input input;
     input.name_ = std::move(name);
     input.keeps_blocks_ = input.ended_ = true;
     for (std::size_t at = 0; at < content.size(); at += block_size) {
-        input.kept_.push_back(content.substr(at, block_size));
+        input.kept_.emplace_back(content.substr(at, block_size));
     }
     return input;
 }

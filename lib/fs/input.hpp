@@ -18,7 +18,7 @@ public:
 
     /// "-" is standard input.
     explicit Input(std::string path);
-    static Input from_memory(std::string name, std::string content);
+    static Input from_memory(std::string name, std::string_view content);
 
     /// For messages.
     const std::string& name() const { return name_; }

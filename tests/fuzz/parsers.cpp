@@ -23,7 +23,7 @@ void require(bool holds) {
 
 void ignore(Severity /*severity*/, const std::string& /*text*/) {}
 
-Input input_of(std::string_view text) { return Input::from_memory("input", std::string(text)); }
+Input input_of(std::string_view text) { return Input::from_memory("input", text); }
 
 void manifest(std::string_view text) {
     Input input = input_of(text);
