@@ -19,7 +19,7 @@ TextBlocks::TextBlocks(Input& input, bool decode) : input_(input) {
     if (start.starts_with("\xfe\xff") || zeros_at(0)) encoding_ = Encoding::utf16_big;
 }
 
-std::string_view TextBlocks::next() {
+std::string_view TextBlocks::next() & {
     const std::string_view block = input_.next_block().substr(std::exchange(mark_size_, 0));
     return encoding_ == Encoding::bytes ? block : from_utf16(block);
 }

@@ -13,7 +13,7 @@ public:
     explicit TextBlocks(Input& input, bool decode = true);
 
     /// Valid until the next call. Empty at the end. Throws a Failure for broken UTF-16.
-    std::string_view next();
+    std::string_view next() &;
 
 private:
     enum class Encoding { bytes, utf16_little, utf16_big };

@@ -64,7 +64,8 @@ Header header_from(const JsonFields& json) {
 }  // namespace
 
 bool looks_like_manifest(Input& input) {
-    const std::string_view start = TextBlocks(input).next();
+    TextBlocks blocks(input);
+    const std::string_view start = blocks.next();
     const std::size_t first = start.find_first_not_of(" \t\r\n");
     return first != std::string_view::npos && start[first] == '{';
 }

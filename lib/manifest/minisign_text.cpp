@@ -12,7 +12,8 @@ Result<std::string> read_text(const std::string& path) {
     if (!bytes) return bytes.error();
     Input input = Input::from_memory(path, *bytes);
     try {
-        return std::string(TextBlocks(input).next());
+        TextBlocks blocks(input);
+        return std::string(blocks.next());
     } catch (const Failure&) {
         return Error{0, "is damaged UTF-16 text"};
     }

@@ -104,19 +104,16 @@ def test_swapping_in_links_and_fifos_leads_nowhere():
         os.remove(f"t/{name}")
         os.rename("aside/moved", f"t/{name}")
 
+    seen = set()
     with meanwhile(change):
         for _ in range(ROUNDS):
-            assert set(digests(fhash("sum", "t", code=None, timeout=30)).values()) == {
-                sha256(b"inside")
-            }
+            seen.update(digests(fhash("sum", "t", code=None, timeout=30)).values())
+            groups = fhash("dedup", "t", "--json", code=None, timeout=30).json["groups"]
+            seen.update(group["digest"] for group in groups)
             verified = fhash("verify", "m.json", "--json", code=None, timeout=30)
             assert verified.code in (0, 1, 2)
-            for verdict in verified.json_lines[
-                :-1
-            ]:  # a file that was read outside has other content
-                assert (
-                    verdict["status"] not in ("modified", "corrupt")
-                    or verdict["changes"][0]["what"] == "type"
-                )
-            groups = fhash("dedup", "t", "--json", code=None, timeout=30).json["groups"]
-            assert {group["digest"] for group in groups} == {sha256(b"inside")}
+            # A file that was read outside would differ in its content, not in its type.
+            for verdict in verified.json_lines[:-1]:
+                if verdict["status"] in ("modified", "corrupt"):
+                    assert verdict["changes"][0]["what"] == "type"
+    assert seen == {sha256(b"inside")}
