@@ -93,7 +93,7 @@ def test_publishing_shows_losses_and_keeps_the_prose(tmp_path):
     page.write_text(f"Before.\n{report.BEGIN}\nstale\n{report.END}\nAfter.\n")
     rows = [
         row(2, at_least(2), bars={"fhash": 4e9, "rhash": 2e9}),
-        row(2.5, at_most(2), bars={"fhash": 3e9, "b3sum": 1e9}),
+        row(2.5, at_most(2), bars={"fhash": 3e9, "b3sum": 1.2e9}),
         Row("`large`", "peer", at_least(1), None, "needs root"),
     ]
     GroupResult("Trees", MACHINE, rows).save(tmp_path / "trees.json")
@@ -108,7 +108,7 @@ def test_publishing_shows_losses_and_keeps_the_prose(tmp_path):
 
     shapes = ElementTree.parse(tmp_path / "performance.svg").findall(".//{*}rect")
     widths = [float(shape.get("width")) for shape in shapes if float(shape.get("y")) >= chart.TOP]
-    assert [width / widths[0] for width in widths] == [1, 0.5, 0.25]
+    assert [width / widths[0] for width in widths] == [1, 0.5, 0.4]
 
 
 def test_a_page_without_markers_is_refused():

@@ -16,11 +16,13 @@ Speeds = dict[str, dict[str, float]]  # bytes per second, by tree and contender
 
 
 def speeds_in(rows: Iterable[Row]) -> Speeds:
-    """Where fhash ran against several peers, its first race stands."""
+    """fhash's first race sets its bar. Each peer's follows from the ratio in its own race."""
     speeds: Speeds = {}
     for row in rows:
-        for name, speed in row.figure.bars.items() if row.figure else ():
-            speeds.setdefault(row.work.strip("`"), {}).setdefault(name, speed)
+        if row.figure and row.figure.bars:
+            bars = speeds.setdefault(row.work.strip("`"), {"fhash": row.figure.bars["fhash"]})
+            for name in row.figure.bars:
+                bars.setdefault(name, bars["fhash"] / row.figure.value)
     return speeds
 
 
