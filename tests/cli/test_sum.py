@@ -52,6 +52,13 @@ def coreutils_lines(folder, *options):
     return run("xargs", "-0", "sha256sum", *options, stdin=b"\0".join(sorted(found))).out
 
 
+def evict(folder):
+    for path in filter(Path.is_file, Path(folder).rglob("*")):
+        with path.open("rb") as file:
+            os.fdatasync(file)
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 @pytest.fixture(scope="module")
 def mixed(tmp_path_factory):
     """Sizes on both sides of every threshold: blocks, reads, mapping, big files and windows."""
@@ -82,10 +89,7 @@ def test_jobs_and_io_methods_give_the_same_manifest(mixed):
 
 def test_a_cold_tree_gives_the_same_lines(mixed):
     expected = coreutils_lines(mixed)
-    for path in filter(Path.is_file, mixed.rglob("*")):
-        with path.open("rb") as file:
-            os.fdatasync(file)
-            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+    evict(mixed)
     assert fhash("sum", mixed).out == expected
 
 
@@ -339,3 +343,19 @@ def test_bad_usage_is_exit_2_with_the_cause(arguments, message):
 def test_help_and_version():
     assert "Examples:" in fhash("--help").text and "Examples:" in fhash("sum", "-h").text
     assert fhash("--version").text.startswith("fhash ")
+
+
+@unsanitized
+@needs("strace", "lsblk", "findmnt")
+def test_a_disk_that_seeks_slowly_gets_long_read_ahead():
+    device = run("findmnt", "-no", "SOURCE", "--target", ".").text.strip()
+    if run("lsblk", "-dno", "ROTA", device, code=None).text.strip() != "1":
+        pytest.skip("this disk does not claim to rotate")
+    make_tree("t", {str(i): bytes([i]) * 3_000_000 for i in range(12)})
+    expected = coreutils_lines("t")
+    evict("t")
+    slow = ("-e", "trace=pread64,fadvise64", "-e", "inject=pread64:delay_exit=5000")
+    assert fhash("sum", "t", under=("strace", "-fo", "trace", *slow)).out == expected
+    if ", 1, 2999999" not in Path("trace").read_text():  # the read that times a seek
+        pytest.skip("the files stayed in the cache")
+    assert "POSIX_FADV_WILLNEED" in Path("trace").read_text()
