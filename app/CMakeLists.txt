@@ -1,11 +1,11 @@
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp commands/*.cpp coreutils/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 add_executable(fhash ${sources})
 set_target_properties(fhash PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(fhash PRIVATE FHASH_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fhash PRIVATE fhash_integrity fhash_dedup CLI11::CLI11)
+target_link_libraries(fhash PRIVATE fhash_ops fhash_dedup CLI11::CLI11)
 
 # spdlog and fmt are compiled in from their headers, and the C++ runtime is linked in: loading
 # the three as shared libraries takes longer than hashing a small tree.

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <new>
 
-#include "app/command_line.hpp"
-#include "app/completion.hpp"
-#include "app/console.hpp"
+#include "app/cli/command_line.hpp"
+#include "app/cli/completion.hpp"
 #include "app/coreutils/drop_in.hpp"
+#include "app/terminal/console.hpp"
 #include "fs/host.hpp"
 
 namespace fhash::app {

@@ -26,9 +26,10 @@ fhash_unit_tests(hash)
 
 # Compiled in every build, so that it cannot go stale; linked only where libFuzzer is.
 add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
-target_link_libraries(fuzz_targets PUBLIC fhash_manifest)
+target_link_libraries(fuzz_targets PUBLIC fhash_ops)
 if(FHASH_FUZZ)
-  foreach(target fhash_base fhash_fs fhash_manifest fuzz_targets)
+  foreach(target fhash_base fhash_text fhash_sign fhash_entry fhash_walk fhash_manifest fhash_lists
+                 fuzz_targets)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_executable(fuzz_parsers)

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "app/console.hpp"
-#include "app/options.hpp"
+#include "app/cli/options.hpp"
+#include "app/terminal/console.hpp"
 #include "base/text.hpp"
 #include "hash/kernel_choice.hpp"
 #include "hash/timing.hpp"
-#include "manifest/json_object.hpp"
+#include "text/json_object.hpp"
 
 namespace fhash::app {
 namespace {

@@ -1,7 +1,7 @@
-#include "integrity/convert.hpp"
+#include "ops/convert.hpp"
 
-#include "app/console.hpp"
-#include "app/options.hpp"
+#include "app/cli/options.hpp"
+#include "app/terminal/console.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "app/dedup_report.hpp"
-#include "app/options.hpp"
-#include "app/reading_run.hpp"
+#include "app/cli/options.hpp"
+#include "app/cli/reading_run.hpp"
+#include "app/reports/dedup_report.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {

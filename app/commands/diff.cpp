@@ -1,8 +1,8 @@
-#include "integrity/diff.hpp"
+#include "ops/diff.hpp"
 
-#include "app/options.hpp"
-#include "app/verdict_report.hpp"
-#include "integrity/list_verifier.hpp"
+#include "app/cli/options.hpp"
+#include "app/reports/verdict_report.hpp"
+#include "ops/list_verifier.hpp"
 
 namespace fhash::app {
 namespace {

@@ -1,9 +1,9 @@
-#include "app/console.hpp"
-#include "app/options.hpp"
+#include "app/cli/options.hpp"
+#include "app/terminal/console.hpp"
 #include "base/text.hpp"
 #include "fs/host.hpp"
 #include "hash/kernel_choice.hpp"
-#include "manifest/json_object.hpp"
+#include "text/json_object.hpp"
 
 namespace fhash::app {
 namespace {

@@ -1,8 +1,8 @@
 #include <fcntl.h>
 
-#include "app/console.hpp"
-#include "app/options.hpp"
-#include "app/password.hpp"
+#include "app/cli/options.hpp"
+#include "app/terminal/console.hpp"
+#include "app/terminal/password.hpp"
 
 namespace fhash::app {
 namespace {

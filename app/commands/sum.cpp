@@ -1,9 +1,9 @@
-#include "integrity/sum.hpp"
+#include "ops/sum.hpp"
 
 #include <algorithm>
 
-#include "app/options.hpp"
-#include "app/reading_run.hpp"
+#include "app/cli/options.hpp"
+#include "app/cli/reading_run.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {

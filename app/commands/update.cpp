@@ -1,8 +1,8 @@
-#include "integrity/update.hpp"
+#include "ops/update.hpp"
 
-#include "app/reading_run.hpp"
-#include "app/trust_flags.hpp"
-#include "app/verdict_report.hpp"
+#include "app/cli/reading_run.hpp"
+#include "app/cli/trust_flags.hpp"
+#include "app/reports/verdict_report.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {

@@ -1,12 +1,12 @@
-#include "integrity/verify.hpp"
+#include "ops/verify.hpp"
 
-#include "app/reading_run.hpp"
-#include "app/trust_flags.hpp"
-#include "app/verdict_report.hpp"
+#include "app/cli/reading_run.hpp"
+#include "app/cli/trust_flags.hpp"
+#include "app/reports/verdict_report.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "integrity/bag.hpp"
-#include "integrity/scrub.hpp"
+#include "ops/bag.hpp"
+#include "ops/scrub.hpp"
 
 namespace fhash::app {
 namespace {
@@ -131,7 +131,7 @@ private:
     }
 
     void check_bag(const std::string& path) {
-        const std::string root = real_folder(flags_.trust.root.empty() ? path : flags_.trust.root);
+        const std::string root = real_root(flags_.trust.root.empty() ? path : flags_.trust.root);
         verify_bag(lists(), path, root, flags_.trust.trust);
         folders_.insert(root);
     }

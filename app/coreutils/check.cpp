@@ -5,7 +5,7 @@
 #include "app/coreutils/arriving_lines.hpp"
 #include "app/coreutils/checksum_line.hpp"
 #include "app/coreutils/named_files.hpp"
-#include "manifest/gnu_escapes.hpp"
+#include "text/gnu_escapes.hpp"
 
 namespace fhash::coreutils {
 namespace {

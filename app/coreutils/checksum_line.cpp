@@ -1,7 +1,7 @@
 #include "app/coreutils/checksum_line.hpp"
 
-#include "manifest/gnu_escapes.hpp"
-#include "manifest/list_lines.hpp"
+#include "lists/list_lines.hpp"
+#include "text/gnu_escapes.hpp"
 
 namespace fhash::coreutils {
 namespace {

@@ -71,6 +71,23 @@ std::string_view take_until(std::string_view& text, std::string_view separators)
     return taken;
 }
 
+std::string_view without_leading_blanks(std::string_view text) {
+    while (text.starts_with(' ') || text.starts_with('\t')) text.remove_prefix(1);
+    return text;
+}
+
+std::string_view trimmed(std::string_view text) {
+    text = without_leading_blanks(text);
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string_view take_word(std::string_view& text) {
+    text = without_leading_blanks(text);
+    const std::string_view word = text.substr(0, text.find_first_of(blanks));
+    text = without_leading_blanks(text.substr(word.size()));
+    return word;
+}
+
 std::string with_commas(std::uint64_t number) {
     std::string digits = std::to_string(number);
     for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");

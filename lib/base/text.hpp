@@ -20,6 +20,13 @@ std::string printable(std::string_view bytes);
 /// Takes what precedes the first of the `separators` from `text`, and that separator with it.
 std::string_view take_until(std::string_view& text, std::string_view separators);
 
+inline constexpr std::string_view blanks = " \t";
+
+std::string_view without_leading_blanks(std::string_view text);
+std::string_view trimmed(std::string_view text);
+/// Takes the first word, and the blanks around it, from `text`.
+std::string_view take_word(std::string_view& text);
+
 /// "1 file", "2,500 files".
 std::string counted(std::uint64_t count, std::string_view noun);
 std::string with_commas(std::uint64_t number);

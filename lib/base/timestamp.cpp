@@ -1,8 +1,10 @@
 #include "base/timestamp.hpp"
 
 #include <chrono>
+#include <cstdlib>
 #include <ctime>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace fhash {
@@ -114,6 +116,14 @@ std::string Timestamp::to_nanoseconds() const {
     std::string text = date_and_time(seconds, '.');
     append_padded(text, nanoseconds, 9, 'Z');
     return text;
+}
+
+Timestamp creation_time() {
+    const char* const fixed = std::getenv("SOURCE_DATE_EPOCH");
+    if (fixed == nullptr || *fixed == '\0') return {Timestamp::now().seconds, 0};
+    const auto seconds = parse_number<std::int64_t>(fixed);
+    if (!seconds) throw Failure("SOURCE_DATE_EPOCH is not a whole number of seconds");
+    return {*seconds, 0};
 }
 
 double Timestamp::seconds_since(Timestamp earlier) const {

@@ -26,4 +26,7 @@ struct Timestamp {
     auto operator<=>(const Timestamp&) const = default;
 };
 
+/// Now, or SOURCE_DATE_EPOCH where that is set.
+Timestamp creation_time();
+
 }  // namespace fhash

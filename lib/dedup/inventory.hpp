@@ -1,8 +1,8 @@
 #pragma once
 
 #include "fs/extents.hpp"
-#include "fs/walker.hpp"
 #include "pipeline/engine.hpp"
+#include "walk/walker.hpp"
 
 namespace fhash::dedup {
 

@@ -7,7 +7,6 @@
 #include <cstdio>
 
 #include "base/path.hpp"
-#include "fs/own_files.hpp"
 #include "fs/status.hpp"
 
 namespace fhash {
@@ -101,6 +100,11 @@ void rename_durably(const std::string& from, const std::string& to) {
     if (!folder && folder.error().code != EACCES) fail(folder.error());
     if (folder && retry([&] { return fsync(folder->get()); }) != 0 && errno != EINVAL)
         fail(Error::last());
+}
+
+std::string temporary_prefix(std::string_view name) {
+    constexpr std::size_t kept = 200;  // leaves room within NAME_MAX
+    return "." + std::string(name.substr(0, kept)) + ".fhash-tmp-";
 }
 
 std::string temporary_path_for(const std::string& path) {

@@ -57,6 +57,8 @@ public:
 /// Renames `from` to `to`, which share a folder, and makes that durable.
 void rename_durably(const std::string& from, const std::string& to);
 
+/// How the names of the temporary files that stand in for the file `name` begin.
+std::string temporary_prefix(std::string_view name);
 /// A name that no other process will think of, for a temporary file beside `path`.
 std::string temporary_path_for(const std::string& path);
 

@@ -87,6 +87,14 @@ Result<std::string> real_folder_path(const std::string& path) {
     return join_path(*folder, name);
 }
 
+std::string real_root(const std::string& root) {
+    const auto real = real_path(root + "/.");
+    if (real) return *real;
+    const std::string hint =
+        real.error().is_absence() ? "; is its disk mounted? --root names another folder" : "";
+    throw Failure("the root " + root + ": " + real.error().message + hint);
+}
+
 std::string path_of_open_file(int fd) {
     const auto opened = status_of(fd);
     if (!opened || opened->type != FileType::file) return "";

@@ -48,6 +48,8 @@ Result<FileStatus> status_of(const std::string& path);
 Result<std::string> real_path(const std::string& path);
 /// Like real_path, but the last part stays as it is and need not exist.
 Result<std::string> real_folder_path(const std::string& path);
+/// The real path of the top folder of a tree. Throws unless it is there.
+std::string real_root(const std::string& root);
 /// Where the regular file that is open as `fd` is, or "" if that cannot be told.
 std::string path_of_open_file(int fd);
 

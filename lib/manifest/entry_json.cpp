@@ -6,8 +6,8 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "manifest/base64.hpp"
-#include "manifest/json_fields.hpp"
+#include "text/base64.hpp"
+#include "text/json_fields.hpp"
 
 namespace fhash {
 namespace {

@@ -1,9 +1,9 @@
 // One entry of a manifest, to and from JSON.
 #pragma once
 
-#include "manifest/entry.hpp"
-#include "manifest/json_object.hpp"
-#include "manifest/json_stream.hpp"
+#include "entry/entry.hpp"
+#include "text/json_object.hpp"
+#include "text/json_stream.hpp"
 
 namespace fhash {
 

@@ -5,7 +5,7 @@
 
 #include "base/path.hpp"
 #include "manifest/entry_json.hpp"
-#include "manifest/json_fields.hpp"
+#include "text/json_fields.hpp"
 
 namespace fhash {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "manifest/entry.hpp"
+#include "entry/entry.hpp"
 #include "manifest/header.hpp"
-#include "manifest/json_stream.hpp"
+#include "text/json_stream.hpp"
 
 namespace fhash {
 

@@ -1,5 +1,6 @@
+#include "manifest/manifest_writer.hpp"
+
 #include "manifest/entry_json.hpp"
-#include "manifest/entry_writer.hpp"
 
 namespace fhash {
 namespace {

@@ -3,8 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/path.hpp"
-#include "manifest/json_fields.hpp"
-#include "manifest/json_object.hpp"
+#include "text/json_fields.hpp"
+#include "text/json_object.hpp"
 
 namespace fhash {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "fs/input.hpp"
 #include "fs/output.hpp"
+#include "text/input.hpp"
 
 namespace fhash {
 

@@ -6,13 +6,13 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "fs/glob.hpp"
-#include "manifest/bagit.hpp"
+#include "lists/bagit.hpp"
+#include "lists/list_reader.hpp"
 #include "manifest/entry_json.hpp"
-#include "manifest/list_reader.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "manifest/scrub_state.hpp"
-#include "manifest/signature.hpp"
+#include "sign/signature.hpp"
+#include "walk/glob.hpp"
 
 namespace fhash::test {
 namespace {

@@ -1,0 +1,146 @@
+#include "app/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.hpp"
+
+namespace fhash::app {
+namespace {
+
+void declare(CLI::App& app, const Options& options) {
+    app.set_help_flag("-h,--help", "Show this help");
+    for (const Option& option : options) {
+        const auto take = [&option](const std::string& value) {
+            try {
+                option.take(value);
+            } catch (const Untrusted&) {
+                throw;
+            } catch (const Failure& failure) {
+                throw Failure(option.names.substr(option.names.rfind(',') + 1) + ": " +
+                              failure.what());
+            }
+        };
+        if (option.placeholder.empty()) {
+            app.add_flag_callback(
+                option.names, [take] { take(""); }, option.help);
+        } else {
+            app.add_option_function<std::string>(option.names, take, option.help)
+                ->option_text(option.placeholder)
+                ->trigger_on_parse();
+        }
+    }
+}
+
+bool takes_value(const CLI::App& app, const std::string& name) {
+    const CLI::Option* option = app.get_option_no_throw(name);
+    if (option == nullptr) throw Failure("unknown option " + name);
+    return option->get_items_expected_max() > 0;
+}
+
+/// CLI11 reads syntax into operands: it splits "[a,b]", and swallows "++". So it sees only the
+/// options, each as a word of its own and followed by its value.
+struct Separated {
+    std::vector<std::string> options;
+    Operands operands;
+};
+
+Separated separate(const CLI::App& app, std::span<const std::string> arguments) {
+    Separated result;
+    auto next = arguments.begin();
+    const auto add = [&](const std::string& name, const std::optional<std::string>& attached) {
+        result.options.push_back(name);
+        if (!takes_value(app, name)) {
+            if (attached) throw Failure(name + " takes no value");
+            return;
+        }
+        if (!attached && next == arguments.end()) throw Failure(name + " needs a value");
+        result.options.push_back(attached ? *attached : *next++);
+        // An unset shell variable must not quietly turn a check off.
+        if (result.options.back().empty())
+            throw Failure(name + " needs a value, not an empty word");
+    };
+    while (next != arguments.end()) {
+        const std::string& word = *next++;
+        if (word == "--") break;
+        if (word.starts_with("--")) {
+            const std::size_t equals = word.find('=');
+            add(word.substr(0, equals), equals == std::string::npos
+                                            ? std::nullopt
+                                            : std::optional(word.substr(equals + 1)));
+        } else if (word.starts_with('-') && word.size() > 1) {
+            for (std::size_t at = 1; at < word.size(); ++at) {
+                const std::string name{'-', word[at]};
+                const bool value_attached = takes_value(app, name) && at + 1 < word.size();
+                add(name, value_attached ? std::optional(word.substr(at + 1)) : std::nullopt);
+                if (value_attached) break;
+            }
+        } else {
+            result.operands.push_back(word);
+        }
+    }
+    result.operands.insert(result.operands.end(), next, arguments.end());
+    return result;
+}
+
+std::string padded(std::string text, std::size_t width) {
+    text.resize(std::max(width, text.size() + 1), ' ');
+    return text;
+}
+
+}  // namespace
+
+std::optional<Operands> parse_command_line(const CommandInfo& command, const Options& options,
+                                           std::span<const std::string> arguments) {
+    CLI::App app;
+    declare(app, options);
+    const std::string hint = "; see 'fhash " + std::string(command.name) + " --help'";
+    try {
+        Separated separated = separate(app, arguments);
+        std::reverse(separated.options.begin(), separated.options.end());  // as CLI11 takes them
+        app.parse(separated.options);
+        return std::move(separated.operands);
+    } catch (const CLI::CallForHelp&) {
+        return std::nullopt;
+    } catch (const Untrusted&) {
+        throw;
+    } catch (const std::runtime_error& error) {
+        throw Failure(error.what() + hint);
+    }
+}
+
+std::string command_help(const CommandInfo& command, const Options& options) {
+    const std::string name(command.name);
+    std::string help = "Usage: fhash " + name + " [OPTION...] " + std::string(command.operands) +
+                       "\n" + std::string(command.summary) + ".\n\nOptions:\n";
+    for (const Option& option : options) {
+        std::string names = option.names.starts_with("--") ? "    " + option.names : option.names;
+        if (const std::size_t comma = names.find(','); comma != std::string::npos)
+            names.insert(comma + 1, " ");
+        help += padded("  " + names + " " + option.placeholder, 28) + option.help + '\n';
+    }
+    help += padded("  -h, --help", 28) + "Show this help\n";
+    return help + "\nExamples:\n" + std::string(command.examples) + "\nMore: man fhash-" + name +
+           '\n';
+}
+
+std::string program_help() {
+    std::string help =
+        "Usage: fhash COMMAND [OPTION...] [OPERAND...]\nHash file trees, verify them, and find "
+        "duplicate files and chunks.\n\nCommands:\n";
+    for (const CommandInfo* command : commands()) {
+        help +=
+            padded("  " + std::string(command->name), 11) + std::string(command->summary) + '\n';
+    }
+    return help + R"(
+Examples:
+  fhash sum dir/                     print what sha256sum would
+  fhash sum dir/ -o manifest.json    record a tree
+  fhash verify manifest.json         check it
+  fhash dedup --chunk 4K             see what chunk-level dedup would save here
+
+Exit codes: 0 all is well, 1 differences, 2 trouble, 3 not trusted.
+More: fhash COMMAND --help, fhash --version, man fhash
+)";
+}
+
+}  // namespace fhash::app

@@ -1,0 +1,119 @@
+#include "app/cli/options.hpp"
+
+#include "app/terminal/password.hpp"
+#include "base/text.hpp"
+#include "text/lines.hpp"
+
+namespace fhash::app {
+namespace {
+
+/// As in a .gitignore: "#" begins a comment, and trailing spaces count only when escaped.
+void add_patterns_from(const std::string& path, std::vector<std::string>& patterns) {
+    for (std::string& line : read_lines(path, '\n')) {
+        while ((line.ends_with(' ') && !line.ends_with("\\ ")) || line.ends_with('\t'))
+            line.pop_back();
+        if (line.find('\r') != std::string::npos)
+            throw Failure(path + ": lines end in CR alone; save it with LF or CRLF");
+        if (!line.empty() && !line.starts_with('#')) patterns.push_back(std::move(line));
+    }
+}
+
+}  // namespace
+
+Option flag(std::string names, std::string help, bool& target) {
+    return {std::move(names), "", std::move(help),
+            [&target](const std::string&) { target = true; }};
+}
+
+Option text(std::string names, std::string placeholder, std::string help, std::string& target) {
+    return {std::move(names), std::move(placeholder), std::move(help),
+            [&target](const std::string& word) { target = word; }};
+}
+
+Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t least,
+                                         std::uint64_t most) {
+    const auto number = parse_number<std::uint64_t>(word);
+    if (number && *number >= least && *number <= most) return *number;
+    const std::string range =
+        most == UINT64_MAX ? "" : " from " + std::to_string(least) + " to " + std::to_string(most);
+    return Error{0, "'" + word + "' is not a whole number" + range};
+}
+
+Options concatenated(std::initializer_list<Options> groups) {
+    Options all;
+    for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
+    return all;
+}
+
+Option json_option(bool& target) { return flag("--json", "Print JSON", target); }
+
+Option algorithm_option(std::string help, const Algorithm*& target) {
+    return {"-a,--algorithm", "NAME", std::move(help),
+            [&target](const std::string& name) { target = &algorithm_named(name); }};
+}
+
+Option shard_option(Shard& target) {
+    return parsed("--shard", "K/N", "Take only the Kth of N parts of the files", target,
+                  Shard::parse);
+}
+
+Options WalkFlags::options() {
+    return {
+        {"--exclude", "GLOB", "Leave out what matches, as in .gitignore",
+         [this](const std::string& glob) { walk.excludes.push_back(glob); }},
+        {"--exclude-from", "FILE", "Read such patterns from a file",
+         [this](const std::string& path) { add_patterns_from(path, walk.excludes); }},
+        {"--files-from", "FILE", "Read more operands from a file, one a line",
+         [this](const std::string& path) { name_files_.push_back(path); }},
+        flag("-0,--null", "Names in --files-from end with NUL", nul_separated_),
+        flag("-x,--one-file-system", "Do not enter other file systems", walk.one_file_system),
+        flag("-L,--follow", "Follow symbolic links inside trees", walk.follow_links),
+    };
+}
+
+Operands WalkFlags::operands(Operands given, const std::string& otherwise) const {
+    if (given.empty() && name_files_.empty()) return {otherwise};
+    for (const std::string& path : name_files_) {
+        for (std::string& name : read_lines(path, nul_separated_ ? '\0' : '\n')) {
+            given.push_back(name == "-" ? "./-" : std::move(name));
+        }
+    }
+    return given;
+}
+
+Option SignFlag::option() {
+    return text("--sign", "KEY", "Sign the result with this secret key", path_);
+}
+
+std::optional<SecretKey> SignFlag::load(const std::string& output) const {
+    if (path_.empty()) return std::nullopt;
+    const auto key_file = status_of(path_);
+    const auto output_file = status_of(output);
+    if (key_file && output_file && key_file->id == output_file->id)
+        throw Failure(output + " is the key; a key is never overwritten");
+    return SecretKey::load(path_,
+                           [&] { return ask_password("Password for " + printable(path_) + ": "); });
+}
+
+Options OutputFlags::options() {
+    return {
+        text("-o,--output", "FILE", "Write to a file; NAME.json is a manifest", path),
+        choice<Format>("--format", "FORMAT", "What to write", format_,
+                       {{"gnu", Format::gnu},
+                        {"bsd", Format::bsd},
+                        {"json", Format::json},
+                        {"hashdeep", Format::hashdeep}}),
+        flag("-z,--zero", "End lines with NUL and do not escape names", nul_terminated),
+        sign.option(),
+    };
+}
+
+Format OutputFlags::format() const {
+    const Format format = format_.value_or(path.ends_with(".json") ? Format::json : Format::gnu);
+    if (nul_terminated && format != Format::gnu && format != Format::bsd) {
+        throw Failure("-z goes only with the gnu and bsd formats");
+    }
+    return format;
+}
+
+}  // namespace fhash::app

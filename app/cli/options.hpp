@@ -1,0 +1,90 @@
+// Makers for options, and the groups of options that several commands share.
+#pragma once
+
+#include <optional>
+
+#include "app/cli/command.hpp"
+#include "entry/entry_writer.hpp"
+#include "sign/keys.hpp"
+#include "walk/walker.hpp"
+
+namespace fhash::app {
+
+Option flag(std::string names, std::string help, bool& target);
+Option text(std::string names, std::string placeholder, std::string help, std::string& target);
+
+/// `parse` returns a Result.
+template <class Target, class Parse>
+Option parsed(std::string names, std::string placeholder, std::string help, Target& target,
+              Parse parse) {
+    return {std::move(names), std::move(placeholder), std::move(help),
+            [&target, parse](const std::string& word) {
+                auto value = parse(word);
+                if (!value) throw Failure(value.error().message);
+                target = *value;
+            }};
+}
+
+/// The help gets the list of words appended.
+template <class Value, class Target>
+Option choice(std::string names, std::string placeholder, const std::string& help, Target& target,
+              std::vector<std::pair<std::string, Value>> words) {
+    std::string list;
+    for (const auto& word : words)
+        list += (list.empty() ? "" : &word == &words.back() ? " or " : ", ") + word.first;
+    return parsed(std::move(names), std::move(placeholder), help + ": " + list, target,
+                  [words, list](const std::string& given) -> Result<Value> {
+                      for (const auto& [word, value] : words) {
+                          if (word == given) return value;
+                      }
+                      return Error{0, "'" + given + "' is not " + list};
+                  });
+}
+
+Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t least,
+                                         std::uint64_t most);
+
+Options concatenated(std::initializer_list<Options> groups);
+
+Option json_option(bool& target);
+Option algorithm_option(std::string help, const Algorithm*& target);
+Option shard_option(Shard& target);
+
+/// Which files to take: for sum and dedup.
+struct WalkFlags {
+    Options options();
+    /// The operands and the names from --files-from; `otherwise`, if neither was given.
+    Operands operands(Operands given, const std::string& otherwise) const;
+
+    WalkOptions walk;
+
+private:
+    std::vector<std::string> name_files_;
+    bool nul_separated_ = false;
+};
+
+/// --sign, for sum, update and convert.
+struct SignFlag {
+    Option option();
+    /// Asks for the password, if the key has one.
+    std::optional<SecretKey> load(const std::string& output) const;
+
+private:
+    std::string path_;
+};
+
+/// Where a list or manifest goes, and in what format: for sum and convert.
+struct OutputFlags {
+    Options options();
+    /// Throws if -z does not go with it.
+    Format format() const;
+
+    std::string path = "-";
+    bool nul_terminated = false;
+    SignFlag sign;
+
+private:
+    std::optional<Format> format_;
+};
+
+}  // namespace fhash::app

@@ -1,0 +1,37 @@
+// What the commands that read files share: their options, the engine, progress and statistics.
+#pragma once
+
+#include "app/terminal/console.hpp"
+#include "app/terminal/progress_bar.hpp"
+#include "base/units.hpp"
+#include "pipeline/engine.hpp"
+
+namespace fhash::app {
+
+struct ReadFlags {
+    Options options();
+
+    ReadOptions read;
+    bool idle = false;
+};
+
+class ReadingRun {
+public:
+    ReadingRun(const ReadFlags& flags, Console& console);
+
+    Engine& engine() { return engine_; }
+    /// Shows a bar, on a terminal, until finish() or the next call.
+    void show_progress(ProgressBar::Goal goal);
+    /// For results that are printed in parts of a line, which the bar would draw over.
+    void end_progress() { bar_.reset(); }
+    /// Prints `summary` with the time and rate, and with -v the kernels used.
+    void finish(const std::string& summary);
+
+private:
+    Console& console_;
+    Engine engine_;
+    std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+    std::optional<ProgressBar> bar_;
+};
+
+}  // namespace fhash::app

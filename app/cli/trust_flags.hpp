@@ -1,0 +1,25 @@
+#pragma once
+
+#include "app/cli/options.hpp"
+#include "sign/trust.hpp"
+
+namespace fhash::app {
+
+/// Which folder a manifest is about, and whether to believe it: for verify and update.
+struct TrustFlags {
+    Options options() {
+        return {
+            text("--root", "DIR", "Look for the files here instead", root),
+            {"--pubkey", "FILE", "Demand a signature by this key",
+             [this](const std::string& path) { trust.key = PublicKey::load(path); }},
+            parsed("--min-generation", "N", "Refuse a manifest older than this",
+                   trust.min_generation,
+                   [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
+        };
+    }
+
+    std::string root;
+    Trust trust;
+};
+
+}  // namespace fhash::app

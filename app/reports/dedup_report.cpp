@@ -1,0 +1,313 @@
+#include "app/reports/dedup_report.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "text/json_object.hpp"
+
+namespace fhash::app {
+namespace {
+
+using dedup::Action;
+using dedup::Applied;
+using dedup::ChunkTotals;
+using dedup::Group;
+using dedup::Report;
+
+constexpr std::size_t size_width = 10;
+constexpr std::size_t bar_width = 60;
+
+std::string_view name_of(dedup::Method method) {
+    return method == dedup::Method::reflink ? "reflink" : "hardlink";
+}
+
+std::string_view name_of(Action::Status status) {
+    constexpr std::array names{"planned", "done", "skipped", "failed"};
+    return names[static_cast<std::size_t>(status)];
+}
+
+struct GroupTotals {
+    explicit GroupTotals(std::span<const Group> groups) {
+        for (const Group& group : groups) {
+            copies += group.copies.size() - 1;
+            duplicate_bytes += group.duplicate_bytes();
+            reclaimable_bytes += group.reclaimable_bytes;
+        }
+    }
+
+    std::uint64_t copies = 0;
+    std::uint64_t duplicate_bytes = 0;
+    std::uint64_t reclaimable_bytes = 0;
+};
+
+std::string right_aligned(const std::string& text, std::size_t width) {
+    return std::string(width - std::min(width, text.size()), ' ') + text;
+}
+
+std::string size_column(std::uint64_t bytes) {
+    return right_aligned(format_size(bytes), size_width);
+}
+
+std::uint64_t scaled(std::uint64_t part, std::uint64_t whole, double scale) {
+    return static_cast<std::uint64_t>(static_cast<double>(part) * scale /
+                                      static_cast<double>(std::max<std::uint64_t>(whole, 1)));
+}
+
+/// Rounded down, so that 100% means all.
+std::string percent(std::uint64_t part, std::uint64_t whole) {
+    const std::uint64_t tenths = scaled(part, whole, 1000);
+    return std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
+}
+
+bool locale_is_utf8() {
+    for (const char* variable : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+        const char* const value = std::getenv(variable);
+        if (value == nullptr || *value == '\0') continue;
+        const std::string_view locale = value;
+        return locale.find(".UTF") != locale.npos || locale.find(".utf") != locale.npos;
+    }
+    return false;
+}
+
+class TextReport {
+public:
+    TextReport(const Report& report, Console& console)
+        : report_(report),
+          console_(console),
+          brief_(console.prints_to_terminal() && !console.verbose()) {}
+
+    void print() {
+        if (report_.chunkings.empty()) {
+            print_groups();
+        } else {
+            line(counted(report_.file_count, "file") + ", " + format_size(report_.bytes));
+            for (const ChunkTotals& totals : report_.chunkings) print_chunking(totals);
+        }
+        if (report_.applied) print_actions(*report_.applied);
+    }
+
+private:
+    /// One kind of bytes in a chunking's bar. The glyphs tell them apart without colour too.
+    struct Part {
+        std::string_view label;
+        std::uint64_t bytes;
+        Colour colour;
+        std::string_view glyph;
+        std::string_view ascii_glyph;
+    };
+
+    void line(const std::string& text = {}) { console_.print(text + '\n'); }
+    std::string bold(const std::string& text) const { return console_.paint(Colour::bold, text); }
+    std::string dim(const std::string& text) const { return console_.paint(Colour::dim, text); }
+    std::string path(std::size_t file) const { return printable(report_.files[file].path()); }
+    std::size_t shown(std::size_t count, std::size_t enough) const {
+        return brief_ && count > enough + 1 ? enough : count;
+    }
+
+    std::string glyphs(const Part& part, std::size_t count) const {
+        std::string text;
+        while (count-- > 0) text += unicode_ ? part.glyph : part.ascii_glyph;
+        return text.empty() ? text : console_.paint(part.colour, text);
+    }
+
+    void print_groups() {
+        const std::span<const Group> groups = report_.groups;
+        const std::string scanned =
+            counted(report_.file_count, "file") + ", " + format_size(report_.bytes);
+        if (groups.empty()) return line("No duplicates in " + scanned);
+        const GroupTotals totals(groups);
+        line(bold(format_size(totals.reclaimable_bytes) + " reclaimable") + " (" +
+             percent(totals.reclaimable_bytes, report_.bytes) + ") in " + scanned);
+        std::string detail =
+            counted(totals.copies, "duplicate") + " in " + counted(groups.size(), "group");
+        if (const std::uint64_t saved = totals.duplicate_bytes - totals.reclaimable_bytes)
+            detail += "; " + format_size(saved) + " of them is holes or already shared";
+        line(detail);
+        if (report_.applied) return;  // the plan names the files
+
+        const std::size_t count = shown(groups.size(), 10);
+        for (const Group& group : groups.first(count)) print_group(group);
+        if (count == groups.size()) return;
+        line();
+        line(size_column(GroupTotals(groups.subspan(count)).reclaimable_bytes) + "  " +
+             dim("in " + counted(groups.size() - count, "more group") + "; -v lists them all"));
+    }
+
+    void print_group(const Group& group) {
+        const std::string indent(size_width + 2, ' ');
+        line();
+        line(console_.paint(Colour::yellow, size_column(group.reclaimable_bytes)) + "  " +
+             with_commas(group.copies.size()) + " copies of " + format_size(group.size) + "  " +
+             dim(group.digest.hex().substr(0, 12)));
+        const std::size_t count = shown(group.copies.size(), 5);
+        for (std::size_t i = 0; i < count; ++i) line(indent + path(group.copies[i].file));
+        if (count < group.copies.size())
+            line(indent + dim("and " + with_commas(group.copies.size() - count) + " more"));
+    }
+
+    void print_chunking(const ChunkTotals& totals) {
+        const std::uint64_t plain_duplicates =
+            totals.duplicate_bytes - totals.duplicate_zero_bytes - totals.shared_bytes;
+        const std::uint64_t unique_zeros = totals.zero_bytes - totals.duplicate_zero_bytes;
+        const std::array parts{
+            Part{"unique", totals.unique_bytes - unique_zeros, Colour::blue, "█", "#"},
+            Part{"duplicate", plain_duplicates, Colour::yellow, "▓", "+"},
+            Part{"already shared", totals.shared_bytes, Colour::green, "▒", "="},
+            Part{"zero", totals.zero_bytes, Colour::dim, "░", "."}};
+
+        const bool backup = totals.chunking.content_defined;
+        const std::uint64_t saving = backup ? totals.duplicate_bytes : totals.reclaimable_bytes;
+        line();
+        line(bold(totals.chunking.name() + " chunks: " +
+                  (backup ? "a backup store would save " + format_size(saving)
+                          : format_size(saving) + " reclaimable")) +
+             " (" + percent(saving, report_.bytes) + ")");
+        if (report_.bytes == 0) return;
+
+        std::string bar = "  ";
+        std::uint64_t bytes_drawn = 0;
+        std::uint64_t cells_drawn = 0;
+        for (const Part& part : parts) {
+            bytes_drawn += part.bytes;
+            const std::uint64_t cells = (scaled(bytes_drawn, report_.bytes, 2 * bar_width) + 1) / 2;
+            bar += glyphs(part, cells - cells_drawn);
+            cells_drawn = cells;
+        }
+        line(bar);
+        for (const Part& part : parts) {
+            std::string label(part.label);
+            label.resize(15, ' ');
+            std::string row = "  " + glyphs(part, 1) + " " + label + size_column(part.bytes) +
+                              right_aligned(percent(part.bytes, report_.bytes), 8);
+            if (&part == parts.data()) {
+                row += dim("  " + with_commas(totals.unique_chunks) + " of " +
+                           counted(totals.chunks, "chunk"));
+            }
+            line(row);
+        }
+        print_sharers(totals.repeated_by_file);
+    }
+
+    void print_sharers(const std::vector<std::uint64_t>& repeated) {
+        std::vector<std::size_t> files(repeated.size());
+        std::iota(files.begin(), files.end(), 0);
+        std::erase_if(files, [&](std::size_t file) { return repeated[file] == 0; });
+        if (files.empty()) return;
+        std::stable_sort(files.begin(), files.end(),
+                         [&](std::size_t a, std::size_t b) { return repeated[a] > repeated[b]; });
+        if (!console_.verbose()) files.resize(std::min<std::size_t>(files.size(), 5));
+        line(dim("  Files that share most with earlier data:"));
+        for (const std::size_t file : files) {
+            line("  " + size_column(repeated[file]) +
+                 right_aligned(percent(repeated[file], report_.files[file].status.size), 8) + "  " +
+                 path(file));
+        }
+    }
+
+    void print_actions(const Applied& applied) {
+        const std::string method(name_of(applied.options.method));
+        std::uint64_t bytes = 0;
+        std::set<std::size_t> targets;
+        if (!applied.actions.empty()) line();
+        for (const Action& action : applied.actions) {
+            std::string verb = action.reason.empty() ? method : std::string(name_of(action.status));
+            verb.resize(8, ' ');
+            const Colour colour = action.reason.empty()                      ? Colour::green
+                                  : action.status == Action::Status::skipped ? Colour::yellow
+                                                                             : Colour::red;
+            std::string row = console_.paint(colour, verb) + size_column(action.bytes) + "  " +
+                              path(action.target) + dim(" -> ") + path(action.source);
+            if (action.runs > 1) row += dim(" in " + counted(action.runs, "run"));
+            line(action.reason.empty() ? row : row + ": " + printable(action.reason));
+            if (!action.reason.empty()) continue;
+            bytes += action.bytes;
+            targets.insert(action.target);
+        }
+        line();
+        const std::string extent = format_size(bytes) + " in " + counted(targets.size(), "file");
+        if (applied.freed_bytes) {
+            line(bold("Freed " + format_size(*applied.freed_bytes)) + " after " + method + "ing " +
+                 extent);
+        } else {
+            line(bold("Would " + method + " " + extent) + "; nothing was changed");
+        }
+    }
+
+    const Report& report_;
+    Console& console_;
+    bool brief_;
+    bool unicode_ = locale_is_utf8();
+};
+
+JsonObject json_of(const Group& group, const Report& report) {
+    std::vector<std::string> paths;
+    paths.reserve(group.copies.size());
+    for (const dedup::Copy& copy : group.copies) paths.push_back(report.files[copy.file].path());
+    return JsonObject()
+        .text("digest", group.digest.hex())
+        .number("size", group.size)
+        .names("paths", paths);
+}
+
+JsonObject json_of(const ChunkTotals& totals, const Report&) {
+    return JsonObject()
+        .text("chunk", totals.chunking.name())
+        .number("chunks", totals.chunks)
+        .number("unique_chunks", totals.unique_chunks)
+        .number("unique_bytes", totals.unique_bytes)
+        .number("duplicate_bytes", totals.duplicate_bytes)
+        .number("zero_bytes", totals.zero_bytes)
+        .number("reclaimable_bytes", totals.reclaimable_bytes);
+}
+
+JsonObject json_of(const Action& action, const Report& report) {
+    JsonObject json;
+    json.name("path", report.files[action.target].path())
+        .name("source", report.files[action.source].path())
+        .number("bytes", action.bytes)
+        .text("status", name_of(action.status));
+    if (!action.reason.empty()) json.text("reason", action.reason);
+    return json;
+}
+
+/// One item at a time, as there may be millions.
+template <class Item>
+void print_array(std::string_view key, const std::vector<Item>& items, const Report& report,
+                 Console& console) {
+    console.print(",\"" + std::string(key) + "\":[");
+    for (const Item& item : items)
+        console.print((&item == items.data() ? "" : ",") + json_of(item, report).str());
+    console.print("]");
+}
+
+}  // namespace
+
+void print_dedup_report(const Report& report, Console& console) {
+    TextReport(report, console).print();
+}
+
+void print_dedup_json(const Report& report, Console& console) {
+    JsonObject json;
+    json.number("files", report.file_count).number("bytes", report.bytes);
+    if (report.chunkings.empty()) {
+        const GroupTotals totals(report.groups);
+        json.number("duplicate_bytes", totals.duplicate_bytes)
+            .number("reclaimable_bytes", totals.reclaimable_bytes);
+    }
+    if (report.applied && report.applied->freed_bytes)
+        json.number("freed_bytes", *report.applied->freed_bytes);
+    console.print(json.opening());
+    if (report.chunkings.empty()) {
+        print_array("groups", report.groups, report, console);
+    } else {
+        print_array("chunkings", report.chunkings, report, console);
+    }
+    if (report.applied) print_array("actions", report.applied->actions, report, console);
+    console.print("}\n");
+}
+
+}  // namespace fhash::app

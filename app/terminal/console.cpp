@@ -1,0 +1,141 @@
+#include "app/terminal/console.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/syslog_sink.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "app/cli/options.hpp"
+#include "base/text.hpp"
+
+namespace fhash::app {
+namespace {
+
+bool is_set(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value != nullptr && *value != '\0';
+}
+
+bool terminal_is_dumb() {
+    return is_set("TERM") && std::string_view(std::getenv("TERM")) == "dumb";
+}
+
+std::string painted(Colour colour, std::string_view text) {
+    return "\033[" + std::to_string(static_cast<int>(colour)) + 'm' + std::string(text) + "\033[0m";
+}
+
+spdlog::level::level_enum level_of(Severity severity) {
+    constexpr std::array levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
+                                spdlog::level::err};
+    return levels[static_cast<std::size_t>(severity)];
+}
+
+/// As a string_view, text is never taken for a format.
+void write(spdlog::logger& logger, Severity severity, const std::string& text) {
+    logger.log(level_of(severity), spdlog::string_view_t(text));
+}
+
+}  // namespace
+
+class Console::Loggers {
+public:
+    explicit Loggers(bool with_syslog) {
+        standard_error.set_pattern("fhash: %v");
+        standard_error.set_level(spdlog::level::debug);
+        if (!with_syslog) return;
+        syslog.emplace("syslog", std::make_shared<spdlog::sinks::syslog_sink_st>("fhash", LOG_PID,
+                                                                                 LOG_USER, false));
+    }
+
+    spdlog::logger standard_error{"stderr", std::make_shared<spdlog::sinks::stderr_sink_st>()};
+    std::optional<spdlog::logger> syslog;
+};
+
+Console::Console() = default;
+Console::~Console() = default;
+
+Options Console::options() {
+    return {
+        flag("-q,--quiet", "Leave out the summary and notes", quiet_),
+        flag("-v,--verbose", "Say more, and report the kernels used", verbose_),
+        choice<std::string>("--color", "WHEN", "Colour", colour_,
+                            {{"auto", "auto"}, {"always", "always"}, {"never", "never"}}),
+        {"--no-progress", "", "Show no progress bar on a terminal",
+         [this](const std::string&) { progress_ = false; }},
+        flag("--syslog", "Send findings and messages to the system log too", syslog_),
+    };
+}
+
+Console::Loggers& Console::loggers() {
+    if (!loggers_) loggers_ = std::make_unique<Loggers>(syslog_);
+    return *loggers_;
+}
+
+bool Console::wants_colour(bool on_terminal) const {
+    if (colour_ != "auto") return colour_ == "always";
+    return on_terminal && !is_set("NO_COLOR") && !terminal_is_dumb();
+}
+
+std::string Console::paint(Colour colour, std::string_view text) const {
+    return wants_colour(output_.is_terminal()) ? painted(colour, text) : std::string(text);
+}
+
+void Console::print(std::string_view text) {
+    const std::scoped_lock lock(mutex_);
+    if (output_.is_terminal()) erase_progress();
+    output_.write(text);
+}
+
+void Console::say(Severity severity, const std::string& text) {
+    if (severity == Severity::error) errors_ = true;
+    if (severity == Severity::detail && !verbose_) return;
+    const std::string line = (severity == Severity::warning ? "warning: " : "") + printable(text);
+    log(severity, line);
+    if (quiet_ && severity <= Severity::note) return;
+
+    const std::scoped_lock lock(mutex_);
+    erase_progress();
+    const bool stands_out =
+        severity >= Severity::warning && wants_colour(isatty(STDERR_FILENO) == 1);
+    const Colour colour = severity == Severity::error ? Colour::red : Colour::yellow;
+    write(loggers().standard_error, severity, stands_out ? painted(colour, line) : line);
+}
+
+Notify Console::notify() {
+    return [this](Severity severity, const std::string& text) { say(severity, text); };
+}
+
+void Console::log(Severity severity, const std::string& text) {
+    if (!syslog_) return;
+    const std::scoped_lock lock(mutex_);
+    if (loggers().syslog) write(*loggers().syslog, severity, text);
+}
+
+bool Console::wants_progress() const {
+    return progress_ && !quiet_ && isatty(STDERR_FILENO) == 1 && !terminal_is_dumb();
+}
+
+void Console::erase_progress() {
+    if (std::exchange(progress_shown_, false)) (void)write_all(STDERR_FILENO, bytes_of("\r\033[K"));
+}
+
+void Console::show_progress(const std::string& text) {
+    const std::scoped_lock lock(mutex_);
+    if (text.empty()) return erase_progress();
+    progress_shown_ = true;
+    (void)write_all(STDERR_FILENO, bytes_of('\r' + text + "\033[K"));
+}
+
+void Console::flush() {
+    const std::scoped_lock lock(mutex_);
+    output_.flush();
+}
+
+Exit Console::finish() {
+    flush();
+    return errors_ ? Exit::trouble : Exit::clean;
+}
+
+}  // namespace fhash::app

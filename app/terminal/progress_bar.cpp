@@ -1,0 +1,105 @@
+#include "app/terminal/progress_bar.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+namespace fhash::app {
+namespace {
+
+constexpr std::chrono::milliseconds first_delay{300};
+constexpr std::chrono::milliseconds redraw_interval{120};
+
+std::size_t terminal_width() {
+    winsize size{};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+ProgressBar::ProgressBar(Console& console, const Engine& engine, Goal goal)
+    : console_(console),
+      engine_(engine),
+      goal_(std::move(goal)),
+      next_draw_(began_ + first_delay),
+      read_before_(engine.bytes_read()) {
+    try {
+        thread_ = std::thread([this] { run(); });
+    } catch (const std::system_error& error) {
+        console.say(Severity::detail, std::string("no progress bar: ") + error.what());
+    }
+}
+
+ProgressBar::~ProgressBar() {
+    {
+        const std::scoped_lock lock(mutex_);
+        ending_ = true;
+    }
+    ended_.notify_one();
+    if (thread_.joinable()) thread_.join();
+    console_.hide_progress();
+}
+
+void ProgressBar::run() {
+    try {
+        if (tick(true)) add_up_trees();
+        while (tick(true)) {
+        }
+    } catch (const std::exception& error) {
+        console_.say(Severity::detail, std::string("no progress bar: ") + error.what());
+    }
+}
+
+bool ProgressBar::tick(bool wait) {
+    std::unique_lock lock(mutex_);
+    if (wait) ended_.wait_until(lock, next_draw_, [&] { return ending_; });
+    if (ending_) return false;
+    if (Clock::now() >= next_draw_) {
+        if (goal_.bytes) total_ = goal_.bytes();
+        console_.show_progress(line());
+        next_draw_ = Clock::now() + redraw_interval;
+    }
+    return true;
+}
+
+void ProgressBar::add_up_trees() {
+    std::uint64_t total = 0;
+    Walker walker(goal_.walk, {}, [](Severity, const std::string&) {});
+    for (const std::string& path : goal_.paths) {
+        walker.begin({path});
+        while (const auto entry = walker.next()) {
+            if (!tick(false)) return;
+            if (entry->type != FileType::file) continue;
+            // Hard links are read once between them.
+            if (const auto status = walker.resolver().status(entry->location))
+                total += status->size / std::max(status->links, 1U);
+        }
+    }
+    total_ = total / goal_.shards;
+}
+
+std::string ProgressBar::line() const {
+    const Seconds elapsed = Clock::now() - began_;
+    const std::uint64_t done = engine_.bytes_read() - read_before_;
+    double part =
+        total_ >= done && total_ > 0 ? static_cast<double>(done) / static_cast<double>(total_) : 0;
+    if (goal_.time_limit) part = std::clamp(elapsed / *goal_.time_limit, part, 1.0);
+
+    std::string text = format_size(done);
+    if (total_ >= done && total_ > 0) text += " of " + format_size(total_);
+    text += "  " +
+            format_size(static_cast<std::uint64_t>(static_cast<double>(done) / elapsed.count())) +
+            "/s";
+    if (part > 0) {
+        constexpr std::size_t bar_width = 20;
+        std::string bar(static_cast<std::size_t>(part * bar_width), '#');
+        bar.resize(bar_width, '-');
+        text = "[" + bar + "] " + std::to_string(static_cast<int>(100 * part)) + "%  " + text +
+               "  " + format_duration(elapsed * (1 - part) / part) + " left";
+    }
+    return text.substr(0, terminal_width() - 1);
+}
+
+}  // namespace fhash::app

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+
+namespace fhash {
+
+struct WalkOptions {
+    std::vector<std::string> excludes;
+    bool one_file_system = false;
+    bool follow_links = false;
+
+    bool operator==(const WalkOptions&) const = default;
+};
+
+/// One of `count` parts of a set of paths, the same on every machine and in every release.
+struct Shard {
+    std::uint32_t index = 1;  // from 1
+    std::uint32_t count = 1;
+
+    /// "K/N".
+    static Result<Shard> parse(std::string_view text);
+    std::string text() const;
+    bool is_whole() const { return count == 1; }
+    bool holds(std::string_view path) const;
+
+    bool operator==(const Shard&) const = default;
+};
+
+/// What was walked and how, so that verify and update walk as sum did.
+struct Scope {
+    /// The operands, relative to the root and sorted. "." is the root itself.
+    std::vector<std::string> paths;
+    /// Those of them that were links, pipes or devices, and stand for what they lead to or hold.
+    std::vector<std::string> followed;
+    WalkOptions walk;
+    bool xattrs = false;
+    Shard shard;
+
+    bool operator==(const Scope&) const = default;
+};
+
+}  // namespace fhash

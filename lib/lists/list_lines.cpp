@@ -1,0 +1,120 @@
+#include "lists/list_lines.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "lists/listed.hpp"
+
+namespace fhash {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::uint64_t most_complaints = 100;
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+constexpr std::string_view dos_end_of_file = "\x1a";
+constexpr std::string_view message_begins = "-----BEGIN PGP SIGNED MESSAGE-----";
+constexpr std::string_view signature_begins = "-----BEGIN PGP SIGNATURE-----";
+constexpr std::string_view signature_ends = "-----END PGP SIGNATURE-----";
+
+char terminator_of(Input& input) {
+    TextBlocks blocks(input);
+    const std::string_view start = blocks.next();
+    // A run of NULs is what a crash leaves in a file, and never what -z writes.
+    if (start.find('\0') != npos && start.find(std::string_view("\0\0", 2)) == npos) {
+        const auto count = [&](char c) { return std::count(start.begin(), start.end(), c); };
+        if (start.ends_with('\0') || count('\0') >= count('\n')) return '\0';
+    }
+    return start.find('\n') == npos && start.find('\r') != npos ? '\r' : '\n';
+}
+
+bool is_clear_signed(Input& input) {
+    TextBlocks blocks(input);
+    const std::string_view start = blocks.next();
+    const std::size_t at = start.find(message_begins);
+    return at != npos && (at == 0 || start[at - 1] == '\n' || start[at - 1] == '\r');
+}
+
+/// Base64, or a header such as "Hash: SHA256".
+bool is_armour(std::string_view text) { return take_word(text).ends_with(':') || text.empty(); }
+
+}  // namespace
+
+ListLines::ListLines(Input& input, Notify notify)
+    : name_(input.name()),
+      notify_(std::move(notify)),
+      part_(is_clear_signed(input) ? Part::outside : Part::unsigned_list),
+      terminator_(terminator_of(input)),
+      reader_(input, terminator_) {
+    if (terminator_ == '\0') part_ = Part::unsigned_list;
+    if (part_ == Part::outside) note("its PGP signature is not checked; gpg --verify does that");
+}
+
+std::optional<ListLines::Line> ListLines::next() {
+    if (std::exchange(repeat_, false) || ended_) return line_;
+    while ((line_ = reader_.next())) {
+        std::string_view& text = line_->text;
+        // Lists that were joined with cat have a mark at each seam.
+        if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+        while (terminator_ != '\0' && text.ends_with('\r')) {
+            text.remove_suffix(1);
+            line_->terminated = true;
+        }
+        if (!is_content(text)) continue;
+        const std::string_view said = without_leading_blanks(text);
+        if (text.find('\0') != npos) {
+            complain(number(), "holds a NUL byte");
+        } else if (!said.empty() && !said.starts_with('#') && said != dos_end_of_file) {
+            return line_;
+        }
+    }
+    conclude();
+    return std::nullopt;
+}
+
+bool ListLines::is_content(std::string_view& text) {
+    if (part_ == Part::unsigned_list) return true;
+    const std::string_view bare = trimmed(text);
+    if (part_ == Part::body && bare != signature_begins) {
+        if (text.starts_with("- ")) text.remove_prefix(2);
+        return true;
+    }
+    if (part_ == Part::body) {
+        part_ = Part::signature;
+    } else if (part_ == Part::outside && bare == message_begins) {
+        part_ = Part::armour_headers;
+    } else if (part_ == Part::armour_headers && bare.empty()) {
+        part_ = Part::body;
+    } else if (part_ == Part::signature && bare == signature_ends) {
+        part_ = Part::outside;
+    } else if (part_ != Part::outside) {
+        if (!is_armour(bare)) complain(number(), "does not belong in the PGP armour");
+    } else if (!bare.empty() && lines_outside_++ == 0) {
+        first_outside_ = number();
+    }
+    return false;
+}
+
+void ListLines::conclude() {
+    ended_ = true;
+    if (part_ != Part::unsigned_list && part_ != Part::outside)
+        complain(number(), "the list is cut short before the end of its PGP signature");
+    if (lines_outside_ > 0) {
+        notify_(Severity::warning, at_line(name_, first_outside_,
+                                           "left out " + counted(lines_outside_, "line") +
+                                               " outside the signed text"));
+    }
+    if (complaints_ > most_complaints) {
+        notify_(Severity::error,
+                name_ + ": and " + counted(complaints_ - most_complaints, "more bad line"));
+    }
+}
+
+void ListLines::complain(std::uint64_t line, std::string_view problem) {
+    if (++complaints_ <= most_complaints) notify_(Severity::error, at_line(name_, line, problem));
+}
+
+void ListLines::note(std::string_view text) const {
+    notify_(Severity::note, name_ + ": " + std::string(text));
+}
+
+}  // namespace fhash

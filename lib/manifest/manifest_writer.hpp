@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "entry/entry_writer.hpp"
+#include "fs/output.hpp"
+#include "manifest/header.hpp"
+
+namespace fhash {
+
+/// Entries must come in order, and with digests of the header's algorithm.
+std::unique_ptr<EntryWriter> manifest_writer(Output& output, const Header& header);
+
+}  // namespace fhash

@@ -1,0 +1,92 @@
+#include "manifest/shards.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace fhash {
+namespace {
+
+/// Empty if the two can be shards of one run.
+std::string_view difference(const Header& a, const Header& b) {
+    Scope scope = b.scope;
+    scope.shard = a.scope.shard;
+    if (a.scope.shard.count != b.scope.shard.count) return "number of shards";
+    if (a.algorithm != b.algorithm) return "algorithm";
+    if (a.root != b.root) return "root";
+    if (a.generation != b.generation) return "generation";
+    return a.scope == scope ? "" : "scope";
+}
+
+}  // namespace
+
+Header with_absolute_root(Header header, const Input& input, const std::string& root) {
+    const std::string location = input.location();
+    header.root =
+        root.empty() ? recorded_root(header, location) : existing_root(header, location, root);
+    return header;
+}
+
+JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input first,
+                               const std::string& root) {
+    const Part& leader = parts_.emplace_back(std::move(first));
+    header_ = with_absolute_root(leader.reader.header(), leader.input, root);
+    for (std::size_t i = 1; i < paths.size(); ++i) {
+        Input input(paths[i]);
+        if (!looks_like_manifest(input) || header_.scope.shard.is_whole())
+            throw Failure("a manifest can be joined only with the other shards of its run");
+        const Part& part = parts_.emplace_back(std::move(input));
+        const Header header = with_absolute_root(part.reader.header(), part.input, root);
+        if (const std::string_view what = difference(header_, header); !what.empty()) {
+            throw Failure(part.input.name() + ": is not of the same run as " + leader.input.name() +
+                          ": it has another " + std::string(what));
+        }
+        if (header.created.seconds < header_.created.seconds) header_.created = header.created;
+    }
+    expect_every_shard_once();
+    header_.scope.shard = {};
+    for (Part& part : parts_) advance(part);
+}
+
+void JoinedManifest::expect_every_shard_once() const {
+    std::map<std::uint32_t, const Part*> by_index;
+    for (const Part& part : parts_) {
+        const Shard& shard = part.reader.header().scope.shard;
+        const auto [place, is_first] = by_index.emplace(shard.index, &part);
+        if (is_first) continue;
+        throw Failure(part.input.name() + ": shard " + shard.text() + " is repeated; " +
+                      place->second->input.name() + " is that too");
+    }
+    Shard absent{1, header_.scope.shard.count};
+    if (by_index.size() == absent.count) return;
+    while (by_index.contains(absent.index)) ++absent.index;
+    throw Failure("shard " + absent.text() + " is missing; " + std::to_string(by_index.size()) +
+                  " of " + std::to_string(absent.count) + " were given");
+}
+
+bool JoinedManifest::comes_later(const Part* a, const Part* b) {
+    return compare_order(*a->head, *b->head) > 0;
+}
+
+void JoinedManifest::advance(Part& part) {
+    part.head = part.reader.next();
+    if (!part.head) return;
+    const Shard& shard = part.reader.header().scope.shard;
+    if (!shard.holds(part.head->path)) {
+        throw Failure(part.input.name() + ": " + part.head->path + " does not belong in shard " +
+                      shard.text());
+    }
+    heap_.push_back(&part);
+    std::push_heap(heap_.begin(), heap_.end(), comes_later);
+}
+
+std::optional<Entry> JoinedManifest::next() {
+    if (heap_.empty()) return std::nullopt;
+    std::pop_heap(heap_.begin(), heap_.end(), comes_later);
+    Part& part = *heap_.back();
+    heap_.pop_back();
+    std::optional<Entry> entry = std::move(part.head);
+    advance(part);
+    return entry;
+}
+
+}  // namespace fhash

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "entry/entry_writer.hpp"
+#include "lists/list_root.hpp"
+#include "sign/destination.hpp"
+
+namespace fhash {
+
+struct ConvertRequest {
+    /// One manifest, the shards of one, or any number of lists.
+    std::vector<std::string> inputs;
+    ListOptions lists;
+    Format format = Format::gnu;
+    bool nul_terminated = false;
+};
+
+/// Rewrites the inputs into `destination` without reading the files, commits it, and returns the
+/// number of files written. An entry that the format cannot hold is reported as an error and left
+/// out; a damaged input throws before anything is committed.
+std::uint64_t convert(const ConvertRequest& request, Destination& destination,
+                      const Notify& notify);
+
+}  // namespace fhash

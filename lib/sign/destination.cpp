@@ -1,0 +1,31 @@
+#include "sign/destination.hpp"
+
+#include "fs/lock.hpp"
+
+namespace fhash {
+
+Destination::Destination(const std::string& path, const std::optional<SecretKey>& key,
+                         Notify notify)
+    : notify_(std::move(notify)),
+      lock_(path == "-" ? Fd() : lock_for_replacing(path)),
+      output_(path) {
+    if (key) signer_.emplace(output_, *key);
+}
+
+void Destination::expect_signable(const Algorithm& algorithm) const {
+    if (signer_ && algorithm.broken) {
+        throw Failure("will not sign " + std::string(algorithm.name) +
+                      " digests: an attacker can make two files that share one");
+    }
+}
+
+void Destination::commit() {
+    if (signer_) return signer_->commit();
+    output_.commit();
+    if (output_.is_file() && has_signature(output_.path())) {
+        notify_(Severity::warning,
+                output_.path() + " is now unsigned; the signature beside it is the old version's");
+    }
+}
+
+}  // namespace fhash

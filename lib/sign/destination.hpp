@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+
+#include "base/notice.hpp"
+#include "hash/algorithm.hpp"
+#include "sign/signature.hpp"
+
+namespace fhash {
+
+/// Where a manifest or list goes: locked against a second writer, replaced whole, perhaps signed.
+class Destination {
+public:
+    /// "-" is standard output.
+    Destination(const std::string& path, const std::optional<SecretKey>& key, Notify notify);
+
+    Output& output() { return output_; }
+    /// Throws if the result is to be signed, and a signature over such digests would prove nothing.
+    void expect_signable(const Algorithm& algorithm) const;
+    void commit();
+
+private:
+    Notify notify_;
+    Fd lock_;
+    Output output_;
+    std::optional<Signer> signer_;
+};
+
+}  // namespace fhash

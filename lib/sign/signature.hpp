@@ -1,0 +1,55 @@
+// Detached signatures, in minisign's format.
+#pragma once
+
+#include <memory>
+
+#include "fs/output.hpp"
+#include "sign/keys.hpp"
+#include "text/input.hpp"
+
+namespace fhash {
+
+inline constexpr std::string_view signature_suffix = ".minisig";
+/// A signature waits under this name while its manifest is being replaced.
+inline constexpr std::string_view next_signature_suffix = ".minisig.next";
+
+class Blake2b;
+
+struct Signature {
+    /// The text of a .minisig file. Throws Untrusted, naming `source`.
+    static Signature parse(std::string_view text, const std::string& source);
+
+    bool prehashed = true;  // of the file's BLAKE2b-512, rather than of the file
+    std::string key_id;
+    std::string of_file;
+    std::string comment;
+    std::string of_comment;
+};
+
+/// Whether the file at `path` has a signature beside it, good or not.
+bool has_signature(const std::string& path);
+
+/// Reads all of `input`, which is the file at `path`, and throws Untrusted unless the signature
+/// beside it is `key`'s. Later passes over `input` get those very bytes, or throw.
+void check_signature(Input& input, const std::string& path, const PublicKey& key);
+
+/// Signs what is written to an Output, which must be a file, from its first byte on.
+class Signer {
+public:
+    Signer(Output& output, const SecretKey& key);
+    Signer(const Signer&) = delete;
+    ~Signer();
+
+    /// Commits the Output and its signature. Whenever this is cut short, a signature that
+    /// check_signature accepts lies beside whichever version is in place.
+    void commit();
+
+private:
+    bool vouches_for_file(const std::string& signature) const;
+
+    Output& output_;
+    SecretKey key_;
+    std::unique_ptr<Blake2b> hash_;
+};
+
+}  // namespace fhash
