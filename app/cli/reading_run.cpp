@@ -13,7 +13,7 @@ Result<std::uint64_t> parse_rate(std::string_view word) {
     return parse_size(word);
 }
 
-std::string describe(const Engine::KernelTotal& total) {
+std::string describe(const ReadContext::KernelTotal& total) {
     const std::uint64_t percent_full =
         100 * total.use.blocks / (total.use.steps * total.kernel.lanes);
     return std::string(total.algorithm->name) + " kernel " + std::string(total.kernel.name) + ": " +
@@ -38,25 +38,25 @@ Options ReadFlags::options() {
 }
 
 ReadingRun::ReadingRun(const ReadFlags& flags, Console& console)
-    : console_(console), engine_(flags.read, console.notify()) {
+    : console_(console), context_(flags.read, console.notify()) {
     if (flags.idle && !become_idle())
         console.say(Severity::warning, "--idle: the system refused the lower priority");
 }
 
 void ReadingRun::show_progress(ProgressBar::Goal goal) {
-    if (console_.wants_progress()) bar_.emplace(console_, engine_, std::move(goal));
+    if (console_.wants_progress()) bar_.emplace(console_, context_, std::move(goal));
 }
 
 void ReadingRun::finish(const std::string& summary) {
     bar_.reset();
     console_.flush();
-    for (const Engine::KernelTotal& total : engine_.kernel_totals())
+    for (const ReadContext::KernelTotal& total : context_.kernel_totals())
         console_.say(Severity::detail, describe(total));
     if (summary.empty()) return;
     const Seconds took = std::chrono::steady_clock::now() - began_;
     const auto rate =
-        static_cast<std::uint64_t>(static_cast<double>(engine_.bytes_read()) / took.count());
-    console_.say(Severity::note, summary + " (" + format_size(engine_.bytes_read()) + " read in " +
+        static_cast<std::uint64_t>(static_cast<double>(context_.bytes_read()) / took.count());
+    console_.say(Severity::note, summary + " (" + format_size(context_.bytes_read()) + " read in " +
                                      format_duration(took) + ", " + format_size(rate) + "/s)");
 }
 

@@ -1,10 +1,10 @@
-// What the commands that read files share: their options, the engine, progress and statistics.
+// What the commands that read files share: their options, the context, progress and statistics.
 #pragma once
 
 #include "app/terminal/console.hpp"
 #include "app/terminal/progress_bar.hpp"
 #include "base/units.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 
 namespace fhash::app {
 
@@ -19,7 +19,7 @@ class ReadingRun {
 public:
     ReadingRun(const ReadFlags& flags, Console& console);
 
-    Engine& engine() { return engine_; }
+    ReadContext& context() { return context_; }
     /// Shows a bar, on a terminal, until finish() or the next call.
     void show_progress(ProgressBar::Goal goal);
     /// For results that are printed in parts of a line, which the bar would draw over.
@@ -29,7 +29,7 @@ public:
 
 private:
     Console& console_;
-    Engine engine_;
+    ReadContext context_;
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
     std::optional<ProgressBar> bar_;
 };

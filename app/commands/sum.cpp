@@ -41,7 +41,7 @@ public:
             run.show_progress({.paths = request_.operands,
                                .walk = request_.walk,
                                .shards = request_.shard.count});
-        const SumTotals totals = sum(run.engine(), request_, destination);
+        const SumTotals totals = sum(run.context(), request_, destination);
 
         std::string summary = counted(totals.files, "file");
         if (totals.failures > 0) summary += ", " + counted(totals.failures, "error");

@@ -32,7 +32,7 @@ public:
         Tally tally({}, false, report.sink());
         ReadingRun run(read_, console);
         run.show_progress({});
-        const UpdateResult result = update(run.engine(), request_, tally);
+        const UpdateResult result = update(run.context(), request_, tally);
 
         report.finish(tally,
                       [&](JsonObject& last) { last.number("generation", result.generation); });

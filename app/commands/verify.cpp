@@ -119,10 +119,10 @@ private:
         run_.show_progress(goal_of(header.scope, check.root));
         tally_.begin_input();
         if (flags_.state.empty()) {
-            verify_manifest(run_.engine(), check, tally_);
+            verify_manifest(run_.context(), check, tally_);
         } else {
             until_reported_.emplace();
-            scrubbed_ = scrub(run_.engine(), check, tally_, flags_.state, flags_.time_limit);
+            scrubbed_ = scrub(run_.context(), check, tally_, flags_.state, flags_.time_limit);
             if (DeferInterrupts::pending()) return;
         }
         demand_something_verified(tally_, input.name(),
@@ -148,7 +148,7 @@ private:
     ListVerifier& lists() {
         if (lists_) return *lists_;
         run_.show_progress({});
-        return lists_.emplace(run_.engine(), tally_, flags_.shard);
+        return lists_.emplace(run_.context(), tally_, flags_.shard);
     }
 
     /// A manifest has a pipeline of its own, which needs these threads and descriptors.

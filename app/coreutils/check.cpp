@@ -22,8 +22,8 @@ struct ListItem : FileJob {
 
 class CheckReport {
 public:
-    CheckReport(const Invocation& invocation, Voice& voice)
-        : invocation_(invocation), voice_(voice) {}
+    CheckReport(const Invocation& invocation, GnuOutput& out)
+        : invocation_(invocation), out_(out) {}
 
     void add(const ListItem& item) {
         switch (item.kind) {
@@ -47,7 +47,7 @@ private:
     void print_verdict(Verbosity level, const std::string& name, const char* verdict) {
         if (!shows(level)) return;
         const bool escaped = name.find('\n') != std::string::npos;
-        voice_.print((escaped ? '\\' + gnu_escaped(name) : name) + ": " + verdict + '\n');
+        out_.print((escaped ? '\\' + gnu_escaped(name) : name) + ": " + verdict + '\n');
     }
 
     void add_file(const ListItem& item) {
@@ -56,59 +56,58 @@ private:
         if (const auto& error = item.result.error) {
             if (error->code == ENOENT && invocation_.ignore_missing) return;
             ++counts_.unreadable;
-            voice_.fail_on(name, error->message);
+            out_.fail_on(name, error->message);
             print_verdict(Verbosity::quiet, name, "FAILED open or read");
         } else if (item.result.digest == item.expected) {
             ++counts_.matched;
             print_verdict(Verbosity::normal, name, "OK");
         } else {
             ++counts_.mismatched;
-            voice_.fail_silently();
+            out_.fail_silently();
             print_verdict(Verbosity::quiet, name, "FAILED");
         }
     }
 
     void add_malformed_line(const ListItem& item) {
         ++counts_.malformed;
-        if (invocation_.strict) voice_.fail_silently();
+        if (invocation_.strict) out_.fail_silently();
         if (!shows(Verbosity::warn)) return;
-        voice_.say_of(item.list, std::to_string(item.line_number) + ": improperly formatted " +
-                                     std::string(invocation_.algorithm.tag) + " checksum line");
+        out_.say_of(item.list, std::to_string(item.line_number) + ": improperly formatted " +
+                                   std::string(invocation_.algorithm.tag) + " checksum line");
     }
 
     void warn_of(std::uint64_t count, const char* one, const char* many, const char* what) {
         if (count == 0) return;
-        voice_.say("WARNING: " + std::to_string(count) + ' ' + (count == 1 ? one : many) + ' ' +
-                   what);
+        out_.say("WARNING: " + std::to_string(count) + ' ' + (count == 1 ? one : many) + ' ' +
+                 what);
     }
 
     void end_list(const ListItem& item) {
         const Counts counts = std::exchange(counts_, {});
-        if (item.result.error) return voice_.fail_on(item.list, item.result.error->message);
+        if (item.result.error) return out_.fail_on(item.list, item.result.error->message);
         if (counts.listed == 0)
-            return voice_.fail_on(item.list, "no properly formatted checksum lines found");
-        if (counts.matched == 0) voice_.fail_silently();
+            return out_.fail_on(item.list, "no properly formatted checksum lines found");
+        if (counts.matched == 0) out_.fail_silently();
         if (!shows(Verbosity::quiet)) return;
         warn_of(counts.malformed, "line is", "lines are", "improperly formatted");
         warn_of(counts.unreadable, "listed file", "listed files", "could not be read");
         warn_of(counts.mismatched, "computed checksum", "computed checksums", "did NOT match");
         if (invocation_.ignore_missing && counts.matched == 0)
-            voice_.say_of(item.list, "no file was verified");
+            out_.say_of(item.list, "no file was verified");
     }
 
     const Invocation& invocation_;
-    Voice& voice_;
+    GnuOutput& out_;
     Counts counts_;
 };
 
 class ListChecker {
 public:
-    ListChecker(const Invocation& invocation, Voice& voice)
-        : voice_(voice),
+    ListChecker(const Invocation& invocation, GnuOutput& out)
+        : out_(out),
           parser_(invocation.algorithm),
-          report_(invocation, voice),
-          files_(invocation.algorithm, voice, [this](const ListItem& item) { report_.add(item); }) {
-    }
+          report_(invocation, out),
+          files_(invocation.algorithm, out, [this](const ListItem& item) { report_.add(item); }) {}
 
     /// `path` must last until finish().
     void check(const std::string& path) {
@@ -144,7 +143,7 @@ private:
         auto error = for_each_line(
             fd, [this](std::string_view line) { take_line(line); }, [this] { files_.finish(); });
         if (!error || error->code == 0) return error;
-        if (from_standard_input_) voice_.note_input_error(*error);
+        if (from_standard_input_) out_.note_input_error(*error);
         return Error{error->code, "read error"};
     }
 
@@ -160,7 +159,7 @@ private:
         files_.hash(std::move(listed->name), std::move(file));
     }
 
-    Voice& voice_;
+    GnuOutput& out_;
     ChecksumLineParser parser_;
     CheckReport report_;
     NamedFiles<ListItem> files_;
@@ -171,8 +170,8 @@ private:
 
 }  // namespace
 
-void check_lists(const Invocation& invocation, Voice& voice) {
-    ListChecker checker(invocation, voice);
+void check_lists(const Invocation& invocation, GnuOutput& out) {
+    ListChecker checker(invocation, out);
     for (const std::string& path : invocation.operands) checker.check(path);
     checker.finish();
 }

@@ -11,21 +11,21 @@
 namespace fhash::coreutils {
 namespace {
 
-void print_sums(const Invocation& invocation, Voice& voice) {
-    NamedFiles<FileJob> files(invocation.algorithm, voice, [&](const FileJob& job) {
-        if (job.result.error) return voice.fail_on(job.location.path, job.result.error->message);
-        voice.print(checksum_line(invocation, job.location.path, job.result.digest));
+void print_sums(const Invocation& invocation, GnuOutput& out) {
+    NamedFiles<FileJob> files(invocation.algorithm, out, [&](const FileJob& job) {
+        if (job.result.error) return out.fail_on(job.location.path, job.result.error->message);
+        out.print(checksum_line(invocation, job.location.path, job.result.digest));
     });
     for (const std::string& name : invocation.operands) files.hash(name);
     files.finish();
 }
 
-void carry_out(const Invocation& invocation, Voice& voice) {
+void carry_out(const Invocation& invocation, GnuOutput& out) {
     switch (invocation.task) {
-        case Task::help: return voice.print(help_text(invocation.algorithm));
-        case Task::version: return voice.print(version_text(invocation.algorithm));
-        case Task::sum: return print_sums(invocation, voice);
-        case Task::check: return check_lists(invocation, voice);
+        case Task::help: return out.print(help_text(invocation.algorithm));
+        case Task::version: return out.print(version_text(invocation.algorithm));
+        case Task::sum: return print_sums(invocation, out);
+        case Task::check: return check_lists(invocation, out);
     }
 }
 
@@ -45,15 +45,15 @@ int run(const Algorithm& algorithm, int argc, char** argv) {
     const auto invocation = parse_invocation(algorithm, argc, argv);
     if (!invocation) return EXIT_FAILURE;
 
-    Voice voice(argv[0], invocation->nul_terminated);
+    GnuOutput out(argv[0], invocation->nul_terminated);
     try {
-        carry_out(*invocation, voice);
+        carry_out(*invocation, out);
     } catch (const std::bad_alloc&) {
-        voice.fail("memory exhausted");
+        out.fail("memory exhausted");
     } catch (const std::exception& failure) {
-        voice.fail(failure.what());
+        out.fail(failure.what());
     }
-    return voice.finish();
+    return out.finish();
 }
 
 }  // namespace fhash::coreutils

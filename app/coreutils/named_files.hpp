@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "app/coreutils/voice.hpp"
+#include "app/coreutils/gnu_output.hpp"
 #include "pipeline/pipeline.hpp"
 #include "pipeline/stream.hpp"
 
@@ -13,9 +13,9 @@ namespace fhash::coreutils {
 template <class Job>
 class NamedFiles {
 public:
-    NamedFiles(const Algorithm& algorithm, Voice& voice, std::function<void(const Job&)> deliver)
-        : algorithm_(algorithm), voice_(voice), deliver_(std::move(deliver)) {
-        pipeline_.on_tick = [this] { voice_.flush(); };
+    NamedFiles(const Algorithm& algorithm, GnuOutput& out, std::function<void(const Job&)> deliver)
+        : algorithm_(algorithm), out_(out), deliver_(std::move(deliver)) {
+        pipeline_.on_tick = [this] { out_.flush(); };
     }
 
     /// "-" is standard input.
@@ -34,7 +34,7 @@ public:
     /// Delivers and prints all that is outstanding. More may be submitted afterwards.
     void finish() {
         pipeline_.finish();
-        voice_.flush();
+        out_.flush();
     }
 
 private:
@@ -47,28 +47,28 @@ private:
 
     void conclude(Job& job) {
         if (must_be_read_in_turn(job)) {
-            voice_.flush();
+            out_.flush();
             job.algorithm = &algorithm_;
-            hash_stream(engine_, job);
+            hash_stream(context_, job);
             if (job.source == FileJob::Source::standard_input && job.result.error)
-                voice_.note_input_error(*job.result.error);
+                out_.note_input_error(*job.result.error);
         }
         deliver_(job);
     }
 
     void relay(Severity severity, const std::string& text) {
-        if (severity == Severity::error) voice_.fail(text);
-        if (severity == Severity::warning) voice_.say(text);
+        if (severity == Severity::error) out_.fail(text);
+        if (severity == Severity::warning) out_.say(text);
     }
 
     const Algorithm& algorithm_;
-    Voice& voice_;
+    GnuOutput& out_;
     std::function<void(const Job&)> deliver_;
     Result<FileStatus> output_ =
         status_of(STDOUT_FILENO);  // among the files in `sha256sum * >SUMS`
-    Engine engine_{{},
-                   [this](Severity severity, const std::string& text) { relay(severity, text); }};
-    Pipeline<Job> pipeline_{engine_, [this](Job& job) { conclude(job); }};
+    ReadContext context_{
+        {}, [this](Severity severity, const std::string& text) { relay(severity, text); }};
+    Pipeline<Job> pipeline_{context_, [this](Job& job) { conclude(job); }};
 };
 
 }  // namespace fhash::coreutils

@@ -19,12 +19,12 @@ std::size_t terminal_width() {
 
 }  // namespace
 
-ProgressBar::ProgressBar(Console& console, const Engine& engine, Goal goal)
+ProgressBar::ProgressBar(Console& console, const ReadContext& context, Goal goal)
     : console_(console),
-      engine_(engine),
+      context_(context),
       goal_(std::move(goal)),
       next_draw_(began_ + first_delay),
-      read_before_(engine.bytes_read()) {
+      read_before_(context.bytes_read()) {
     try {
         thread_ = std::thread([this] { run(); });
     } catch (const std::system_error& error) {
@@ -82,7 +82,7 @@ void ProgressBar::add_up_trees() {
 
 std::string ProgressBar::line() const {
     const Seconds elapsed = Clock::now() - began_;
-    const std::uint64_t done = engine_.bytes_read() - read_before_;
+    const std::uint64_t done = context_.bytes_read() - read_before_;
     double part =
         total_ >= done && total_ > 0 ? static_cast<double>(done) / static_cast<double>(total_) : 0;
     if (goal_.time_limit) part = std::clamp(elapsed / *goal_.time_limit, part, 1.0);

@@ -5,12 +5,12 @@
 
 #include "app/terminal/console.hpp"
 #include "base/units.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 #include "walk/walker.hpp"
 
 namespace fhash::app {
 
-/// Draws the engine's progress from a thread of its own. A short job never sees it.
+/// Draws the context's progress from a thread of its own. A short job never sees it.
 class ProgressBar {
 public:
     /// How much there is to read. Without any of these, the bar shows only the amount and rate.
@@ -24,7 +24,7 @@ public:
         std::optional<Seconds> time_limit;
     };
 
-    ProgressBar(Console& console, const Engine& engine, Goal goal);
+    ProgressBar(Console& console, const ReadContext& context, Goal goal);
     ProgressBar(const ProgressBar&) = delete;
     ~ProgressBar();
 
@@ -38,7 +38,7 @@ private:
     std::string line() const;
 
     Console& console_;
-    const Engine& engine_;
+    const ReadContext& context_;
     Goal goal_;
     Clock::time_point began_ = Clock::now();
     Clock::time_point next_draw_;

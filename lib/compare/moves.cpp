@@ -10,7 +10,7 @@
 namespace fhash {
 namespace {
 
-using Match = Strays::Match;
+using Match = Unmatched::Match;
 using Pairs = std::vector<std::pair<const Entry*, const Entry*>>;
 using Renames = std::unordered_map<std::string_view, std::string_view>;
 
@@ -43,19 +43,19 @@ auto with_name(Key key) {
 
 class Matcher {
 public:
-    explicit Matcher(const Strays& strays) : strays_(strays) {}
+    explicit Matcher(const Unmatched& unmatched) : unmatched_(unmatched) {}
 
     /// Of the entries still free, pairs those with equal keys, in their order.
     template <class Key>
     Pairs candidates(Key key, bool only_marked = false) const {
-        if (strays_.missing.empty() || strays_.added.empty()) return {};
+        if (unmatched_.missing.empty() || unmatched_.added.empty()) return {};
         std::unordered_map<std::string, std::vector<const Entry*>> arrivals;
-        for (auto entry = strays_.added.rbegin(); entry != strays_.added.rend(); ++entry) {
+        for (auto entry = unmatched_.added.rbegin(); entry != unmatched_.added.rend(); ++entry) {
             if (is_free(*entry)) arrivals[key(*entry)].push_back(&*entry);
         }
         arrivals.erase("");
         Pairs pairs;
-        for (const Entry& entry : strays_.missing) {
+        for (const Entry& entry : unmatched_.missing) {
             const bool eligible = is_free(entry) && (entry.corrupt || !only_marked);
             const auto found = eligible ? arrivals.find(key(entry)) : arrivals.end();
             if (found == arrivals.end() || found->second.empty()) continue;
@@ -72,13 +72,13 @@ public:
 
     /// Pairs what kept its place within a renamed folder, before equal files elsewhere can take it.
     void pair_renamed_folders() {
-        if (strays_.missing.empty()) return;
+        if (unmatched_.missing.empty()) return;
         std::unordered_map<std::string_view, const Entry*> added;
-        for (const Entry& entry : strays_.added) added.emplace(entry.path, &entry);
+        for (const Entry& entry : unmatched_.added) added.emplace(entry.path, &entry);
         Renames renames = likely_renames(added);
         Renames done;
         for (const Entry& before :
-             strays_.missing) {  // in order, so a folder comes before its content
+             unmatched_.missing) {  // in order, so a folder comes before its content
             const auto try_at = [&](std::string_view path, bool implied) {
                 const auto found = added.find(path);
                 if (found == added.end() || !is_free(before) || !is_free(*found->second)) return;
@@ -99,10 +99,10 @@ public:
     }
 
     std::vector<Match> finish() {
-        for (const Entry& entry : strays_.missing) {
+        for (const Entry& entry : unmatched_.missing) {
             if (is_free(entry)) matches_.push_back({&entry, nullptr});
         }
-        for (const Entry& entry : strays_.added) {
+        for (const Entry& entry : unmatched_.added) {
             if (is_free(entry)) matches_.push_back({nullptr, &entry});
         }
         const auto shown = [](const Match& match) {
@@ -145,14 +145,14 @@ private:
         return renames;
     }
 
-    const Strays& strays_;
+    const Unmatched& unmatched_;
     std::unordered_set<const Entry*> taken_;
     std::vector<Match> matches_;
 };
 
 }  // namespace
 
-std::vector<Match> Strays::match() const {
+std::vector<Match> Unmatched::match() const {
     Matcher matcher(*this);
     matcher.pair_by([](const Entry& entry) { return entry.path; });
     matcher.pair_renamed_folders();
@@ -163,7 +163,7 @@ std::vector<Match> Strays::match() const {
     return matcher.finish();
 }
 
-std::vector<Match> Strays::match_damaged_moves() const {
+std::vector<Match> Unmatched::match_damaged_moves() const {
     Matcher matcher(*this);
     matcher.pair_by(identity_key);
     matcher.pair_by(with_name(stamp_key));

@@ -8,7 +8,7 @@ namespace fhash {
 
 /// The entries that only one side has. They wait until both sides are known in full, because a
 /// missing and an added one may be one file that moved, or one path that changed its type.
-struct Strays {
+struct Unmatched {
     std::deque<Entry> missing;
     std::deque<Entry> added;  // a file here needs a digest to be recognised
 

@@ -25,11 +25,11 @@ std::uint64_t overlap(std::span<const Range> stretches, Range range) {
 
 ChunkReader::ChunkReader(Inventory& inventory, std::span<const Chunking> chunkings)
     : inventory_(inventory),
-      engine_(inventory.engine()),
+      context_(inventory.context()),
       chunkings_(chunkings),
-      scheduler_(engine_.choice(sha256())) {}
+      scheduler_(context_.choice(sha256())) {}
 
-void ChunkReader::read(std::span<Segment> segments) {
+void ChunkReader::read(std::span<ChunkSegment> segments) {
     if (sources_.size() < segments.size()) sources_.resize(segments.size());
     for (std::size_t i = 0; i < segments.size(); ++i)
         segments[i].error = cut(sources_[i], segments[i], true);
@@ -37,7 +37,7 @@ void ChunkReader::read(std::span<Segment> segments) {
 
     for (std::size_t i = 0; i < segments.size(); ++i) {
         Source& source = sources_[i];
-        Segment& segment = segments[i];
+        ChunkSegment& segment = segments[i];
         if (!source.view.release()) {
             // A plain read tells a failing disk from a file that has shrunk.
             segment.error = cut(source, segment, false);
@@ -67,7 +67,7 @@ Result<Window> ChunkReader::load(Source& source, Range range, std::span<const Ra
     const OpenFile& file = source.opened;
     if (data.empty()) return Window{range};
     if (data.front() == range) {
-        if (may_map && engine_.should_map(file.status.size)) {
+        if (may_map && context_.should_map(file.status.size)) {
             if (const auto mapped = source.view.map(file, range.begin, range.size()))
                 return Window{range, mapped->data()};
         }
@@ -87,7 +87,7 @@ Result<Window> ChunkReader::load(Source& source, Range range, std::span<const Ra
     return Window{range, source.patchwork.data()};
 }
 
-std::optional<Error> ChunkReader::cut(Source& source, Segment& segment, bool may_map) {
+std::optional<Error> ChunkReader::cut(Source& source, ChunkSegment& segment, bool may_map) {
     const File& file = inventory_.files()[segment.file];
     const std::uint64_t size = file.status.size;
     if (auto error = open(source, file)) return error;
@@ -106,12 +106,12 @@ std::optional<Error> ChunkReader::cut(Source& source, Segment& segment, bool may
     if (!extents) return extents.error();
     const auto window = load(source, context, *data, may_map);
     if (!window) return window.error();
-    engine_.count_read(overlap(*data, segment.range));
+    context_.count_read(overlap(*data, segment.range));
 
     segment.by_chunking.assign(chunkings_.size(), {});
     for (std::size_t k = 0; k < chunkings_.size(); ++k) {
         const Chunking& chunking = chunkings_[k];
-        Segment::Chunks& chunks = segment.by_chunking[k];
+        ChunkSegment::Chunks& chunks = segment.by_chunking[k];
         if (data->empty() && !chunking.content_defined) {
             const std::uint64_t length = chunking.context(segment.range, size).size();
             if (length >= chunking.size) chunks.holes[chunking.size] = length / chunking.size;
@@ -126,7 +126,7 @@ std::optional<Error> ChunkReader::cut(Source& source, Segment& segment, bool may
 
 void ChunkReader::add_chunks(const File& file, const Window& window,
                              std::span<const Extent> extents, std::span<const std::uint64_t> cuts,
-                             Segment::Chunks& chunks) {
+                             ChunkSegment::Chunks& chunks) {
     chunks.stored.reserve(cuts.size() - 1);  // so that the pending keys stay where they are
     for (std::size_t i = 1; i < cuts.size(); ++i) {
         const Range range{cuts[i - 1], cuts[i]};

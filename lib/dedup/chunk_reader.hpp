@@ -13,7 +13,7 @@ namespace fhash::dedup {
 using HoleCounts = std::map<std::uint64_t, std::uint64_t>;
 
 /// The chunks that begin in one stretch of a file.
-struct Segment {
+struct ChunkSegment {
     struct Chunks {
         std::vector<Chunk> stored;
         HoleCounts holes;
@@ -32,7 +32,7 @@ public:
 
     /// Gives each segment its chunks or an error. Their files are open together, and their chunks
     /// share the lanes.
-    void read(std::span<Segment> segments);
+    void read(std::span<ChunkSegment> segments);
 
     const Scheduler& scheduler() const { return scheduler_; }
 
@@ -49,13 +49,13 @@ private:
 
     std::optional<Error> open(Source& source, const File& file);
     Result<Window> load(Source& source, Range range, std::span<const Range> data, bool may_map);
-    std::optional<Error> cut(Source& source, Segment& segment, bool may_map);
+    std::optional<Error> cut(Source& source, ChunkSegment& segment, bool may_map);
     void add_chunks(const File& file, const Window& window, std::span<const Extent> extents,
-                    std::span<const std::uint64_t> cuts, Segment::Chunks& chunks);
+                    std::span<const std::uint64_t> cuts, ChunkSegment::Chunks& chunks);
     void hash_pending();
 
     Inventory& inventory_;
-    Engine& engine_;
+    ReadContext& context_;
     std::span<const Chunking> chunkings_;
     Resolver resolver_;
     Scheduler scheduler_;

@@ -10,10 +10,10 @@ namespace fhash::dedup {
 namespace {
 
 /// The index and the figures of one chunking.
-class Ledger {
+class ChunkCounter {
 public:
-    Ledger(const Inventory& inventory, const Chunking& chunking, Scratch& scratch,
-           std::uint64_t memory, Matches* matches)
+    ChunkCounter(const Inventory& inventory, const Chunking& chunking, Scratch& scratch,
+                 std::uint64_t memory, DuplicateRuns* matches)
         : inventory_(inventory),
           matches_(matches),
           totals_{.chunking = chunking,
@@ -23,7 +23,7 @@ public:
                  [this](const Chunk& chunk, KeptChunk* kept) { count(chunk, kept); }) {}
 
     /// Nothing counts until the whole file has been read without fault.
-    void hold(const Segment::Chunks& chunks) {
+    void hold(const ChunkSegment::Chunks& chunks) {
         for (const Chunk& chunk : chunks.stored) held_.add(chunk);
         for (const auto& [length, count] : chunks.holes) held_holes_[length] += count;
     }
@@ -85,7 +85,7 @@ private:
     }
 
     const Inventory& inventory_;
-    Matches* matches_;
+    DuplicateRuns* matches_;
     ChunkTotals totals_;
     std::set<std::uint64_t> zero_lengths_;
     Spool<Chunk> held_;
@@ -97,11 +97,11 @@ private:
 class Schedule {
 public:
     Schedule(const Inventory& inventory, std::span<const Chunking> chunkings)
-        : files_(inventory.files()), segment_size_(segment_size(inventory.engine(), chunkings)) {
+        : files_(inventory.files()), segment_size_(segment_size(inventory.context(), chunkings)) {
         constexpr std::uint64_t largest_small_file = 256 * kib;
         constexpr std::uint64_t bytes_per_batch = mib;
         const std::size_t files_per_batch =
-            std::min<std::size_t>(inventory.engine().files_per_job(), 32);
+            std::min<std::size_t>(inventory.context().files_per_job(), 32);
         const auto is_small = [&](std::size_t i) {
             return i < files_.size() && files_[i].status.size <= largest_small_file;
         };
@@ -117,12 +117,12 @@ public:
 
     std::size_t size() const { return size_; }
 
-    std::vector<Segment> segments(std::size_t task) const {
+    std::vector<ChunkSegment> segments(std::size_t task) const {
         const Batch& batch =
             *std::prev(std::partition_point(batches_.begin(), batches_.end(),
                                             [&](const Batch& b) { return b.first_task <= task; }));
         const std::uint64_t begin = (task - batch.first_task) * segment_size_;
-        std::vector<Segment> found;
+        std::vector<ChunkSegment> found;
         for (std::size_t i = batch.first_file; i < batch.end_file; ++i)
             found.push_back({i, {begin, std::min(begin + segment_size_, files_[i].status.size)}});
         return found;
@@ -135,11 +135,12 @@ private:
         std::size_t first_task;
     };
 
-    static std::uint64_t segment_size(const Engine& engine, std::span<const Chunking> chunkings) {
+    static std::uint64_t segment_size(const ReadContext& context,
+                                      std::span<const Chunking> chunkings) {
         // A limited rate should not come in bursts.
-        std::uint64_t size = engine.options().bytes_per_second > 0
+        std::uint64_t size = context.options().bytes_per_second > 0
                                  ? 256 * kib
-                                 : std::min<std::uint64_t>(engine.window_size(1), 4 * mib);
+                                 : std::min<std::uint64_t>(context.window_size(1), 4 * mib);
         // Enough chunks to fill the lanes and to repay reading the context, if memory allows.
         for (const Chunking& chunking : chunkings) {
             const std::uint64_t wanted = chunking.content_defined ? 64 : kernels::max_lanes;
@@ -157,40 +158,42 @@ private:
 }  // namespace
 
 std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunking> chunkings,
-                                     Scratch& scratch, std::uint64_t memory, Matches* matches) {
-    Engine& engine = inventory.engine();
-    std::deque<Ledger> ledgers;
+                                     Scratch& scratch, std::uint64_t memory,
+                                     DuplicateRuns* matches) {
+    ReadContext& context = inventory.context();
+    std::deque<ChunkCounter> counters;
     for (const Chunking& chunking : chunkings)
-        ledgers.emplace_back(inventory, chunking, scratch, memory / chunkings.size(), matches);
+        counters.emplace_back(inventory, chunking, scratch, memory / chunkings.size(), matches);
 
     constexpr std::size_t results_per_job = 16;
-    InOrder<std::vector<Segment>> results(results_per_job * engine.jobs(), [&](auto& segments) {
-        for (const Segment& segment : segments) {
-            File& file = inventory.files()[segment.file];
-            if (segment.error) inventory.fail(file, *segment.error);
-            for (std::size_t k = 0; k < ledgers.size(); ++k) {
-                if (!file.failed) ledgers[k].hold(segment.by_chunking[k]);
-                if (segment.range.end == file.status.size) ledgers[k].end_file(file.failed);
+    InOrder<std::vector<ChunkSegment>> results(
+        results_per_job * context.jobs(), [&](auto& segments) {
+            for (const ChunkSegment& segment : segments) {
+                File& file = inventory.files()[segment.file];
+                if (segment.error) inventory.fail(file, *segment.error);
+                for (std::size_t k = 0; k < counters.size(); ++k) {
+                    if (!file.failed) counters[k].hold(segment.by_chunking[k]);
+                    if (segment.range.end == file.status.size) counters[k].end_file(file.failed);
+                }
             }
-        }
-    });
+        });
 
     const Schedule schedule(inventory, chunkings);
-    in_parallel(engine.jobs(), schedule.size(), 1, [&](Tasks& tasks) {
+    in_parallel(context.jobs(), schedule.size(), 1, [&](Tasks& tasks) {
         ChunkReader reader(inventory, chunkings);
         while (const auto task = tasks.next()) {
             results.run(*task, [&] {
-                std::vector<Segment> segments = schedule.segments(*task);
+                std::vector<ChunkSegment> segments = schedule.segments(*task);
                 reader.read(segments);
                 return segments;
             });
         }
-        engine.record(reader.scheduler());
+        context.record(reader.scheduler());
     });
 
     std::vector<ChunkTotals> totals;
-    totals.reserve(ledgers.size());
-    for (Ledger& ledger : ledgers) totals.push_back(ledger.finish());
+    totals.reserve(counters.size());
+    for (ChunkCounter& counter : counters) totals.push_back(counter.finish());
     return totals;
 }
 

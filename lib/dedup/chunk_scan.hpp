@@ -5,7 +5,7 @@
 #pragma once
 
 #include "dedup/chunker.hpp"
-#include "dedup/matches.hpp"
+#include "dedup/duplicate_runs.hpp"
 
 namespace fhash::dedup {
 
@@ -28,6 +28,7 @@ struct ChunkTotals {
 /// `memory` is for the indexes together. `matches`, unless null, gets each chunk that is stored
 /// apart from its kept copy.
 std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunking> chunkings,
-                                     Scratch& scratch, std::uint64_t memory, Matches* matches);
+                                     Scratch& scratch, std::uint64_t memory,
+                                     DuplicateRuns* matches);
 
 }  // namespace fhash::dedup

@@ -21,12 +21,13 @@ std::vector<ChunkTotals> dedup_chunks(Inventory& inventory, const Request& reque
     const std::uint64_t for_spools = memory / 3;
     const std::uint64_t for_tables = memory - for_spools;
     Scratch scratch(for_spools);
-    Matches matches(scratch, for_tables);  // they are sorted once the tables have gone
+    DuplicateRuns matches(scratch, for_tables);  // they are sorted once the tables have gone
     auto totals = scan_chunks(inventory, request.chunkings, scratch, for_tables,
                               reclaimer ? &matches : nullptr);
-    if (reclaimer) matches.drain_runs(inventory, [&](const Match& run) { reclaimer->share(run); });
+    if (reclaimer)
+        matches.drain_runs(inventory, [&](const DuplicateRun& run) { reclaimer->share(run); });
     if (scratch.bytes_written() > 0) {
-        inventory.engine().notify()(
+        inventory.context().notify()(
             Severity::detail,
             "the index spilled " + format_size(scratch.bytes_written()) + " to a temporary file");
     }
@@ -35,9 +36,10 @@ std::vector<ChunkTotals> dedup_chunks(Inventory& inventory, const Request& reque
 
 }  // namespace
 
-Report run(Engine& engine, const Request& request, std::atomic<std::uint64_t>& bytes_to_read) {
+Report run(ReadContext& context, const Request& request,
+           std::atomic<std::uint64_t>& bytes_to_read) {
     check(request);
-    Inventory inventory(engine, request.selection);
+    Inventory inventory(context, request.selection);
     std::optional<Reclaimer> reclaimer;
     if (request.apply) reclaimer.emplace(inventory, *request.apply);
 

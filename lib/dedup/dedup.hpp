@@ -26,6 +26,6 @@ struct Report {
 };
 
 /// `bytes_to_read` is set once that is known, for a progress bar.
-Report run(Engine& engine, const Request& request, std::atomic<std::uint64_t>& bytes_to_read);
+Report run(ReadContext& context, const Request& request, std::atomic<std::uint64_t>& bytes_to_read);
 
 }  // namespace fhash::dedup

@@ -21,9 +21,10 @@ std::optional<Error> checked(int result) {
 }
 
 /// One of the two files, open, and the folder entry that it was opened by.
-class Side {
+class LinkOperand {
 public:
-    Side(const File& file, Location location) : file_(file), location_(std::move(location)) {}
+    LinkOperand(const File& file, Location location)
+        : file_(file), location_(std::move(location)) {}
 
     std::optional<Error> open() {
         // A symbolic link that was followed stays a link; it is the file behind it that is meant.
@@ -92,7 +93,7 @@ private:
     bool leased_ = false;
 };
 
-std::optional<Error> compare(Engine& engine, const OpenFile& source, const OpenFile& target) {
+std::optional<Error> compare(ReadContext& context, const OpenFile& source, const OpenFile& target) {
     const auto source_attributes = Attributes::of(source);
     if (!source_attributes) return source_attributes.error();
     const auto target_attributes = Attributes::of(target);
@@ -110,7 +111,7 @@ std::optional<Error> compare(Engine& engine, const OpenFile& source, const OpenF
         if (!theirs) return theirs.error();
         if (ours->size() != length || text_of(*ours) != text_of(*theirs))
             return Error{0, "the content has changed since it was read"};
-        engine.count_read(2 * length);
+        context.count_read(2 * length);
         offset += length;
     }
     return std::nullopt;
@@ -118,7 +119,7 @@ std::optional<Error> compare(Engine& engine, const OpenFile& source, const OpenF
 
 /// The two names are exchanged rather than one renamed over the other, so that a file which was
 /// written or replaced at the last instant can be put back.
-std::optional<Error> swap_in_link(const Side& source, const Side& target) {
+std::optional<Error> swap_in_link(const LinkOperand& source, const LinkOperand& target) {
     const int folder = target.at.folder;
     const std::string temporary = temporary_path_for(target.at.name);
     const auto rename = [&](unsigned flags) {
@@ -179,7 +180,7 @@ Result<std::size_t> count_names(const File& file) {
     if (file.other_names.empty()) return std::size_t{1};
     std::set<std::pair<FileId, std::string>> names;
     for (std::size_t i = 0; i <= file.other_names.size(); ++i) {
-        Side side(file, i == 0 ? file.location : file.other_names[i - 1]);
+        LinkOperand side(file, i == 0 ? file.location : file.other_names[i - 1]);
         if (auto error = side.open()) return std::move(*error);
         const auto folder = status_at(side.at.folder, ".", false);
         if (!folder) return folder.error();
@@ -188,10 +189,10 @@ Result<std::size_t> count_names(const File& file) {
     return names.size();
 }
 
-std::optional<Error> replace_with_link(Engine& engine, const File& source, const File& target,
+std::optional<Error> replace_with_link(ReadContext& context, const File& source, const File& target,
                                        const Location& name) {
-    Side kept(source, source.location);
-    Side replaced(target, name);
+    LinkOperand kept(source, source.location);
+    LinkOperand replaced(target, name);
     if (auto error = kept.open()) return error;
     if (auto error = replaced.open()) return error;
     if (!is_unwritten(kept.opened.status, source)) return changed_since_read(source);
@@ -199,7 +200,7 @@ std::optional<Error> replace_with_link(Engine& engine, const File& source, const
     if (replaced.opened.status.id == source.status.id) return std::nullopt;
     if (!is_unwritten(replaced.opened.status, target)) return changed_since_read(target);
 
-    if (auto error = compare(engine, kept.opened, replaced.opened)) return error;
+    if (auto error = compare(context, kept.opened, replaced.opened)) return error;
     if (auto error = kept.keep_writers_out()) return error;
     if (auto error = replaced.keep_writers_out()) return error;
     if (auto error = kept.check_untouched()) return error;

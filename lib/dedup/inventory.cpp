@@ -50,8 +50,8 @@ Error changed_since_read(const File& file) {
     return {0, file.path() + " has changed since it was read"};
 }
 
-Inventory::Inventory(Engine& engine, const Selection& selection) : engine_(engine) {
-    engine.choice(sha256());  // an unknown kernel is an error even with no file to hash
+Inventory::Inventory(ReadContext& context, const Selection& selection) : context_(context) {
+    context.choice(sha256());  // an unknown kernel is an error even with no file to hash
     walk(selection);
     examine();
     std::erase_if(files_, [&](const File& file) {
@@ -68,7 +68,7 @@ Inventory::Inventory(Engine& engine, const Selection& selection) : engine_(engin
 }
 
 void Inventory::walk(const Selection& selection) {
-    Walker walker(selection.walk, {}, engine_.notify());
+    Walker walker(selection.walk, {}, context_.notify());
     for (const std::string& operand : selection.operands) {
         walker.begin({operand});
         while (auto entry = walker.next()) {
@@ -85,7 +85,7 @@ void Inventory::walk(const Selection& selection) {
 }
 
 void Inventory::examine() {
-    in_parallel(engine_.jobs(), files_.size(), 128, [&](Tasks& tasks) {
+    in_parallel(context_.jobs(), files_.size(), 128, [&](Tasks& tasks) {
         Resolver resolver;
         while (const auto index = tasks.next()) {
             File& file = files_[*index];
@@ -145,7 +145,7 @@ std::uint64_t Inventory::bytes() const {
 
 void Inventory::fail(File& file, const Error& error) const {
     if (!std::exchange(file.failed, true))
-        engine_.notify()(Severity::error, file.path() + ": " + error.message);
+        context_.notify()(Severity::error, file.path() + ": " + error.message);
 }
 
 Result<OpenFile> open_unchanged(Resolver& resolver, const File& file) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fs/extents.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 #include "walk/walker.hpp"
 
 namespace fhash::dedup {
@@ -34,9 +34,9 @@ Error changed_since_read(const File& file);
 /// The files of one run, in the order of the operands and then of their paths.
 class Inventory {
 public:
-    Inventory(Engine& engine, const Selection& selection);
+    Inventory(ReadContext& context, const Selection& selection);
 
-    Engine& engine() const { return engine_; }
+    ReadContext& context() const { return context_; }
     std::vector<File>& files() { return files_; }
     const std::vector<File>& files() const { return files_; }
     Volumes& volumes() { return volumes_; }
@@ -57,7 +57,7 @@ private:
     void examine();
     void merge_routes();
 
-    Engine& engine_;
+    ReadContext& context_;
     std::vector<File> files_;
     Volumes volumes_;
 };

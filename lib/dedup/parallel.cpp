@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/helpers.hpp"
+#include "pipeline/thread_group.hpp"
 
 namespace fhash::dedup {
 
@@ -30,7 +30,7 @@ void in_parallel(std::size_t threads, std::size_t count, std::size_t stride,
         }
     };
 
-    Helpers helpers(take_part);
+    ThreadGroup helpers(take_part);
     helpers.grow_to(std::clamp<std::size_t>((count + stride - 1) / stride, 1, threads) - 1);
     take_part();
     helpers.join();

@@ -33,7 +33,7 @@ void Reclaimer::share_copies(const Group& group) {
     }
 }
 
-void Reclaimer::share(const Match& run) {
+void Reclaimer::share(const DuplicateRun& run) {
     if (run.length < options_.min_run) return;
     Action* const action =
         plan(inventory_.index_at(run.target), inventory_.index_at(run.source), run.length);
@@ -54,7 +54,7 @@ void Reclaimer::share(const Match& run) {
         auto error = share_range(source_.fd.get(), run.source - source.position, target_.fd.get(),
                                  {offset, offset + run.length});
         if (error && error->code == EOPNOTSUPP) refuse(*action, *volume);
-        if (!error) inventory_.engine().count_read(2 * run.length);  // the kernel has read both
+        if (!error) inventory_.context().count_read(2 * run.length);  // the kernel has read both
         return error;
     });
 }
@@ -94,9 +94,9 @@ void Reclaimer::link(std::size_t target, std::size_t source) {
     if (!names) return fail(*action, names.error());
     if (file.status.links > *names) return skip(*action, "has hard links outside the scan");
     carry_out(*action, [&] {
-        auto error = replace_with_link(inventory_.engine(), files_[source], file, file.location);
+        auto error = replace_with_link(inventory_.context(), files_[source], file, file.location);
         for (const Location& name : file.other_names) {
-            if (!error) error = replace_with_link(inventory_.engine(), files_[source], file, name);
+            if (!error) error = replace_with_link(inventory_.context(), files_[source], file, name);
         }
         return error;
     });
@@ -113,7 +113,7 @@ Action* Reclaimer::plan(std::size_t target, std::size_t source, std::uint64_t by
 
 void Reclaimer::carry_out(Action& action, const std::function<std::optional<Error>()>& change) {
     if (options_.dry_run) return;
-    std::optional<Error> error = start_gauge(files_[action.source]);
+    std::optional<Error> error = record_baseline(files_[action.source]);
     if (!error) error = change();
     if (error) return fail(action, *error);
     action.status = Action::Status::done;
@@ -129,7 +129,7 @@ void Reclaimer::fail(Action& action, const Error& error) {
     action.reason = error.message;
     const char* const verb =
         options_.method == Method::reflink ? ": cannot share with " : ": cannot link to ";
-    inventory_.engine().notify()(
+    inventory_.context().notify()(
         Severity::error,
         files_[action.target].path() + verb + files_[action.source].path() + ": " + error.message);
 }
@@ -139,9 +139,9 @@ void Reclaimer::refuse(Action& action, const Volume& volume) {
     action.status = Action::Status::failed;
     action.reason = "this file system cannot share extents";
     if (!unable_volumes_.insert(volume.id).second) return;
-    inventory_.engine().notify()(Severity::error, files_[action.target].path() + ": " +
-                                                      action.reason +
-                                                      "; reflinks need one such as XFS or btrfs");
+    inventory_.context().notify()(Severity::error, files_[action.target].path() + ": " +
+                                                       action.reason +
+                                                       "; reflinks need one such as XFS or btrfs");
 }
 
 std::optional<Error> Reclaimer::hold(Held& held, const File& file) {
@@ -161,13 +161,13 @@ Result<std::uint64_t> Reclaimer::free_space(const File& file) {
     return settled_free_space(opened->fd.get());
 }
 
-std::optional<Error> Reclaimer::start_gauge(const File& file) {
+std::optional<Error> Reclaimer::record_baseline(const File& file) {
     const auto volume = inventory_.volume_of(resolver_, file);
     if (!volume) return volume.error();
-    if (gauges_.contains(volume->id)) return std::nullopt;
+    if (baselines_.contains(volume->id)) return std::nullopt;
     const auto free = free_space(file);
     if (!free) return free.error();
-    gauges_[volume->id] = {&file, *free};
+    baselines_[volume->id] = {&file, *free};
     return std::nullopt;
 }
 
@@ -177,13 +177,13 @@ Applied Reclaimer::finish() {
     if (options_.dry_run) return applied;
 
     std::uint64_t freed = 0;
-    for (const auto& [volume, gauge] : gauges_) {
-        if (const auto free = free_space(*gauge.file)) {
-            freed += *free - std::min(*free, gauge.free_before);
+    for (const auto& [volume, baseline] : baselines_) {
+        if (const auto free = free_space(*baseline.file)) {
+            freed += *free - std::min(*free, baseline.free_before);
         } else {
-            inventory_.engine().notify()(
-                Severity::error,
-                gauge.file->path() + ": cannot measure the freed space: " + free.error().message);
+            inventory_.context().notify()(
+                Severity::error, baseline.file->path() +
+                                     ": cannot measure the freed space: " + free.error().message);
         }
     }
     applied.freed_bytes = freed;

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "dedup/matches.hpp"
+#include "dedup/duplicate_runs.hpp"
 #include "dedup/whole_files.hpp"
 
 namespace fhash::dedup {
@@ -43,7 +43,7 @@ public:
         : inventory_(inventory), files_(inventory.files()), options_(options) {}
 
     void reclaim(const Group& group);
-    void share(const Match& run);
+    void share(const DuplicateRun& run);
     Applied finish();
 
 private:
@@ -54,7 +54,7 @@ private:
     };
 
     /// A file system that we change: a file to reach it by, and its free space before.
-    struct Gauge {
+    struct FreeSpaceBaseline {
         const File* file;
         std::uint64_t free_before;
     };
@@ -72,7 +72,7 @@ private:
     void refuse(Action& action, const Volume& volume);
 
     std::optional<Error> hold(Held& held, const File& file);
-    std::optional<Error> start_gauge(const File& file);
+    std::optional<Error> record_baseline(const File& file);
     Result<std::uint64_t> free_space(const File& file);
 
     Inventory& inventory_;
@@ -82,7 +82,7 @@ private:
     Held source_;
     Held target_;
     std::map<std::pair<std::size_t, std::size_t>, Action> actions_;
-    std::map<std::uint64_t, Gauge> gauges_;
+    std::map<std::uint64_t, FreeSpaceBaseline> baselines_;
     std::set<std::uint64_t> unable_volumes_;
 };
 

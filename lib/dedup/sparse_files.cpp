@@ -43,7 +43,7 @@ private:
         auto bytes = view_.read(opened_, range.begin, data->front().size());
         if (!bytes) return bytes;
         if (bytes->size() < data->front().size()) return changed_while_read();
-        inventory_.engine().count_read(bytes->size());
+        inventory_.context().count_read(bytes->size());
         return bytes;
     }
 
@@ -60,15 +60,15 @@ private:
 }  // namespace
 
 std::vector<Digest> hash_sparse_files(Inventory& inventory, std::span<const std::size_t> files) {
-    Engine& engine = inventory.engine();
+    ReadContext& context = inventory.context();
     std::vector<Digest> digests(files.size());
     // No thread takes all of a few big files.
     const std::size_t most_open =
-        std::min(engine.files_per_job(), (files.size() + engine.jobs() - 1) / engine.jobs());
-    in_parallel(engine.jobs(), files.size(), 1, [&](Tasks& tasks) {
+        std::min(context.files_per_job(), (files.size() + context.jobs() - 1) / context.jobs());
+    in_parallel(context.jobs(), files.size(), 1, [&](Tasks& tasks) {
         Resolver resolver;
         std::list<SparseFeed> feeds;
-        Scheduler scheduler(engine.choice(sha256()));
+        Scheduler scheduler(context.choice(sha256()));
         while (true) {
             feeds.remove_if([](const SparseFeed& feed) { return feed.done(); });
             const bool has_room = scheduler.has_free_lane() && feeds.size() < most_open;
@@ -86,7 +86,7 @@ std::vector<Digest> hash_sparse_files(Inventory& inventory, std::span<const std:
                 scheduler.step();
             }
         }
-        engine.record(scheduler);
+        context.record(scheduler);
     });
     return digests;
 }

@@ -47,7 +47,7 @@ std::uint64_t reclaimable_bytes_of(const std::vector<Copy>& copies) {
 class Search {
 public:
     explicit Search(Inventory& inventory)
-        : inventory_(inventory), engine_(inventory.engine()), files_(inventory.files()) {
+        : inventory_(inventory), context_(inventory.context()), files_(inventory.files()) {
         candidates_.reserve(files_.size());
         for (const File& file : files_)
             candidates_.push_back({candidates_.size(), file.status.size});
@@ -60,7 +60,7 @@ public:
         std::uint64_t total = 0;
         for (const Candidate& candidate : drop_loners())
             total += candidate.has_holes ? files_[candidate.file].status.allocated : candidate.size;
-        bytes_to_read = engine_.bytes_read() + total;
+        bytes_to_read = context_.bytes_read() + total;
         hash_dense();
         hash_sparse();
         narrow([&](Resolver& resolver, FileView&, Candidate& candidate) {
@@ -101,7 +101,7 @@ private:
 
     template <class Examine>
     void narrow(Examine examine) {
-        in_parallel(engine_.jobs(), drop_loners().size(), files_per_turn, [&](Tasks& tasks) {
+        in_parallel(context_.jobs(), drop_loners().size(), files_per_turn, [&](Tasks& tasks) {
             Resolver resolver;
             FileView view;
             while (const auto index = tasks.next()) {
@@ -130,13 +130,13 @@ private:
             if (bytes->size() < sample_size) return changed_while_read();
             candidate.sample = quick_hash(*bytes, candidate.sample);
         }
-        engine_.count_read(3 * sample_size);
+        context_.count_read(3 * sample_size);
         return check_unchanged(*opened, files_[candidate.file]);
     }
 
     void hash_dense() {
         auto due = candidates_.begin();
-        Pipeline<> pipeline(engine_, [&](FileJob& job) {
+        Pipeline<> pipeline(context_, [&](FileJob& job) {
             while (due->has_holes) ++due;
             Candidate& candidate = *due++;
             File& file = files_[candidate.file];
@@ -204,7 +204,7 @@ private:
     }
 
     Inventory& inventory_;
-    Engine& engine_;
+    ReadContext& context_;
     std::vector<File>& files_;
     std::vector<Candidate> candidates_;
 };

@@ -97,7 +97,7 @@ std::optional<Result<Bytes>> FileView::read_if_cached(const OpenFile& file, std:
     return fill(file, 0, got, length);
 }
 
-Bytes FileView::glance(int fd, std::size_t length) {
+Bytes FileView::speculative_read(int fd, std::size_t length) {
     reserve(length);
     const iovec vector{buffer_.get(), length};
     const ssize_t got = unable_device == no_device ? preadv2(fd, &vector, 1, 0, RWF_NOWAIT) : 0;

@@ -16,7 +16,7 @@ public:
     /// Like read, but gives nothing where read would wait for the disk.
     std::optional<Result<Bytes>> read_if_cached(const OpenFile& file, std::size_t length);
     /// What one read without waiting gives of the start of something that is not yet examined.
-    Bytes glance(int fd, std::size_t length);
+    Bytes speculative_read(int fd, std::size_t length);
     /// Nothing if the file cannot be mapped. The stretch must lie within the file's size.
     std::optional<Bytes> map(const OpenFile& file, std::uint64_t offset, std::size_t length);
 

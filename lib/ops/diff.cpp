@@ -113,7 +113,7 @@ void diff(Input& before, Input& after, const Algorithm* algorithm, Tally& tally,
     old_side.adapt_to(new_side, notify);
     new_side.adapt_to(old_side, notify);
 
-    Strays strays;
+    Unmatched unmatched;
     UnreadableFolders unreadable;
     std::optional<Entry> recorded = old_side.next();
     std::optional<Entry> found = new_side.next();
@@ -123,18 +123,18 @@ void diff(Input& before, Input& after, const Algorithm* algorithm, Tally& tally,
         if (order == 0) {
             tally.add(judge(*recorded, *found));
         } else if (order > 0) {
-            if (!new_side.report_if_cut(notify)) strays.added.push_back(std::move(*found));
+            if (!new_side.report_if_cut(notify)) unmatched.added.push_back(std::move(*found));
         } else if (const auto hidden = unreadable.stand_in_for(*recorded)) {
             Verdict verdict = judge(*recorded, *hidden);
             verdict.implied = true;
             tally.add(std::move(verdict));
         } else if (!old_side.report_if_cut(notify)) {
-            strays.missing.push_back(std::move(*recorded));
+            unmatched.missing.push_back(std::move(*recorded));
         }
         if (order <= 0) recorded = old_side.next();
         if (order >= 0) found = new_side.next();
     }
-    for (const Strays::Match& match : strays.match()) tally.add(match.verdict());
+    for (const Unmatched::Match& match : unmatched.match()) tally.add(match.verdict());
 }
 
 }  // namespace fhash

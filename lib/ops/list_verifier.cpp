@@ -20,11 +20,11 @@ Verdict judge_result(const Listed& file, const Checksum& checksum, const FileRes
 
 }  // namespace
 
-ListVerifier::ListVerifier(Engine& engine, Tally& tally, Shard shard)
-    : engine_(engine),
+ListVerifier::ListVerifier(ReadContext& context, Tally& tally, Shard shard)
+    : context_(context),
       tally_(tally),
       shard_(shard),
-      pipeline_(engine, [this](Job& job) { deliver(job); }) {}
+      pipeline_(context, [this](Job& job) { deliver(job); }) {}
 
 void ListVerifier::check_list(Input& input, const std::string& path, const ListOptions& options,
                               std::set<std::string>& folders) {

@@ -14,7 +14,7 @@ namespace fhash {
 /// lanes between them. Verdicts come in order, but later than the calls that ask for them.
 class ListVerifier {
 public:
-    ListVerifier(Engine& engine, Tally& tally, Shard shard);
+    ListVerifier(ReadContext& context, Tally& tally, Shard shard);
 
     /// All of `input`, which is the file at `path`. Adds the folders that it is about to `folders`.
     void check_list(Input& input, const std::string& path, const ListOptions& options,
@@ -22,7 +22,7 @@ public:
     /// Gives the verdicts that are still due.
     void finish() { pipeline_.finish(); }
     bool stopped() const { return pipeline_.stopped(); }
-    const Notify& notify() const { return engine_.notify(); }
+    const Notify& notify() const { return context_.notify(); }
 
     // The steps of checking one input. What is not in the shard is passed over.
     void begin(std::string name);
@@ -49,7 +49,7 @@ private:
     void deliver(Job& job);
     void conclude(const Listed& file);
 
-    Engine& engine_;
+    ReadContext& context_;
     Tally& tally_;
     Shard shard_;
     bool has_other_shards_ = false;

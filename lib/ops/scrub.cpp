@@ -22,9 +22,9 @@ struct Stop : Pairing {
 
 class Scrubber {
 public:
-    Scrubber(Engine& engine, const ManifestCheck& check, Tally& tally, std::string path,
+    Scrubber(ReadContext& context, const ManifestCheck& check, Tally& tally, std::string path,
              std::optional<Seconds> time_limit)
-        : engine_(engine),
+        : context_(context),
           check_(check),
           header_(check.manifest.header()),
           tally_(tally),
@@ -94,10 +94,10 @@ private:
 
     /// True if it came to the end of the pass.
     bool advance(ManifestReader& manifest) {
-        TreeScan scan(check_.root, header_.scope, check_.own_files, engine_.notify());
+        TreeScan scan(check_.root, header_.scope, check_.own_files, context_.notify());
         Merge merge(manifest, scan, check_.shard);
         merge.resume_after(state_.position);
-        Pipeline<Stop> pipeline(engine_, [&](Stop& stop) {
+        Pipeline<Stop> pipeline(context_, [&](Stop& stop) {
             finished_a_file_ |= stop.algorithm != nullptr;
             state_.damage.erase(state_.damage.upper_bound(state_.position),
                                 state_.damage.upper_bound(stop.key));
@@ -168,7 +168,7 @@ private:
         TreeScan scan(check_.root, header_.scope, check_.own_files,
                       [](Severity, const std::string&) {});
         Merge merge(manifest, scan);
-        Pipeline<Stop> pipeline(engine_, [&](Stop& stop) { judge(stop); });
+        Pipeline<Stop> pipeline(context_, [&](Stop& stop) { judge(stop); });
         pipeline.on_tick = [&] {
             if (DeferInterrupts::pending()) pipeline.stop();
         };
@@ -187,7 +187,7 @@ private:
         pipeline.finish();
     }
 
-    Engine& engine_;
+    ReadContext& context_;
     const ManifestCheck& check_;
     const Header& header_;
     Tally& tally_;
@@ -205,10 +205,10 @@ private:
 
 }  // namespace
 
-ScrubCoverage scrub(Engine& engine, ManifestCheck check, Tally& tally,
+ScrubCoverage scrub(ReadContext& context, ManifestCheck check, Tally& tally,
                     const std::string& state_path, std::optional<Seconds> time_limit) {
     check.own_files.add(state_path);
-    return Scrubber(engine, check, tally, state_path, time_limit).run();
+    return Scrubber(context, check, tally, state_path, time_limit).run();
 }
 
 }  // namespace fhash

@@ -19,7 +19,7 @@ struct ScrubCoverage {
 /// stops at the end of the pass, after `time_limit`, or when an interrupt is pending. It always
 /// finishes one file, so that a file which outlasts the limit cannot stall it for good.
 /// Damage from earlier runs is reported again for as long as it is there.
-ScrubCoverage scrub(Engine& engine, ManifestCheck check, Tally& tally,
+ScrubCoverage scrub(ReadContext& context, ManifestCheck check, Tally& tally,
                     const std::string& state_path, std::optional<Seconds> time_limit);
 
 }  // namespace fhash

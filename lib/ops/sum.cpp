@@ -18,8 +18,8 @@ namespace {
 
 class Summer {
 public:
-    Summer(Engine& engine, const SumRequest& request, Output& output)
-        : engine_(engine), request_(request), output_(output), location_(output.location()) {
+    Summer(ReadContext& context, const SumRequest& request, Output& output)
+        : context_(context), request_(request), output_(output), location_(output.location()) {
         own_files_.add(output.is_file() ? output.path() : location_);
         // Without /proc, a file that the shell redirected us to is known only by its inode.
         const auto standard_output = status_of(STDOUT_FILENO);
@@ -30,8 +30,8 @@ public:
     void write_list() {
         writer_ =
             list_writer(output_, request_.format, *request_.algorithm, request_.nul_terminated);
-        Pipeline<> pipeline(engine_, [&](FileJob& job) { add_line(job); });
-        Walker walker(request_.walk, own_files_, engine_.notify());
+        Pipeline<> pipeline(context_, [&](FileJob& job) { add_line(job); });
+        Walker walker(request_.walk, own_files_, context_.notify());
         for (const std::string& operand : request_.operands) {
             if (operand == "-") {
                 if (request_.shard.holds(operand)) pipeline.submit(standard_input());
@@ -71,13 +71,13 @@ public:
         const std::string root = place_operands(request_.operands, header.scope,
                                                 [&](Severity severity, const std::string& text) {
                                                     ++totals.failures;
-                                                    engine_.notify()(severity, text);
+                                                    context_.notify()(severity, text);
                                                 });
         header.root = root_to_record(root, header.scope, location_);
         writer_ = manifest_writer(output_, header);
 
-        Pipeline<ScanJob> pipeline(engine_, [&](ScanJob& job) { add_entry(job); });
-        TreeScan scan(root, header.scope, own_files_, engine_.notify(), true);
+        Pipeline<ScanJob> pipeline(context_, [&](ScanJob& job) { add_entry(job); });
+        TreeScan scan(root, header.scope, own_files_, context_.notify(), true);
         for (ScanJob job; scan.next(job); job = {}) {
             if (job.found && request_.shard.holds(job.found->path)) {
                 job.read_with(*request_.algorithm);
@@ -112,7 +112,7 @@ private:
         ScanJob job;
         static_cast<FileJob&>(job) = standard_input();
         job.found = Entry{.path = "-"};
-        hash_stream(engine_, job);
+        hash_stream(context_, job);
         add_entry(job);
         writer_->finish();
     }
@@ -149,10 +149,10 @@ private:
 
     void report(const std::string& path, const std::string& problem) {
         ++totals.failures;
-        engine_.notify()(Severity::error, path + ": " + problem);
+        context_.notify()(Severity::error, path + ": " + problem);
     }
 
-    Engine& engine_;
+    ReadContext& context_;
     const SumRequest& request_;
     Output& output_;
     std::string location_;
@@ -188,16 +188,16 @@ bool is_empty_or_a_list(const std::string& path) {
 
 }  // namespace
 
-SumTotals sum(Engine& engine, const SumRequest& request, Destination& destination) {
+SumTotals sum(ReadContext& context, const SumRequest& request, Destination& destination) {
     destination.expect_signable(*request.algorithm);
-    engine.choice(*request.algorithm);  // an unknown kernel is an error even with no file to hash
+    context.choice(*request.algorithm);  // an unknown kernel is an error even with no file to hash
     Output& output = destination.output();
     if (output.is_file() && names_the_output(request, output) &&
         !is_empty_or_a_list(output.path())) {
         throw Failure(output.path() +
                       " is both a file to hash and the output, so it stays as it was");
     }
-    Summer summer(engine, request, output);
+    Summer summer(context, request, output);
     if (request.format == Format::json) {
         summer.write_manifest();
     } else {

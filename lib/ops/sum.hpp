@@ -2,7 +2,7 @@
 
 #include "entry/entry_writer.hpp"
 #include "entry/scope.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 #include "sign/destination.hpp"
 
 namespace fhash {
@@ -24,7 +24,7 @@ struct SumTotals {
 };
 
 /// Hashes the operands into `destination` and commits it. What cannot be read is reported through
-/// the engine's Notify.
-SumTotals sum(Engine& engine, const SumRequest& request, Destination& destination);
+/// the context's Notify.
+SumTotals sum(ReadContext& context, const SumRequest& request, Destination& destination);
 
 }  // namespace fhash

@@ -2,9 +2,9 @@
 
 #include "manifest/manifest_writer.hpp"
 #include "ops/accepted.hpp"
-#include "ops/census.hpp"
 #include "ops/merge.hpp"
-#include "ops/revision.hpp"
+#include "ops/mount_guard.hpp"
+#include "ops/update_plan.hpp"
 #include "pipeline/pipeline.hpp"
 #include "sign/destination.hpp"
 
@@ -18,26 +18,26 @@ bool too_recent_to_trust(Timestamp mtime, Timestamp scan) {
     return scan.seconds_since(mtime) <= tick;
 }
 
-/// The walk of an update: it sorts out what is unchanged, and hashes the rest into a Revision.
-class Survey {
+/// The walk of an update: it sorts out what is unchanged, and hashes the rest into a UpdatePlan.
+class UpdateScan {
 public:
-    Survey(Engine& engine, const Header& header, Accepted& accepted, Revision& revision,
-           Tally& tally)
-        : census(header.scope),
+    UpdateScan(ReadContext& context, const Header& header, Accepted& accepted, UpdatePlan& plan,
+               Tally& tally)
+        : mounts(header.scope),
           header_(header),
           accepted_(accepted),
-          revision_(revision),
+          plan_(plan),
           tally_(tally),
-          pipeline_(engine, [this](Pairing& pairing) {
+          pipeline_(context, [this](Pairing& pairing) {
               pairing.take_result();
-              revision_.add(std::move(pairing.recorded), std::move(pairing.found));
+              plan_.add(std::move(pairing.recorded), std::move(pairing.found));
           }) {}
 
     void run(ManifestReader& manifest, TreeScan& scan) {
         Merge merge(manifest, scan);
         while (auto pairing = merge.next()) {
-            if (pairing->recorded) census.add_recorded(*pairing->recorded);
-            if (pairing->found) census.add_found(*pairing->found);
+            if (pairing->recorded) mounts.add_recorded(*pairing->recorded);
+            if (pairing->found) mounts.add_found(*pairing->found);
             const Entry& entry = pairing->recorded ? *pairing->recorded : *pairing->found;
             if (!accepted_.empty() && !accepted_.covers(entry.path)) {
                 if (entry.corrupt) tally_.add({.status = Status::corrupt, .path = entry.path});
@@ -54,7 +54,7 @@ public:
         pipeline_.finish();
     }
 
-    Census census;
+    MountGuard mounts;
 
 private:
     void take(Pairing& pairing, TreeScan& scan) {
@@ -73,7 +73,7 @@ private:
                 return tally_.add(std::move(verdict));
             }
         }
-        revision_.add(std::move(recorded), std::move(found));
+        plan_.add(std::move(recorded), std::move(found));
     }
 
     bool stamp_vouches(const Entry& recorded, const Entry& found) const {
@@ -84,7 +84,7 @@ private:
 
     const Header& header_;
     Accepted& accepted_;
-    Revision& revision_;
+    UpdatePlan& plan_;
     Tally& tally_;
     Pipeline<Pairing> pipeline_;
 };
@@ -106,18 +106,18 @@ void settle_trust(UpdateRequest& request) {
 
 }  // namespace
 
-UpdateResult update(Engine& engine, UpdateRequest request, Tally& tally) {
+UpdateResult update(ReadContext& context, UpdateRequest request, Tally& tally) {
     if (request.manifest == "-" ||
         status_of(request.manifest).or_fail(request.manifest).type != FileType::file) {
         throw Failure(request.manifest + ": only a regular file can be updated");
     }
     settle_trust(request);
     std::optional<Destination> destination;  // before reading, so that the lock covers that too
-    if (!request.dry_run) destination.emplace(request.manifest, request.key, engine.notify());
+    if (!request.dry_run) destination.emplace(request.manifest, request.key, context.notify());
     if (destination && !destination->output().is_file())
         throw Failure(request.manifest + " is also standard output");
 
-    Input input = request.trust.open(request.manifest, engine.notify());
+    Input input = request.trust.open(request.manifest, context.notify());
     if (!looks_like_manifest(input)) {
         throw Failure(request.manifest +
                       ": not a manifest; 'fhash convert' makes one of a checksum list");
@@ -138,23 +138,23 @@ UpdateResult update(Engine& engine, UpdateRequest request, Tally& tally) {
     const std::string root = existing_root(header, input.location(), request.root);
     OwnFiles own_files;
     own_files.add(request.manifest);
-    TreeScan scan(root, header.scope, own_files, engine.notify());
+    TreeScan scan(root, header.scope, own_files, context.notify());
     Accepted accepted(request.accept, root);
-    Revision revision(accepted.empty());
-    Survey survey(engine, manifest.header(), accepted, revision, tally);
+    UpdatePlan plan(accepted.empty());
+    UpdateScan survey(context, manifest.header(), accepted, plan, tally);
     survey.run(manifest, scan);
     accepted.expect_all_used();
 
-    std::vector<Verdict> verdicts = revision.settle();
+    std::vector<Verdict> verdicts = plan.settle();
     for (const Verdict& verdict : verdicts) {
         if (verdict.status == Status::missing)
-            survey.census.add_lost({.path = verdict.path, .type = verdict.type});
+            survey.mounts.add_lost({.path = verdict.path, .type = verdict.type});
     }
-    if (accepted.empty()) survey.census.expect_mounted(root);
+    if (accepted.empty()) survey.mounts.expect_mounted(root);
 
     if (destination) {
         ManifestReader again(input);
-        revision.write(again, *manifest_writer(destination->output(), header));
+        plan.write(again, *manifest_writer(destination->output(), header));
         destination->commit();
     }
     for (Verdict& verdict : verdicts) tally.add(std::move(verdict));

@@ -9,10 +9,10 @@ namespace {
 
 /// A new file matters only as the possible new place of a missing one, so only those are read
 /// that have a missing file's size.
-void hash_possible_moves(Engine& engine, TreeScan& scan, const Algorithm& algorithm,
-                         Strays& strays) {
+void hash_possible_moves(ReadContext& context, TreeScan& scan, const Algorithm& algorithm,
+                         Unmatched& unmatched) {
     std::unordered_set<std::optional<std::uint64_t>> sizes;
-    for (const Entry& entry : strays.missing) {
+    for (const Entry& entry : unmatched.missing) {
         if (!entry.digest.empty()) sizes.insert(entry.size);
     }
     if (sizes.empty()) return;
@@ -21,11 +21,11 @@ void hash_possible_moves(Engine& engine, TreeScan& scan, const Algorithm& algori
         Candidate(ScanJob job, Entry& entry) : ScanJob(std::move(job)), stray(&entry) {}
         Entry* stray;
     };
-    Pipeline<Candidate> pipeline(engine, [](Candidate& job) {
+    Pipeline<Candidate> pipeline(context, [](Candidate& job) {
         job.take_result();
         if (job.found) *job.stray = std::move(*job.found);
     });
-    for (Entry& entry : strays.added) {
+    for (Entry& entry : unmatched.added) {
         if (!entry.is_file()) continue;
         Candidate job(scan.look_at(entry.path), entry);
         if (!job.found || !(sizes.contains(job.found->size) || sizes.contains(std::nullopt)))
@@ -48,7 +48,7 @@ bool Judge::add(Pairing& pairing) {
         return well;
     }
     if (!pairing.recorded && !pairing.found) return true;  // it came and went
-    (pairing.recorded ? strays.missing : strays.added)
+    (pairing.recorded ? unmatched.missing : unmatched.added)
         .push_back(std::move(pairing.recorded ? *pairing.recorded : *pairing.found));
     // Whatever it turns out to be, it is a failure, unless some of the possibilities are ignored.
     if (tally_.fails_fast() && !tally_.ignores(Status::moved) &&
@@ -60,17 +60,17 @@ bool Judge::add(Pairing& pairing) {
 }
 
 void Judge::finish() {
-    for (const Strays::Match& match : strays.match()) tally_.add(match.verdict());
-    strays = {};
+    for (const Unmatched::Match& match : unmatched.match()) tally_.add(match.verdict());
+    unmatched = {};
 }
 
-void verify_manifest(Engine& engine, const ManifestCheck& check, Tally& tally) {
+void verify_manifest(ReadContext& context, const ManifestCheck& check, Tally& tally) {
     const Header& header = check.manifest.header();
-    TreeScan scan(check.root, header.scope, check.own_files, engine.notify());
+    TreeScan scan(check.root, header.scope, check.own_files, context.notify());
     Judge judge(tally);
     {
         Merge merge(check.manifest, scan, check.shard);
-        Pipeline<Pairing> pipeline(engine, [&](Pairing& pairing) {
+        Pipeline<Pairing> pipeline(context, [&](Pairing& pairing) {
             judge.add(pairing);
             if (tally.should_stop()) pipeline.stop();
         });
@@ -83,7 +83,7 @@ void verify_manifest(Engine& engine, const ManifestCheck& check, Tally& tally) {
         pipeline.finish();
         if (pipeline.stopped()) return;
     }
-    hash_possible_moves(engine, scan, *header.algorithm, judge.strays);
+    hash_possible_moves(context, scan, *header.algorithm, judge.unmatched);
     judge.finish();
 }
 

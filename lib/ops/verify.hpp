@@ -3,7 +3,7 @@
 #include "compare/moves.hpp"
 #include "compare/tally.hpp"
 #include "ops/merge.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 
 namespace fhash {
 
@@ -17,7 +17,7 @@ struct ManifestCheck {
 };
 
 /// Reads every file that the manifest lists, and gives each entry and each new path its verdict.
-void verify_manifest(Engine& engine, const ManifestCheck& check, Tally& tally);
+void verify_manifest(ReadContext& context, const ManifestCheck& check, Tally& tally);
 
 /// Turns pairings into verdicts: at once where both sides are there, else in finish().
 class Judge {
@@ -28,7 +28,7 @@ public:
     bool add(Pairing& pairing);
     void finish();
 
-    Strays strays;
+    Unmatched unmatched;
 
 private:
     Tally& tally_;

@@ -10,13 +10,13 @@ namespace fhash {
 /// buffer.
 class FileFeed final : public Message {
 public:
-    explicit FileFeed(Engine& engine) : reader_(engine) {}
+    explicit FileFeed(ReadContext& context) : reader_(context) {}
 
     /// Optional, between opening a file and taking its status. A small file that is read first
     /// needs one status call and not two: an old ctime afterwards shows that nothing happened.
-    void glance(int fd) {
+    void speculative_read(int fd) {
         glanced_at_ = Timestamp::now();
-        glance_ = reader_.glance(fd);
+        glance_ = reader_.speculative_read(fd);
     }
     void forget_glance() { glance_ = {}; }
 
@@ -25,7 +25,7 @@ public:
         reading_.emplace(std::move(reading));
         begin_pass(window);
         const bool whole = !glance_.empty() && glance_.size() == size();
-        if (!whole || !reading_->vouch_for_earlier_pass(glanced_at_)) return reader_.prepare();
+        if (!whole || !reading_->ctime_predates(glanced_at_)) return reader_.prepare();
         reader_.use_glance(glance_);
         return true;
     }
@@ -60,7 +60,7 @@ public:
 private:
     void begin_pass(std::size_t window) {
         pass_ = {};
-        reader_.start(reading_->file(), window, ticket().holds_head);
+        reader_.start(reading_->file(), window, ticket().holds_hdd_slot);
     }
 
     FileReader reader_;

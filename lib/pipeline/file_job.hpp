@@ -52,7 +52,7 @@ struct Ticket {
     /// The inode whose other hard links wait for this result.
     std::optional<FileId> leads;
     /// It counts as one of the few streams that a spinning disk is allowed.
-    bool holds_head = false;
+    bool holds_hdd_slot = false;
     std::atomic<bool> done{false};
 };
 

@@ -19,16 +19,16 @@ constexpr std::uint64_t huge_folio = 2 * mib;
 
 void FileReader::start(const OpenFile& file, std::size_t window, bool on_spinning_disk) {
     file_ = &file;
-    window_ = engine_.should_map(file.status.size) ? window : 0;
+    window_ = context_.should_map(file.status.size) ? window : 0;
     on_spinning_disk_ = on_spinning_disk;
     offset_ = requested_until_ = 0;
     ended_ = false;
     prepared_.reset();
-    if (engine_.options().bypass_cache) bypass_cache(file);
+    if (context_.options().bypass_cache) bypass_cache(file);
 }
 
 std::size_t FileReader::read_size() const {
-    const ReadOptions& options = engine_.options();
+    const ReadOptions& options = context_.options();
     const std::size_t size = options.bypass_cache ? direct_read_size : cached_read_size;
     if (options.bytes_per_second == 0) return size;
     // A slow rate still lets the thread look up several times a second.
@@ -37,12 +37,12 @@ std::size_t FileReader::read_size() const {
 }
 
 bool FileReader::may_hurry() const {
-    return !engine_.options().bypass_cache && engine_.options().bytes_per_second == 0;
+    return !context_.options().bypass_cache && context_.options().bytes_per_second == 0;
 }
 
-Bytes FileReader::glance(int fd) {
-    if (!may_hurry() || engine_.options().io == IoMethod::mmap) return {};
-    const Bytes start = view_.glance(fd, glance_size);
+Bytes FileReader::speculative_read(int fd) {
+    if (!may_hurry() || context_.options().io == IoMethod::mmap) return {};
+    const Bytes start = view_.speculative_read(fd, glance_size);
     return start.size() < glance_size ? start : Bytes();
 }
 
@@ -87,7 +87,7 @@ Result<Bytes> FileReader::next() {
     Result<Bytes> piece = mapped ? *mapped : read_next();
     if (piece) {
         offset_ += piece->size();
-        engine_.count_read(piece->size());
+        context_.count_read(piece->size());
     }
     return piece;
 }

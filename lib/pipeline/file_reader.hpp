@@ -1,7 +1,7 @@
 #pragma once
 
 #include "fs/file_view.hpp"
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 
 namespace fhash {
 
@@ -11,13 +11,14 @@ class FileReader {
 public:
     static constexpr std::size_t glance_size = 64 * kib;
 
-    explicit FileReader(Engine& engine) : engine_(engine) {}
+    explicit FileReader(ReadContext& context) : context_(context) {}
 
     /// A `window` of 0 forbids mapping. The file must outlive the reading.
     void start(const OpenFile& file, std::size_t window, bool on_spinning_disk = false);
     /// Before start(): the whole file, if it is small and cached. Else less, or nothing.
-    Bytes glance(int fd);
-    /// After start(), in place of prepare(): the glance has turned out to hold the whole file.
+    Bytes speculative_read(int fd);
+    /// After start(), in place of prepare(): the speculative_read has turned out to hold the whole
+    /// file.
     void use_glance(Bytes content) { prepared_ = content; }
     /// Whether the first piece can be had at once. If not, the disk has been asked for it.
     bool prepare();
@@ -34,7 +35,7 @@ private:
     std::optional<Bytes> map_next();
     Result<Bytes> read_next();
 
-    Engine& engine_;
+    ReadContext& context_;
     FileView view_;
     const OpenFile* file_ = nullptr;
     std::size_t window_ = 0;

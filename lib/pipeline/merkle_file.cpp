@@ -19,17 +19,17 @@ void hash_merkle_alone(Reading& reading, FileReader& reader, Scheduler& schedule
     } while (!reading.conclude(pass));
 }
 
-MerkleFile::MerkleFile(Engine& engine, Reading reading)
-    : engine_(engine),
+MerkleFile::MerkleFile(ReadContext& context, Reading reading)
+    : context_(context),
       reading_(std::move(reading)),
       segments_((reading_.file().status.size + segment_size - 1) / segment_size) {
-    if (engine.options().bypass_cache) bypass_cache(reading_.file());
+    if (context.options().bypass_cache) bypass_cache(reading_.file());
 }
 
 Result<Bytes> MerkleFile::load(std::uint64_t offset, std::size_t length, FileView& view) {
     const OpenFile& file = reading_.file();
-    engine_.count_read(length);
-    if (engine_.should_map(file.status.size)) {
+    context_.count_read(length);
+    if (context_.should_map(file.status.size)) {
         if (const auto mapped = view.map(file, offset, length)) return *mapped;
     }
     return view.read(file, offset, segment_size);
@@ -56,7 +56,7 @@ bool MerkleFile::hash_segment(std::uint64_t index, FileView& view, Scheduler& sc
 
     pass_.digest = tree_.finish(scheduler, pass_.bytes);
     if (!reading_.conclude(pass_)) {
-        FileReader reader(engine_);
+        FileReader reader(context_);
         hash_merkle_alone(reading_, reader, scheduler);
     }
     return true;

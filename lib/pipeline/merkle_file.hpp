@@ -17,7 +17,7 @@ class MerkleFile {
 public:
     static constexpr std::size_t segment_size = 2 * mib;
 
-    MerkleFile(Engine& engine, Reading reading);
+    MerkleFile(ReadContext& context, Reading reading);
 
     Ticket& ticket() const { return reading_.ticket(); }
     std::uint64_t segments() const { return segments_; }
@@ -28,7 +28,7 @@ public:
 private:
     Result<Bytes> load(std::uint64_t offset, std::size_t length, FileView& view);
 
-    Engine& engine_;
+    ReadContext& context_;
     Reading reading_;
     std::uint64_t segments_;
 

@@ -17,22 +17,22 @@ bool is_stream(const FileJob& job) {
 
 }  // namespace
 
-UntypedPipeline::UntypedPipeline(Engine& engine, std::size_t job_size,
+UntypedPipeline::UntypedPipeline(ReadContext& context, std::size_t job_size,
                                  std::function<void(FileJob&)> deliver)
-    : engine_(engine),
+    : context_(context),
       deliver_(std::move(deliver)),
       window_limit_(window_memory / (sizeof(Ticket) + job_size + path_memory)),
-      board_(engine),
-      worker_(engine, board_),
-      helpers_([this] { work_until_closed(); }) {}
+      queue_(context),
+      worker_(context, queue_),
+      threads_([this] { work_until_closed(); }) {}
 
-UntypedPipeline::~UntypedPipeline() { board_.close(); }
+UntypedPipeline::~UntypedPipeline() { queue_.close(); }
 
 void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
     if (stopped_) return;
     const Algorithm* const algorithm = job->algorithm;
     if (algorithm != nullptr && std::exchange(last_algorithm_, algorithm) != algorithm) {
-        engine_.choice(*algorithm);  // so that its warnings and errors come on this thread
+        context_.choice(*algorithm);  // so that its warnings and errors come on this thread
     }
     Ticket& ticket = window_.emplace_back(std::move(job));
     if (algorithm == nullptr || is_stream(*ticket.job)) {
@@ -40,8 +40,8 @@ void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
     } else {
         batch_.push_back(&ticket);
         // One small file is done before a thread could start.
-        helpers_.grow_to(
-            std::min(engine_.jobs() - 1, algorithm->merkle ? SIZE_MAX : files_submitted_));
+        threads_.grow_to(
+            std::min(context_.jobs() - 1, algorithm->merkle ? SIZE_MAX : files_submitted_));
         ++files_submitted_;
     }
     if (batch_.size() >= batch_size) {
@@ -50,7 +50,7 @@ void UntypedPipeline::submit(std::unique_ptr<FileJob> job) {
     }
     deliver_ready();
     while (!stopped_ && (window_.size() >= window_limit_ ||
-                         board_.unopened() >= unopened_per_job * engine_.jobs()))
+                         queue_.unopened() >= unopened_per_job * context_.jobs()))
         help();
 }
 
@@ -60,14 +60,14 @@ bool UntypedPipeline::finish() {
 }
 
 void UntypedPipeline::post_batch() {
-    if (!batch_.empty()) board_.post_unopened(batch_);
+    if (!batch_.empty()) queue_.post_unopened(batch_);
     batch_.clear();
 }
 
 void UntypedPipeline::help() {
     post_batch();
-    if (!worker_.work()) board_.wait(&window_.front());
-    board_.rethrow_failure();
+    if (!worker_.work()) queue_.wait(&window_.front());
+    queue_.rethrow_failure();
     deliver_ready();
     if (on_tick) on_tick();
 }
@@ -76,7 +76,7 @@ void UntypedPipeline::deliver_ready() {
     while (!stopped_ && !window_.empty() && window_.front().done) {
         FileJob& job = *window_.front().job;
         // Streams are read in their turn: one writer may be feeding several in order.
-        if (job.algorithm != nullptr && is_stream(job)) hash_stream(engine_, job);
+        if (job.algorithm != nullptr && is_stream(job)) hash_stream(context_, job);
         deliver_(job);
         window_.pop_front();
     }
@@ -84,12 +84,12 @@ void UntypedPipeline::deliver_ready() {
 
 void UntypedPipeline::work_until_closed() {
     try {
-        Worker worker(engine_, board_);
-        while (!board_.closed()) {
-            if (!worker.work()) board_.wait();
+        Worker worker(context_, queue_);
+        while (!queue_.closed()) {
+            if (!worker.work()) queue_.wait();
         }
     } catch (...) {
-        board_.close(std::current_exception());
+        queue_.close(std::current_exception());
     }
 }
 

@@ -8,14 +8,15 @@
 #include <deque>
 #include <functional>
 
-#include "pipeline/helpers.hpp"
+#include "pipeline/thread_group.hpp"
 #include "pipeline/worker.hpp"
 
 namespace fhash {
 
 class UntypedPipeline {
 public:
-    UntypedPipeline(Engine& engine, std::size_t job_size, std::function<void(FileJob&)> deliver);
+    UntypedPipeline(ReadContext& context, std::size_t job_size,
+                    std::function<void(FileJob&)> deliver);
     UntypedPipeline(const UntypedPipeline&) = delete;
     /// Abandons whatever has not been delivered.
     ~UntypedPipeline();
@@ -38,7 +39,7 @@ private:
     void help();
     void work_until_closed();
 
-    Engine& engine_;
+    ReadContext& context_;
     std::function<void(FileJob&)> deliver_;
     std::size_t window_limit_;
     std::deque<Ticket> window_;  // submitted and not yet delivered
@@ -47,17 +48,17 @@ private:
     const Algorithm* last_algorithm_ = nullptr;
     bool stopped_ = false;
 
-    WorkBoard board_;
+    WorkQueue queue_;
     Worker worker_;
-    Helpers helpers_;
+    ThreadGroup threads_;
 };
 
 template <std::derived_from<FileJob> Job = FileJob>
 class Pipeline : public UntypedPipeline {
 public:
     /// `deliver` runs within submit() and finish(), and must call neither.
-    Pipeline(Engine& engine, std::function<void(Job&)> deliver)
-        : UntypedPipeline(engine, sizeof(Job), [deliver = std::move(deliver)](FileJob& job) {
+    Pipeline(ReadContext& context, std::function<void(Job&)> deliver)
+        : UntypedPipeline(context, sizeof(Job), [deliver = std::move(deliver)](FileJob& job) {
               deliver(static_cast<Job&>(job));
           }) {}
 

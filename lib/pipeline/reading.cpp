@@ -14,7 +14,7 @@ bool Reading::is_fresh() const {
     return std::abs(began_.seconds_since(file_.status.ctime)) < a_moment;
 }
 
-bool Reading::vouch_for_earlier_pass(Timestamp began) {
+bool Reading::ctime_predates(Timestamp began) {
     constexpr double beyond_any_tick_or_skew = 3;
     return vouched_ = began.seconds_since(file_.status.ctime) > beyond_any_tick_or_skew;
 }

@@ -24,7 +24,7 @@ public:
 
     /// Whether the status, taken after a pass that `began` then, shows that pass to be sound. If
     /// so, conclude() takes no second one.
-    bool vouch_for_earlier_pass(Timestamp began);
+    bool ctime_predates(Timestamp began);
     /// True when the job has its result; false when the file must be read again.
     bool conclude(const Pass& pass);
 

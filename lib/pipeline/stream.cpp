@@ -10,7 +10,7 @@ namespace {
 
 class StreamFeed final : public Message {
 public:
-    StreamFeed(Engine& engine, int fd) : engine_(engine), fd_(fd) {}
+    StreamFeed(ReadContext& context, int fd) : context_(context), fd_(fd) {}
 
     Bytes next_piece() override {
         if (ended_) return {};
@@ -19,7 +19,7 @@ public:
         const std::size_t size = got ? *got : 0;
         ended_ = size < buffer_.size();  // a terminal would wait for a second end
         bytes += size;
-        engine_.count_read(size);
+        context_.count_read(size);
         return Bytes(buffer_).first(size);
     }
 
@@ -30,18 +30,18 @@ public:
     std::optional<Error> error;
 
 private:
-    Engine& engine_;
+    ReadContext& context_;
     int fd_;
     bool ended_ = false;
     std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(64 * kib);  // as a pipe holds
 };
 
-FileResult hash_descriptor(Engine& engine, const Algorithm& algorithm, int fd) {
+FileResult hash_descriptor(ReadContext& context, const Algorithm& algorithm, int fd) {
     auto status = status_of(fd);
     if (!status) return {.error = status.error()};
 
-    Scheduler scheduler(engine.choice(algorithm));
-    StreamFeed feed(engine, fd);
+    Scheduler scheduler(context.choice(algorithm));
+    StreamFeed feed(context, fd);
     if (algorithm.merkle) {
         MerkleTree tree;
         for (Bytes piece = feed.next_piece(); !piece.empty(); piece = feed.next_piece()) {
@@ -52,18 +52,18 @@ FileResult hash_descriptor(Engine& engine, const Algorithm& algorithm, int fd) {
         scheduler.start(feed);
         scheduler.drain();
     }
-    engine.record(scheduler);
+    context.record(scheduler);
     status->size = feed.bytes;
     return {.status = *status, .digest = feed.error ? Digest() : feed.digest, .error = feed.error};
 }
 
 }  // namespace
 
-void hash_stream(Engine& engine, FileJob& job) {
+void hash_stream(ReadContext& context, FileJob& job) {
     if (job.source == FileJob::Source::standard_input) {
-        job.result = hash_descriptor(engine, *job.algorithm, STDIN_FILENO);
+        job.result = hash_descriptor(context, *job.algorithm, STDIN_FILENO);
     } else if (const auto fd = Fd::open(job.location.path, O_RDONLY)) {
-        job.result = hash_descriptor(engine, *job.algorithm, fd->get());
+        job.result = hash_descriptor(context, *job.algorithm, fd->get());
     } else {
         job.result.error = fd.error();
     }

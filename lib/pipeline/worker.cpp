@@ -19,14 +19,14 @@ Error not_regular(FileType type) {
 }  // namespace
 
 Worker::~Worker() {
-    for (const Scheduler& scheduler : schedulers_) engine_.record(scheduler);
+    for (const Scheduler& scheduler : schedulers_) context_.record(scheduler);
 }
 
 Scheduler& Worker::scheduler_for(const Algorithm& algorithm) {
     for (Scheduler& scheduler : schedulers_) {
         if (&scheduler.choice().algorithm() == &algorithm) return scheduler;
     }
-    return schedulers_.emplace_back(engine_.choice(algorithm));
+    return schedulers_.emplace_back(context_.choice(algorithm));
 }
 
 bool Worker::work(bool may_take_more) {
@@ -43,24 +43,24 @@ bool Worker::work(bool may_take_more) {
         if (!scheduler.idle()) scheduler.step();
     }
     collect_finished();
-    if (board_.has_idle_worker()) share_lanes();
+    if (queue_.has_idle_worker()) share_lanes();
     return true;
 }
 
 bool Worker::fill_lane(bool may_take_more) {
-    const bool may_open = waiting_.size() < most_waiting && !board_.has_segments() &&
-                          running_.size() + waiting_.size() < engine_.files_per_job();
+    const bool may_open = waiting_.size() < most_waiting && !queue_.has_segments() &&
+                          running_.size() + waiting_.size() < context_.files_per_job();
     if (may_open) {
         // Big files start early, but one lane goes on finding out what else there is.
         const auto big = std::count_if(running_.begin(), running_.end(), is_big) +
                          std::count_if(waiting_.begin(), waiting_.end(), is_big);
         const auto lanes_for_big = static_cast<std::ptrdiff_t>(may_take_more ? width_ : 0);
         if (big + 1 < lanes_for_big && start_big_file()) return true;
-        if (unopened_.empty() && may_take_more) board_.take_unopened(unopened_);
+        if (unopened_.empty() && may_take_more) queue_.take_unopened(unopened_);
         if (!unopened_.empty()) {
             Ticket& ticket = *unopened_.front();
             unopened_.pop_front();
-            open(ticket, !engine_.options().keep_order);
+            open(ticket, !context_.options().keep_order);
             return true;
         }
         if (big < lanes_for_big && start_big_file()) return true;
@@ -72,7 +72,7 @@ bool Worker::fill_lane(bool may_take_more) {
 }
 
 bool Worker::start_big_file() {
-    Ticket* const ticket = board_.take_big(width_);
+    Ticket* const ticket = queue_.take_big(width_);
     if (ticket == nullptr) return false;
     expects_small_file_ = false;
     open(*ticket, false);
@@ -86,11 +86,11 @@ Result<OpenFile> Worker::open_regular(FileJob& job) {
         job.result.status = *status;
         if (status->type != FileType::file) return not_regular(status->type);
     }
-    if (spare_.empty()) spare_.push_back(std::make_unique<FileFeed>(engine_));
+    if (spare_.empty()) spare_.push_back(std::make_unique<FileFeed>(context_));
     FileFeed& next_feed = *spare_.back();
     next_feed.forget_glance();
     auto file = resolver_.open(job.location, 0, [&](int fd) {
-        if (expects_small_file_) next_feed.glance(fd);
+        if (expects_small_file_) next_feed.speculative_read(fd);
     });
     expects_small_file_ = file && file->status.size < FileReader::glance_size / 2 &&
                           waiting_.empty() && !job.algorithm->merkle;
@@ -106,16 +106,16 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
     auto file = open_regular(job);
     if (!file) {
         job.result.error = file.error();
-        return board_.complete(ticket);
+        return queue_.complete(ticket);
     }
     const std::uint64_t size = file->status.size;
     if (may_postpone && size >= big_file_size && !job.algorithm->merkle) {
-        const bool moves_head = engine_.disks().is_cold_and_spinning(*file);
-        return board_.post_big({&ticket, size, moves_head});
+        const bool is_rotational = context_.disks().is_cold_and_spinning(*file);
+        return queue_.post_big({&ticket, size, is_rotational});
     }
-    switch (board_.hard_links().join(ticket, file->status)) {
+    switch (queue_.hard_links().join(ticket, file->status)) {
         case HardLinks::Role::reader: return begin(Reading(ticket, std::move(*file)));
-        case HardLinks::Role::answered: return board_.complete(ticket);
+        case HardLinks::Role::answered: return queue_.complete(ticket);
         case HardLinks::Role::follower: return;
     }
 }
@@ -124,16 +124,16 @@ void Worker::begin(Reading reading) {
     const Algorithm& algorithm = *reading.ticket().job->algorithm;
     if (algorithm.merkle) {
         if (reading.file().status.size > MerkleFile::segment_size) {
-            board_.post_segments(std::make_shared<MerkleFile>(engine_, std::move(reading)));
+            queue_.post_segments(std::make_shared<MerkleFile>(context_, std::move(reading)));
         } else {
             hash_merkle_alone(reading, reader_, scheduler_for(algorithm));
-            board_.complete(reading.ticket());
+            queue_.complete(reading.ticket());
         }
         return;
     }
     Feed feed = std::move(spare_.back());
     spare_.pop_back();
-    if (feed->begin(std::move(reading), engine_.window_size(width_))) {
+    if (feed->begin(std::move(reading), context_.window_size(width_))) {
         start(std::move(feed));
     } else {
         waiting_.push_back(std::move(feed));
@@ -153,7 +153,7 @@ void Worker::collect_finished() {
         Ticket& ticket = feed->ticket();
         if (feed->conclude()) {
             spare_.push_back(std::move(feed));
-            board_.complete(ticket);
+            queue_.complete(ticket);
         } else {
             start(std::move(feed));
         }
@@ -167,29 +167,29 @@ void Worker::share_lanes() {
     });
     std::sort(running_.begin(), movable_end,
               [](const Feed& a, const Feed& b) { return a->unhashed() > b->unhashed(); });
-    WorkBoard::Feeds given;
+    WorkQueue::Feeds given;
     for (std::ptrdiff_t i = 1; i < movable_end - running_.begin(); i += 2) {
         scheduler_for(*running_[i]->ticket().job->algorithm).suspend(*running_[i]);
         given.push_back(std::move(running_[i]));
     }
     if (given.empty()) return;
     std::erase(running_, nullptr);
-    board_.hand_over(std::move(given));
+    queue_.hand_over(std::move(given));
 }
 
 void Worker::adopt_lanes() {
-    for (Feed& feed : board_.take_handed_over()) {
+    for (Feed& feed : queue_.take_handed_over()) {
         scheduler_for(*feed->ticket().job->algorithm).resume(*feed);
         running_.push_back(std::move(feed));
     }
 }
 
 bool Worker::hash_segment() {
-    const auto segment = board_.take_segment();
+    const auto segment = queue_.take_segment();
     if (!segment) return false;
     Ticket& ticket = segment->file->ticket();
     if (segment->file->hash_segment(segment->index, view_, scheduler_for(*ticket.job->algorithm))) {
-        board_.complete(ticket);
+        queue_.complete(ticket);
     }
     return true;
 }

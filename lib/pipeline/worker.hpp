@@ -2,14 +2,15 @@
 
 #include <deque>
 
-#include "pipeline/work_board.hpp"
+#include "pipeline/work_queue.hpp"
 
 namespace fhash {
 
 /// One thread's share of the hashing: it opens files and keeps its lanes full of them.
 class Worker {
 public:
-    Worker(Engine& engine, WorkBoard& board) : engine_(engine), board_(board), reader_(engine) {}
+    Worker(ReadContext& context, WorkQueue& queue)
+        : context_(context), queue_(queue), reader_(context) {}
     Worker(const Worker&) = delete;
     ~Worker();
 
@@ -31,8 +32,8 @@ private:
     void adopt_lanes();
     bool hash_segment();
 
-    Engine& engine_;
-    WorkBoard& board_;
+    ReadContext& context_;
+    WorkQueue& queue_;
     Resolver resolver_;
     std::deque<Scheduler> schedulers_;  // one for each algorithm met
     std::size_t width_ = 1;             // of the latest

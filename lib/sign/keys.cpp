@@ -26,7 +26,7 @@ constexpr std::size_t salt_size = crypto_pwhash_scryptsalsa208sha256_SALTBYTES;
 constexpr std::size_t sealed_size = id_size + secret_size + checksum_size;
 
 /// How a password becomes the stream that hides a key.
-struct Stretching {
+struct KdfParams {
     static constexpr std::size_t size = salt_size + 16;
 
     std::string salt = std::string(salt_size, '\0');
@@ -67,7 +67,7 @@ std::string random_bytes(std::size_t size) {
 void wipe(std::string& secret) { sodium_memzero(secret.data(), secret.size()); }
 
 /// Hides, or reveals, `sealed`.
-void apply_password(std::string& sealed, const std::string& password, const Stretching& how) {
+void apply_password(std::string& sealed, const std::string& password, const KdfParams& how) {
     std::string stream(sealed.size(), '\0');
     if (crypto_pwhash_scryptsalsa208sha256(raw_out(stream), stream.size(), password.data(),
                                            password.size(), raw(how.salt), how.operations,
@@ -136,15 +136,15 @@ SecretKey SecretKey::generate() {
 SecretKey SecretKey::parse(std::string_view text, const std::string& source,
                            const AskPassword& ask) {
     need_sodium();
-    std::string bytes = only_payload(text, 6 + Stretching::size + sealed_size);
+    std::string bytes = only_payload(text, 6 + KdfParams::size + sealed_size);
     if (bytes.empty()) throw Failure(source + ": not a minisign secret key");
     std::string_view rest = bytes;
     const std::string_view protection = take(rest, 2);
     const bool is_protected = protection == scrypt;
     const bool known = (is_protected || protection == no_password) && take(rest, 2) == blake2b;
     if (!known) throw Failure(source + ": the key is protected in an unknown way");
-    const Stretching how{std::string(take(rest, salt_size)), take_little_endian(rest),
-                         take_little_endian(rest)};
+    const KdfParams how{std::string(take(rest, salt_size)), take_little_endian(rest),
+                        take_little_endian(rest)};
 
     std::string sealed(rest);
     wipe(bytes);
@@ -194,7 +194,7 @@ std::string SecretKey::checksum() const {
 
 std::string SecretKey::file_text(const std::string& password) const {
     std::string sealed = id_ + key_ + checksum();
-    Stretching how;
+    KdfParams how;
     if (!password.empty()) {
         how = {random_bytes(salt_size), default_operations, default_memory};
         apply_password(sealed, password, how);

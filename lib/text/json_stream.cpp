@@ -10,7 +10,7 @@ namespace {
 constexpr bool is_space(char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; }
 
 /// Finds where a value ends, across any number of blocks.
-class Extent {
+class ValueScanner {
 public:
     /// How much of `text` belongs to the value.
     std::size_t scan(std::string_view text) {
@@ -107,15 +107,15 @@ std::string JsonStream::key() {
 std::string_view JsonStream::value(std::size_t limit) {
     skip_space();
     joined_.clear();
-    Extent extent;
+    ValueScanner scanner;
     std::string_view part;
-    while (!extent.ended) {
+    while (!scanner.ended) {
         joined_ += part;
         if (!refill()) fail_cut_short();
-        part = rest_.substr(0, extent.scan(rest_));
+        part = rest_.substr(0, scanner.scan(rest_));
         rest_.remove_prefix(part.size());
-        line_ += std::exchange(extent.newlines, 0);
-        if (extent.too_deep)
+        line_ += std::exchange(scanner.newlines, 0);
+        if (scanner.too_deep)
             fail("nested deeper than " + std::to_string(limits::json_depth) + " levels");
         if (joined_.size() + part.size() > limit)
             fail("a value is longer than " + format_size(limit));

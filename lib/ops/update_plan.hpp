@@ -9,10 +9,10 @@
 namespace fhash {
 
 /// What an update does to a manifest, as data: a dry run is the same up to write().
-class Revision {
+class UpdatePlan {
 public:
     /// With `keeps_rot_out`, content that changed under the same size and mtime keeps its digest.
-    explicit Revision(bool keeps_rot_out) : keeps_rot_out_(keeps_rot_out) {}
+    explicit UpdatePlan(bool keeps_rot_out) : keeps_rot_out_(keeps_rot_out) {}
 
     /// A path whose two sides differ in any way. One of them may be absent.
     void add(std::optional<Entry> recorded, std::optional<Entry> found);
@@ -22,16 +22,16 @@ public:
     void write(ManifestReader& old, EntryWriter& writer) const;
 
 private:
-    using Match = Strays::Match;
+    using Match = Unmatched::Match;
 
     static void hold_back_deletions(std::vector<Match>& steps, std::vector<Verdict>& verdicts);
     void trace_damaged_moves(std::vector<Match>& steps);
     Verdict apply(const Match& step);
 
     bool keeps_rot_out_;
-    Strays strays_;
+    Unmatched unmatched_;
     std::deque<std::pair<Entry, Entry>> in_place_;
-    Strays displaced_;
+    Unmatched displaced_;
     std::map<std::string, std::optional<Entry>> edits_;  // by order key; nothing drops the entry
 };
 

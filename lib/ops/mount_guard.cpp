@@ -1,4 +1,4 @@
-#include "ops/census.hpp"
+#include "ops/mount_guard.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace fhash {
 
-void Census::add(const Entry& entry, std::uint64_t Counts::*which) {
+void MountGuard::add(const Entry& entry, std::uint64_t Counts::*which) {
     if (!entry.is_file()) return;
     ++(folders_["."].*which);
     if (scope_.paths.size() < 2) return;
@@ -17,7 +17,7 @@ void Census::add(const Entry& entry, std::uint64_t Counts::*which) {
     }
 }
 
-void Census::expect_mounted(const std::string& root) const {
+void MountGuard::expect_mounted(const std::string& root) const {
     for (const auto& [folder, files] : folders_) {
         // A bare mount point may hold a stray file or two, which may pass for recorded ones.
         const std::uint64_t coincidences = files.recorded >= 20 ? 2 : 0;

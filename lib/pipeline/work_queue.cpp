@@ -1,4 +1,4 @@
-#include "pipeline/work_board.hpp"
+#include "pipeline/work_queue.hpp"
 
 #include <algorithm>
 
@@ -7,25 +7,25 @@ namespace {
 
 constexpr std::size_t most_waiting_big_files = 512;
 // One stream's read-ahead is on its way while the other's is being hashed.
-constexpr std::size_t most_head_holders = 2;
+constexpr std::size_t hdd_slots = 2;
 
 }  // namespace
 
-WorkBoard::WorkBoard(const Engine& engine)
-    : workers_(engine.jobs()), largest_share_(engine.options().keep_order ? 1 : 32) {}
+WorkQueue::WorkQueue(const ReadContext& context)
+    : workers_(context.jobs()), largest_share_(context.options().keep_order ? 1 : 32) {}
 
-void WorkBoard::post_unopened(std::span<Ticket* const> tickets) {
+void WorkQueue::post_unopened(std::span<Ticket* const> tickets) {
     const std::scoped_lock lock(mutex_);
     unopened_.insert(unopened_.end(), tickets.begin(), tickets.end());
     unopened_count_ = unopened_.size();
     changed_.notify_one();
 }
 
-bool WorkBoard::may_open_more() const {
+bool WorkQueue::may_open_more() const {
     return !unopened_.empty() && big_.size() < most_waiting_big_files;
 }
 
-void WorkBoard::take_unopened(std::deque<Ticket*>& mine) {
+void WorkQueue::take_unopened(std::deque<Ticket*>& mine) {
     if (unopened() == 0) return;
     const std::scoped_lock lock(mutex_);
     if (!may_open_more()) return;
@@ -38,7 +38,7 @@ void WorkBoard::take_unopened(std::deque<Ticket*>& mine) {
     if (!unopened_.empty()) changed_.notify_one();
 }
 
-void WorkBoard::post_big(const BigFile& file) {
+void WorkQueue::post_big(const BigFile& file) {
     const std::scoped_lock lock(mutex_);
     big_.push_back(file);
     big_bytes_ += file.size;
@@ -46,13 +46,13 @@ void WorkBoard::post_big(const BigFile& file) {
     changed_.notify_one();
 }
 
-bool WorkBoard::may_start(const BigFile& file) const {
-    return !file.moves_head || head_holders_ < most_head_holders;
+bool WorkQueue::may_start(const BigFile& file) const {
+    return !file.is_rotational || hdd_slots_taken_ < hdd_slots;
 }
 
 // The oldest goes first, so that results flow; but a file that would end long after all the
 // others is the critical path, and goes before it.
-Ticket* WorkBoard::take_big(std::size_t lanes_per_worker) {
+Ticket* WorkQueue::take_big(std::size_t lanes_per_worker) {
     if (big_count_.load(std::memory_order_relaxed) == 0) return nullptr;
     const std::scoped_lock lock(mutex_);
     auto chosen = std::find_if(big_.begin(), big_.end(),
@@ -60,12 +60,12 @@ Ticket* WorkBoard::take_big(std::size_t lanes_per_worker) {
     if (chosen == big_.end()) return nullptr;
     const auto largest = std::max_element(
         chosen, big_.end(), [](const BigFile& a, const BigFile& b) { return a.size < b.size; });
-    if (!largest->moves_head && largest->size >= big_bytes_ / (4 * workers_ * lanes_per_worker))
+    if (!largest->is_rotational && largest->size >= big_bytes_ / (4 * workers_ * lanes_per_worker))
         chosen = largest;
 
     Ticket* const ticket = chosen->ticket;
-    ticket->holds_head = chosen->moves_head;
-    head_holders_ += chosen->moves_head ? 1 : 0;
+    ticket->holds_hdd_slot = chosen->is_rotational;
+    hdd_slots_taken_ += chosen->is_rotational ? 1 : 0;
     big_bytes_ -= chosen->size;
     big_.erase(chosen);
     big_count_ = big_.size();
@@ -73,14 +73,14 @@ Ticket* WorkBoard::take_big(std::size_t lanes_per_worker) {
     return ticket;
 }
 
-void WorkBoard::post_segments(std::shared_ptr<MerkleFile> file) {
+void WorkQueue::post_segments(std::shared_ptr<MerkleFile> file) {
     const std::scoped_lock lock(mutex_);
     segments_.push_back({std::move(file), 0});
     segment_count_ = segments_.size();
     changed_.notify_all();
 }
 
-std::optional<WorkBoard::Segment> WorkBoard::take_segment() {
+std::optional<WorkQueue::Segment> WorkQueue::take_segment() {
     if (!has_segments()) return std::nullopt;
     const std::scoped_lock lock(mutex_);
     if (segments_.empty()) return std::nullopt;
@@ -90,14 +90,14 @@ std::optional<WorkBoard::Segment> WorkBoard::take_segment() {
     return segment;
 }
 
-void WorkBoard::hand_over(Feeds feeds) {
+void WorkQueue::hand_over(Feeds feeds) {
     const std::scoped_lock lock(mutex_);
     handed_over_.push_back(std::move(feeds));
     handed_count_ = handed_over_.size();
     changed_.notify_one();
 }
 
-WorkBoard::Feeds WorkBoard::take_handed_over() {
+WorkQueue::Feeds WorkQueue::take_handed_over() {
     if (handed_count_.load(std::memory_order_relaxed) == 0) return {};
     const std::scoped_lock lock(mutex_);
     if (handed_over_.empty()) return {};
@@ -107,17 +107,17 @@ WorkBoard::Feeds WorkBoard::take_handed_over() {
     return feeds;
 }
 
-void WorkBoard::complete(Ticket& ticket) {
+void WorkQueue::complete(Ticket& ticket) {
     for (Ticket* follower : hard_links_.share(ticket)) complete(*follower);
-    if (ticket.holds_head) {
+    if (ticket.holds_hdd_slot) {
         const std::scoped_lock lock(mutex_);
-        --head_holders_;
+        --hdd_slots_taken_;
         changed_.notify_one();
     }
     mark_done(ticket);
 }
 
-void WorkBoard::mark_done(Ticket& ticket) {
+void WorkQueue::mark_done(Ticket& ticket) {
     const Ticket* const address = &ticket;  // the ticket may be gone once it is done
     ticket.done = true;
     if (awaited_ != address) return;
@@ -125,13 +125,13 @@ void WorkBoard::mark_done(Ticket& ticket) {
     changed_.notify_all();
 }
 
-bool WorkBoard::has_work() const {
+bool WorkQueue::has_work() const {
     return may_open_more() || !segments_.empty() || !handed_over_.empty() ||
            std::any_of(big_.begin(), big_.end(),
                        [&](const BigFile& file) { return may_start(file); });
 }
 
-void WorkBoard::wait(const Ticket* awaited) {
+void WorkQueue::wait(const Ticket* awaited) {
     std::unique_lock lock(mutex_);
     const auto ready = [&] {
         return closed() || has_work() || (awaited != nullptr && awaited->done);
@@ -149,14 +149,14 @@ void WorkBoard::wait(const Ticket* awaited) {
     --idle_;
 }
 
-void WorkBoard::close(std::exception_ptr failure) {
+void WorkQueue::close(std::exception_ptr failure) {
     const std::scoped_lock lock(mutex_);
     if (!failure_) failure_ = std::move(failure);
     closed_ = true;
     changed_.notify_all();
 }
 
-void WorkBoard::rethrow_failure() {
+void WorkQueue::rethrow_failure() {
     if (!closed()) return;
     const std::scoped_lock lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);

@@ -1,4 +1,4 @@
-#include "ops/revision.hpp"
+#include "ops/update_plan.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -6,18 +6,18 @@
 
 namespace fhash {
 
-void Revision::add(std::optional<Entry> recorded, std::optional<Entry> found) {
+void UpdatePlan::add(std::optional<Entry> recorded, std::optional<Entry> found) {
     if (recorded && found) {
         in_place_.emplace_back(std::move(*recorded), std::move(*found));
     } else if (recorded) {
-        strays_.missing.push_back(std::move(*recorded));
+        unmatched_.missing.push_back(std::move(*recorded));
     } else if (found) {
-        strays_.added.push_back(std::move(*found));
+        unmatched_.added.push_back(std::move(*found));
     }
 }
 
-std::vector<Verdict> Revision::settle() {
-    std::vector<Match> steps = strays_.match();
+std::vector<Verdict> UpdatePlan::settle() {
+    std::vector<Match> steps = unmatched_.match();
     for (const auto& [recorded, found] : in_place_) steps.push_back({&recorded, &found});
     std::vector<Verdict> verdicts;
     verdicts.reserve(steps.size());
@@ -36,7 +36,7 @@ std::vector<Verdict> Revision::settle() {
 
 // What is missing may have moved into a new folder that cannot be read. Until it can, neither the
 // folder nor the deletions are recorded.
-void Revision::hold_back_deletions(std::vector<Match>& steps, std::vector<Verdict>& verdicts) {
+void UpdatePlan::hold_back_deletions(std::vector<Match>& steps, std::vector<Verdict>& verdicts) {
     const auto is_closed_folder = [](const Match& step) {
         return step.before == nullptr && step.after->type == FileType::dir &&
                !step.after->error.empty();
@@ -55,7 +55,7 @@ void Revision::hold_back_deletions(std::vector<Match>& steps, std::vector<Verdic
 
 // A rotten file that moved looks like a deletion and a new file or, if it landed on another, like
 // an edit. Its size and mtime give it away, and it is judged against what was recorded for it.
-void Revision::trace_damaged_moves(std::vector<Match>& steps) {
+void UpdatePlan::trace_damaged_moves(std::vector<Match>& steps) {
     for (const auto& [before, after, implied] : steps) {
         if (before != nullptr && after != nullptr) {
             const bool in_place = before->path == after->path;
@@ -86,7 +86,7 @@ void Revision::trace_damaged_moves(std::vector<Match>& steps) {
     }
 }
 
-Verdict Revision::apply(const Match& step) {
+Verdict UpdatePlan::apply(const Match& step) {
     if (step.after == nullptr) return step.verdict();
     Entry entry = *step.after;
     const Entry* const before = step.before;
@@ -114,7 +114,7 @@ Verdict Revision::apply(const Match& step) {
     return verdict;
 }
 
-void Revision::write(ManifestReader& old, EntryWriter& writer) const {
+void UpdatePlan::write(ManifestReader& old, EntryWriter& writer) const {
     const auto put = [&](const std::optional<Entry>& entry) {
         if (!entry) return;
         if (const auto error = writer.add(*entry)) throw Failure(entry->path, *error);

@@ -1,4 +1,4 @@
-#include "pipeline/helpers.hpp"
+#include "pipeline/thread_group.hpp"
 
 #include <sched.h>
 
@@ -20,7 +20,7 @@ cpu_set_t another_cpu(const cpu_set_t& allowed, std::size_t nth) {
 }
 
 void* run(void* start) {
-    const auto& [work, allowed] = *static_cast<const Helpers::Start*>(start);
+    const auto& [work, allowed] = *static_cast<const ThreadGroup::Start*>(start);
     if (CPU_COUNT(&allowed) > 0) sched_setaffinity(0, sizeof allowed, &allowed);
     work();
     return nullptr;
@@ -28,14 +28,14 @@ void* run(void* start) {
 
 }  // namespace
 
-Helpers::Helpers(std::function<void()> work) : start_{std::move(work), {}} {
+ThreadGroup::ThreadGroup(std::function<void()> work) : start_{std::move(work), {}} {
     if (sched_getaffinity(0, sizeof start_.allowed, &start_.allowed) != 0)
         CPU_ZERO(&start_.allowed);
 }
 
 // Linux may put a new thread on its parent's CPU and leave it there for many milliseconds, which
 // is all that a small tree takes. So each is born on a CPU of its own, and then set free.
-void Helpers::grow_to(std::size_t count) {
+void ThreadGroup::grow_to(std::size_t count) {
     while (!refused_ && threads_.size() < count) {
         threads_.reserve(count);
         pthread_attr_t placed{};
@@ -52,7 +52,7 @@ void Helpers::grow_to(std::size_t count) {
     }
 }
 
-void Helpers::join() {
+void ThreadGroup::join() {
     for (const pthread_t thread : threads_) pthread_join(thread, nullptr);
     threads_.clear();
 }

@@ -1,4 +1,4 @@
-#include "pipeline/engine.hpp"
+#include "pipeline/read_context.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -24,7 +24,7 @@ constexpr std::size_t mapped_bytes_in_all = 48 * mib;
 
 }  // namespace
 
-Engine::Engine(ReadOptions options, Notify notify)
+ReadContext::ReadContext(ReadOptions options, Notify notify)
     : options_(std::move(options)), notify_(std::move(notify)) {
     const std::size_t wanted =
         options_.jobs > 0 ? options_.jobs : std::min(usable_cpus(), limits::jobs);
@@ -36,19 +36,19 @@ Engine::Engine(ReadOptions options, Notify notify)
     files_per_job_ = spare / jobs_ - folders_per_job;
 }
 
-bool Engine::should_map(std::uint64_t file_size) const {
+bool ReadContext::should_map(std::uint64_t file_size) const {
     if (options_.bypass_cache || options_.io == IoMethod::read) return false;
     if (options_.io == IoMethod::mmap) return file_size > 0;
     // A whole window at once would make a limited rate come in bursts.
     return file_size >= smallest_mapped_file && options_.bytes_per_second == 0;
 }
 
-std::size_t Engine::window_size(std::size_t lanes) const {
+std::size_t ReadContext::window_size(std::size_t lanes) const {
     return std::clamp<std::size_t>(std::bit_floor(mapped_bytes_in_all / (jobs_ * lanes)), 256 * kib,
                                    8 * mib);
 }
 
-KernelChoice& Engine::choice(const Algorithm& algorithm) {
+KernelChoice& ReadContext::choice(const Algorithm& algorithm) {
     const std::scoped_lock lock(mutex_);
     const auto [found, is_new] = kernels_.try_emplace(&algorithm, algorithm, options_.kernel);
     KernelChoice& choice = found->second.choice;
@@ -62,7 +62,7 @@ KernelChoice& Engine::choice(const Algorithm& algorithm) {
     return choice;
 }
 
-void Engine::record(const Scheduler& scheduler) {
+void ReadContext::record(const Scheduler& scheduler) {
     const std::scoped_lock lock(mutex_);
     std::vector<KernelUse>& totals = kernels_.at(&scheduler.choice().algorithm()).use;
     for (std::size_t k = 0; k < totals.size(); ++k) {
@@ -71,7 +71,7 @@ void Engine::record(const Scheduler& scheduler) {
     }
 }
 
-std::vector<Engine::KernelTotal> Engine::kernel_totals() const {
+std::vector<ReadContext::KernelTotal> ReadContext::kernel_totals() const {
     const std::scoped_lock lock(mutex_);
     std::vector<KernelTotal> totals;
     for (const auto& [algorithm, known] : kernels_) {
@@ -83,7 +83,7 @@ std::vector<Engine::KernelTotal> Engine::kernel_totals() const {
     return totals;
 }
 
-void Engine::count_read(std::uint64_t bytes) {
+void ReadContext::count_read(std::uint64_t bytes) {
     bytes_read_.fetch_add(bytes, std::memory_order_relaxed);
     if (options_.bytes_per_second == 0) return;
 

@@ -11,9 +11,9 @@ namespace fhash::coreutils {
 ///
 /// Lines are gathered into writes that a pipe keeps whole, so that processes which share one, as
 /// under xargs -P, never break each other's lines. A message never overtakes a result.
-class Voice {
+class GnuOutput {
 public:
-    Voice(std::string program, bool nul_terminated);
+    GnuOutput(std::string program, bool nul_terminated);
 
     /// `line` includes its terminator.
     void print(std::string_view line);

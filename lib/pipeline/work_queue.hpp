@@ -11,13 +11,13 @@
 namespace fhash {
 
 /// All the work that no worker holds, and the place where idle workers wait. Safe from any thread.
-class WorkBoard {
+class WorkQueue {
 public:
     /// Big files are not begun by whoever finds them, but shared out from here.
     struct BigFile {
         Ticket* ticket;
         std::uint64_t size;
-        bool moves_head;  // it is cold, on a spinning disk
+        bool is_rotational;  // it is cold, on a spinning disk
     };
     struct Segment {
         std::shared_ptr<MerkleFile> file;
@@ -25,7 +25,7 @@ public:
     };
     using Feeds = std::vector<std::unique_ptr<FileFeed>>;
 
-    explicit WorkBoard(const Engine& engine);
+    explicit WorkQueue(const ReadContext& context);
 
     void post_unopened(std::span<Ticket* const> tickets);
     /// Moves a fair share of the unopened files to `mine`, unless enough big ones are waiting.
@@ -75,7 +75,7 @@ private:
     std::deque<Ticket*> unopened_;
     std::deque<BigFile> big_;
     std::uint64_t big_bytes_ = 0;
-    std::size_t head_holders_ = 0;
+    std::size_t hdd_slots_taken_ = 0;
     std::deque<Segment> segments_;  // of each file, the next one
     std::vector<Feeds> handed_over_;
     std::exception_ptr failure_;

@@ -10,9 +10,9 @@ namespace fhash {
 
 /// Counts files for each operand of a manifest, to tell a disk that is not mounted from files that
 /// were deleted.
-class Census {
+class MountGuard {
 public:
-    explicit Census(const Scope& scope) : scope_(scope) {}
+    explicit MountGuard(const Scope& scope) : scope_(scope) {}
 
     void add_recorded(const Entry& entry) { add(entry, &Counts::recorded); }
     void add_found(const Entry& entry) { add(entry, &Counts::found); }

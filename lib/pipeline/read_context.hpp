@@ -25,7 +25,7 @@ struct ReadOptions {
 };
 
 /// What the threads of one run share: its settings, kernels and counters.
-class Engine {
+class ReadContext {
 public:
     struct KernelTotal {
         const Algorithm* algorithm;
@@ -33,7 +33,7 @@ public:
         KernelUse use;
     };
 
-    Engine(ReadOptions options, Notify notify);
+    ReadContext(ReadOptions options, Notify notify);
 
     const ReadOptions& options() const { return options_; }
     const Notify& notify() const { return notify_; }

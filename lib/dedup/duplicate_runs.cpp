@@ -1,9 +1,9 @@
-#include "dedup/matches.hpp"
+#include "dedup/duplicate_runs.hpp"
 
 namespace fhash::dedup {
 namespace {
 
-bool continues(const Match& run, const Match& next, const Inventory& inventory) {
+bool continues(const DuplicateRun& run, const DuplicateRun& next, const Inventory& inventory) {
     // The kernel refuses two ranges of one file that overlap.
     const std::uint64_t distance =
         std::max(run.target, run.source) - std::min(run.target, run.source);
@@ -15,12 +15,12 @@ bool continues(const Match& run, const Match& next, const Inventory& inventory) 
 
 }  // namespace
 
-void Matches::drain_runs(const Inventory& inventory,
-                         const std::function<void(const Match&)>& take) {
+void DuplicateRuns::drain_runs(const Inventory& inventory,
+                               const std::function<void(const DuplicateRun&)>& take) {
     if (spool_.size() == 0) return;
     const File& last = inventory.files().back();
-    Match run{};
-    drain_sorted(spool_, {0, last.position + last.status.size}, [&](const Match& match) {
+    DuplicateRun run{};
+    drain_sorted(spool_, {0, last.position + last.status.size}, [&](const DuplicateRun& match) {
         if (continues(run, match, inventory)) {
             run.length += match.length;
             return;
@@ -31,23 +31,24 @@ void Matches::drain_runs(const Inventory& inventory,
     take(run);
 }
 
-void Matches::drain_sorted(Spool<Match>& spool, Range targets,
-                           const std::function<void(const Match&)>& take) {
+void DuplicateRuns::drain_sorted(Spool<DuplicateRun>& spool, Range targets,
+                                 const std::function<void(const DuplicateRun&)>& take) {
     if (spool.size() <= sortable_) {
-        std::vector<Match> all;
+        std::vector<DuplicateRun> all;
         all.reserve(spool.size());
         spool.drain([&](auto some) { all.insert(all.end(), some.begin(), some.end()); });
         std::sort(all.begin(), all.end(),
-                  [](const Match& a, const Match& b) { return a.target < b.target; });
-        for (const Match& match : all) take(match);
+                  [](const DuplicateRun& a, const DuplicateRun& b) { return a.target < b.target; });
+        for (const DuplicateRun& match : all) take(match);
         return;
     }
     const std::uint64_t width = (targets.size() + fan_out - 1) / fan_out;
-    std::vector parts(fan_out, Spool<Match>(scratch_));
+    std::vector parts(fan_out, Spool<DuplicateRun>(scratch_));
     spool.drain([&](auto some) {
-        for (const Match& match : some) parts[(match.target - targets.begin) / width].add(match);
+        for (const DuplicateRun& match : some)
+            parts[(match.target - targets.begin) / width].add(match);
     });
-    for (Spool<Match>& part : parts) {
+    for (Spool<DuplicateRun>& part : parts) {
         drain_sorted(part, {targets.begin, targets.begin + width}, take);
         targets.begin += width;
     }

@@ -1,4 +1,4 @@
-#include "app/coreutils/voice.hpp"
+#include "app/coreutils/gnu_output.hpp"
 
 #include <unistd.h>
 
@@ -10,44 +10,44 @@
 
 namespace fhash::coreutils {
 
-Voice::Voice(std::string program, bool nul_terminated)
+GnuOutput::GnuOutput(std::string program, bool nul_terminated)
     : program_(std::move(program)), nul_terminated_(nul_terminated) {}
 
-void Voice::print(std::string_view line) {
+void GnuOutput::print(std::string_view line) {
     if (pending_.size() + line.size() > PIPE_BUF) flush();
     pending_ += line;
 }
 
-void Voice::flush() {
+void GnuOutput::flush() {
     if (pending_.empty()) return;
     if (auto error = write_all(STDOUT_FILENO, bytes_of(pending_))) write_error_ = std::move(error);
     pending_.clear();
 }
 
-void Voice::say(const std::string& message) {
+void GnuOutput::say(const std::string& message) {
     flush();
     if (write_all(STDERR_FILENO, bytes_of(program_ + ": " + message + '\n'))) failed_ = true;
 }
 
-void Voice::say_of(std::string_view name, const std::string& message) {
+void GnuOutput::say_of(std::string_view name, const std::string& message) {
     say(shell_quoted(name) + ": " + message);
 }
 
-void Voice::fail(const std::string& message) {
+void GnuOutput::fail(const std::string& message) {
     say(message);
     failed_ = true;
 }
 
-void Voice::fail_on(std::string_view name, const std::string& message) {
+void GnuOutput::fail_on(std::string_view name, const std::string& message) {
     say_of(name, message);
     failed_ = true;
 }
 
-void Voice::note_input_error(const Error& error) {
+void GnuOutput::note_input_error(const Error& error) {
     if (error.code == EBADF) closed_input_ = error;
 }
 
-int Voice::finish() {
+int GnuOutput::finish() {
     if (closed_input_) fail("standard input: " + closed_input_->message);
     flush();
     // Some file systems tell of a failed write only on closing.

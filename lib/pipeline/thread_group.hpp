@@ -8,12 +8,12 @@
 namespace fhash {
 
 /// Threads that work beside the one that starts them. They are joined when this ends.
-class Helpers {
+class ThreadGroup {
 public:
     /// `work` must not throw.
-    explicit Helpers(std::function<void()> work);
-    Helpers(const Helpers&) = delete;
-    ~Helpers() { join(); }
+    explicit ThreadGroup(std::function<void()> work);
+    ThreadGroup(const ThreadGroup&) = delete;
+    ~ThreadGroup() { join(); }
 
     /// If the system refuses a thread, fewer do the same work.
     void grow_to(std::size_t count);
