@@ -8,7 +8,6 @@
 namespace fhash {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::uint64_t most_complaints = 100;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr std::string_view dos_end_of_file = "\x1a";
@@ -20,18 +19,22 @@ char terminator_of(Input& input) {
     TextBlocks blocks(input);
     const std::string_view start = blocks.next();
     // A run of NULs is what a crash leaves in a file, and never what -z writes.
-    if (start.find('\0') != npos && start.find(std::string_view("\0\0", 2)) == npos) {
+    if (start.find('\0') != std::string_view::npos &&
+        start.find(std::string_view("\0\0", 2)) == std::string_view::npos) {
         const auto count = [&](char c) { return std::count(start.begin(), start.end(), c); };
         if (start.ends_with('\0') || count('\0') >= count('\n')) return '\0';
     }
-    return start.find('\n') == npos && start.find('\r') != npos ? '\r' : '\n';
+    return start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos
+               ? '\r'
+               : '\n';
 }
 
 bool is_clear_signed(Input& input) {
     TextBlocks blocks(input);
     const std::string_view start = blocks.next();
     const std::size_t at = start.find(message_begins);
-    return at != npos && (at == 0 || start[at - 1] == '\n' || start[at - 1] == '\r');
+    return at != std::string_view::npos &&
+           (at == 0 || start[at - 1] == '\n' || start[at - 1] == '\r');
 }
 
 /// Base64, or a header such as "Hash: SHA256".
@@ -61,7 +64,7 @@ std::optional<ListLines::Line> ListLines::next() {
         }
         if (!is_content(text)) continue;
         const std::string_view said = without_leading_blanks(text);
-        if (text.find('\0') != npos) {
+        if (text.find('\0') != std::string_view::npos) {
             complain(number(), "holds a NUL byte");
         } else if (!said.empty() && !said.starts_with('#') && said != dos_end_of_file) {
             return line_;

@@ -8,8 +8,6 @@
 namespace fhash {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// A line without its indentation, and without the backslash that announces escapes.
 struct SumLine {
     explicit SumLine(std::string_view line)
@@ -62,7 +60,8 @@ public:
         const SumLine line(given.text);
         const std::size_t open = line.text.find('(');
         const std::size_t close = line.text.rfind(')');
-        if (open == npos || close == npos || close < open) return std::nullopt;
+        if (open == std::string_view::npos || close == std::string_view::npos || close < open)
+            return std::nullopt;
         const std::string_view tag = trimmed(line.text.substr(0, open));
         const std::string_view rest = trimmed(line.text.substr(close + 1));
         if (tag.empty() || !rest.starts_with('=')) return std::nullopt;

@@ -8,8 +8,6 @@
 namespace fhash {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 using Fields = std::vector<std::string>;
 
 /// The properties of one result of Get-FileHash.
@@ -66,7 +64,7 @@ public:
         if (labelled(text).property != nullptr) return parse_labelled(line);
         if (take_columns(text)) return heading();
         if (columns_.empty()) return std::nullopt;
-        if (text.find_first_not_of("-,;\t ") == npos) return heading();
+        if (text.find_first_not_of("-,;\t ") == std::string_view::npos) return heading();
 
         Fields fields = split(text, separator_, columns_.size());
         if (fields.size() != columns_.size()) return std::nullopt;
