@@ -10,6 +10,7 @@ endif()
 option(FHASH_ASM "Build the x86-64 assembly kernels" ${on_x86_64})
 option(FHASH_STATIC "Link one static binary" OFF)
 option(FHASH_TESTS "Build the tests" OFF)
+option(FHASH_UNITY "Compile each folder as one file: a faster first build, slower rebuilds" OFF)
 option(FHASH_WERROR "Treat compiler warnings as errors" OFF)
 option(FHASH_FUZZ "Instrument the parsers for libFuzzer; needs Clang and a sanitizer" OFF)
 set(FHASH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -28,6 +29,8 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wconversi
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 sees an overlap in every "literal" + std::string (GCC bug 105329).
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  # With a precompiled header, the same false alarm comes under two more names.
+  set(pch_options -Wno-stringop-overflow -Wno-array-bounds)
 endif()
 if(FHASH_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror>)
@@ -41,14 +44,32 @@ if(FHASH_STATIC)
 endif()
 
 find_package(Threads REQUIRED)
+find_package(fmt 8 REQUIRED)
+
+# Most of a file's compile time goes to the standard library's headers and templates. A unity build
+# pays that once for each folder, and a precompiled header saves the parsing.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(fhash_standard_headers
+  <algorithm> <array> <atomic> <charconv> <chrono> <condition_variable> <deque> <functional> <map>
+  <memory> <mutex> <optional> <set> <span> <string> <thread> <unordered_map> <variant> <vector>)
+# ccache does not cache what uses a precompiled header, and sanitizer options differ by target.
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT FHASH_SANITIZE)
+  file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+  add_library(fhash_pch OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(fhash_pch PRIVATE Threads::Threads)
+  target_precompile_headers(fhash_pch PRIVATE ${fhash_standard_headers})
+endif()
+
+function(fhash_speed_up_build target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FHASH_UNITY})
+  if(TARGET fhash_pch)
+    target_precompile_headers(${target} REUSE_FROM fhash_pch)
+    target_compile_options(${target} PRIVATE ${pch_options})
+  endif()
+endfunction()
 
 add_subdirectory(kernels)
 add_subdirectory(lib)
-if(FHASH_SANITIZE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # These builds start from nothing in CI. With ccache, a precompiled header would spoil the cache.
-  target_precompile_headers(fhash_base PUBLIC <algorithm> <array> <chrono> <functional> <map>
-                            <memory> <mutex> <optional> <span> <string> <variant> <vector>)
-endif()
 add_subdirectory(app)
 include(scripts/packaging.cmake)
 add_subdirectory(scripts/benchmark)

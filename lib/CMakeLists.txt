@@ -13,24 +13,44 @@ fhash_import(utf8proc utf8proc.h)
 fhash_import(xxhash xxhash.h)
 find_package(nlohmann_json 3.10 REQUIRED)
 
-# One target for each layer. A layer sees only the layers that it names.
+# fmt is compiled in: loading it as a shared library takes longer than hashing a small tree.
+if(fmt_VERSION_MAJOR EQUAL 9)
+  add_library(fhash_fmt STATIC fmt.cpp)
+  target_include_directories(fhash_fmt SYSTEM PUBLIC
+    $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  # What fmt.cpp must instantiate differs by version. Header-only mode is only slower to build.
+  add_library(fhash_fmt INTERFACE)
+  target_link_libraries(fhash_fmt INTERFACE fmt::fmt-header-only)
+endif()
+
+# fhash_layer(NAME [USES layer...] [ONLY] [LIBRARIES library...]) builds the folder NAME.
+# It may include the layers that it USES and, unless ONLY is given, all that those may include.
+# scripts/check-layers reads these calls and enforces that.
 function(fhash_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer ONLY "" "USES;LIBRARIES")
+  list(TRANSFORM layer_USES PREPEND fhash_)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(fhash_${name} STATIC ${sources})
   target_include_directories(fhash_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(fhash_${name} ${ARGN})
+  target_link_libraries(fhash_${name}
+    PUBLIC ${layer_USES} fhash_fmt Threads::Threads PRIVATE ${layer_LIBRARIES})
+  fhash_speed_up_build(fhash_${name})
+  set(fhash_layers ${fhash_layers} ${name} PARENT_SCOPE)
 endfunction()
 
-fhash_layer(base PUBLIC Threads::Threads)
-fhash_layer(hash PUBLIC fhash_base fhash_kernels)
-fhash_layer(fs PUBLIC fhash_base)
-fhash_layer(text PUBLIC fhash_fs PRIVATE nlohmann_json::nlohmann_json sodium utf8proc)
-fhash_layer(sign PUBLIC fhash_text fhash_hash PRIVATE sodium)
-fhash_layer(entry PUBLIC fhash_hash fhash_fs PRIVATE xxhash)
-fhash_layer(pipeline PUBLIC fhash_hash fhash_fs)
-fhash_layer(walk PUBLIC fhash_entry fhash_pipeline fhash_sign)
-fhash_layer(manifest PUBLIC fhash_entry fhash_text PRIVATE nlohmann_json::nlohmann_json)
-fhash_layer(lists PUBLIC fhash_entry fhash_text PRIVATE utf8proc)
-fhash_layer(compare PUBLIC fhash_entry fhash_text)
-fhash_layer(dedup PUBLIC fhash_walk PRIVATE xxhash)
-fhash_layer(ops PUBLIC fhash_compare fhash_walk fhash_manifest fhash_lists)
+fhash_layer(base)
+fhash_layer(hash USES base kernels)
+fhash_layer(fs USES base)
+fhash_layer(text USES fs LIBRARIES nlohmann_json::nlohmann_json sodium utf8proc)
+fhash_layer(sign USES text hash LIBRARIES sodium)
+fhash_layer(entry USES hash fs LIBRARIES xxhash)
+fhash_layer(pipeline USES entry)
+fhash_layer(walk USES pipeline sign text)
+fhash_layer(manifest USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_json)
+fhash_layer(lists USES pipeline sign text LIBRARIES utf8proc)
+fhash_layer(compare USES entry base ONLY)
+fhash_layer(dedup USES walk LIBRARIES xxhash)
+fhash_layer(ops USES compare walk manifest lists)
+
+set(fhash_layers ${fhash_layers} PARENT_SCOPE)

@@ -5,24 +5,34 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(fhash_test_support OBJECT ${support})
 target_include_directories(fhash_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(fhash_test_support PUBLIC fhash_hash Catch2::Catch2 OpenSSL::Crypto)
+# Optimising Catch2's macros takes far longer than running them.
+target_compile_options(fhash_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 
-# One Catch2 program for each layer, from the folder of the same name.
-function(fhash_unit_tests layer)
-  file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  add_executable(${layer}_tests ${sources})
-  # Optimising Catch2's macros takes far longer than running them.
-  target_compile_options(${layer}_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-  target_link_libraries(${layer}_tests PRIVATE fhash_test_support fhash_${layer})
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(fhash_test_pch OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(fhash_test_pch PRIVATE fhash_test_support)
+target_precompile_headers(fhash_test_pch PRIVATE support/catch.hpp ${fhash_standard_headers})
+
+# fhash_unit_tests(NAME layer...) makes the program NAME_tests from the layers' folders.
+function(fhash_unit_tests name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  list(TRANSFORM ARGN PREPEND fhash_ OUTPUT_VARIABLE layers)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name}_tests ${sources})
+  target_link_libraries(${name}_tests PRIVATE fhash_test_support ${layers})
+  target_precompile_headers(${name}_tests REUSE_FROM fhash_test_pch)
   if(FHASH_SANITIZE)
     set(selection "~[long]")
   endif()
-  add_test(NAME ${layer} COMMAND ${layer}_tests ${selection})
+  add_test(NAME ${name} COMMAND ${name}_tests ${selection})
 endfunction()
-target_compile_options(fhash_test_support PRIVATE -O0)
 
+# The tests of kernels and hash run long, so they are programs of their own, for ctest to run at once.
 include(kernels/tests.cmake)
-fhash_unit_tests(base)
-fhash_unit_tests(hash)
+fhash_unit_tests(hash hash)
+set(other_layers ${fhash_layers})
+list(REMOVE_ITEM other_layers hash)
+fhash_unit_tests(lib ${other_layers})
 
 # Compiled in every build, so that it cannot go stale; linked only where libFuzzer is.
 add_library(fuzz_targets OBJECT fuzz/parsers.cpp)

@@ -1,4 +1,4 @@
-fhash_unit_tests(kernels)
+fhash_unit_tests(kernels kernels)
 
 if(FHASH_ASM)
   enable_language(ASM_NASM)
