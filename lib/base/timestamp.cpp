@@ -1,5 +1,7 @@
 #include "base/timestamp.hpp"
 
+#include <fmt/core.h>
+
 #include <chrono>
 #include <cstdlib>
 #include <ctime>
@@ -16,36 +18,74 @@ namespace chrono = std::chrono;
 constexpr std::int64_t era_years = 400;
 constexpr std::int64_t era_seconds = 146'097LL * 86'400;
 
-void append_padded(std::string& out, std::int64_t number, std::size_t width, char after) {
-    const std::string digits = std::to_string(number);
-    if (digits.size() < width) out.append(width - digits.size(), '0');
-    out.append(digits) += after;
+/// A fixed-width decimal field of the text form.
+struct Field {
+    std::size_t offset;
+    std::size_t digits;
+};
+
+// Every manifest entry has a timestamp, so these fields are read and written in place: fmt and
+// from_chars take several times as long.
+constexpr std::string_view seconds_layout = "0000-00-00T00:00:00Z";
+constexpr std::string_view nanoseconds_layout = "0000-00-00T00:00:00.000000000Z";
+constexpr Field year_field{0, 4};
+constexpr Field month_field{5, 2};
+constexpr Field day_field{8, 2};
+constexpr Field hour_field{11, 2};
+constexpr Field minute_field{14, 2};
+constexpr Field second_field{17, 2};
+constexpr Field nanosecond_field{20, 9};
+
+void write_field(char* text, Field field, std::uint32_t value) {
+    for (std::size_t i = field.digits; i-- > 0; value /= 10)
+        text[field.offset + i] = static_cast<char>('0' + value % 10);
 }
 
-std::string date_and_time(std::int64_t seconds, char after) {
-    const chrono::sys_seconds moment{chrono::seconds(seconds % era_seconds)};
-    const auto midnight = chrono::floor<chrono::days>(moment);
-    const chrono::year_month_day date(midnight);
-    const chrono::hh_mm_ss time(moment - midnight);
-    const std::int64_t year = static_cast<int>(date.year()) + seconds / era_seconds * era_years;
+/// Clears `valid` unless `digits`, at most nine, are all decimal digits.
+std::uint32_t read_digits(std::string_view digits, bool& valid) {
+    std::uint32_t value = 0;
+    for (const char c : digits) {
+        const auto digit = static_cast<std::uint32_t>(c - '0');
+        valid &= digit < 10;
+        value = value * 10 + digit;
+    }
+    return value;
+}
 
-    std::string text = year < 0 ? "-" : "";
-    text.reserve(32);
-    append_padded(text, std::abs(year), 4, '-');
-    append_padded(text, static_cast<unsigned>(date.month()), 2, '-');
-    append_padded(text, static_cast<unsigned>(date.day()), 2, 'T');
-    append_padded(text, time.hours().count(), 2, ':');
-    append_padded(text, time.minutes().count(), 2, ':');
-    append_padded(text, time.seconds().count(), 2, after);
+std::string format_timestamp(Timestamp moment, std::string_view layout) {
+    const chrono::sys_seconds in_era{chrono::seconds(moment.seconds % era_seconds)};
+    const auto midnight = chrono::floor<chrono::days>(in_era);
+    const chrono::year_month_day date(midnight);
+    const auto time = static_cast<std::uint32_t>((in_era - midnight).count());
+    const std::int64_t year =
+        static_cast<int>(date.year()) + moment.seconds / era_seconds * era_years;
+
+    std::string text(layout);
+    char* const out = text.data();
+    write_field(out, month_field, static_cast<unsigned>(date.month()));
+    write_field(out, day_field, static_cast<unsigned>(date.day()));
+    write_field(out, hour_field, time / 3600);
+    write_field(out, minute_field, time / 60 % 60);
+    write_field(out, second_field, time % 60);
+    if (layout.size() == nanoseconds_layout.size())
+        write_field(out, nanosecond_field, moment.nanoseconds);
+    if (year >= 0 && year <= 9999) {
+        write_field(out, year_field, static_cast<std::uint32_t>(year));
+    } else {
+        text.replace(0, year_field.digits,
+                     fmt::format("{}{:04}", year < 0 ? "-" : "", std::abs(year)));
+    }
     return text;
 }
 
 /// `text` is empty, or a point and one to nine digits.
-std::optional<std::uint32_t> parse_fraction(std::string_view text) {
+std::uint32_t read_fraction(std::string_view text, bool& valid) {
     if (text.empty()) return 0;
-    if (text[0] != '.' || text.size() > 10) return std::nullopt;
-    auto nanoseconds = parse_number<std::uint32_t>(text.substr(1));
-    for (std::size_t size = text.size(); nanoseconds && size < 10; ++size) *nanoseconds *= 10;
+    valid &= text[0] == '.' && text.size() > 1 && text.size() <= 1 + nanosecond_field.digits;
+    const std::string_view digits = text.substr(1, nanosecond_field.digits);
+    std::uint32_t nanoseconds = read_digits(digits, valid);
+    for (std::size_t size = digits.size(); size < nanosecond_field.digits; ++size)
+        nanoseconds *= 10;
     return nanoseconds;
 }
 
@@ -72,30 +112,32 @@ Timestamp Timestamp::now() {
 }
 
 std::optional<Timestamp> Timestamp::parse(std::string_view text) {
-    constexpr std::string_view shape = "-MM-DDThh:mm:ss";
+    constexpr std::size_t month_to_second = std::string_view("-MM-DDThh:mm:ss").size();
     const auto zone = take_zone(text);
     const std::size_t year_end = text.find('-', 1);
     if (year_end == std::string_view::npos || !zone) return std::nullopt;
     const std::string_view rest = text.substr(year_end);
-    if (rest.size() < shape.size()) return std::nullopt;
+    if (rest.size() < month_to_second) return std::nullopt;
 
     bool valid = true;
-    const auto field = [&](std::size_t at, unsigned limit) {
-        const unsigned value = parse_number<unsigned>(rest.substr(at + 1, 2)).value_or(limit);
-        valid &= rest[at] == shape[at] && value < limit;
+    const auto read_field = [&](Field field, unsigned limit) {
+        const std::size_t at = field.offset - year_field.digits;
+        const unsigned value = read_digits({&rest[at], field.digits}, valid);
+        valid &= rest[at - 1] == seconds_layout[field.offset - 1] && value < limit;
         return value;
     };
-    const chrono::month month(field(0, 13));
-    const chrono::day day(field(3, 32));
-    const std::int64_t time = field(6, 24) * 3600 + field(9, 60) * 60 + field(12, 60);
+    const chrono::month month(read_field(month_field, 13));
+    const chrono::day day(read_field(day_field, 32));
+    const std::int64_t time = read_field(hour_field, 24) * 3600 +
+                              read_field(minute_field, 60) * 60 + read_field(second_field, 60);
+    const std::uint32_t nanoseconds = read_fraction(rest.substr(month_to_second), valid);
     const auto year = parse_number<std::int64_t>(text.substr(0, year_end));
-    const auto nanoseconds = parse_fraction(rest.substr(shape.size()));
-    if (!valid || !year || !nanoseconds) return std::nullopt;
+    if (!valid || !year) return std::nullopt;
 
     const auto date = chrono::year(static_cast<int>(*year % era_years)) / month / day;
     if (!date.ok()) return std::nullopt;
     const auto midnight = chrono::sys_seconds(chrono::sys_days(date)).time_since_epoch().count();
-    // Counting from near zero lets the two ends of the range through without overflow.
+    // Split into eras and seconds so that the extremes of int64 do not overflow on the way.
     const std::int64_t within = midnight + time - *zone;
     std::int64_t eras = *year / era_years + within / era_seconds;
     std::int64_t seconds = within % era_seconds;
@@ -107,15 +149,13 @@ std::optional<Timestamp> Timestamp::parse(std::string_view text) {
         __builtin_add_overflow(eras, seconds, &seconds)) {
         return std::nullopt;
     }
-    return Timestamp{seconds, *nanoseconds};
+    return Timestamp{seconds, nanoseconds};
 }
 
-std::string Timestamp::to_seconds() const { return date_and_time(seconds, 'Z'); }
+std::string Timestamp::to_seconds() const { return format_timestamp(*this, seconds_layout); }
 
 std::string Timestamp::to_nanoseconds() const {
-    std::string text = date_and_time(seconds, '.');
-    append_padded(text, nanoseconds, 9, 'Z');
-    return text;
+    return format_timestamp(*this, nanoseconds_layout);
 }
 
 Timestamp creation_time() {
