@@ -1,5 +1,7 @@
 #include "app/cli/command_line.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 
 #include "base/error.hpp"
@@ -82,9 +84,8 @@ Separated separate(const CLI::App& app, std::span<const std::string> arguments) 
     return result;
 }
 
-std::string padded(std::string text, std::size_t width) {
-    text.resize(std::max(width, text.size() + 1), ' ');
-    return text;
+std::string option_help(const std::string& usage, std::string_view help) {
+    return fmt::format("  {:25} {}\n", usage, help);
 }
 
 }  // namespace
@@ -109,28 +110,25 @@ std::optional<Operands> parse_command_line(const CommandInfo& command, const Opt
 }
 
 std::string command_help(const CommandInfo& command, const Options& options) {
-    const std::string name(command.name);
-    std::string help = "Usage: fhash " + name + " [OPTION...] " + std::string(command.operands) +
-                       "\n" + std::string(command.summary) + ".\n\nOptions:\n";
+    std::string help = fmt::format("Usage: fhash {} [OPTION...] {}\n{}.\n\nOptions:\n",
+                                   command.name, command.operands, command.summary);
     for (const Option& option : options) {
         std::string names = option.names.starts_with("--") ? "    " + option.names : option.names;
         if (const std::size_t comma = names.find(','); comma != std::string::npos)
             names.insert(comma + 1, " ");
-        help += padded("  " + names + " " + option.placeholder, 28) + option.help + '\n';
+        help += option_help(names + " " + option.placeholder, option.help);
     }
-    help += padded("  -h, --help", 28) + "Show this help\n";
-    return help + "\nExamples:\n" + std::string(command.examples) + "\nMore: man fhash-" + name +
-           '\n';
+    help += option_help("-h, --help", "Show this help");
+    return help +
+           fmt::format("\nExamples:\n{}\nMore: man fhash-{}\n", command.examples, command.name);
 }
 
 std::string program_help() {
     std::string help =
         "Usage: fhash COMMAND [OPTION...] [OPERAND...]\nHash file trees, verify them, and find "
         "duplicate files and chunks.\n\nCommands:\n";
-    for (const CommandInfo* command : commands()) {
-        help +=
-            padded("  " + std::string(command->name), 11) + std::string(command->summary) + '\n';
-    }
+    for (const CommandInfo* command : commands())
+        help += fmt::format("  {:8} {}\n", command->name, command->summary);
     return help + R"(
 Examples:
   fhash sum dir/                     print what sha256sum would

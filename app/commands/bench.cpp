@@ -1,5 +1,6 @@
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <cstdio>
 
 #include "app/cli/options.hpp"
 #include "app/terminal/console.hpp"
@@ -160,17 +161,11 @@ std::string as_json(const Results& results) {
 }
 
 std::string cell(std::optional<double> value, int width, int decimals) {
-    if (!value) return std::string(width - 1, ' ') + '-';
-    std::array<char, 32> text{};
-    std::snprintf(text.data(), text.size(), "%*.*f", width, decimals, *value);
-    return text.data();
+    return value ? fmt::format("{:{}.{}f}", *value, width, decimals)
+                 : fmt::format("{:>{}}", '-', width);
 }
 
-std::string label(std::string_view name) {
-    std::string text(name);
-    text.resize(14, ' ');
-    return text;
-}
+std::string label(std::string_view name) { return fmt::format("{:14.14}", name); }
 
 std::string cost_cells(const Figures& figures) {
     return cell(figures.cycles_per_byte, 7, 2) + cell(figures.relative, 7, 2);
@@ -185,8 +180,8 @@ std::string legend(const Results& results) {
                        "\nMB/s: on one core, the median of " + counted(results.rounds(), "round") +
                        "\nc/B:  ";
     if (const auto rate = results.cycles_per_second()) {
-        text += "cycles per byte of the time-stamp counter (" + cell(*rate / 1e6, 0, 0) +
-                " MHz), not of the core";
+        text += fmt::format(
+            "cycles per byte of the time-stamp counter ({:.0f} MHz), not of the core", *rate / 1e6);
     } else {
         text += "not known, as no cycle counter can be read here";
     }
@@ -199,7 +194,7 @@ std::string kernel_table(const Results& results, const Console& console) {
                        " 4 KiB messages, MB/s by set      256K set       one long message\n" +
                        label("");
     for (const Workload& load : std::span(workloads).first(long_message)) {
-        text += std::string(7 - load.name.size(), ' ').append(load.name);
+        text += fmt::format("{:>7}", load.name);
     }
     text += "    c/B      x     MB/s    c/B      x\n";
     const Algorithm* current = nullptr;

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "app/cli/options.hpp"
 #include "app/terminal/console.hpp"
 #include "base/text.hpp"
@@ -43,17 +45,18 @@ std::string as_json() {
 std::string as_text(const Console& console) {
     constexpr std::size_t indent = 15;
     constexpr std::size_t width = 79;
-    std::string text = "CPU: " + printable(kernels::cpu_model()) + ", " +
-                       std::to_string(usable_cpus()) + " usable\nFeatures:";
+    std::string text = fmt::format("CPU: {}, {} usable\nFeatures:", printable(kernels::cpu_model()),
+                                   usable_cpus());
     for (const std::string& feature : cpu_feature_names()) text += " " + feature;
     text += "\n\nAlgorithms and their kernels; those in brackets need another CPU:\n";
     for (const Algorithm& algorithm : algorithms()) {
-        text += console.paint(Colour::bold, algorithm.name) +
-                std::string(indent - 1 - algorithm.name.size(), ' ');
+        // Padded apart from the name, because colour codes take no room.
+        text += fmt::format("{}{:{}}", console.paint(Colour::bold, algorithm.name), "",
+                            indent - 1 - algorithm.name.size());
         std::size_t column = indent;
         const auto add = [&](const std::string& word, std::optional<Colour> colour) {
             if (column + word.size() > width) {
-                text += '\n' + std::string(indent - 1, ' ');
+                text += fmt::format("\n{:{}}", "", indent - 1);
                 column = indent;
             }
             text += ' ' + (colour ? console.paint(*colour, word) : word);

@@ -1,8 +1,8 @@
 #include "base/units.hpp"
 
-#include <array>
+#include <fmt/core.h>
+
 #include <cctype>
-#include <cstdio>
 #include <optional>
 
 #include "base/text.hpp"
@@ -36,13 +36,6 @@ std::optional<std::uint64_t> scaled(std::string_view number, std::uint64_t facto
     return *whole * factor + fraction;
 }
 
-template <class... Values>
-std::string formatted(const char* format, Values... values) {
-    std::array<char, 64> text{};
-    std::snprintf(text.data(), text.size(), format, values...);
-    return text.data();
-}
-
 }  // namespace
 
 Result<std::uint64_t> parse_size(std::string_view text) {
@@ -74,19 +67,19 @@ Result<Seconds> parse_duration(std::string_view text) {
 }
 
 std::string format_size(std::uint64_t bytes) {
-    if (bytes < 1024) return std::to_string(bytes) + " B";
+    if (bytes < 1024) return fmt::format("{} B", bytes);
     auto value = static_cast<double>(bytes) / 1024;
     const char* prefix = "KMGTPE";
     for (; value >= 1023.95; value /= 1024) ++prefix;
-    return formatted("%.1f %ciB", value, *prefix);
+    return fmt::format("{:.1f} {}iB", value, *prefix);
 }
 
 std::string format_duration(Seconds duration) {
-    if (duration.count() < 10) return formatted("%.2f s", duration.count());
+    if (duration.count() < 10) return fmt::format("{:.2f} s", duration.count());
     const auto seconds = static_cast<long long>(duration.count());
-    if (seconds < 60) return formatted("%lld s", seconds);
-    if (seconds < 3600) return formatted("%lldm %02llds", seconds / 60, seconds % 60);
-    return formatted("%lldh %02lldm", seconds / 3600, seconds / 60 % 60);
+    if (seconds < 60) return fmt::format("{} s", seconds);
+    if (seconds < 3600) return fmt::format("{}m {:02}s", seconds / 60, seconds % 60);
+    return fmt::format("{}h {:02}m", seconds / 3600, seconds / 60 % 60);
 }
 
 }  // namespace fhash
