@@ -21,6 +21,8 @@ struct Option {
     std::string help;
     /// Called for each use, in order; for a flag, with "". Throws a Failure for a bad value.
     std::function<void(const std::string&)> take;
+    /// What shell completion offers as the value. If empty, it offers file names.
+    std::vector<std::string> values;
 };
 
 using Options = std::vector<Option>;

@@ -1,12 +1,10 @@
 #include "app/cli/completion.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "app/cli/options.hpp"
 #include "app/terminal/console.hpp"
 #include "base/text.hpp"
-#include "hash/kernel_choice.hpp"
 
 namespace fhash::app {
 namespace {
@@ -20,27 +18,6 @@ Words split_words(std::string_view text) {
         if (!word.empty()) words.emplace_back(word);
     }
     return words;
-}
-
-/// From help that ends as choice() writes it, in ": auto, mmap or read".
-Words listed_choices(std::string_view help) {
-    const std::size_t colon = help.rfind(": ");
-    Words words = split_words(colon == std::string_view::npos ? "" : help.substr(colon + 2));
-    if (words.size() < 3 || words.end()[-2] != "or") return {};
-    std::erase(words, "or");
-    return words;
-}
-
-Words values_of(const Option& option) {
-    std::set<std::string> names;
-    for (const Algorithm& algorithm : algorithms()) {
-        if (option.names.ends_with("--algorithm")) names.emplace(algorithm.name);
-        if (!option.names.ends_with("--kernel")) continue;
-        for (const auto& kernel : kernels_of(algorithm)) {
-            if (kernel.supported()) names.emplace(kernel.name);
-        }
-    }
-    return names.empty() ? listed_choices(option.help) : Words(names.begin(), names.end());
 }
 
 const Option* option_with_value(const Options& options, const std::string& name) {
@@ -74,7 +51,7 @@ std::string command_words(const Options& options, const std::string& previous,
     const Option* owner = option_with_value(options, attached ? typed.substr(0, equals) : previous);
     if (owner != nullptr) {
         const std::string prefix = attached ? typed.substr(0, equals + 1) : "";
-        for (const std::string& value : values_of(*owner))
+        for (const std::string& value : owner->values)
             lines += candidate(prefix + value, owner->placeholder);
     } else if (typed.starts_with('-')) {
         for (const Option& option : options) {

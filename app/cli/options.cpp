@@ -1,7 +1,10 @@
 #include "app/cli/options.hpp"
 
+#include <set>
+
 #include "app/terminal/password.hpp"
 #include "base/text.hpp"
+#include "hash/kernel_choice.hpp"
 #include "text/lines.hpp"
 
 namespace fhash::app {
@@ -48,8 +51,23 @@ Options concatenated(std::initializer_list<Options> groups) {
 Option json_option(bool& target) { return flag("--json", "Print JSON", target); }
 
 Option algorithm_option(std::string help, const Algorithm*& target) {
+    std::set<std::string_view> names;
+    for (const Algorithm& algorithm : algorithms()) names.insert(algorithm.name);
     return {"-a,--algorithm", "NAME", std::move(help),
-            [&target](const std::string& name) { target = &algorithm_named(name); }};
+            [&target](const std::string& name) { target = &algorithm_named(name); },
+            std::vector<std::string>(names.begin(), names.end())};
+}
+
+Option kernel_option(std::string help, std::string& target) {
+    std::set<std::string_view> names;
+    for (const Algorithm& algorithm : algorithms()) {
+        for (const auto& kernel : kernels_of(algorithm)) {
+            if (kernel.supported()) names.insert(kernel.name);
+        }
+    }
+    Option option = text("--kernel", "NAME", std::move(help), target);
+    option.values.assign(names.begin(), names.end());
+    return option;
 }
 
 Option shard_option(Shard& target) {

@@ -32,13 +32,15 @@ Option choice(std::string names, std::string placeholder, const std::string& hel
     std::string list;
     for (const auto& word : words)
         list += (list.empty() ? "" : &word == &words.back() ? " or " : ", ") + word.first;
-    return parsed(std::move(names), std::move(placeholder), help + ": " + list, target,
-                  [words, list](const std::string& given) -> Result<Value> {
-                      for (const auto& [word, value] : words) {
-                          if (word == given) return value;
-                      }
-                      return Error{0, "'" + given + "' is not " + list};
-                  });
+    Option option = parsed(std::move(names), std::move(placeholder), help + ": " + list, target,
+                           [words, list](const std::string& given) -> Result<Value> {
+                               for (const auto& [word, value] : words) {
+                                   if (word == given) return value;
+                               }
+                               return Error{0, "'" + given + "' is not " + list};
+                           });
+    for (const auto& word : words) option.values.push_back(word.first);
+    return option;
 }
 
 Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t least,
@@ -48,6 +50,7 @@ Options concatenated(std::initializer_list<Options> groups);
 
 Option json_option(bool& target);
 Option algorithm_option(std::string help, const Algorithm*& target);
+Option kernel_option(std::string help, std::string& target);
 Option shard_option(Shard& target);
 
 /// Which files to take: for sum and dedup.

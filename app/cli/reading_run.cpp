@@ -27,7 +27,7 @@ Options ReadFlags::options() {
     return {
         parsed("-j,--jobs", "N", "Threads to use (default: one for each CPU)", read.jobs,
                [](const std::string& word) { return parse_whole_number(word, 1, limits::jobs); }),
-        text("--kernel", "NAME", "Use only this kernel; 'fhash info' lists them", read.kernel),
+        kernel_option("Use only this kernel; 'fhash info' lists them", read.kernel),
         choice<IoMethod>(
             "--io", "METHOD", "How to read files", read.io,
             {{"auto", IoMethod::automatic}, {"mmap", IoMethod::mmap}, {"read", IoMethod::read}}),

@@ -233,7 +233,7 @@ class Bench final : public Command {
 public:
     Options options() override {
         return {algorithm_option("Time only this hash", algorithm_),
-                text("--kernel", "NAME", "Time only the kernels of this name", kernel_),
+                kernel_option("Time only the kernels of this name", kernel_),
                 parsed("--for", "DURATION", "How long to run; longer is steadier (default: 3s)",
                        budget_, parse_duration),
                 json_option(json_)};

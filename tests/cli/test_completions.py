@@ -93,3 +93,13 @@ def test_every_command_and_option_is_offered():
 
 def test_only_files_are_offered_after_two_dashes():
     assert offered("sum", "--", "-") == set()
+
+
+def test_an_option_offers_its_own_values():
+    assert offered("sum", "--io", "") == {"auto", "mmap", "read"}
+    assert offered("dedup", "--apply=") == {"--apply=reflink", "--apply=hardlink"}
+    assert offered("sum", "--output", "") == set()
+    algorithms = fhash("info", "--json").json["algorithms"]
+    assert offered("bench", "-a", "") == {algorithm["name"] for algorithm in algorithms}
+    kernels = [kernel for algorithm in algorithms for kernel in algorithm["kernels"]]
+    assert offered("bench", "--kernel", "") == {k["name"] for k in kernels if k["supported"]}
