@@ -25,7 +25,8 @@ public:
                   {{"reflink", dedup::Method::reflink}, {"hardlink", dedup::Method::hardlink}}),
               parsed("--min-run", "SIZE", "Reflink no stretch that is shorter", min_run_,
                      parse_size),
-              flag("-n,--dry-run", "Print what --apply would do, and change nothing", dry_run_),
+              flag("-n,--dry-run", "Print what --apply would do, and change nothing",
+                   request_.dry_run),
               json_option(json_)},
              walk_.options(),
              read_.options()});
@@ -34,7 +35,7 @@ public:
     Exit run(Operands operands, Console& console) override {
         if (min_run_ && method_ != dedup::Method::reflink)
             throw Failure("--min-run goes only with --apply reflink");
-        if (method_) request_.apply = {*method_, dry_run_, min_run_.value_or(0)};
+        if (method_) request_.apply = {*method_, min_run_.value_or(0)};
         request_.selection.operands = walk_.operands(std::move(operands), ".");
         request_.selection.walk = walk_.walk;
 
@@ -71,7 +72,6 @@ private:
     dedup::Request request_;
     std::optional<dedup::Method> method_;
     std::optional<std::uint64_t> min_run_;
-    bool dry_run_ = false;
     bool json_ = false;
     WalkFlags walk_;
     ReadFlags read_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
+#include <set>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -13,9 +14,9 @@ namespace fhash::app {
 namespace {
 
 using dedup::Action;
-using dedup::Applied;
 using dedup::ChunkTotals;
 using dedup::Group;
+using dedup::Outcome;
 using dedup::Report;
 
 constexpr std::size_t size_width = 10;
@@ -87,7 +88,7 @@ public:
             line(counted(report_.file_count, "file") + ", " + format_size(report_.bytes));
             for (const ChunkTotals& totals : report_.chunkings) print_chunking(totals);
         }
-        if (report_.applied) print_actions(*report_.applied);
+        if (report_.outcome) print_actions(*report_.outcome);
     }
 
 private:
@@ -127,7 +128,7 @@ private:
         if (const std::uint64_t saved = totals.duplicate_bytes - totals.reclaimable_bytes)
             detail += "; " + format_size(saved) + " of them is holes or already shared";
         line(detail);
-        if (report_.applied) return;  // the plan names the files
+        if (report_.outcome) return;  // the plan names the files
 
         const std::size_t count = shown(groups.size(), 10);
         for (const Group& group : groups.first(count)) print_group(group);
@@ -208,12 +209,12 @@ private:
         }
     }
 
-    void print_actions(const Applied& applied) {
-        const std::string method(name_of(applied.options.method));
+    void print_actions(const Outcome& outcome) {
+        const std::string method(name_of(outcome.method));
         std::uint64_t bytes = 0;
         std::set<std::size_t> targets;
-        if (!applied.actions.empty()) line();
-        for (const Action& action : applied.actions) {
+        if (!outcome.actions.empty()) line();
+        for (const Action& action : outcome.actions) {
             std::string verb = action.reason.empty() ? method : std::string(name_of(action.status));
             verb.resize(8, ' ');
             const Colour colour = action.reason.empty()                      ? Colour::green
@@ -229,8 +230,8 @@ private:
         }
         line();
         const std::string extent = format_size(bytes) + " in " + counted(targets.size(), "file");
-        if (applied.freed_bytes) {
-            line(bold("Freed " + format_size(*applied.freed_bytes)) + " after " + method + "ing " +
+        if (outcome.freed_bytes) {
+            line(bold("Freed " + format_size(*outcome.freed_bytes)) + " after " + method + "ing " +
                  extent);
         } else {
             line(bold("Would " + method + " " + extent) + "; nothing was changed");
@@ -298,15 +299,15 @@ void print_dedup_json(const Report& report, Console& console) {
         json.number("duplicate_bytes", totals.duplicate_bytes)
             .number("reclaimable_bytes", totals.reclaimable_bytes);
     }
-    if (report.applied && report.applied->freed_bytes)
-        json.number("freed_bytes", *report.applied->freed_bytes);
+    if (report.outcome && report.outcome->freed_bytes)
+        json.number("freed_bytes", *report.outcome->freed_bytes);
     console.print(json.opening());
     if (report.chunkings.empty()) {
         print_array("groups", report.groups, report, console);
     } else {
         print_array("chunkings", report.chunkings, report, console);
     }
-    if (report.applied) print_array("actions", report.applied->actions, report, console);
+    if (report.outcome) print_array("actions", report.outcome->actions, report, console);
     console.print("}\n");
 }
 

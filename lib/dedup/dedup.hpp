@@ -1,8 +1,8 @@
-// One run of dedup, from the walk to the changes on disk.
+// One run of dedup: inventory, search for duplicates, plan, apply.
 #pragma once
 
 #include "dedup/chunk_scan.hpp"
-#include "dedup/reclaim.hpp"
+#include "dedup/plan.hpp"
 
 namespace fhash::dedup {
 
@@ -11,7 +11,17 @@ struct Request {
     /// None: whole files.
     std::vector<Chunking> chunkings;
     std::optional<std::uint64_t> memory;
-    std::optional<ApplyOptions> apply;
+    std::optional<PlanOptions> apply;
+    /// Stop after planning.
+    bool dry_run = false;
+};
+
+/// The plan's actions, with their results unless this was a dry run.
+struct Outcome {
+    Method method = Method::reflink;
+    std::vector<Action> actions;
+    /// How much the file systems' free space grew. Empty for a dry run.
+    std::optional<std::uint64_t> freed_bytes;
 };
 
 struct Report {
@@ -22,7 +32,7 @@ struct Report {
     std::uint64_t bytes = 0;
     std::vector<Group> groups;
     std::vector<ChunkTotals> chunkings;
-    std::optional<Applied> applied;
+    std::optional<Outcome> outcome;
 };
 
 /// `bytes_to_read` is set once that is known, for a progress bar.

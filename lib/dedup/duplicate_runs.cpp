@@ -3,25 +3,31 @@
 namespace fhash::dedup {
 namespace {
 
-bool continues(const DuplicateRun& run, const DuplicateRun& next, const Inventory& inventory) {
+bool continues(const DuplicateRun& run, const DuplicateRun& next, std::span<const File> files) {
     // The kernel refuses two ranges of one file that overlap.
     const std::uint64_t distance =
         std::max(run.target, run.source) - std::min(run.target, run.source);
     return next.target == run.target + run.length && next.source == run.source + run.length &&
            run.length + next.length <= distance &&
-           inventory.index_at(next.target) == inventory.index_at(run.target) &&
-           inventory.index_at(next.source) == inventory.index_at(run.source);
+           file_at(files, next.target) == file_at(files, run.target) &&
+           file_at(files, next.source) == file_at(files, run.source);
 }
 
 }  // namespace
 
-void DuplicateRuns::drain_runs(const Inventory& inventory,
+std::size_t file_at(std::span<const File> files, std::uint64_t position) {
+    const auto after = std::partition_point(
+        files.begin(), files.end(), [&](const File& file) { return file.position <= position; });
+    return after - files.begin() - 1;
+}
+
+void DuplicateRuns::drain_runs(std::span<const File> files,
                                const std::function<void(const DuplicateRun&)>& take) {
     if (spool_.size() == 0) return;
-    const File& last = inventory.files().back();
+    const File& last = files.back();
     DuplicateRun run{};
     drain_sorted(spool_, {0, last.position + last.status.size}, [&](const DuplicateRun& match) {
-        if (continues(run, match, inventory)) {
+        if (continues(run, match, files)) {
             run.length += match.length;
             return;
         }

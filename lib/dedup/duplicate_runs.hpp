@@ -14,6 +14,9 @@ struct DuplicateRun {
     std::uint64_t length;
 };
 
+/// The index of the file that holds the byte at this position of the scan.
+std::size_t file_at(std::span<const File> files, std::uint64_t position);
+
 /// Takes the matches of chunks in any order, and gives them back as runs.
 class DuplicateRuns {
 public:
@@ -23,7 +26,7 @@ public:
     void add(const DuplicateRun& match) { spool_.add(match); }
 
     /// In the order of the targets, with neighbours joined.
-    void drain_runs(const Inventory& inventory,
+    void drain_runs(std::span<const File> files,
                     const std::function<void(const DuplicateRun&)>& take);
 
 private:
