@@ -1,5 +1,8 @@
 #include "dedup/facts.hpp"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "dedup/hard_link.hpp"
 
 namespace fhash::dedup {
@@ -11,6 +14,17 @@ void add_volume(VolumeMap& volumes, Inventory& inventory, Resolver& resolver, co
     // After an error, another file on the device may still open.
     if (known == volumes.end() || !known->second)
         volumes.insert_or_assign(device, inventory.volume_of(resolver, file));
+}
+
+Result<LinkFacts> link_facts_of(Resolver& resolver, const File& file, std::size_t index) {
+    const auto opened = open_unchanged(resolver, file);
+    if (!opened) return opened.error();
+    auto attributes = Attributes::of(*opened);
+    if (!attributes) return attributes.error();
+    struct statfs system {};
+    if (retry([&] { return fstatfs(opened->fd.get(), &system); }) != 0) return Error::last();
+    return LinkFacts{index, std::move(*attributes), count_names(file),
+                     system.f_type == OVERLAYFS_SUPER_MAGIC};
 }
 
 }  // namespace
@@ -39,13 +53,11 @@ std::vector<LinkFacts> gather_link_facts(Inventory& inventory, Resolver& resolve
     std::vector<LinkFacts> facts;
     for (const Copy& copy : group.copies) {
         File& file = inventory.files()[copy.file];
-        const auto opened = open_unchanged(resolver, file);
-        auto attributes = opened ? Attributes::of(*opened) : opened.error();
-        if (!attributes) {
-            inventory.fail(file, attributes.error());
-            continue;
+        if (auto found = link_facts_of(resolver, file, copy.file)) {
+            facts.push_back(std::move(*found));
+        } else {
+            inventory.fail(file, found.error());
         }
-        facts.push_back({copy.file, std::move(*attributes), count_names(file)});
     }
     return facts;
 }

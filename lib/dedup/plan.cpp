@@ -75,6 +75,11 @@ void Planner::add_hard_link(const LinkFacts& target, const LinkFacts& source) {
     if (action == nullptr) return;
     if (!target.names) return fail(*action, target.names.error());
     if (file.status.links > *target.names) return skip(*action, "has hard links outside the scan");
+    // On overlayfs a shared mapping holds only the underlying file open, so a lease does not detect
+    // that writer. And link(2) and rename(2) copy up a lower file, whose own blocks are never
+    // freed. The mount does not show which files are affected, so none is linked.
+    if (target.on_overlay || source.on_overlay)
+        return skip(*action, "on overlayfs, where linking can lose writes or use more space");
     steps_.add({file.position, files_[source.file].position, file.status.size});
 }
 

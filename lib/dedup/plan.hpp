@@ -28,6 +28,7 @@ struct LinkFacts {
     Attributes attributes;
     /// How many of its hard links the walk found.
     Result<std::size_t> names = std::size_t{1};
+    bool on_overlay = false;
 };
 
 /// The sum of all steps between one pair of files: one line of the report.

@@ -1,6 +1,8 @@
 """dedup --apply: hard links where the tests run, reflinks on XFS and btrfs images."""
 
 import contextlib
+import ctypes
+import mmap
 import os
 import shutil
 import signal
@@ -17,6 +19,8 @@ HARDLINK = ("--apply", "hardlink")
 REFLINK = ("--apply", "reflink")
 CHUNKS = ("--chunk", "4K")
 whole_and_chunked = pytest.mark.parametrize("mode", [(), CHUNKS], ids=["whole", "chunks"])
+links_here = pytest.mark.usefixtures("not_on_overlay")
+ON_OVERLAY = "on overlayfs, where linking can lose writes or use more space"
 
 
 @contextlib.contextmanager
@@ -48,6 +52,39 @@ def file_system(kind, folder, *options):
 def cow(request):
     with file_system(request.param, "fs") as root:
         yield root
+
+
+@pytest.fixture
+def not_on_overlay():
+    if run("stat", "-f", "-c", "%T", ".").text.strip() == "overlayfs":
+        pytest.skip("nothing is hard-linked on overlayfs; set TMPDIR to another file system")
+
+
+@contextlib.contextmanager
+def overlay(lower_files):
+    """Yields the merged folder and the upper one. tmpfs can hold layers even inside a container."""
+    with mounted("layers", "-t", "tmpfs", "tmpfs") as layers:
+        make_tree(layers / "lower", lower_files)
+        (layers / "upper").mkdir()
+        (layers / "work").mkdir()
+        options = ",".join(f"{n}dir={layers.resolve()}/{n}" for n in ("lower", "upper", "work"))
+        with mounted("merged", "-t", "overlay", "-o", options, "overlay") as merged:
+            yield merged, layers / "upper"
+
+
+@contextlib.contextmanager
+def mapped_and_closed(path, size):
+    """A shared mapping with no descriptor left open. Python's mmap would keep one."""
+    libc = ctypes.CDLL(None)
+    libc.mmap.restype = ctypes.c_void_p
+    length, access = ctypes.c_size_t(size), mmap.PROT_READ | mmap.PROT_WRITE
+    with open(path, "r+b") as file:
+        address = libc.mmap(None, length, access, mmap.MAP_SHARED, file.fileno(), ctypes.c_long(0))
+    assert address != ctypes.c_void_p(-1).value
+    try:
+        yield address
+    finally:
+        libc.munmap(ctypes.c_void_p(address), length)
 
 
 def state_of(root):
@@ -90,6 +127,7 @@ def stopped_after(call, *arguments):
             process.errors = process.communicate(timeout=60)[1]
 
 
+@links_here
 def test_hardlink_keeps_the_first_copy_and_replaces_every_name_of_the_others():
     content, long_name = noise(300 * KIB), "n" * 255
     make_tree("t", {"z/a": content, "b": content, long_name: content, "other": noise(300 * KIB, 1)})
@@ -110,6 +148,7 @@ def test_hardlink_keeps_the_first_copy_and_replaces_every_name_of_the_others():
 
 
 @as_root
+@links_here
 def test_hardlink_says_why_it_leaves_a_copy():
     names = ["a", "group", "mode", "mode2", "outside", "owner", "xattrs"]
     make_tree("t", dict.fromkeys(names, "same"))
@@ -130,6 +169,7 @@ def test_hardlink_says_why_it_leaves_a_copy():
 
 
 @pytest.mark.parametrize("routes", [("t", "./t"), ("t", "t/b"), ("-L", "t")])
+@links_here
 def test_a_name_that_is_reached_twice_does_not_pass_for_a_link_outside_the_scan(routes):
     make_tree("t", dict.fromkeys("ab", "same"))
     os.symlink("b", "t/link")
@@ -141,6 +181,7 @@ def test_a_name_that_is_reached_twice_does_not_pass_for_a_link_outside_the_scan(
     assert os.stat("t/a").st_nlink == 3
 
 
+@links_here
 def test_hardlink_leaves_what_it_may_not_replace_or_someone_is_writing():
     before = state_of(make_tree("t", dict.fromkeys(["a", "busy", "locked/b"], "same")))
     os.chmod("t/locked", 0o555)
@@ -154,6 +195,7 @@ def test_hardlink_leaves_what_it_may_not_replace_or_someone_is_writing():
 @unsanitized
 @needs("strace")
 @pytest.mark.parametrize("fault", ["linkat:error=EMLINK", "renameat2:error=EIO"])
+@links_here
 def test_both_files_stay_when_linking_fails(fault):
     before = state_of(make_tree("t", {"a": "same", "b": "same"}))
     assert "cannot link" in fhash("dedup", "t", *HARDLINK, under=injecting(fault), code=2).err
@@ -164,6 +206,7 @@ def test_both_files_stay_when_linking_fails(fault):
 @needs("strace")
 @pytest.mark.parametrize("call", ["linkat", "renameat2", "unlinkat"])
 @pytest.mark.parametrize("name", ["TERM", "KILL"])
+@links_here
 def test_every_path_keeps_its_content_when_hardlink_is_killed(call, name):
     make_tree("t", dict.fromkeys("abc", "same"))
     result = fhash("dedup", "t", *HARDLINK, under=injecting(f"{call}:signal={name}"), code=None)
@@ -175,6 +218,7 @@ def test_every_path_keeps_its_content_when_hardlink_is_killed(call, name):
 @unsanitized
 @needs("strace")
 @pytest.mark.parametrize("edited", ["a", "b"])
+@links_here
 def test_hardlink_spares_an_edit_after_the_scan_that_kept_size_and_mtime(edited):
     make_tree("t", {"a": "same", "b": "same"})
     with stopped_after("syncfs", "t", *HARDLINK) as process:
@@ -185,12 +229,54 @@ def test_hardlink_spares_an_edit_after_the_scan_that_kept_size_and_mtime(edited)
 
 @unsanitized
 @needs("strace")
+@links_here
 def test_hardlink_spares_a_file_that_is_saved_at_the_last_moment():
     make_tree("t", {"a": "same", "b": "same"})
     with stopped_after("linkat", "t", *HARDLINK) as process:
         write("saved", "edit").rename("t/b")
     assert process.returncode == 2
     assert {p.name: p.read_text() for p in Path("t").iterdir()} == {"a": "same", "b": "edit"}
+
+
+@links_here
+@pytest.mark.parametrize("mapped", ["a", "b"])
+def test_hardlink_leaves_a_file_that_is_mapped_for_writing(mapped):
+    make_tree("t", {"a": "same", "b": "same"})
+    with mapped_and_closed(f"t/{mapped}", 4):
+        assert f"t/{mapped} is open for writing" in fhash("dedup", "t", *HARDLINK, code=2).err
+    assert not os.path.samefile("t/a", "t/b")
+
+
+@pytest.mark.parametrize(("mapped", "other"), ["ab", "ba"])
+def test_hardlink_on_an_overlay_loses_no_write_through_a_mapping(mapped, other):
+    with overlay({}) as (merged, _):
+        make_tree(merged, {"a": "same", "b": "same"})
+        with mapped_and_closed(merged / mapped, 4) as address:
+            (action,) = dedup(merged, *HARDLINK)["actions"]
+            ctypes.memmove(address, b"edit", 4)
+        assert ((merged / mapped).read_text(), (merged / other).read_text()) == ("edit", "same")
+    assert (action["status"], action["reason"]) == ("skipped", ON_OVERLAY)
+
+
+@pytest.mark.parametrize("lower", ["a", "b", "ab"])
+def test_hardlink_on_an_overlay_copies_nothing_up(lower):
+    content = noise(MIB)
+    with overlay(dict.fromkeys(lower, content)) as (merged, upper):
+        make_tree(merged, {name: content for name in "ab" if name not in lower})
+        before = state_of(upper)
+        planned, done = dedup(merged, *HARDLINK, "-n"), dedup(merged, *HARDLINK)
+        assert state_of(upper) == before
+    assert planned["actions"] == done["actions"]
+    assert [(a["status"], a["reason"]) for a in done["actions"]] == [("skipped", ON_OVERLAY)]
+
+
+@links_here
+def test_an_overlay_does_not_stop_hardlink_elsewhere():
+    make_tree("t", {"a": "same", "b": "same"})
+    with overlay({"a": "same", "b": "same"}) as (merged, _):
+        actions = dedup(merged, "t", *HARDLINK)["actions"]
+    assert [a["path"] for a in actions if a["status"] == "done"] == ["t/b"]
+    assert os.path.samefile("t/a", "t/b")
 
 
 @pytest.mark.parametrize("method", [HARDLINK, REFLINK])
