@@ -34,7 +34,7 @@ public:
 
     Exit run(Operands operands, Console& console) override {
         if (min_run_ && method_ != dedup::Method::reflink)
-            throw Failure("--min-run goes only with --apply reflink");
+            throw Failure("--min-run can be used only with --apply reflink");
         if (method_) request_.apply = {*method_, min_run_.value_or(0)};
         request_.selection.operands = walk_.operands(std::move(operands), ".");
         request_.selection.walk = walk_.walk;
@@ -55,7 +55,7 @@ public:
 
 private:
     void add_chunkings(std::string_view list) {
-        constexpr std::size_t most_chunkings = 16;
+        constexpr std::size_t max_chunkings = 16;
         std::vector<dedup::Chunking>& chunkings = request_.chunkings;
         for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
             end = std::min(list.find(',', begin), list.size());
@@ -63,8 +63,9 @@ private:
             if (!chunking) throw Failure(chunking.error().message);
             if (std::find(chunkings.begin(), chunkings.end(), *chunking) != chunkings.end())
                 continue;
-            if (chunkings.size() == most_chunkings)
-                throw Failure("at most " + counted(most_chunkings, "chunking") + " fit in one run");
+            if (chunkings.size() == max_chunkings)
+                throw Failure("at most " + counted(max_chunkings, "chunking") +
+                              " can be compared in one run");
             chunkings.push_back(*chunking);
         }
     }

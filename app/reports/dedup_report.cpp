@@ -105,8 +105,8 @@ private:
     std::string bold(const std::string& text) const { return console_.paint(Colour::bold, text); }
     std::string dim(const std::string& text) const { return console_.paint(Colour::dim, text); }
     std::string path(std::size_t file) const { return printable(report_.files[file].path()); }
-    std::size_t shown(std::size_t count, std::size_t enough) const {
-        return brief_ && count > enough + 1 ? enough : count;
+    std::size_t shown(std::size_t count, std::size_t limit) const {
+        return brief_ && count > limit + 1 ? limit : count;
     }
 
     std::string glyphs(const Part& part, std::size_t count) const {
@@ -128,7 +128,7 @@ private:
         if (const std::uint64_t saved = totals.duplicate_bytes - totals.reclaimable_bytes)
             detail += "; " + format_size(saved) + " of them is holes or already shared";
         line(detail);
-        if (report_.outcome) return;  // the plan names the files
+        if (report_.outcome) return;  // the actions list the files instead
 
         const std::size_t count = shown(groups.size(), 10);
         for (const Group& group : groups.first(count)) print_group(group);
@@ -190,10 +190,10 @@ private:
             }
             line(row);
         }
-        print_sharers(totals.repeated_by_file);
+        print_most_duplicated(totals.repeated_by_file);
     }
 
-    void print_sharers(const std::vector<std::uint64_t>& repeated) {
+    void print_most_duplicated(const std::vector<std::uint64_t>& repeated) {
         std::vector<std::size_t> files(repeated.size());
         std::iota(files.begin(), files.end(), 0);
         std::erase_if(files, [&](std::size_t file) { return repeated[file] == 0; });
@@ -229,12 +229,12 @@ private:
             targets.insert(action.target);
         }
         line();
-        const std::string extent = format_size(bytes) + " in " + counted(targets.size(), "file");
+        const std::string total = format_size(bytes) + " in " + counted(targets.size(), "file");
         if (outcome.freed_bytes) {
             line(bold("Freed " + format_size(*outcome.freed_bytes)) + " after " + method + "ing " +
-                 extent);
+                 total);
         } else {
-            line(bold("Would " + method + " " + extent) + "; nothing was changed");
+            line(bold("Would " + method + " " + total) + "; nothing was changed");
         }
     }
 

@@ -5,7 +5,7 @@
 
 namespace fhash::app {
 
-/// Leads with the totals. On a terminal, long lists are cut short unless the run is verbose.
+/// Prints the totals first. On a terminal, long lists are truncated unless the run is verbose.
 void print_dedup_report(const dedup::Report& report, Console& console);
 
 void print_dedup_json(const dedup::Report& report, Console& console);

@@ -6,21 +6,21 @@
 namespace fhash::dedup {
 namespace {
 
-constexpr std::size_t fewest_slots = 256;
+constexpr std::size_t min_slots = 256;
 // The table is from 3/8 to 3/4 full, so an entry has less than three slots.
 constexpr std::size_t bytes_per_entry = sizeof(KeptChunk) + 3 * sizeof(std::uint32_t);
 static_assert(bytes_per_entry <= 64);
 
 }  // namespace
 
-ChunkIndex::ChunkIndex(Scratch& scratch, std::uint64_t memory, Answer answer)
+ChunkIndex::ChunkIndex(Scratch& scratch, std::uint64_t memory, Callback callback)
     : scratch_(scratch),
-      answer_(std::move(answer)),
+      callback_(std::move(callback)),
       capacity_(static_cast<std::uint32_t>(
-          std::clamp<std::uint64_t>(memory / bytes_per_entry, fewest_slots, 1U << 30))),
-      // Unforeseeable, so that no data can be made to crowd one part of the table.
+          std::clamp<std::uint64_t>(memory / bytes_per_entry, min_slots, 1U << 30))),
+      // An unpredictable seed defends against hash flooding.
       seed_(Timestamp::now().nanoseconds),
-      slots_(fewest_slots) {}
+      slots_(min_slots) {}
 
 std::uint64_t ChunkIndex::hash_of(const ChunkKey& key) const {
     return quick_hash(std::span(key.words), seed_);
@@ -43,7 +43,7 @@ std::uint32_t& ChunkIndex::slot_for(const ChunkKey& key, std::uint64_t hash) {
 }
 
 void ChunkIndex::add(std::span<const Chunk> chunks) {
-    // Slots are fetched a group at a time, so that their cache misses overlap.
+    // Slots are prefetched in batches, so that their cache misses overlap.
     std::array<std::uint64_t, 16> hashes;
     while (!chunks.empty()) {
         const std::size_t count = std::min(chunks.size(), hashes.size());
@@ -58,7 +58,7 @@ void ChunkIndex::add(std::span<const Chunk> chunks) {
 
 void ChunkIndex::add(const Chunk& chunk, std::uint64_t hash) {
     std::uint32_t& slot = slot_for(chunk.key, hash);
-    if (slot != 0) return answer_(chunk, &entry(slot & mask()));
+    if (slot != 0) return callback_(chunk, &entry(slot & mask()));
     if (count_ == capacity_) {
         if (overflow_.empty()) overflow_.assign(fan_out, Spool<Chunk>(scratch_));
         return overflow_[(hash >> 32) % fan_out].add(chunk);
@@ -67,12 +67,12 @@ void ChunkIndex::add(const Chunk& chunk, std::uint64_t hash) {
     pages_.back().push_back(chunk);
     slot = tag_of(hash) | ++count_;
     if (count_ > slots_.size() / 4 * 3) grow();
-    answer_(chunk, nullptr);
+    callback_(chunk, nullptr);
 }
 
 void ChunkIndex::grow() {
     const std::size_t size = 2 * slots_.size();
-    slots_ = std::vector<std::uint32_t>();  // the old and the new are never held together
+    slots_ = std::vector<std::uint32_t>();  // free first, to lower peak memory
     slots_.resize(size);
     for (std::uint32_t number = 1; number <= count_; ++number) {
         const ChunkKey& key = entry(number).key;
@@ -83,9 +83,9 @@ void ChunkIndex::grow() {
 
 void ChunkIndex::clear() {
     pages_.clear();
-    slots_ = std::vector<std::uint32_t>(fewest_slots);
+    slots_ = std::vector<std::uint32_t>(min_slots);
     count_ = 0;
-    ++seed_;  // the chunks of one spool must scatter anew
+    ++seed_;  // or a spool's chunks would all fall into one partition again
 }
 
 void ChunkIndex::finish() {

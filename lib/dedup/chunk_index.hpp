@@ -8,7 +8,7 @@
 
 namespace fhash::dedup {
 
-/// A chunk's SHA-256. Chunks of zeros are not hashed, and go by their length.
+/// A chunk's SHA-256. Chunks of zeros are not hashed, and are keyed by their length.
 struct ChunkKey {
     std::array<std::uint64_t, 4> words{};
 
@@ -17,7 +17,7 @@ struct ChunkKey {
     bool operator==(const ChunkKey&) const = default;
 };
 
-/// What the index remembers of the one copy of a chunk that is to stay.
+/// An index entry: the copy of a chunk that is kept.
 struct KeptChunk {
     ChunkKey key;
     std::uint64_t position;  // in the scan
@@ -32,19 +32,20 @@ struct Chunk : KeptChunk {
 
 /// Pairs each chunk with the first that had its content.
 ///
-/// This is a hash table until its memory is used up. From then on, chunks that it does not know
-/// are dealt by their hash into spools, and at the end each spool goes through an empty table in
-/// the same way. Equal chunks stay together and in order, so the size of the memory changes only
-/// when a chunk is answered, never how.
+/// A hash table that spills, as in a hybrid hash join. Once it is full, chunks with new keys are
+/// partitioned by hash into spools, and finish() runs each spool through an empty table in the same
+/// way. Equal chunks stay together and in order, so the memory limit affects only when the callback
+/// is called for a chunk, not its arguments.
 class ChunkIndex {
 public:
-    /// `kept` is null for the first chunk with its content. It may be changed, but for its key.
-    using Answer = std::function<void(const Chunk& chunk, KeptChunk* kept)>;
+    /// `kept` is null for the first chunk with its content. The callback may change it, except
+    /// for its key.
+    using Callback = std::function<void(const Chunk& chunk, KeptChunk* kept)>;
 
-    ChunkIndex(Scratch& scratch, std::uint64_t memory, Answer answer);
+    ChunkIndex(Scratch& scratch, std::uint64_t memory, Callback callback);
 
     void add(std::span<const Chunk> chunks);
-    /// Answers what is left, and gives up the memory.
+    /// Processes the spilled chunks, and frees the table.
     void finish();
 
 private:
@@ -61,12 +62,13 @@ private:
     void clear();
 
     Scratch& scratch_;
-    Answer answer_;
+    Callback callback_;
     std::uint32_t capacity_;
     std::uint32_t count_ = 0;
     std::uint64_t seed_;
     std::vector<std::vector<KeptChunk>> pages_;
-    /// 0, or an entry's number from 1 in the bits of mask() and more of its hash in the others.
+    /// 0 if empty. Otherwise the bits of mask() hold a 1-based entry number, and the rest a hash
+    /// tag.
     std::vector<std::uint32_t> slots_;
     std::vector<Spool<Chunk>> overflow_;
 };

@@ -3,7 +3,7 @@
 //   - An offset is a mark if the gear hash of the 64 bytes before it is below a threshold.
 //   - A mark is a cut if no other mark lies in the A/4 bytes before it.
 //   - A multiple of 8A is a cut if no mark became one in the 8A bytes before it. That happens in
-//     zeros and other monotonous data, and keeps every chunk below 16A.
+//     zeros and other repetitive data, and keeps every chunk below 16A.
 #include "dedup/chunker.hpp"
 
 #include <algorithm>
@@ -16,7 +16,7 @@ namespace fhash::dedup {
 namespace {
 
 constexpr std::string_view content_prefix = "cdc:";
-constexpr std::uint64_t smallest_chunk = 512;
+constexpr std::uint64_t min_chunk_size = 512;
 constexpr std::uint64_t gear_span = 64;  // a byte is shifted out of the hash after this many more
 constexpr std::uint64_t averages_per_grid = 8;
 
@@ -37,20 +37,20 @@ constexpr std::uint64_t round_up(std::uint64_t value, std::uint64_t step) {
     return (value + step - 1) / step * step;
 }
 
-constexpr std::uint64_t back_from(std::uint64_t offset, std::uint64_t distance) {
+constexpr std::uint64_t saturating_sub(std::uint64_t offset, std::uint64_t distance) {
     return offset - std::min(offset, distance);
 }
 
-// One gear hash is a chain of dependent additions; several side by side keep the core busy.
-constexpr std::size_t most_streams = 4;
-// Not a multiple of the page size, or the streams would compete for one set of the cache.
+// One gear hash is a chain of dependent additions; interleaving several hides the latency.
+constexpr std::size_t max_streams = 4;
+// Not a multiple of the page size, or the streams would compete for one cache set.
 constexpr std::size_t stream_length = 8 * kib - 320;
-constexpr std::size_t block_length = most_streams * stream_length;
+constexpr std::size_t block_length = max_streams * stream_length;
 
 using Marks = std::array<std::uint16_t, block_length>;
 
 /// The marks among the first `length` offsets of each stream, counted from `start` and in no order.
-/// It calls nothing and is kept out of its caller, so that the hashes stay in registers.
+/// A leaf function that is never inlined, so that the hashes stay in registers.
 template <std::size_t streams>
 [[gnu::noinline]] std::span<std::uint16_t> find_marks(const std::uint8_t* start, std::size_t length,
                                                       std::uint64_t threshold, Marks& marks) {
@@ -77,7 +77,7 @@ template <std::size_t streams>
 class ContentCutter {
 public:
     ContentCutter(std::uint64_t average, Range segment)
-        : quiet_(average / 4),
+        : min_gap_(average / 4),
           grid_(averages_per_grid * average),
           // With x marks in A bytes, x * exp(-x/4) of them are cuts. That is 1 for x = 1.43.
           threshold_(UINT64_MAX / average / 100 * 143),
@@ -85,26 +85,26 @@ public:
           next_grid_(round_up(segment.begin, grid_)) {}
 
     Range context(std::uint64_t file_size) const {
-        return {back_from(segment_.begin, grid_ + quiet_ + gear_span),
+        return {saturating_sub(segment_.begin, grid_ + min_gap_ + gear_span),
                 std::min(round_up(segment_.end, grid_) + grid_, file_size)};
     }
 
     std::vector<std::uint64_t> cut(const Window& window, std::uint64_t file_size) {
         const Range range = context(file_size);
-        Marks room;
+        Marks mark_buffer;
         std::uint64_t offset = range.begin + gear_span;
         while (window.data != nullptr && offset < range.end && !done()) {
             const std::uint8_t* const start = window.at(offset);
             const std::size_t length = std::min<std::uint64_t>(range.end - offset, block_length);
             const auto marks =
                 length == block_length
-                    ? find_marks<most_streams>(start, stream_length, threshold_, room)
-                    : find_marks<1>(start, length, threshold_, room);
+                    ? find_marks<max_streams>(start, stream_length, threshold_, mark_buffer)
+                    : find_marks<1>(start, length, threshold_, mark_buffer);
             std::sort(marks.begin(), marks.end());
             for (const std::uint16_t mark : marks) take_mark(offset + mark);
             offset += length;
         }
-        pass_grid_before(range.end);
+        add_grid_cuts_before(range.end);
         add_cut(range.end);
         return std::move(cuts_);
     }
@@ -116,20 +116,20 @@ private:
         if (offset >= segment_.begin && !done()) cuts_.push_back(offset);
     }
 
-    void pass_grid_before(std::uint64_t offset) {
+    void add_grid_cuts_before(std::uint64_t offset) {
         for (; next_grid_ < offset; next_grid_ += grid_) {
             if (next_grid_ == 0 || next_grid_ >= last_content_cut_ + grid_) add_cut(next_grid_);
         }
     }
 
     void take_mark(std::uint64_t mark) {
-        if (mark - std::exchange(last_mark_, mark) < quiet_) return;
-        pass_grid_before(mark);
+        if (mark - std::exchange(last_mark_, mark) < min_gap_) return;
+        add_grid_cuts_before(mark);
         add_cut(mark);
         last_content_cut_ = mark;
     }
 
-    std::uint64_t quiet_;
+    std::uint64_t min_gap_;
     std::uint64_t grid_;
     std::uint64_t threshold_;
     Range segment_;
@@ -147,9 +147,9 @@ Result<Chunking> Chunking::parse(std::string_view text) {
     if (!size) return size.error();
     const std::uint64_t largest =
         limits::chunk_size / (content_defined ? 2 * averages_per_grid : 1);
-    if (*size < smallest_chunk || *size > largest) {
+    if (*size < min_chunk_size || *size > largest) {
         return Error{0, "'" + std::string(text) + "' is not from " +
-                            Chunking{smallest_chunk, content_defined}.name() + " to " +
+                            Chunking{min_chunk_size, content_defined}.name() + " to " +
                             Chunking{largest, content_defined}.name()};
     }
     return Chunking{*size, content_defined};

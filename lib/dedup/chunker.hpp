@@ -19,16 +19,16 @@ struct Window {
 };
 
 struct Chunking {
-    /// Of each chunk, or of the average one.
+    /// The chunk size; the average size if content-defined.
     std::uint64_t size = 0;
     bool content_defined = false;
 
     /// "4K" or "cdc:16K".
     static Result<Chunking> parse(std::string_view text);
-    /// As parse() takes it, in the largest unit that fits.
+    /// The inverse of parse(), in the largest unit that divides the size.
     std::string name() const;
 
-    /// What must be in view to cut and hash the chunks that begin in `segment`.
+    /// The range that must be read to cut and hash the chunks that begin in `segment`.
     Range context(Range segment, std::uint64_t file_size) const;
     /// The start of each of those chunks, and then the end of the last. `window` holds the context.
     std::vector<std::uint64_t> cuts(const Window& window, Range segment,

@@ -11,7 +11,7 @@ namespace {
 void check(const Request& request) {
     if (!request.apply || request.chunkings.empty()) return;
     if (request.apply->method == Method::hardlink)
-        throw Failure("--apply hardlink takes whole files, so it does not go with --chunk");
+        throw Failure("--apply hardlink works on whole files and cannot be used with --chunk");
     const Chunking& chunking = request.chunkings.front();
     if (request.chunkings.size() > 1 || chunking.content_defined || chunking.size % (4 * kib) != 0)
         throw Failure("--apply reflink needs one fixed --chunk size that is a multiple of 4K");

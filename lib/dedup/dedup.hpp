@@ -8,7 +8,7 @@ namespace fhash::dedup {
 
 struct Request {
     Selection selection;
-    /// None: whole files.
+    /// If empty, whole files are compared.
     std::vector<Chunking> chunkings;
     std::optional<std::uint64_t> memory;
     std::optional<PlanOptions> apply;
@@ -25,9 +25,9 @@ struct Outcome {
 };
 
 struct Report {
-    /// Everything else names files by their index here.
+    /// The other fields refer to files by index into this.
     std::vector<File> files;
-    /// Of the files that could be read.
+    /// These two count only the files that could be read.
     std::uint64_t file_count = 0;
     std::uint64_t bytes = 0;
     std::vector<Group> groups;

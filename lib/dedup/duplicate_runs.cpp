@@ -3,7 +3,7 @@
 namespace fhash::dedup {
 namespace {
 
-bool continues(const DuplicateRun& run, const DuplicateRun& next, std::span<const File> files) {
+bool can_merge(const DuplicateRun& run, const DuplicateRun& next, std::span<const File> files) {
     // The kernel refuses two ranges of one file that overlap.
     const std::uint64_t distance =
         std::max(run.target, run.source) - std::min(run.target, run.source);
@@ -27,7 +27,7 @@ void DuplicateRuns::drain_runs(std::span<const File> files,
     const File& last = files.back();
     DuplicateRun run{};
     drain_sorted(spool_, {0, last.position + last.status.size}, [&](const DuplicateRun& match) {
-        if (continues(run, match, files)) {
+        if (can_merge(run, match, files)) {
             run.length += match.length;
             return;
         }
@@ -39,10 +39,10 @@ void DuplicateRuns::drain_runs(std::span<const File> files,
 
 void DuplicateRuns::drain_sorted(Spool<DuplicateRun>& spool, Range targets,
                                  const std::function<void(const DuplicateRun&)>& take) {
-    if (spool.size() <= sortable_) {
+    if (spool.size() <= max_in_memory_) {
         std::vector<DuplicateRun> all;
         all.reserve(spool.size());
-        spool.drain([&](auto some) { all.insert(all.end(), some.begin(), some.end()); });
+        spool.drain([&](auto block) { all.insert(all.end(), block.begin(), block.end()); });
         std::sort(all.begin(), all.end(),
                   [](const DuplicateRun& a, const DuplicateRun& b) { return a.target < b.target; });
         for (const DuplicateRun& match : all) take(match);
@@ -50,8 +50,8 @@ void DuplicateRuns::drain_sorted(Spool<DuplicateRun>& spool, Range targets,
     }
     const std::uint64_t width = (targets.size() + fan_out - 1) / fan_out;
     std::vector parts(fan_out, Spool<DuplicateRun>(scratch_));
-    spool.drain([&](auto some) {
-        for (const DuplicateRun& match : some)
+    spool.drain([&](auto block) {
+        for (const DuplicateRun& match : block)
             parts[(match.target - targets.begin) / width].add(match);
     });
     for (Spool<DuplicateRun>& part : parts) {

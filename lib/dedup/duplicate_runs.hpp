@@ -7,9 +7,9 @@
 
 namespace fhash::dedup {
 
-/// Equal bytes at two positions of the scan, each stretch within one file.
+/// Two ranges with equal bytes, each within one file. Positions are as in File::position.
 struct DuplicateRun {
-    std::uint64_t target;  // gives up its storage
+    std::uint64_t target;  // the range whose storage is freed
     std::uint64_t source;
     std::uint64_t length;
 };
@@ -17,15 +17,16 @@ struct DuplicateRun {
 /// The index of the file that holds the byte at this position of the scan.
 std::size_t file_at(std::span<const File> files, std::uint64_t position);
 
-/// Takes the matches of chunks in any order, and gives them back as runs.
+/// Collects matching chunks in any order, and sorts and merges them into runs in bounded memory.
 class DuplicateRuns {
 public:
     DuplicateRuns(Scratch& scratch, std::uint64_t memory)
-        : scratch_(scratch), sortable_(std::max<std::uint64_t>(memory / sizeof(DuplicateRun), 1)) {}
+        : scratch_(scratch),
+          max_in_memory_(std::max<std::uint64_t>(memory / sizeof(DuplicateRun), 1)) {}
 
     void add(const DuplicateRun& match) { spool_.add(match); }
 
-    /// In the order of the targets, with neighbours joined.
+    /// Sorted by target, with adjacent matches merged.
     void drain_runs(std::span<const File> files,
                     const std::function<void(const DuplicateRun&)>& take);
 
@@ -34,7 +35,7 @@ private:
                       const std::function<void(const DuplicateRun&)>& take);
 
     Scratch& scratch_;
-    std::uint64_t sortable_;
+    std::uint64_t max_in_memory_;
     Spool<DuplicateRun> spool_{scratch_};
 };
 

@@ -11,7 +11,7 @@ Footprint footprint_of(std::span<const Extent> extents, Range range) {
     Footprint footprint;
     std::uint64_t place = 0;
     bool has_place = true;
-    // Extents that continue each other count as one, since two files may split them differently.
+    // Contiguous extents are hashed as one, since two files may split them differently.
     std::array<std::uint64_t, 2> continuation{};
     auto extent = std::partition_point(extents.begin(), extents.end(),
                                        [&](const Extent& e) { return e.range.end <= range.begin; });

@@ -16,25 +16,25 @@
 namespace fhash::dedup {
 namespace {
 
-std::optional<Error> checked(int result) {
+std::optional<Error> error_from(int result) {
     return result == 0 ? std::nullopt : std::optional(Error::last());
 }
 
-/// One of the two files, open, and the folder entry that it was opened by.
+/// The source or target of a link: the open file, and the directory entry it was opened through.
 class LinkOperand {
 public:
     LinkOperand(const File& file, Location location)
         : file_(file), location_(std::move(location)) {}
 
     std::optional<Error> open() {
-        // A symbolic link that was followed stays a link; it is the file behind it that is meant.
+        // Replace the file that a followed symbolic link points to, never the link itself.
         const auto own = status_at(AT_FDCWD, location_.path.c_str(), false);
         if (location_.follows_last() && own && own->type == FileType::symlink) {
             auto real = real_path(location_.path);
             if (!real) return real.error();
             location_ = {std::move(*real)};
         }
-        // Holding the folder keeps every later call in it, whatever is renamed above.
+        // Later calls use the parent's descriptor, so renaming an ancestor cannot redirect them.
         location_.followed = std::min(location_.followed, location_.path.rfind('/') + 1);
         const auto found = resolver_.locate(location_);
         if (!found) return found.error();
@@ -45,25 +45,25 @@ public:
         return std::nullopt;
     }
 
-    /// Takes a read lease, which fails if anyone has the file open for writing and breaks if anyone
-    /// opens it so. What they wrote would be lost, or would change two files at once.
-    std::optional<Error> keep_writers_out() {
+    /// Takes a read lease, which fails if the file is open for writing and breaks if it is opened
+    /// for writing later. Such writes would be lost, or would change two files at once.
+    std::optional<Error> take_read_lease() {
         const int fd = opened.fd.get();
-        // A broken lease sends a signal, and this one is ignored unless asked for.
+        // A lease break sends SIGIO, which would kill us. SIGURG is ignored by default.
         leased_ = fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
-        if (leased_ || errno != EAGAIN || is_remote()) return std::nullopt;
+        if (leased_ || errno != EAGAIN || is_network_fs()) return std::nullopt;
         return Error{0, file_.path() + " is open for writing"};
     }
 
-    /// Nothing at all has happened to the file since it was opened.
-    std::optional<Error> check_untouched() const {
+    /// Fails if the inode, size, mtime or ctime has changed since open().
+    std::optional<Error> check_same_version() const {
         const auto now = status_at(at.folder, at.name, false);
         if (!now) return now.error();
         if (!now->same_version(opened.status)) return changed_since_read(file_);
         return std::nullopt;
     }
 
-    /// `name` in `folder` is this file, and it has not been written.
+    /// Fails unless `name` in `folder` is this file, unmodified, with any lease intact.
     std::optional<Error> check_is_at(int folder, const std::string& name) const {
         const auto now = status_at(folder, name.c_str(), false);
         if (!now) return now.error();
@@ -77,8 +77,8 @@ public:
     OpenFile opened;
 
 private:
-    /// Network file systems refuse a lease in the same words for reasons of their own.
-    bool is_remote() const {
+    /// Network file systems may refuse a lease with EAGAIN even if there is no writer.
+    bool is_network_fs() const {
         constexpr std::uint32_t cifs = 0xff534d42;
         constexpr std::uint32_t smb2 = 0xfe534d42;
         struct statfs system {};
@@ -123,28 +123,28 @@ std::optional<Error> swap_in_link(const LinkOperand& source, const LinkOperand& 
     const int folder = target.at.folder;
     const std::string temporary = temporary_path_for(target.at.name);
     const auto rename = [&](unsigned flags) {
-        return checked(retry(
+        return error_from(retry(
             [&] { return renameat2(folder, temporary.c_str(), folder, target.at.name, flags); }));
     };
 
     const DeferInterrupts defer;
-    std::optional<Error> error = checked(retry(
+    std::optional<Error> error = error_from(retry(
         [&] { return linkat(source.at.folder, source.at.name, folder, temporary.c_str(), 0); }));
     if (error) return error;
     error = source.check_is_at(folder, temporary);
-    if (!error) error = target.check_untouched();
+    if (!error) error = target.check_same_version();
     if (!error) {
         error = rename(RENAME_EXCHANGE);
         if (!error) {
             error = target.check_is_at(folder, temporary);
             if (error && rename(RENAME_EXCHANGE))
                 return Error{0, error->message + "; the file is now beside it as " + temporary};
-        } else if (error->code == EINVAL || error->code == ENOSYS) {  // it cannot exchange
+        } else if (error->code == EINVAL || error->code == ENOSYS) {  // no RENAME_EXCHANGE here
             error = rename(0);
             if (!error) return std::nullopt;
         }
     }
-    if (const auto left = checked(retry([&] { return unlinkat(folder, temporary.c_str(), 0); })))
+    if (const auto left = error_from(retry([&] { return unlinkat(folder, temporary.c_str(), 0); })))
         return Error{0, error.value_or(*left).message + "; " + temporary + " is left beside it"};
     return error;
 }
@@ -155,11 +155,11 @@ Result<std::size_t> count_names(const File& file) {
     if (file.other_names.empty()) return std::size_t{1};
     std::set<std::pair<FileId, std::string>> names;
     for (std::size_t i = 0; i <= file.other_names.size(); ++i) {
-        LinkOperand side(file, i == 0 ? file.location : file.other_names[i - 1]);
-        if (auto error = side.open()) return std::move(*error);
-        const auto folder = status_at(side.at.folder, ".", false);
+        LinkOperand operand(file, i == 0 ? file.location : file.other_names[i - 1]);
+        if (auto error = operand.open()) return std::move(*error);
+        const auto folder = status_at(operand.at.folder, ".", false);
         if (!folder) return folder.error();
-        names.emplace(folder->id, side.at.name);
+        names.emplace(folder->id, operand.at.name);
     }
     return names.size();
 }
@@ -171,14 +171,14 @@ std::optional<Error> replace_with_link(ReadContext& context, const File& source,
     if (auto error = kept.open()) return error;
     if (auto error = replaced.open()) return error;
     if (!is_unwritten(kept.opened.status, source)) return changed_since_read(source);
-    // Two routes of the walk may have led to this one name.
+    // Already linked: the walk may have reached this name by two paths.
     if (replaced.opened.status.id == source.status.id) return std::nullopt;
     if (!is_unwritten(replaced.opened.status, target)) return changed_since_read(target);
 
     if (auto error = compare(context, kept.opened, replaced.opened)) return error;
-    if (auto error = kept.keep_writers_out()) return error;
-    if (auto error = replaced.keep_writers_out()) return error;
-    if (auto error = kept.check_untouched()) return error;
+    if (auto error = kept.take_read_lease()) return error;
+    if (auto error = replaced.take_read_lease()) return error;
+    if (auto error = kept.check_same_version()) return error;
     return swap_in_link(kept, replaced);
 }
 

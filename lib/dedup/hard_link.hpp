@@ -5,11 +5,11 @@
 namespace fhash::dedup {
 
 /// Turns `name`, one of the names of `target`, into a hard link to `source`, if their bytes and
-/// attributes are equal at this moment. Whatever happens, `name` always holds its content.
+/// attributes are equal at this moment. `name` keeps its content even after a failure or crash.
 [[nodiscard]] std::optional<Error> replace_with_link(ReadContext& context, const File& source,
                                                      const File& target, const Location& name);
 
-/// How many of the file's hard links the walk met. It may have come to one by several routes.
+/// How many of the file's hard links the walk found. One reached by several paths counts once.
 Result<std::size_t> count_names(const File& file);
 
 }  // namespace fhash::dedup

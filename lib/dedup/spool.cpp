@@ -15,7 +15,7 @@ Scratch::Scratch(std::uint64_t memory)
       // Half is left for the blocks that are being filled.
       spare_blocks_(memory / 2 / block_size_) {
     const char* const folder = std::getenv("TMPDIR");
-    // /tmp is often memory itself.
+    // /tmp is often a tmpfs, where spilling would save no memory.
     folder_ = folder != nullptr && *folder != '\0' ? folder : "/var/tmp";
 }
 

@@ -9,8 +9,8 @@
 
 namespace fhash::dedup {
 
-/// Where spools keep their full blocks: in memory while that lasts, then in one nameless file in
-/// TMPDIR. For one thread at a time. Any failure throws.
+/// Where spools keep their full blocks: in memory up to the limit, then in one unlinked file in
+/// TMPDIR. Not thread-safe. Any failure throws.
 class Scratch {
 public:
     explicit Scratch(std::uint64_t memory);
@@ -63,7 +63,7 @@ public:
         }
     }
 
-    /// Calls `take` with one span of items after another, giving up their space as it goes.
+    /// Calls `take` with each block of items in turn, and frees the blocks as it goes.
     template <class Take>
     void drain(Take take) {
         for (Block& block : std::exchange(blocks_, {})) {
@@ -84,7 +84,7 @@ public:
 private:
     struct Block {
         std::vector<Item> items;
-        std::uint64_t offset = 0;  // if there are no items here
+        std::uint64_t offset = 0;  // in the scratch file, if `items` is empty
     };
 
     static std::span<std::uint8_t> bytes_in(std::vector<Item>& items) {
@@ -97,7 +97,7 @@ private:
     std::vector<Item> last_;
 };
 
-/// Into how many spools to divide what does not fit in memory.
+/// The number of partitions for data that does not fit in memory.
 inline constexpr std::size_t fan_out = 32;
 
 }  // namespace fhash::dedup
