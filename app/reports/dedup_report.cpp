@@ -1,5 +1,7 @@
 #include "app/reports/dedup_report.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -45,12 +47,8 @@ struct GroupTotals {
     std::uint64_t reclaimable_bytes = 0;
 };
 
-std::string right_aligned(const std::string& text, std::size_t width) {
-    return std::string(width - std::min(width, text.size()), ' ') + text;
-}
-
 std::string size_column(std::uint64_t bytes) {
-    return right_aligned(format_size(bytes), size_width);
+    return fmt::format("{:>{}}", format_size(bytes), size_width);
 }
 
 std::uint64_t scaled(std::uint64_t part, std::uint64_t whole, double scale) {
@@ -61,7 +59,7 @@ std::uint64_t scaled(std::uint64_t part, std::uint64_t whole, double scale) {
 /// Rounded down, so that 100% means all.
 std::string percent(std::uint64_t part, std::uint64_t whole) {
     const std::uint64_t tenths = scaled(part, whole, 1000);
-    return std::to_string(tenths / 10) + "." + std::to_string(tenths % 10) + "%";
+    return fmt::format("{}.{}%", tenths / 10, tenths % 10);
 }
 
 bool locale_is_utf8() {
@@ -180,10 +178,9 @@ private:
         }
         line(bar);
         for (const Part& part : parts) {
-            std::string label(part.label);
-            label.resize(15, ' ');
-            std::string row = "  " + glyphs(part, 1) + " " + label + size_column(part.bytes) +
-                              right_aligned(percent(part.bytes, report_.bytes), 8);
+            std::string row =
+                fmt::format("  {} {:<15}{}{:>8}", glyphs(part, 1), part.label,
+                            size_column(part.bytes), percent(part.bytes, report_.bytes));
             if (&part == parts.data()) {
                 row += dim("  " + with_commas(totals.unique_chunks) + " of " +
                            counted(totals.chunks, "chunk"));
@@ -203,9 +200,8 @@ private:
         if (!console_.verbose()) files.resize(std::min<std::size_t>(files.size(), 5));
         line(dim("  Files that share most with earlier data:"));
         for (const std::size_t file : files) {
-            line("  " + size_column(repeated[file]) +
-                 right_aligned(percent(repeated[file], report_.files[file].status.size), 8) + "  " +
-                 path(file));
+            line(fmt::format("  {}{:>8}  {}", size_column(repeated[file]),
+                             percent(repeated[file], report_.files[file].status.size), path(file)));
         }
     }
 
@@ -215,8 +211,8 @@ private:
         std::set<std::size_t> targets;
         if (!outcome.actions.empty()) line();
         for (const Action& action : outcome.actions) {
-            std::string verb = action.reason.empty() ? method : std::string(name_of(action.status));
-            verb.resize(8, ' ');
+            const std::string verb =
+                fmt::format("{:<8}", action.reason.empty() ? method : name_of(action.status));
             const Colour colour = action.reason.empty()                      ? Colour::green
                                   : action.status == Action::Status::skipped ? Colour::yellow
                                                                              : Colour::red;
