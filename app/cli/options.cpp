@@ -21,6 +21,12 @@ void add_patterns_from(const std::string& path, std::vector<std::string>& patter
     }
 }
 
+std::vector<std::string> algorithm_names() {
+    std::set<std::string_view> names;
+    for (const Algorithm& algorithm : algorithms()) names.insert(algorithm.name);
+    return {names.begin(), names.end()};
+}
+
 }  // namespace
 
 Option flag(std::string names, std::string help, bool& target) {
@@ -51,11 +57,25 @@ Options concatenated(std::initializer_list<Options> groups) {
 Option json_option(bool& target) { return flag("--json", "Print JSON", target); }
 
 Option algorithm_option(std::string help, const Algorithm*& target) {
-    std::set<std::string_view> names;
-    for (const Algorithm& algorithm : algorithms()) names.insert(algorithm.name);
     return {"-a,--algorithm", "NAME", std::move(help),
             [&target](const std::string& name) { target = &algorithm_named(name); },
-            std::vector<std::string>(names.begin(), names.end())};
+            algorithm_names()};
+}
+
+Option algorithms_option(std::string help, AlgorithmList& target) {
+    return {"-a,--algorithm", "NAME,...", std::move(help),
+            [&target](std::string_view names) {
+                target = {};
+                do {
+                    target.add(algorithm_named(trimmed(take_until(names, ","))));
+                } while (!names.empty());
+            },
+            algorithm_names()};
+}
+
+Option only_option(std::vector<std::string>& target) {
+    return {"--only", "PATH", "Take only this file or folder; may be repeated",
+            [&target](const std::string& path) { target.push_back(path); }};
 }
 
 Option kernel_option(std::string help, std::string& target) {
@@ -103,12 +123,14 @@ Option SignFlag::option() {
     return text("--sign", "KEY", "Sign the result with this secret key", path_);
 }
 
-std::optional<SecretKey> SignFlag::load(const std::string& output) const {
+std::optional<SecretKey> SignFlag::load(const std::vector<std::string>& outputs) const {
     if (path_.empty()) return std::nullopt;
     const auto key_file = status_of(path_);
-    const auto output_file = status_of(output);
-    if (key_file && output_file && key_file->id == output_file->id)
-        throw Failure(output + " is the key; a key is never overwritten");
+    for (const std::string& output : outputs) {
+        const auto output_file = status_of(output);
+        if (key_file && output_file && key_file->id == output_file->id)
+            throw Failure(output + " is the key; a key is never overwritten");
+    }
     return SecretKey::load(path_,
                            [&] { return ask_password("Password for " + printable(path_) + ": "); });
 }
@@ -126,8 +148,8 @@ Options OutputFlags::options() {
     };
 }
 
-Format OutputFlags::format() const {
-    const Format format = format_.value_or(path.ends_with(".json") ? Format::json : Format::gnu);
+Format OutputFlags::format(Format for_lists) const {
+    const Format format = format_.value_or(path.ends_with(".json") ? Format::json : for_lists);
     if (nul_terminated && format != Format::gnu && format != Format::bsd) {
         throw Failure("-z goes only with the gnu and bsd formats");
     }

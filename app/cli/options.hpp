@@ -5,8 +5,8 @@
 
 #include "app/cli/command.hpp"
 #include "entry/entry_writer.hpp"
+#include "entry/scope.hpp"
 #include "sign/keys.hpp"
-#include "walk/walker.hpp"
 
 namespace fhash::app {
 
@@ -50,6 +50,9 @@ Options concatenated(std::initializer_list<Options> groups);
 
 Option json_option(bool& target);
 Option algorithm_option(std::string help, const Algorithm*& target);
+/// Takes several, with commas between them.
+Option algorithms_option(std::string help, AlgorithmList& target);
+Option only_option(std::vector<std::string>& target);
 Option kernel_option(std::string help, std::string& target);
 Option shard_option(Shard& target);
 
@@ -70,7 +73,7 @@ private:
 struct SignFlag {
     Option option();
     /// Asks for the password, if the key has one.
-    std::optional<SecretKey> load(const std::string& output) const;
+    std::optional<SecretKey> load(const std::vector<std::string>& outputs) const;
 
 private:
     std::string path_;
@@ -80,7 +83,7 @@ private:
 struct OutputFlags {
     Options options();
     /// Throws if -z does not go with it.
-    Format format() const;
+    Format format(Format for_lists = Format::gnu) const;
 
     std::string path = "-";
     bool nul_terminated = false;

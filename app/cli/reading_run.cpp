@@ -47,13 +47,15 @@ void ReadingRun::show_progress(ProgressBar::Goal goal) {
     if (console_.wants_progress()) bar_.emplace(console_, context_, std::move(goal));
 }
 
-void ReadingRun::finish(const std::string& summary) {
+void ReadingRun::finish(const std::string& summary, bool reports_rate) {
     bar_.reset();
+    executor_.reset();
     console_.flush();
     for (const ReadContext::KernelTotal& total : context_.kernel_totals())
         console_.say(Severity::detail, describe(total));
     if (summary.empty()) return;
     const Seconds took = std::chrono::steady_clock::now() - began_;
+    if (!reports_rate) return console_.say(Severity::note, summary);
     const auto rate =
         static_cast<std::uint64_t>(static_cast<double>(context_.bytes_read()) / took.count());
     console_.say(Severity::note, summary + " (" + format_size(context_.bytes_read()) + " read in " +

@@ -1,10 +1,10 @@
-// What the commands that read files share: their options, the context, progress and statistics.
+// What the commands that read files share: their options, the executor, progress and statistics.
 #pragma once
 
 #include "app/terminal/console.hpp"
 #include "app/terminal/progress_bar.hpp"
 #include "base/units.hpp"
-#include "pipeline/read_context.hpp"
+#include "pipeline/executor.hpp"
 
 namespace fhash::app {
 
@@ -19,17 +19,18 @@ class ReadingRun {
 public:
     ReadingRun(const ReadFlags& flags, Console& console);
 
-    ReadContext& context() { return context_; }
+    Executor& executor() { return executor_; }
     /// Shows a bar, on a terminal, until finish() or the next call.
     void show_progress(ProgressBar::Goal goal);
     /// For results that are printed in parts of a line, which the bar would draw over.
     void end_progress() { bar_.reset(); }
     /// Prints `summary` with the time and rate, and with -v the kernels used.
-    void finish(const std::string& summary);
+    void finish(const std::string& summary, bool reports_rate = true);
 
 private:
     Console& console_;
     ReadContext context_;
+    Executor executor_{context_};
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
     std::optional<ProgressBar> bar_;
 };

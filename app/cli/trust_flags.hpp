@@ -5,13 +5,17 @@
 
 namespace fhash::app {
 
+inline Option pubkey_option(Trust& trust) {
+    return {"--pubkey", "FILE", "Demand a signature by this key",
+            [&trust](const std::string& path) { trust.key = PublicKey::load(path); }};
+}
+
 /// Which folder a manifest is about, and whether to believe it: for verify and update.
 struct TrustFlags {
     Options options() {
         return {
             text("--root", "DIR", "Look for the files here instead", root),
-            {"--pubkey", "FILE", "Demand a signature by this key",
-             [this](const std::string& path) { trust.key = PublicKey::load(path); }},
+            pubkey_option(trust),
             parsed("--min-generation", "N", "Refuse a manifest older than this",
                    trust.min_generation,
                    [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),

@@ -24,7 +24,7 @@ public:
         request_.format = output_.format();
         request_.nul_terminated = output_.nul_terminated;
 
-        Destination destination(output_.path, output_.sign.load(output_.path), console.notify());
+        Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());
         const bool to_file = destination.output().is_file();
         const std::uint64_t files = convert(request_, destination, console.notify());
         if (to_file) console.say(Severity::note, counted(files, "file") + ", in " + output_.path);

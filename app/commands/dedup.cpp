@@ -42,7 +42,7 @@ public:
         std::atomic<std::uint64_t> bytes_to_read{0};
         ReadingRun run(read_, console);
         run.show_progress({.bytes = [&] { return bytes_to_read.load(); }});
-        const dedup::Report report = dedup::run(run.context(), request_, bytes_to_read);
+        const dedup::Report report = dedup::run(run.executor(), request_, bytes_to_read);
         run.end_progress();
         if (json_) {
             print_dedup_json(report, console);

@@ -1,6 +1,8 @@
 #include "ops/sum.hpp"
 
 #include <algorithm>
+#include <cctype>
+#include <cstring>
 
 #include "app/cli/options.hpp"
 #include "app/cli/reading_run.hpp"
@@ -9,11 +11,30 @@
 namespace fhash::app {
 namespace {
 
+/// One for each algorithm if `pattern` has {ALG} or {alg}, which stand for its name; else just
+/// that.
+std::vector<std::string> output_paths(const std::string& pattern, const AlgorithmList& algorithms) {
+    std::vector<std::string> paths;
+    for (std::size_t i = 0; i < algorithms.size(); ++i) {
+        const std::string lower(algorithms[i].name);
+        std::string upper = lower;
+        for (char& c : upper) c = static_cast<char>(std::toupper(c));
+        std::string path = pattern;
+        for (const auto& [mark, name] : {std::pair("{alg}", lower), std::pair("{ALG}", upper)}) {
+            for (std::size_t at = 0; (at = path.find(mark)) != std::string::npos;)
+                path.replace(at, std::strlen(mark), name);
+        }
+        if (path == pattern) return {pattern};
+        paths.push_back(std::move(path));
+    }
+    return paths;
+}
+
 class Sum final : public Command {
 public:
     Options options() override {
         return concatenated(
-            {{algorithm_option("The hash to use (default: sha256)", request_.algorithm)},
+            {{algorithms_option("The hashes to use (default: sha256)", request_.algorithms)},
              output_.options(),
              {flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
               shard_option(request_.shard)},
@@ -22,16 +43,27 @@ public:
     }
 
     Exit run(Operands operands, Console& console) override {
-        request_.format = output_.format();
+        const std::vector<std::string> paths = output_paths(output_.path, request_.algorithms);
+        const bool mixes_algorithms = paths.size() < request_.algorithms.size();
+        request_.format = output_.format(mixes_algorithms ? Format::bsd : Format::gnu);
+        if (mixes_algorithms && request_.format == Format::gnu)
+            throw Failure(
+                "a gnu list holds one algorithm; give -o '{ALG}SUMS' for a list of each, or "
+                "another --format");
         if (request_.xattrs && request_.format != Format::json)
             throw Failure("--xattrs needs a manifest, such as -o NAME.json");
         request_.nul_terminated = output_.nul_terminated;
         request_.operands = walk_.operands(std::move(operands), "-");
         request_.walk = walk_.walk;
 
-        Destination destination(output_.path, output_.sign.load(output_.path), console.notify());
-        Output& output = destination.output();
-        if (output.is_terminal()) output.observer = [&](Bytes) { console.hide_progress(); };
+        const auto key = output_.sign.load(paths);
+        std::deque<Destination> destinations;
+        std::string files;
+        for (const std::string& path : paths) {
+            Output& output = destinations.emplace_back(path, key, console.notify()).output();
+            if (output.is_terminal()) output.observe([&](Bytes) { console.hide_progress(); });
+            if (output.is_file()) files += (files.empty() ? "" : ", ") + path;
+        }
         const bool reads_standard_input =
             std::find(request_.operands.begin(), request_.operands.end(), "-") !=
             request_.operands.end();
@@ -41,14 +73,14 @@ public:
             run.show_progress({.paths = request_.operands,
                                .walk = request_.walk,
                                .shards = request_.shard.count});
-        const SumTotals totals = sum(run.context(), request_, destination);
+        const SumTotals totals = sum(run.executor(), request_, destinations);
 
         std::string summary = counted(totals.files, "file");
         if (totals.failures > 0) summary += ", " + counted(totals.failures, "error");
-        if (output.is_file()) summary += ", in " + output.path();
+        if (!files.empty()) summary += ", in " + files;
         // One line of output is its own summary.
         const bool obvious =
-            totals.files + totals.failures == 1 && !output.is_file() && !console.verbose();
+            totals.files + totals.failures == 1 && files.empty() && !console.verbose();
         run.finish(obvious ? "" : summary);
         return Exit::clean;
     }
@@ -66,6 +98,7 @@ extern const CommandInfo sum_command{"sum", "[PATH...]",
                                      "Hash files and trees; no PATH, or -, reads standard input",
                                      R"(  fhash sum dir/
   fhash sum dir/ -o manifest.json --exclude '*.tmp'
+  fhash sum dist/ -a sha256,sha512 -o '{ALG}SUMS'
   fhash sum /etc /usr -x --xattrs -o base.json --sign host.key
 )",
                                      make_command<Sum>};

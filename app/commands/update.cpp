@@ -26,13 +26,13 @@ public:
         request_.manifest = operands[0];
         request_.root = trust_.root;
         request_.trust = trust_.trust;
-        request_.key = sign_.load(request_.manifest);
+        request_.key = sign_.load({request_.manifest});
 
         VerdictReport report(console, json_);
-        Tally tally({}, false, report.sink());
+        Tally tally({.shows_ok = console.verbose()}, report.sink());
         ReadingRun run(read_, console);
         run.show_progress({});
-        const UpdateResult result = update(run.context(), request_, tally);
+        const UpdateResult result = update(run.executor(), request_, tally);
 
         report.finish(tally,
                       [&](JsonObject& last) { last.number("generation", result.generation); });

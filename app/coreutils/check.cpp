@@ -11,7 +11,7 @@ namespace fhash::coreutils {
 namespace {
 
 /// Everything that a list gives rise to goes through the pipeline, to be reported in its order.
-struct ListItem : FileJob {
+struct ListItem : NamedFile {
     enum class Kind { file, malformed_line, end_of_list };
 
     Kind kind = Kind::file;
@@ -51,14 +51,14 @@ private:
     }
 
     void add_file(const ListItem& item) {
-        const std::string& name = item.location.path;
+        const std::string& name = item.name;
         ++counts_.listed;
         if (const auto& error = item.result.error) {
             if (error->code == ENOENT && invocation_.ignore_missing) return;
             ++counts_.unreadable;
             out_.fail_on(name, error->message);
             print_verdict(Verbosity::quiet, name, "FAILED open or read");
-        } else if (item.result.digest == item.expected) {
+        } else if (item.digest() == item.expected) {
             ++counts_.matched;
             print_verdict(Verbosity::normal, name, "OK");
         } else {

@@ -12,9 +12,9 @@ namespace fhash::coreutils {
 namespace {
 
 void print_sums(const Invocation& invocation, GnuOutput& out) {
-    NamedFiles<FileJob> files(invocation.algorithm, out, [&](const FileJob& job) {
-        if (job.result.error) return out.fail_on(job.location.path, job.result.error->message);
-        out.print(checksum_line(invocation, job.location.path, job.result.digest));
+    NamedFiles<NamedFile> files(invocation.algorithm, out, [&](const NamedFile& file) {
+        if (file.result.error) return out.fail_on(file.name, file.result.error->message);
+        out.print(checksum_line(invocation, file.name, file.digest()));
     });
     for (const std::string& name : invocation.operands) files.hash(name);
     files.finish();

@@ -3,33 +3,40 @@
 #include <unistd.h>
 
 #include "app/coreutils/gnu_output.hpp"
+#include "pipeline/file_feed.hpp"
 #include "pipeline/pipeline.hpp"
-#include "pipeline/stream.hpp"
 
 namespace fhash::coreutils {
 
+struct NamedFile {
+    std::string name;
+    /// Otherwise the item only keeps its place in the order.
+    bool is_file = false;
+    ReadResult result;
+
+    const Digest& digest() const { return result.checksums[0].digest; }
+};
+
 /// Hashes whatever is named. Regular files share the lanes; anything whose content depends on when
 /// it is read waits for its turn, so that the results are those of a program that reads one by one.
-template <class Job>
+template <std::derived_from<NamedFile> Item>
 class NamedFiles {
 public:
-    NamedFiles(const Algorithm& algorithm, GnuOutput& out, std::function<void(const Job&)> deliver)
+    NamedFiles(const Algorithm& algorithm, GnuOutput& out, std::function<void(const Item&)> deliver)
         : algorithm_(algorithm), out_(out), deliver_(std::move(deliver)) {
+        context_.choice(algorithm);  // so that its warnings come on this thread
         pipeline_.on_tick = [this] { out_.flush(); };
     }
 
     /// "-" is standard input.
-    void hash(std::string name, Job job = {}) {
-        FileJob& file = job;
-        file.location.path = std::move(name);
-        const bool is_input = file.location.path == "-";
-        file.source = is_input ? FileJob::Source::standard_input : FileJob::Source::listed;
-        file.algorithm = is_input ? nullptr : &algorithm_;  // conclude() reads standard input
-        pipeline_.submit(std::move(job));
+    void hash(std::string name, Item item = {}) {
+        item.name = std::move(name);
+        item.is_file = true;
+        pass(std::move(item));
     }
 
-    /// Delivers `job` in its place among the files, without reading anything.
-    void pass(Job job) { pipeline_.submit(std::move(job)); }
+    /// Delivers `item` in its place among the files.
+    void pass(Item item) { pipeline_.add(std::move(item)); }
 
     /// Delivers and prints all that is outstanding. More may be submitted afterwards.
     void finish() {
@@ -39,21 +46,23 @@ public:
 
 private:
     /// The pipeline looks at a listed name before it opens it, and opens only regular files.
-    bool must_be_read_in_turn(const Job& job) const {
-        if (job.source == FileJob::Source::standard_input) return true;
-        const auto& status = job.result.status;
-        return status && (status->type != FileType::file || (output_ && status->id == output_->id));
+    bool must_be_read_in_turn(const Item& item) const {
+        const auto& status = item.result.status;
+        return item.name == "-" || (status && (status->type != FileType::file ||
+                                               (output_ && status->id == output_->id)));
     }
 
-    void conclude(Job& job) {
-        if (must_be_read_in_turn(job)) {
+    void deliver(Item& item) {
+        if (item.is_file && must_be_read_in_turn(item)) {
             out_.flush();
-            job.algorithm = &algorithm_;
-            hash_stream(context_, job);
-            if (job.source == FileJob::Source::standard_input && job.result.error)
-                out_.note_input_error(*job.result.error);
+            const bool is_input = item.name == "-";
+            Ticket ticket{
+                {{item.name}, is_input ? Access::standard_input : Access::stream, algorithm_}};
+            FileFeed::read_stream(context_, ticket);
+            item.result = std::move(ticket.result);
+            if (is_input && item.result.error) out_.note_input_error(*item.result.error);
         }
-        deliver_(job);
+        deliver_(item);
     }
 
     void relay(Severity severity, const std::string& text) {
@@ -63,12 +72,28 @@ private:
 
     const Algorithm& algorithm_;
     GnuOutput& out_;
-    std::function<void(const Job&)> deliver_;
+    std::function<void(const Item&)> deliver_;
     Result<FileStatus> output_ =
         status_of(STDOUT_FILENO);  // among the files in `sha256sum * >SUMS`
     ReadContext context_{
         {}, [this](Severity severity, const std::string& text) { relay(severity, text); }};
-    Pipeline<Job> pipeline_{context_, [this](Job& job) { conclude(job); }};
+    Executor executor_{context_};
+    Pipeline<Item, Delivered<Item>> pipeline_{
+        executor_,
+        {.request =
+             [this](Item& item, Workspace&, ReadRequests& requests) {
+                 if (item.is_file && item.name != "-")
+                     requests.push_back({{item.name}, Access::listed, algorithm_});
+             },
+         .conclude =
+             [](Item& item, std::span<Ticket> reads, Delivered<Item>& items) {
+                 if (!reads.empty()) item.result = std::move(reads.front().result);
+                 items.push_back(std::move(item));
+             },
+         .deliver =
+             [this](Delivered<Item>& items) {
+                 for (Item& item : items) deliver(item);
+             }}};
 };
 
 }  // namespace fhash::coreutils

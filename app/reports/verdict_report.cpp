@@ -1,7 +1,10 @@
 #include "app/reports/verdict_report.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "app/reports/changes.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {
@@ -15,14 +18,15 @@ Status status_at(std::size_t index) { return static_cast<Status>(index); }
 
 /// Everything on a verdict's line after its status.
 std::string details(const Verdict& verdict) {
-    const std::string slash = verdict.type == FileType::dir ? "/" : "";
-    std::string text = verdict.path + slash;
-    if (!verdict.from.empty()) text += " (from " + verdict.from + slash + ")";
-    if (!verdict.error.empty()) text += ": " + verdict.error;
-    for (const Change& change : verdict.changes) {
-        text += (&change == verdict.changes.data() ? ": " : ", ") + change.what + " " +
-                change.before + " -> " + change.after;
-    }
+    const std::string slash = verdict.subject().is_folder() ? "/" : "";
+    std::string text = verdict.subject().path + slash;
+    if (verdict.before && verdict.has_moved())
+        text += " (from " + verdict.before->path + slash + ")";
+    if (verdict.status == Status::unreadable) text += ": " + error_of(verdict);
+    const char* separator = ": ";
+    for (const Change& change : describe_changes(verdict))
+        text += std::exchange(separator, ", ") + change.what + " " + change.before + " -> " +
+                change.after;
     return printable(text);
 }
 
@@ -43,12 +47,13 @@ VerdictSink VerdictReport::sink() {
 
 void VerdictReport::print_json(const Verdict& verdict) {
     JsonObject json;
-    json.text("status", status_name(verdict.status)).name("path", verdict.path);
-    if (!verdict.from.empty()) json.name("from", verdict.from);
-    if (verdict.type != FileType::file) json.text("type", type_name(verdict.type));
-    if (!verdict.error.empty()) json.text("error", verdict.error);
+    const Entry& subject = verdict.subject();
+    json.text("status", status_name(verdict.status)).name("path", subject.path);
+    if (verdict.before && verdict.has_moved()) json.name("from", verdict.before->path);
+    if (!subject.is_file()) json.text("type", type_name(subject.type));
+    if (verdict.status == Status::unreadable) json.text("error", error_of(verdict));
     std::vector<JsonObject> changes;
-    for (const Change& change : verdict.changes) {
+    for (const Change& change : describe_changes(verdict)) {
         changes.emplace_back()
             .name("what", change.what)
             .name("old", change.before)
@@ -60,7 +65,8 @@ void VerdictReport::print_json(const Verdict& verdict) {
 
 void VerdictReport::print_line(const Verdict& verdict) {
     const std::string_view name = status_name(verdict.status);
-    const std::string gap(status_name(Status::unreadable).size() + 1 - name.size(), ' ');
+    const std::string gap =
+        fmt::format("{:{}}", "", status_name(Status::unreadable).size() + 1 - name.size());
     console_.print(console_.paint(colours[static_cast<std::size_t>(verdict.status)], name) + gap +
                    details(verdict) + '\n');
 }

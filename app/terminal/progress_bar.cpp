@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "walk/tree_source.hpp"
+
 namespace fhash::app {
 namespace {
 
@@ -24,7 +26,7 @@ ProgressBar::ProgressBar(Console& console, const ReadContext& context, Goal goal
       context_(context),
       goal_(std::move(goal)),
       next_draw_(began_ + first_delay),
-      read_before_(context.bytes_read()) {
+      read_before_(context.bytes_done()) {
     try {
         thread_ = std::thread([this] { run(); });
     } catch (const std::system_error& error) {
@@ -66,15 +68,17 @@ bool ProgressBar::tick(bool wait) {
 
 void ProgressBar::add_up_trees() {
     std::uint64_t total = 0;
-    Walker walker(goal_.walk, {}, [](Severity, const std::string&) {});
-    for (const std::string& path : goal_.paths) {
-        walker.begin({path});
-        while (const auto entry = walker.next()) {
+    const Notify say_nothing = [](Severity, const std::string&) {};
+    ReadContext context({.jobs = 1}, say_nothing);
+    Executor executor(context);
+    Resolver resolver;
+    TreeSource tree(executor, {.scope = {.paths = goal_.paths, .walk = goal_.walk}}, say_nothing);
+    for (Entries batch; !(batch = tree.next_batch()).empty();) {
+        for (Entry& entry : batch) {
             if (!tick(false)) return;
-            if (entry->type != FileType::file) continue;
-            // Hard links are read once between them.
-            if (const auto status = walker.resolver().status(entry->location))
-                total += status->size / std::max(status->links, 1U);
+            examine(entry, resolver, false);
+            total +=
+                entry.size.value_or(0) / std::max(entry.links, 1U);  // hard links are read once
         }
     }
     total_ = total / goal_.shards;
@@ -82,7 +86,7 @@ void ProgressBar::add_up_trees() {
 
 std::string ProgressBar::line() const {
     const Seconds elapsed = Clock::now() - began_;
-    const std::uint64_t done = context_.bytes_read() - read_before_;
+    const std::uint64_t done = context_.bytes_done() - read_before_;
     double part =
         total_ >= done && total_ > 0 ? static_cast<double>(done) / static_cast<double>(total_) : 0;
     if (goal_.time_limit) part = std::clamp(elapsed / *goal_.time_limit, part, 1.0);

@@ -5,12 +5,12 @@
 
 #include "app/terminal/console.hpp"
 #include "base/units.hpp"
+#include "entry/scope.hpp"
 #include "pipeline/read_context.hpp"
-#include "walk/walker.hpp"
 
 namespace fhash::app {
 
-/// Draws the context's progress from a thread of its own. A short job never sees it.
+/// Draws a run's progress from a thread of its own. A short job never sees it.
 class ProgressBar {
 public:
     /// How much there is to read. Without any of these, the bar shows only the amount and rate.

@@ -4,13 +4,38 @@
 
 namespace fhash {
 
+/// Verdicts that are ok, and that nobody needs to see one by one.
+struct OkCounts {
+    std::uint64_t files = 0;
+    std::uint64_t others = 0;
+    std::uint64_t unread = 0;  // of the files
+
+    void add(const Verdict& verdict) {
+        ++(verdict.subject().is_file() ? files : others);
+        unread += verdict.unread ? 1 : 0;
+    }
+};
+
 /// Counts verdicts, and passes on those that the user has not asked to ignore.
 class Tally {
 public:
-    Tally(StatusSet ignored, bool fail_fast, VerdictSink sink)
-        : ignored_(ignored), fail_fast_(fail_fast), sink_(std::move(sink)) {}
+    struct Options {
+        StatusSet ignored;
+        bool fail_fast = false;
+        /// Otherwise those that are ok may be added as mere counts.
+        bool shows_ok = false;
+    };
 
+    Tally(const Options& options, VerdictSink sink)
+        : ignored_(options.ignored),
+          fail_fast_(options.fail_fast),
+          shows_ok_(options.shows_ok),
+          sink_(std::move(sink)) {}
+
+    bool shows_ok() const { return shows_ok_; }
     void add(Verdict verdict);
+    void add(const OkCounts& ok);
+    const OkCounts& ok() const { return ok_; }
 
     /// Ignored ones too.
     std::uint64_t count(Status status) const { return counts_[static_cast<std::size_t>(status)]; }
@@ -27,7 +52,9 @@ public:
     bool input_has_findings() const { return findings_ > 0; }
     bool input_has_absent_files() const { return files_absent_ > 0; }
 
-    bool fails_fast() const { return fail_fast_; }
+    /// It is to stop at the first finding, and this is one whether or not it turns out to be a
+    /// move.
+    bool fails_whatever_becomes_of(const Verdict& verdict) const;
     bool should_stop() const {
         return fail_fast_ && (found_differences() || found(Status::unreadable));
     }
@@ -35,8 +62,10 @@ public:
 private:
     StatusSet ignored_;
     bool fail_fast_;
+    bool shows_ok_;
     VerdictSink sink_;
     std::array<std::uint64_t, status_names.size()> counts_{};
+    OkCounts ok_;
     std::uint64_t compared_ = 0;
     std::uint64_t files_compared_ = 0;
     std::uint64_t files_absent_ = 0;

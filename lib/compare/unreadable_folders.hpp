@@ -3,29 +3,31 @@
 #include <map>
 
 #include "base/path.hpp"
-#include "entry/entry.hpp"
+#include "compare/judge.hpp"
 
 namespace fhash {
 
 /// What lies in a folder that cannot be read is not known to be missing.
 class UnreadableFolders {
 public:
-    /// Give it each entry that is found, in order.
-    void notice(const Entry& found) {
-        if (!found.error.empty()) errors_.emplace(found.path, found.error);
-    }
-
-    /// If such a folder hides `recorded`: an entry to stand for it, with that folder's error.
-    std::optional<Entry> stand_in_for(const Entry& recorded) const {
-        if (errors_.empty() || recorded.path.starts_with('/')) return std::nullopt;
-        for (std::string_view path = recorded.path; path != "."; path = parent_path(path)) {
+    /// Give it every verdict that is not ok, in order. One that such a folder hides becomes
+    /// unreadable, with that folder's error.
+    void correct(Verdict& verdict) {
+        if (verdict.after && !verdict.after->error.empty())
+            errors_.emplace(verdict.after->path, verdict.after->error);
+        if (verdict.after || errors_.empty()) return;
+        const Entry& recorded = verdict.subject();
+        for (std::string_view path = recorded.path; path != "." && path != "/";
+             path = parent_path(path)) {
             const auto folder = errors_.find(path);
             if (folder == errors_.end()) continue;
-            return Entry{.path = recorded.path,
-                         .type = recorded.type,
-                         .error = folder->first + ": " + folder->second};
+            verdict.after = Entry{.path = recorded.path,
+                                  .type = recorded.type,
+                                  .error = folder->first + ": " + folder->second};
+            verdict = judge(std::move(verdict), {});
+            verdict.implied = true;
+            return;
         }
-        return std::nullopt;
     }
 
 private:

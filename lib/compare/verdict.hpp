@@ -3,8 +3,7 @@
 #include <array>
 #include <bitset>
 #include <functional>
-#include <string>
-#include <vector>
+#include <memory>
 
 #include "entry/entry.hpp"
 
@@ -37,28 +36,45 @@ private:
     std::bitset<status_names.size()> bits_;
 };
 
-struct Change {
-    std::string what;  // "mode", "uid", "gid", "type", "target" or "xattr NAME"
-    std::string before;
-    std::string after;
-    bool is_metadata = true;
+/// What differs between two entries. A new mtime is not among them.
+struct Changes {
+    bool type = false;
+    bool content = false;
+    bool target = false;
+    bool mode = false;
+    bool uid = false;
+    bool gid = false;
+    bool xattrs = false;
+
+    bool metadata() const { return mode || uid || gid || xattrs; }
+    bool operator==(const Changes&) const = default;
+};
+
+/// An entry as it was recorded, and as it was found. At least one is there.
+struct Pair {
+    std::optional<Entry> before;
+    std::optional<Entry> after;
+
+    /// The side whose path and type a report shows.
+    const Entry& subject() const {
+        return after ? *after : *before;
+    }  // NOLINT(bugprone-unchecked-optional-access)
+    bool is_in_place() const { return before && after && before->path == after->path; }
+    bool has_moved() const { return before && after && before->path != after->path; }
 };
 
 /// The one thing that is said about one path.
-struct Verdict {
+struct Verdict : Pair {
     Status status = Status::ok;
-    std::string path;
-    FileType type = FileType::file;
-    std::string from;   // where it was before it moved
-    std::string error;  // why it is unreadable
-    std::vector<Change> changes;
+    Changes changes;
     /// Its folder's verdict says it all: that moved, or could not be read.
     bool implied = false;
+    /// The content was not read, but taken to be what it was.
+    bool unread = false;
+    /// What was recorded at the path on which a damaged file has landed.
+    std::shared_ptr<const Entry> overwritten;
 };
 
 using VerdictSink = std::function<void(Verdict)>;
-
-/// Compares what was recorded with what is there now. What only one side knows is no difference.
-Verdict judge(const Entry& recorded, const Entry& found);
 
 }  // namespace fhash

@@ -5,7 +5,6 @@
 #include "dedup/chunk_index.hpp"
 #include "dedup/chunker.hpp"
 #include "dedup/inventory.hpp"
-#include "fs/file_view.hpp"
 
 namespace fhash::dedup {
 
@@ -32,33 +31,28 @@ public:
 
     /// Gives each segment its chunks or an error. Their files are open together, and their chunks
     /// share the lanes.
-    void read(std::span<ChunkSegment> segments);
-
-    const Scheduler& scheduler() const { return scheduler_; }
+    void read(std::span<ChunkSegment> segments, Workspace& workspace);
 
 private:
     /// A file stays open here in case the next segment is its own too.
     struct Source {
+        explicit Source(ReadContext& context) : reader(context) {}
+
         const File* file = nullptr;
         OpenFile opened;
         Volume volume;
         DataFinder finder;
-        FileView view;
-        std::vector<std::uint8_t> patchwork;  // data and zeros, where there are holes
+        FileReader reader;
     };
 
-    std::optional<Error> open(Source& source, const File& file);
-    Result<Window> load(Source& source, Range range, std::span<const Range> data, bool may_map);
-    std::optional<Error> cut(Source& source, ChunkSegment& segment, bool may_map);
+    std::optional<Error> open(Source& source, const File& file, Resolver& resolver);
+    std::optional<Error> cut(Source& source, ChunkSegment& segment);
     void add_chunks(const File& file, const Window& window, std::span<const Extent> extents,
                     std::span<const std::uint64_t> cuts, ChunkSegment::Chunks& chunks);
-    void hash_pending();
+    void hash_pending(Scheduler& scheduler);
 
     Inventory& inventory_;
-    ReadContext& context_;
     std::span<const Chunking> chunkings_;
-    Resolver resolver_;
-    Scheduler scheduler_;
     std::deque<Source> sources_;
     std::vector<Bytes> pending_;
     std::vector<ChunkKey*> pending_keys_;

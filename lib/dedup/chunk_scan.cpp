@@ -4,7 +4,7 @@
 
 #include "dedup/chunk_reader.hpp"
 #include "dedup/footprint.hpp"
-#include "dedup/parallel.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -67,7 +67,7 @@ private:
         ++totals_.chunks;
         if (kept == nullptr) return count_unique(chunk.length);
         totals_.shared_bytes += chunk.stored - std::min(chunk.stored, freed);
-        totals_.repeated_by_file[inventory_.index_at(chunk.position)] += chunk.length;
+        totals_.repeated_by_file[file_at(inventory_.files(), chunk.position)] += chunk.length;
     }
 
     /// Returns the bytes that sharing the two would free.
@@ -155,6 +155,17 @@ private:
     std::size_t size_ = 0;
 };
 
+struct CutSegments : std::vector<ChunkSegment> {
+    std::size_t memory() const {
+        std::size_t total = 0;
+        for (const ChunkSegment& segment : *this) {
+            for (const auto& chunks : segment.by_chunking)
+                total += sizeof chunks + chunks.stored.capacity() * sizeof(Chunk);
+        }
+        return 4 * total;  // so that only a fraction of the window comes on top of --memory
+    }
+};
+
 }  // namespace
 
 std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunking> chunkings,
@@ -165,31 +176,33 @@ std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunk
     for (const Chunking& chunking : chunkings)
         counters.emplace_back(inventory, chunking, scratch, memory / chunkings.size(), matches);
 
-    constexpr std::size_t results_per_job = 16;
-    InOrder<std::vector<ChunkSegment>> results(
-        results_per_job * context.jobs(), [&](auto& segments) {
-            for (const ChunkSegment& segment : segments) {
-                File& file = inventory.files()[segment.file];
-                if (segment.error) inventory.fail(file, *segment.error);
-                for (std::size_t k = 0; k < counters.size(); ++k) {
-                    if (!file.failed) counters[k].hold(segment.by_chunking[k]);
-                    if (segment.range.end == file.status.size) counters[k].end_file(file.failed);
-                }
-            }
-        });
-
+    std::vector<std::optional<ChunkReader>> readers(context.most_threads());
+    Pipeline<CutSegments, CutSegments> pipeline(
+        inventory.executor(), {.request =
+                                   [&](CutSegments& segments, Workspace& workspace, ReadRequests&) {
+                                       auto& reader = readers[workspace.thread];
+                                       (reader ? *reader : reader.emplace(inventory, chunkings))
+                                           .read(segments, workspace);
+                                   },
+                               .conclude = [](CutSegments& segments, std::span<Ticket>,
+                                              CutSegments& out) { out = std::move(segments); },
+                               .deliver =
+                                   [&](const CutSegments& segments) {
+                                       for (const ChunkSegment& segment : segments) {
+                                           File& file = inventory.files()[segment.file];
+                                           if (segment.error) inventory.fail(file, *segment.error);
+                                           for (std::size_t k = 0; k < counters.size(); ++k) {
+                                               if (!file.failed)
+                                                   counters[k].hold(segment.by_chunking[k]);
+                                               if (segment.range.end == file.status.size)
+                                                   counters[k].end_file(file.failed);
+                                           }
+                                       }
+                                   }});
     const Schedule schedule(inventory, chunkings);
-    in_parallel(context.jobs(), schedule.size(), 1, [&](Tasks& tasks) {
-        ChunkReader reader(inventory, chunkings);
-        while (const auto task = tasks.next()) {
-            results.run(*task, [&] {
-                std::vector<ChunkSegment> segments = schedule.segments(*task);
-                reader.read(segments);
-                return segments;
-            });
-        }
-        context.record(reader.scheduler());
-    });
+    for (std::size_t task = 0; task < schedule.size(); ++task)
+        pipeline.submit({CutSegments{schedule.segments(task)}});
+    pipeline.finish();
 
     std::vector<ChunkTotals> totals;
     totals.reserve(counters.size());

@@ -1,7 +1,7 @@
 // Duplicate chunks, for several chunkings in one pass over the data.
 //
 // Threads cut and hash segments in any order. Their chunks reach the index in the order of the
-// scan, from one thread at a time, so it needs no locks and its answers do not depend on timing.
+// scan, from the submitting thread, so it needs no locks and its answers do not depend on timing.
 #pragma once
 
 #include "dedup/chunker.hpp"

@@ -5,18 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "fs/extents.hpp"
+#include "pipeline/file_reader.hpp"
 
 namespace fhash::dedup {
-
-/// Part of a file, in memory.
-struct Window {
-    Range range;
-    /// Null if the whole range is a hole.
-    const std::uint8_t* data = nullptr;
-
-    const std::uint8_t* at(std::uint64_t offset) const { return data + (offset - range.begin); }
-};
 
 struct Chunking {
     /// The chunk size; the average size if content-defined.

@@ -63,10 +63,7 @@ Report dedup_whole_files(Inventory& inventory, const Request& request,
 
 Report dedup_chunks(Inventory& inventory, const Request& request,
                     std::atomic<std::uint64_t>& bytes_to_read) {
-    std::uint64_t stored = 0;
-    for (const File& file : inventory.files())
-        stored += std::min(file.status.size, file.status.allocated);
-    bytes_to_read = stored;
+    bytes_to_read = inventory.bytes();
 
     const std::uint64_t memory = request.memory ? *request.memory : usable_memory() / 4;
     const std::uint64_t for_spools = memory / 3;
@@ -91,10 +88,9 @@ Report dedup_chunks(Inventory& inventory, const Request& request,
 
 }  // namespace
 
-Report run(ReadContext& context, const Request& request,
-           std::atomic<std::uint64_t>& bytes_to_read) {
+Report run(Executor& executor, const Request& request, std::atomic<std::uint64_t>& bytes_to_read) {
     check(request);
-    Inventory inventory(context, request.selection);
+    Inventory inventory(executor, request.selection);
     Report report = request.chunkings.empty() ? dedup_whole_files(inventory, request, bytes_to_read)
                                               : dedup_chunks(inventory, request, bytes_to_read);
     report.files = std::move(inventory.files());

@@ -7,7 +7,7 @@
 namespace fhash::dedup {
 
 struct Request {
-    Selection selection;
+    FileSet selection;
     /// If empty, whole files are compared.
     std::vector<Chunking> chunkings;
     std::optional<std::uint64_t> memory;
@@ -36,6 +36,6 @@ struct Report {
 };
 
 /// `bytes_to_read` is set once that is known, for a progress bar.
-Report run(ReadContext& context, const Request& request, std::atomic<std::uint64_t>& bytes_to_read);
+Report run(Executor& executor, const Request& request, std::atomic<std::uint64_t>& bytes_to_read);
 
 }  // namespace fhash::dedup

@@ -15,12 +15,6 @@ bool can_merge(const DuplicateRun& run, const DuplicateRun& next, std::span<cons
 
 }  // namespace
 
-std::size_t file_at(std::span<const File> files, std::uint64_t position) {
-    const auto after = std::partition_point(
-        files.begin(), files.end(), [&](const File& file) { return file.position <= position; });
-    return after - files.begin() - 1;
-}
-
 void DuplicateRuns::drain_runs(std::span<const File> files,
                                const std::function<void(const DuplicateRun&)>& take) {
     if (spool_.size() == 0) return;

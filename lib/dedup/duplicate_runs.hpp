@@ -14,9 +14,6 @@ struct DuplicateRun {
     std::uint64_t length;
 };
 
-/// The index of the file that holds the byte at this position of the scan.
-std::size_t file_at(std::span<const File> files, std::uint64_t position);
-
 /// Collects matching chunks in any order, and sorts and merges them into runs in bounded memory.
 class DuplicateRuns {
 public:

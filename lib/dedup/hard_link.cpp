@@ -10,8 +10,8 @@
 #include <set>
 
 #include "dedup/attributes.hpp"
-#include "fs/file_view.hpp"
 #include "fs/output.hpp"
+#include "pipeline/file_reader.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -101,18 +101,24 @@ std::optional<Error> compare(ReadContext& context, const OpenFile& source, const
     if (*source_attributes != *target_attributes)
         return Error{0, target_attributes->difference_from(*source_attributes)};
 
-    FileView source_view;
-    FileView target_view;
-    for (std::uint64_t offset = 0; offset < source.status.size;) {
-        const std::size_t length = std::min(128 * kib, source.status.size - offset);
-        const auto ours = source_view.read(source, offset, length);
+    const auto content_changed = [] {
+        return Error{0, "the content has changed since it was read"};
+    };
+    if (source.status.size != target.status.size) return content_changed();
+    FileReader source_reader(context);
+    FileReader target_reader(context);
+    source_reader.start(source, 0);
+    target_reader.start(target, 0);
+    for (Range range; range.end < source.status.size;) {
+        range = {range.end, std::min(range.end + 128 * kib, source.status.size)};
+        const auto ours = source_reader.window(range);
         if (!ours) return ours.error();
-        const auto theirs = target_view.read(target, offset, length);
+        const auto theirs = target_reader.window(range);
         if (!theirs) return theirs.error();
-        if (ours->size() != length || text_of(*ours) != text_of(*theirs))
-            return Error{0, "the content has changed since it was read"};
-        context.count_read(2 * length);
-        offset += length;
+        const bool equal = ours->data != nullptr && theirs->data != nullptr
+                               ? text_of(ours->bytes()) == text_of(theirs->bytes())
+                               : ours->is_zeros(range) && theirs->is_zeros(range);
+        if (!equal) return content_changed();
     }
     return std::nullopt;
 }

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "entry/scope.hpp"
 #include "fs/extents.hpp"
-#include "pipeline/read_context.hpp"
-#include "walk/walker.hpp"
+#include "pipeline/executor.hpp"
+#include "pipeline/stability.hpp"
 
 namespace fhash::dedup {
 
@@ -22,49 +23,48 @@ struct File {
     bool is_device() const { return status.type == FileType::block_device; }
 };
 
-struct Selection {
+struct FileSet {
     std::vector<std::string> operands;
     WalkOptions walk;
     std::uint64_t min_size = 0;
 };
 
-Error changed_while_read();
 Error changed_since_read(const File& file);
 
 /// The files of one run, in the order of the operands and then of their paths.
 class Inventory {
 public:
-    Inventory(ReadContext& context, const Selection& selection);
+    Inventory(Executor& executor, const FileSet& selection);
 
-    ReadContext& context() const { return context_; }
+    Executor& executor() const { return executor_; }
+    ReadContext& context() const { return executor_.context(); }
     std::vector<File>& files() { return files_; }
     const std::vector<File>& files() const { return files_; }
     Volumes& volumes() { return volumes_; }
 
-    /// The index of the file that holds this byte of the scan.
-    std::size_t index_at(std::uint64_t position) const;
     /// Opens the file only if it is the first on its device. Safe from any thread.
     Result<Volume> volume_of(Resolver& resolver, const File& file);
     /// Of the files that have not failed.
     std::uint64_t count() const;
     std::uint64_t bytes() const;
 
-    /// Names the file and the cause. One thread at a time for each file.
+    /// Names the file and the cause.
     void fail(File& file, const Error& error) const;
 
 private:
-    void walk(const Selection& selection);
-    void examine();
+    void walk(const FileSet& selection);
     void merge_routes();
 
-    ReadContext& context_;
+    Executor& executor_;
     std::vector<File> files_;
     Volumes volumes_;
 };
 
+/// The index of the file that holds the byte at this position of the scan.
+std::size_t file_at(std::span<const File> files, std::uint64_t position);
+
 /// Fails unless the file is still as the walk saw it.
 Result<OpenFile> open_unchanged(Resolver& resolver, const File& file);
-[[nodiscard]] std::optional<Error> check_unchanged(const OpenFile& opened, const File& file);
 /// The weaker test for a file that we are changing, since that itself moves its ctime.
 bool is_unwritten(const FileStatus& now, const File& file);
 

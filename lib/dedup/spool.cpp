@@ -1,11 +1,7 @@
 #include "dedup/spool.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
-#include <cstdlib>
-
-#include "base/path.hpp"
 #include "fs/output.hpp"
 
 namespace fhash::dedup {
@@ -13,11 +9,7 @@ namespace fhash::dedup {
 Scratch::Scratch(std::uint64_t memory)
     : block_size_(std::clamp(memory / (8 * fan_out), 4 * kib, 64 * kib)),
       // Half is left for the blocks that are being filled.
-      spare_blocks_(memory / 2 / block_size_) {
-    const char* const folder = std::getenv("TMPDIR");
-    // /tmp is often a tmpfs, where spilling would save no memory.
-    folder_ = folder != nullptr && *folder != '\0' ? folder : "/var/tmp";
-}
+      spare_blocks_(memory / 2 / block_size_) {}
 
 bool Scratch::reserve_memory() {
     if (spare_blocks_ == 0) return false;
@@ -26,13 +18,7 @@ bool Scratch::reserve_memory() {
 }
 
 void Scratch::create() {
-    auto file = Fd::open(folder_, O_RDWR | O_TMPFILE | O_EXCL, 0600);
-    if (!file && file.error().code == EOPNOTSUPP) {
-        const DeferInterrupts defer;
-        const std::string path = temporary_path_for(join_path(folder_, "index"));
-        file = Fd::open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
-        if (file && unlink(path.c_str()) != 0) fail(Error::last());
-    }
+    auto file = open_scratch_file();
     if (!file) fail(file.error());
     file_ = std::move(*file);
 }
@@ -56,7 +42,7 @@ void Scratch::read(std::uint64_t offset, std::span<std::uint8_t> block) {
 }
 
 void Scratch::fail(const Error& error) const {
-    throw Failure("cannot keep the chunk index in " + folder_ + ": " + error.message +
+    throw Failure("cannot keep the chunk index in " + scratch_folder() + ": " + error.message +
                   "; set TMPDIR to another folder, or raise --memory");
 }
 

@@ -33,7 +33,6 @@ private:
 
     std::size_t block_size_;
     std::uint64_t spare_blocks_;
-    std::string folder_;
     Fd file_;
     std::uint64_t file_size_ = 0;
     std::uint64_t bytes_written_ = 0;

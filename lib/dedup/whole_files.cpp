@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "dedup/parallel.hpp"
 #include "dedup/quick_hash.hpp"
-#include "dedup/sparse_files.hpp"
-#include "fs/file_view.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace fhash::dedup {
@@ -15,7 +12,7 @@ namespace {
 constexpr std::uint64_t sample_size = 4 * kib;
 // Up to this size, hashing a file costs little more than opening and sampling it.
 constexpr std::uint64_t largest_unsampled_file = 64 * kib;
-constexpr std::size_t files_per_turn = 16;
+constexpr std::size_t files_per_batch = 32;
 
 /// A file that may have an equal. Each stage fills in one more field, and drops what is then alone.
 struct Candidate {
@@ -24,7 +21,6 @@ struct Candidate {
     std::uint64_t sample = 0;
     Digest digest;
     Footprint footprint;
-    bool has_holes = false;
 
     auto key() const { return std::tie(size, sample, digest); }
 };
@@ -54,18 +50,12 @@ public:
     }
 
     std::vector<Group> run(std::atomic<std::uint64_t>& bytes_to_read) {
-        narrow([&](Resolver& resolver, FileView& view, Candidate& candidate) {
-            return sample(resolver, view, candidate);
-        });
+        narrow(&Search::sample);
         std::uint64_t total = 0;
-        for (const Candidate& candidate : drop_loners())
-            total += candidate.has_holes ? files_[candidate.file].status.allocated : candidate.size;
-        bytes_to_read = context_.bytes_read() + total;
-        hash_dense();
-        hash_sparse();
-        narrow([&](Resolver& resolver, FileView&, Candidate& candidate) {
-            return measure(resolver, candidate);
-        });
+        for (const Candidate& candidate : drop_loners()) total += candidate.size;
+        bytes_to_read = context_.bytes_done() + total;
+        narrow(&Search::hash, batch_size);
+        narrow(&Search::measure);
         return groups();
     }
 
@@ -99,80 +89,80 @@ private:
         return candidates_;
     }
 
-    template <class Examine>
-    void narrow(Examine examine) {
-        in_parallel(context_.jobs(), drop_loners().size(), files_per_turn, [&](Tasks& tasks) {
-            Resolver resolver;
-            FileView view;
-            while (const auto index = tasks.next()) {
-                Candidate& candidate = candidates_[*index];
-                if (const std::optional<Error> error = examine(resolver, view, candidate))
-                    inventory_.fail(files_[candidate.file], *error);
-            }
-        });
-    }
+    struct Item {
+        Candidate* candidate;
+        std::optional<Error> error;
+    };
+    /// Fills in one more field of the candidate, or asks for its digest.
+    using Stage = std::optional<Error> (Search::*)(Candidate&, Workspace&, ReadRequests&);
 
-    std::optional<Error> sample(Resolver& resolver, FileView& view, Candidate& candidate) {
-        if (candidate.size <= largest_unsampled_file) return std::nullopt;
-        const auto opened = open_unchanged(resolver, files_[candidate.file]);
-        if (!opened) return opened.error();
-        if (opened->status.allocated < candidate.size) {  // or it is compressed
-            const Range whole{0, candidate.size};
-            const auto data = DataFinder().within(*opened, whole);
-            if (!data) return data.error();
-            candidate.has_holes = data->empty() || data->front() != whole;
-        }
-        const std::uint64_t middle = candidate.size / 2 / sample_size * sample_size;
-        for (const std::uint64_t offset :
-             {std::uint64_t{0}, middle, candidate.size - sample_size}) {
-            const auto bytes = view.read(*opened, offset, sample_size);
-            if (!bytes) return bytes.error();
-            if (bytes->size() < sample_size) return changed_while_read();
-            candidate.sample = quick_hash(*bytes, candidate.sample);
-        }
-        context_.count_read(3 * sample_size);
-        return check_unchanged(*opened, files_[candidate.file]);
-    }
-
-    void hash_dense() {
-        auto due = candidates_.begin();
-        Pipeline<> pipeline(context_, [&](FileJob& job) {
-            while (due->has_holes) ++due;
-            Candidate& candidate = *due++;
-            File& file = files_[candidate.file];
-            const FileResult& result = job.result;
-            if (result.error) return inventory_.fail(file, *result.error);
-            if (file.is_device() ? result.status->size != candidate.size
-                                 : !result.status->same_version(file.status))
-                return inventory_.fail(file, changed_while_read());
-            candidate.digest = result.digest;
-        });
-        for (const Candidate& candidate : candidates_) {
-            if (candidate.has_holes) continue;
-            const File& file = files_[candidate.file];
-            FileJob job;
-            job.location = file.location;
-            job.algorithm = &sha256();
-            job.source = file.is_device() ? FileJob::Source::stream : FileJob::Source::found;
-            pipeline.submit(std::move(job));
+    void narrow(Stage stage, std::size_t per_batch = files_per_batch) {
+        Pipeline<Item, Delivered<Item>> pipeline(
+            inventory_.executor(),
+            {.request =
+                 [&](Item& item, Workspace& workspace, ReadRequests& requests) {
+                     item.error = (this->*stage)(*item.candidate, workspace, requests);
+                 },
+             .conclude =
+                 [&](Item& item, std::span<Ticket> reads, Delivered<Item>& failures) {
+                     if (!reads.empty())
+                         item.error = take_digest(*item.candidate, reads.front().result);
+                     if (item.error) failures.push_back(std::move(item));
+                 },
+             .deliver =
+                 [&](const Delivered<Item>& failures) {
+                     for (const auto& [candidate, error] : failures)
+                         inventory_.fail(files_[candidate->file], error.value_or(Error()));
+                 }});
+        for (std::size_t first = 0, count = drop_loners().size(); first < count;
+             first += per_batch) {
+            std::vector<Item> items;
+            for (std::size_t i = first; i < std::min(first + per_batch, count); ++i)
+                items.push_back({&candidates_[i]});
+            pipeline.submit(std::move(items));
         }
         pipeline.finish();
     }
 
-    void hash_sparse() {
-        std::vector<std::size_t> files;
-        for (const Candidate& candidate : candidates_) {
-            if (candidate.has_holes) files.push_back(candidate.file);
+    std::optional<Error> sample(Candidate& candidate, Workspace& workspace,
+                                ReadRequests& /*requests*/) {
+        if (candidate.size <= largest_unsampled_file) return std::nullopt;
+        static const std::array<std::uint8_t, sample_size> zeros{};
+        const auto opened = open_unchanged(workspace.resolver, files_[candidate.file]);
+        if (!opened) return opened.error();
+        workspace.reader.start(*opened, 0);
+        const std::uint64_t middle = candidate.size / 2 / sample_size * sample_size;
+        for (const std::uint64_t offset :
+             {std::uint64_t{0}, middle, candidate.size - sample_size}) {
+            const auto window = workspace.reader.window({offset, offset + sample_size});
+            if (!window) return window.error();
+            candidate.sample = quick_hash(window->data != nullptr ? window->bytes() : Bytes(zeros),
+                                          candidate.sample);
         }
-        if (files.empty()) return;
-        const std::vector<Digest> digests = hash_sparse_files(inventory_, files);
-        auto digest = digests.begin();
-        for (Candidate& candidate : candidates_) {
-            if (candidate.has_holes) candidate.digest = *digest++;
-        }
+        return check_version(*opened);
     }
 
-    std::optional<Error> measure(Resolver& resolver, Candidate& candidate) {
+    std::optional<Error> hash(Candidate& candidate, Workspace& /*workspace*/,
+                              ReadRequests& requests) {
+        const File& file = files_[candidate.file];
+        requests.push_back(
+            {file.location, file.is_device() ? Access::stream : Access::walked, sha256()});
+        return std::nullopt;
+    }
+
+    std::optional<Error> take_digest(Candidate& candidate, const ReadResult& result) const {
+        if (result.error || !result.status) return result.error;
+        const File& file = files_[candidate.file];
+        if (file.is_device() ? result.status->size != candidate.size
+                             : !result.status->same_version(file.status))
+            return changed_while_read();
+        candidate.digest = result.checksums[0].digest;
+        return std::nullopt;
+    }
+
+    std::optional<Error> measure(Candidate& candidate, Workspace& workspace,
+                                 ReadRequests& /*requests*/) {
+        Resolver& resolver = workspace.resolver;
         const File& file = files_[candidate.file];
         const auto volume = inventory_.volume_of(resolver, file);
         if (!volume) return volume.error();

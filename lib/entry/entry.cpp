@@ -17,6 +17,8 @@ void Entry::set_status(const FileStatus& status) {
     type = status.type;
     uid = status.uid;
     gid = status.gid;
+    links = status.links;
+    ctime = status.ctime;
     if (type != FileType::symlink) mode = status.mode;
     if (type == FileType::file) {
         size = status.size;

@@ -3,33 +3,61 @@
 #include <optional>
 #include <string>
 
-#include "fs/status.hpp"
+#include "fs/resolver.hpp"
 #include "fs/xattrs.hpp"
-#include "hash/algorithm.hpp"
+#include "hash/checksums.hpp"
 
 namespace fhash {
 
-/// What a manifest or list says of one path, or what was found there. A list knows only a little.
+/// How the content of an entry can be had.
+enum class Access : std::uint8_t {
+    /// It is a record, and says all that there is to know.
+    none,
+    /// A walk saw it there.
+    walked,
+    /// A list names it. It is examined first, so that a FIFO or device is never opened.
+    listed,
+    /// A pipe or device that the user named: read in its turn, however long that takes.
+    stream,
+    standard_input,
+    /// It is not there, or no longer.
+    gone,
+};
+
+/// What a manifest or list says of one path, or what was found there. A list knows only a little,
+/// and a file in a tree has only its path until it is examined or read.
 struct Entry {
     std::string path;
     FileType type = FileType::file;
-    /// update found other content under the same size and mtime, and kept the recorded digest.
+    /// update found the content damaged, and kept the recorded digest.
     bool corrupt = false;
     std::optional<std::uint16_t> mode;
     std::optional<std::uint32_t> uid;
     std::optional<std::uint32_t> gid;
     std::optional<std::uint64_t> size;
     std::optional<Timestamp> mtime;
-    const Algorithm* algorithm = nullptr;  // set with the digest
-    Digest digest;
+    Checksums checksums;
     std::string target;  // of a link; of a device, "major:minor"
     std::string error;   // why it could not be read
     Xattrs xattrs;
+    /// The JSON members of its record that this release does not know.
+    std::string unknown;
+
+    // Known of what was found, and never recorded.
+    Access access = Access::none;
+    std::uint32_t links = 0;
+    Timestamp ctime;
+    Location location;
 
     void set_status(const FileStatus& status);
     bool is_file() const { return type == FileType::file; }
+    bool is_folder() const { return type == FileType::dir; }
+    /// A file on disk whose content is yet to be read.
+    bool is_unread() const {
+        return access != Access::none && is_file() && error.empty() && checksums.empty();
+    }
     /// The path as it sorts: a folder's ends with a slash.
-    std::string order_key() const { return type == FileType::dir ? path + '/' : path; }
+    std::string order_key() const { return is_folder() ? path + '/' : path; }
     bool same_size_and_mtime(const Entry& other) const {
         return size && mtime && size == other.size && mtime == other.mtime;
     }

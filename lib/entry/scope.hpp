@@ -39,6 +39,8 @@ struct Scope {
     WalkOptions walk;
     bool xattrs = false;
     Shard shard;
+    /// The JSON members of its record that this release does not know.
+    std::string unknown;
 
     bool operator==(const Scope&) const = default;
 };

@@ -63,6 +63,19 @@ Result<std::vector<Extent>> mapped_extents(const OpenFile& file, Range range) {
 
 }  // namespace
 
+Result<Range> DataFinder::data_from(const OpenFile& file, std::uint64_t offset) {
+    if (offset >= asked_from_ && offset < data_.end) return data_;
+    const std::uint64_t size = std::max(file.status.size, offset);
+    const off_t begin = seek(file, offset, SEEK_DATA);
+    const off_t end = begin < 0 ? begin : seek(file, begin, SEEK_HOLE);
+    if (end < 0 && errno != ENXIO && errno != EINVAL && errno != ESPIPE) return Error::last();
+    asked_from_ = offset;
+    if (end < 0 && errno == ENXIO) return data_ = {size, size};
+    // Without a sensible answer, all that is left counts as data.
+    if (end <= begin || static_cast<std::uint64_t>(begin) < offset) return data_ = {offset, size};
+    return data_ = {static_cast<std::uint64_t>(begin), static_cast<std::uint64_t>(end)};
+}
+
 Result<std::vector<Range>> DataFinder::within(const OpenFile& file, Range range) {
     const FileStatus& status = file.status;
     // In a big file, the blocks that hold its extent tree could make up for a hole.
@@ -71,19 +84,11 @@ Result<std::vector<Range>> DataFinder::within(const OpenFile& file, Range range)
 
     std::vector<Range> found;
     while (range.begin < range.end) {
-        if (range.begin < data_.begin || range.begin >= data_.end) {
-            const off_t begin = seek(file, range.begin, SEEK_DATA);
-            const off_t end = begin < 0 ? begin : seek(file, begin, SEEK_HOLE);
-            if (end < 0 && errno == ENXIO) break;
-            if (end < 0 && errno != EINVAL && errno != ESPIPE) return Error::last();
-            // Without a sensible answer, all that is left counts as data.
-            data_ = end > begin && static_cast<std::uint64_t>(begin) >= range.begin
-                        ? Range{static_cast<std::uint64_t>(begin), static_cast<std::uint64_t>(end)}
-                        : range;
-        }
-        if (data_.begin >= range.end) break;
-        found.push_back({std::max(data_.begin, range.begin), std::min(data_.end, range.end)});
-        range.begin = data_.end;
+        const auto data = data_from(file, range.begin);
+        if (!data) return data.error();
+        if (data->begin >= range.end || data->size() == 0) break;
+        found.push_back({std::max(data->begin, range.begin), std::min(data->end, range.end)});
+        range.begin = data->end;
     }
     return found;
 }

@@ -21,10 +21,14 @@ struct Range {
 /// finding the end of one can cost the kernel a walk over the whole file.
 class DataFinder {
 public:
+    /// The first stretch of data that ends after `offset`; an empty one at the file's end if only
+    /// holes are left.
+    Result<Range> data_from(const OpenFile& file, std::uint64_t offset);
     /// The parts of `range` that are not holes, in order.
     Result<std::vector<Range>> within(const OpenFile& file, Range range);
 
 private:
+    std::uint64_t asked_from_ = 0;  // from here to `data_` is a hole
     Range data_;
 };
 

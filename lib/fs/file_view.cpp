@@ -1,11 +1,10 @@
 #include "fs/file_view.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/uio.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <new>
 
@@ -27,13 +26,6 @@ ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffe
     if (errno == EAGAIN) return would_wait;
     if (errno == EOPNOTSUPP) unable_device = file.status.id.device;
     return 0;
-}
-
-/// On tmpfs a hole that is read through a mapping becomes a page of zeros, and stays one.
-bool mapping_fills_holes(const OpenFile& file) {
-    struct statfs file_system {};
-    return file.status.allocated < file.status.size &&
-           (fstatfs(file.fd.get(), &file_system) != 0 || file_system.f_type == TMPFS_MAGIC);
 }
 
 bool set_direct(int fd, bool wanted) {
@@ -104,9 +96,27 @@ Bytes FileView::speculative_read(int fd, std::size_t length) {
     return {buffer_.get(), static_cast<std::size_t>(std::max<ssize_t>(got, 0))};
 }
 
+Result<Bytes> FileView::read_stream(int fd, std::size_t length) {
+    reserve(length);
+    const auto got = read_full(fd, {buffer_.get(), length});
+    if (!got) return got.error();
+    return Bytes(buffer_.get(), *got);
+}
+
+Result<Bytes> FileView::read_sparse(const OpenFile& file, Range range,
+                                    std::span<const Range> data) {
+    reserve(range.size());
+    std::fill_n(buffer_.get(), range.size(), 0);
+    for (const Range& stretch : data) {
+        auto filled =
+            fill(file, range.begin, stretch.begin - range.begin, stretch.end - range.begin);
+        if (!filled || filled->size() < stretch.end - range.begin) return filled;
+    }
+    return Bytes(buffer_.get(), range.size());
+}
+
 std::optional<Bytes> FileView::map(const OpenFile& file, std::uint64_t offset, std::size_t length) {
     unmap();
-    if (mapping_fills_holes(file)) return std::nullopt;
     mapping_ = Mapping::map(file.fd.get(), offset, length);
     if (!mapping_) return std::nullopt;
     return mapping_->bytes();

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "fs/extents.hpp"
 #include "fs/mapping.hpp"
-#include "fs/resolver.hpp"
 
 namespace fhash {
 
@@ -17,7 +17,13 @@ public:
     std::optional<Result<Bytes>> read_if_cached(const OpenFile& file, std::size_t length);
     /// What one read without waiting gives of the start of something that is not yet examined.
     Bytes speculative_read(int fd, std::size_t length);
-    /// Nothing if the file cannot be mapped. The stretch must lie within the file's size.
+    /// The next bytes of a pipe or device. Fewer than `length` means that it has ended.
+    Result<Bytes> read_stream(int fd, std::size_t length);
+    /// Reads the parts of `range` that are `data`, and gives the rest as zeros. It ends early if
+    /// the file does.
+    Result<Bytes> read_sparse(const OpenFile& file, Range range, std::span<const Range> data);
+    /// Nothing if the file cannot be mapped. The stretch must lie within the file's size, and hold
+    /// no hole: on tmpfs, a mapped hole takes memory for good once it is read.
     std::optional<Bytes> map(const OpenFile& file, std::uint64_t offset, std::size_t length);
 
     /// Ends the stretch. False if, since the last release, a mapping showed zeros in place of

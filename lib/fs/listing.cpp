@@ -10,13 +10,10 @@
 namespace fhash {
 namespace {
 
-Result<FileType> type_of(int folder, const dirent64& entry, bool follow_links) {
-    if (entry.d_type != DT_UNKNOWN && !(entry.d_type == DT_LNK && follow_links)) {
-        return file_type_of(DTTOIF(entry.d_type));
-    }
-    auto status = status_at(folder, entry.d_name, follow_links);
+Result<FileType> type_of(int folder, const char* name, bool follow_links) {
+    auto status = status_at(folder, name, follow_links);
     if (!status && follow_links && (status.error().is_absence() || status.error().code == ELOOP)) {
-        status = status_at(folder, entry.d_name, false);
+        status = status_at(folder, name, false);
     }
     if (!status) return status.error();
     return status->type;
@@ -36,17 +33,40 @@ Result<Listing> Listing::read(int folder, bool follow_links) {
             const std::string_view name = entry.d_name;
             if (name == "." || name == "..") continue;
             // A name that cannot be examined passes as a file; opening it then names the cause.
-            const auto type = type_of(folder, entry, follow_links);
+            const bool is_told =
+                entry.d_type != DT_UNKNOWN && !(entry.d_type == DT_LNK && follow_links);
+            const auto type = is_told ? file_type_of(DTTOIF(entry.d_type))
+                                      : type_of(folder, entry.d_name, follow_links);
             listing.add(name, type ? *type : FileType::file);
         }
     }
-    auto& items = listing.items_;
-    std::sort(items.begin(), items.end(),
-              [&](Item a, Item b) { return listing.sort_key(a) < listing.sort_key(b); });
-    // A name that is replaced while we read can come twice.
-    const auto same = [&](Item a, Item b) { return listing.sort_key(a) == listing.sort_key(b); };
-    items.erase(std::unique(items.begin(), items.end(), same), items.end());
+    listing.sort();
     return listing;
+}
+
+Listing Listing::look_up(int folder, const std::vector<std::string>& names, bool follow_links) {
+    Listing listing;
+    for (const std::string& name : names) {
+        const auto type = type_of(folder, name.c_str(), follow_links);
+        if (type || !(type.error().is_absence() || type.error().code == ENAMETOOLONG))
+            listing.add(name, type ? *type : FileType::file);
+    }
+    listing.sort();
+    return listing;
+}
+
+void Listing::sort() {
+    std::sort(items_.begin(), items_.end(),
+              [&](Item a, Item b) { return sort_key(a) < sort_key(b); });
+    // A name that is replaced while we read can come twice.
+    const auto same = [&](Item a, Item b) { return sort_key(a) == sort_key(b); };
+    items_.erase(std::unique(items_.begin(), items_.end(), same), items_.end());
+}
+
+std::size_t Listing::count_through(std::string_view key) const {
+    return std::partition_point(items_.begin(), items_.end(),
+                                [&](Item item) { return sort_key(item) <= key; }) -
+           items_.begin();
 }
 
 void Listing::add(std::string_view name, FileType type) {
@@ -57,8 +77,8 @@ void Listing::add(std::string_view name, FileType type) {
                       static_cast<std::uint8_t>(type)});
 }
 
-Listing::Name Listing::operator[](std::size_t index) const {
-    Name name{sort_key(items_[index]), static_cast<FileType>(items_[index].type)};
+Listing::Name Listing::name_of(Item item) const {
+    Name name{sort_key(item), static_cast<FileType>(item.type)};
     if (name.type == FileType::dir) name.text.remove_suffix(1);
     return name;
 }

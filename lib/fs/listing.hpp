@@ -19,9 +19,18 @@ public:
 
     /// With `follow_links`, a link has the type of what it leads to, if it leads anywhere.
     static Result<Listing> read(int folder, bool follow_links);
+    /// Only those of `names` that exist. The folder itself is not read.
+    static Listing look_up(int folder, const std::vector<std::string>& names, bool follow_links);
+
+    template <class Predicate>
+    void erase_if(Predicate unwanted) {
+        std::erase_if(items_, [&](Item item) { return unwanted(name_of(item)); });
+    }
+    /// How many names sort before `key`, or equal it.
+    std::size_t count_through(std::string_view key) const;
 
     std::size_t size() const { return items_.size(); }
-    Name operator[](std::size_t index) const;
+    Name operator[](std::size_t index) const { return name_of(items_[index]); }
 
 private:
     struct Item {
@@ -30,6 +39,8 @@ private:
         std::uint64_t type : 8;
     };
 
+    Name name_of(Item item) const;
+    void sort();
     void add(std::string_view name, FileType type);
     std::string_view sort_key(Item item) const { return {&keys_[item.offset], item.length}; }
 

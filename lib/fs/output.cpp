@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/path.hpp"
 #include "fs/status.hpp"
@@ -69,7 +70,7 @@ void Output::write(std::string_view text) {
 }
 
 void Output::flush() {
-    if (observer) observer(bytes_of(buffer_));
+    for (const auto& observer : observers_) observer(bytes_of(buffer_));
     const auto error = write_all(fd_, bytes_of(buffer_));
     buffer_.clear();
     if (error) fail(*error);
@@ -100,6 +101,21 @@ void rename_durably(const std::string& from, const std::string& to) {
     if (!folder && folder.error().code != EACCES) fail(folder.error());
     if (folder && retry([&] { return fsync(folder->get()); }) != 0 && errno != EINVAL)
         fail(Error::last());
+}
+
+std::string scratch_folder() {
+    const char* const folder = std::getenv("TMPDIR");
+    return folder != nullptr && *folder != '\0' ? folder : "/var/tmp";
+}
+
+Result<Fd> open_scratch_file() {
+    auto file = Fd::open(scratch_folder(), O_RDWR | O_TMPFILE | O_EXCL, 0600);
+    if (file || file.error().code != EOPNOTSUPP) return file;
+    const DeferInterrupts until_unlinked;
+    const std::string path = temporary_path_for(join_path(scratch_folder(), "scratch"));
+    file = Fd::open(path, O_RDWR | O_CREAT | O_EXCL, 0600);
+    if (file && unlink(path.c_str()) != 0) return Error::last();
+    return file;
 }
 
 std::string temporary_prefix(std::string_view name) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "fs/fd.hpp"
 #include "fs/interrupts.hpp"
@@ -32,8 +33,8 @@ public:
     void sync();
     void commit();
 
-    /// Sees every byte as it is flushed: for signing.
-    std::function<void(Bytes)> observer;
+    /// The observer sees every byte just before it is written.
+    void observe(std::function<void(Bytes)> observer) { observers_.push_back(std::move(observer)); }
 
 private:
     void open_temporary(unsigned mode);
@@ -46,6 +47,7 @@ private:
     int fd_ = 1;
     bool terminal_ = false;
     std::string buffer_;
+    std::vector<std::function<void(Bytes)>> observers_;
 };
 
 /// The reader of our output has gone. Ends the run without a message.
@@ -56,6 +58,11 @@ public:
 
 /// Renames `from` to `to`, which share a folder, and makes that durable.
 void rename_durably(const std::string& from, const std::string& to);
+
+/// The folder for what does not fit in memory: TMPDIR, or /var/tmp, since /tmp is often memory.
+std::string scratch_folder();
+/// A file there that has no name.
+Result<Fd> open_scratch_file();
 
 /// How the names of the temporary files that stand in for the file `name` begin.
 std::string temporary_prefix(std::string_view name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string_view>
 
@@ -7,6 +8,8 @@
 #include "kernels/kernel.hpp"
 
 namespace fhash {
+
+class TreeHash;
 
 inline constexpr std::size_t max_block_size = 136;
 
@@ -32,8 +35,10 @@ struct Algorithm {
     std::string_view abc;
     /// Collisions can be made, so it detects accidents but not an attacker.
     bool broken = false;
-    /// A file's digest is the fs-verity Merkle tree over this function, not the function itself.
-    bool merkle = false;
+    /// If set, a file's digest is this tree over the function, not the function itself.
+    std::unique_ptr<TreeHash> (*make_tree)() = nullptr;
+
+    bool is_tree() const { return make_tree != nullptr; }
 };
 
 std::span<const Algorithm> algorithms();

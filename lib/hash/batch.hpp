@@ -1,4 +1,4 @@
-// Hashing messages that are already in memory: chunks, Merkle blocks, benchmarks.
+// Hashing messages that are already in memory: chunks, the leaves of trees, benchmarks.
 #pragma once
 
 #include <span>

@@ -11,11 +11,12 @@ void Message::start(const Algorithm& algorithm) {
     padded_ = false;
 }
 
-bool Message::advance(const Algorithm& algorithm) {
-    if (padded_) return false;
+Message::Progress Message::advance(const Algorithm& algorithm) {
+    if (padded_) return Progress::ended;
     const std::size_t block_size = algorithm.block_size;
     while (true) {
         if (piece_.empty()) {
+            if (!has_piece()) return Progress::waits;
             piece_ = next_piece();
             length_ += piece_.size();
         }
@@ -23,13 +24,13 @@ bool Message::advance(const Algorithm& algorithm) {
             padded_ = true;
             blocks_ = tail_.data();
             block_count_ = algorithm.pad(state_, tail_, length_);
-            return block_count_ > 0;
+            return block_count_ > 0 ? Progress::has_blocks : Progress::ended;
         }
         if (tail_size_ == 0 && piece_.size() >= block_size) {
             blocks_ = piece_.data();
             block_count_ = piece_.size() / block_size;
             piece_ = piece_.subspan(block_count_ * block_size);
-            return true;
+            return Progress::has_blocks;
         }
         // A block that straddles two pieces is put together in the tail.
         const std::size_t taken = std::min(piece_.size(), block_size - tail_size_);
@@ -40,7 +41,7 @@ bool Message::advance(const Algorithm& algorithm) {
             tail_size_ = 0;
             blocks_ = tail_.data();
             block_count_ = 1;
-            return true;
+            return Progress::has_blocks;
         }
     }
 }

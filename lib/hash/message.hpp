@@ -12,6 +12,9 @@ class Message {
 public:
     virtual ~Message() = default;
 
+    /// Asked before each piece, once the last has been absorbed. If false, the message leaves its
+    /// lane until it is given to Scheduler::proceed.
+    virtual bool has_piece() { return true; }
     /// The next piece, of any size, valid until the next call. Empty at the end.
     virtual Bytes next_piece() = 0;
     /// The scheduler has let go of the message, which may now be started again or destroyed.
@@ -24,9 +27,11 @@ protected:
 private:
     friend class Scheduler;
 
+    enum class Progress { has_blocks, waits, ended };
+
     void start(const Algorithm& algorithm);
-    /// Lines up the next run of whole blocks; false when the padding has been absorbed too.
-    bool advance(const Algorithm& algorithm);
+    /// Lines up the next run of whole blocks.
+    Progress advance(const Algorithm& algorithm);
     Digest digest(const Algorithm& algorithm) const;
 
     kernels::State state_;

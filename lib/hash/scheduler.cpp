@@ -21,11 +21,13 @@ Scheduler::Scheduler(KernelChoice& choice)
 
 void Scheduler::start(Message& message) {
     message.start(algorithm_);
-    if (message.advance(algorithm_)) {
-        resume(message);
-    } else {
-        message.finished(message.digest(algorithm_));
-    }
+    proceed(message);
+}
+
+void Scheduler::proceed(Message& message) {
+    const Message::Progress progress = message.advance(algorithm_);
+    if (progress == Message::Progress::has_blocks) resume(message);
+    if (progress == Message::Progress::ended) message.finished(message.digest(algorithm_));
 }
 
 void Scheduler::step() {
@@ -50,9 +52,11 @@ void Scheduler::step() {
         message.blocks_ += blocks * algorithm_.block_size;
         message.absorbed_ += blocks * algorithm_.block_size;
         message.block_count_ -= blocks;
-        if (message.block_count_ > 0 || message.advance(algorithm_)) continue;
+        if (message.block_count_ > 0) continue;
+        const Message::Progress progress = message.advance(algorithm_);
+        if (progress == Message::Progress::has_blocks) continue;
         live_[i] = live_[--live_count_];
-        message.finished(message.digest(algorithm_));
+        if (progress == Message::Progress::ended) message.finished(message.digest(algorithm_));
     }
 }
 

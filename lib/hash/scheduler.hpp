@@ -31,6 +31,8 @@ public:
 
     /// More than width() messages take turns; more than max_lanes do not fit.
     void start(Message& message);
+    /// Goes on with a message that had to wait for its next piece.
+    void proceed(Message& message);
     /// Runs one kernel until a lane needs attention, or for a bounded time. Needs a live lane.
     void step();
     void drain();

@@ -1,6 +1,8 @@
 // The algorithm table. The default comes first.
 #include "hash/algorithm.hpp"
+#include "hash/checksums.hpp"
 #include "hash/padding.hpp"
+#include "hash/tree_hash.hpp"
 #include "kernels/portable/blake.hpp"
 #include "kernels/portable/groestl.hpp"
 #include "kernels/portable/jh.hpp"
@@ -94,10 +96,11 @@ constexpr Algorithm broken(Algorithm row) {
     return row;
 }
 
-constexpr Algorithm merkle_tree_over(Algorithm row, Text name, Text tag) {
+constexpr Algorithm tree_over(Algorithm row, Text name, Text tag,
+                              std::unique_ptr<TreeHash> (*make)()) {
     row.name = name;
     row.tag = tag;
-    row.merkle = true;
+    row.make_tree = make;
     return row;
 }
 
@@ -128,8 +131,10 @@ constexpr Algorithm table[] = {
     keccak<512, as_sha3>("sha3-512", "SHA3-512", "b751850b1a57168a"),
     skein<skein512_256_iv, 256>("skein-512-256", "SKEIN-512-256", "0977b339c3c85927"),
     skein<skein512_512_iv, 512>("skein-512-512", "SKEIN-512-512", "8f5dd9ec79815266"),
-    merkle_tree_over(sha256_row, "fsverity", "FSVERITY"),
+    tree_over(sha256_row, "fsverity", "FSVERITY", make_fsverity_tree),
 };
+
+static_assert(std::size(table) <= AlgorithmList::capacity);
 
 }  // namespace
 

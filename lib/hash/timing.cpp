@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "hash/batch.hpp"
-#include "hash/merkle.hpp"
+#include "hash/tree_hash.hpp"
 
 namespace fhash {
 namespace {
@@ -30,10 +30,10 @@ struct ForcedScheduler {
     Scheduler scheduler{choice};
 };
 
-Digest merkle_digest(Scheduler& scheduler, Bytes input) {
-    MerkleTree tree;
-    tree.add_leaves(scheduler, MerkleTree::hash_blocks(scheduler, input));
-    return tree.finish(scheduler, input.size());
+Digest tree_digest(Scheduler& scheduler, Bytes input) {
+    const auto tree = scheduler.choice().algorithm().make_tree();
+    tree->append(scheduler, tree->hash_stretch(scheduler, input));
+    return tree->finish(scheduler, input.size());
 }
 
 /// Bytes per second over whole batches, for at least `turn`.
@@ -89,14 +89,14 @@ Hasher kernel_hasher(const Algorithm& algorithm, std::string_view kernel) {
         throw Failure(std::string(algorithm.name) + " kernel '" + std::string(kernel) +
                       "' gives a wrong answer on this machine");
     }
-    if (!algorithm.merkle) {
+    if (!algorithm.is_tree()) {
         return [forced](std::span<const Bytes> inputs, std::span<Digest> digests) {
             hash_each(forced->scheduler, inputs, digests);
         };
     }
     return [forced](std::span<const Bytes> inputs, std::span<Digest> digests) {
         std::transform(inputs.begin(), inputs.end(), digests.begin(),
-                       [&](Bytes input) { return merkle_digest(forced->scheduler, input); });
+                       [&](Bytes input) { return tree_digest(forced->scheduler, input); });
     };
 }
 

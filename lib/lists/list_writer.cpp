@@ -6,14 +6,25 @@
 namespace fhash {
 namespace {
 
-/// The lines of sha256sum, with or without --tag.
-class SumWriter final : public EntryWriter {
+class LineWriter : public EntryWriter {
 public:
-    SumWriter(Output& output, bool tagged, bool nul_terminated)
-        : output_(output), tagged_(tagged), nul_terminated_(nul_terminated) {}
+    LineWriter(Output& output, const AlgorithmList& algorithms)
+        : output_(output), algorithms_(algorithms) {}
 
-    std::optional<Error> add(const Entry& entry) override {
-        if (entry.digest.empty()) return std::nullopt;
+    void write(const EntryText& text) override { output_.write(text.text); }
+
+protected:
+    Output& output_;
+    AlgorithmList algorithms_;
+};
+
+/// The lines of sha256sum, with or without --tag.
+class SumWriter final : public LineWriter {
+public:
+    SumWriter(Output& output, const AlgorithmList& algorithms, bool tagged, bool nul_terminated)
+        : LineWriter(output, algorithms), tagged_(tagged), nul_terminated_(nul_terminated) {}
+
+    std::optional<Error> format(const Entry& entry, EntryText& out) const override {
         std::string escaped;
         if (output_.is_terminal()) {
             escaped = printable(entry.path);
@@ -21,62 +32,67 @@ public:
             escaped = gnu_escaped(entry.path);
         }
         const std::string& name = escaped.empty() ? entry.path : escaped;
-        line_ = name.size() == entry.path.size() ? "" : "\\";
-        // An untagged Merkle digest would pass for a plain SHA-256.
-        if (tagged_ || entry.algorithm->merkle) {
-            line_.append(entry.algorithm->tag).append(" (").append(name).append(") = ");
-            entry.digest.append_hex(line_);
-        } else {
-            entry.digest.append_hex(line_);
-            line_.append("  ").append(name);
+        std::string& text = out.text;
+        for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
+            const auto& [algorithm, digest] = entry.checksums[i];
+            if (!algorithms_.contains(*algorithm)) continue;
+            if (name.size() != entry.path.size()) text += '\\';
+            // Without its tag, a tree's digest would pass for a plain SHA-256.
+            if (tagged_ || algorithm->is_tree()) {
+                digest.append_hex(
+                    text.append(algorithm->tag).append(" (").append(name).append(") = "));
+            } else {
+                digest.append_hex(text);
+                text.append("  ").append(name);
+            }
+            text += nul_terminated_ ? '\0' : '\n';
         }
-        output_.write(line_ += nul_terminated_ ? '\0' : '\n');
         return std::nullopt;
     }
 
 private:
-    Output& output_;
     bool tagged_;
     bool nul_terminated_;
-    std::string line_;
 };
 
-class HashdeepWriter final : public EntryWriter {
+class HashdeepWriter final : public LineWriter {
 public:
-    HashdeepWriter(Output& output, const Algorithm& algorithm)
-        : output_(output), algorithm_(algorithm) {
-        if (algorithm.name != "md5" && algorithm.name != "sha1" && algorithm.name != "sha256") {
-            throw Failure("hashdeep's format holds md5, sha1 or sha256, not " +
-                          std::string(algorithm.name));
+    HashdeepWriter(Output& output, const AlgorithmList& algorithms)
+        : LineWriter(output, algorithms) {
+        std::string columns;
+        for (std::size_t i = 0; i < algorithms.size(); ++i) {
+            const std::string name(algorithms[i].name);
+            if (name != "md5" && name != "sha1" && name != "sha256")
+                throw Failure("hashdeep's format holds md5, sha1 or sha256, not " + name);
+            columns += name + ',';
         }
-        output_.write("%%%% HASHDEEP-1.0\n%%%% size," + std::string(algorithm.name) +
-                      ",filename\n");
+        output_.write("%%%% HASHDEEP-1.0\n%%%% size," + columns + "filename\n");
     }
 
-    std::optional<Error> add(const Entry& entry) override {
-        if (entry.digest.empty()) return std::nullopt;
-        if (entry.algorithm != &algorithm_)
-            return Error{0, "has no " + std::string(algorithm_.name) + " digest"};
-        if (!entry.size) return Error{0, "hashdeep's format needs its size, which is not known"};
-        if (entry.path.find('\n') != std::string::npos || entry.path.ends_with('\r')) {
-            return Error{0, "hashdeep's format cannot hold a name with a line break"};
+    std::optional<Error> format(const Entry& entry, EntryText& out) const override {
+        if (entry.checksums.empty()) return std::nullopt;
+        std::string digests;
+        for (std::size_t i = 0; i < algorithms_.size(); ++i) {
+            const Checksum* const checksum = entry.checksums.find(algorithms_[i]);
+            if (checksum == nullptr)
+                return Error{0, "has no " + std::string(algorithms_[i].name) + " digest"};
+            digests += checksum->digest.hex() + ',';
         }
-        const std::string name = output_.is_terminal() ? printable(entry.path) : entry.path;
-        output_.write(std::to_string(*entry.size) + ',' + entry.digest.hex() + ',' + name + '\n');
+        if (!entry.size) return Error{0, "hashdeep's format needs its size, which is not known"};
+        if (entry.path.find('\n') != std::string::npos || entry.path.ends_with('\r'))
+            return Error{0, "hashdeep's format cannot hold a name with a line break"};
+        out.text += std::to_string(*entry.size) + ',' + digests +
+                    (output_.is_terminal() ? printable(entry.path) : entry.path) + '\n';
         return std::nullopt;
     }
-
-private:
-    Output& output_;
-    const Algorithm& algorithm_;
 };
 
 }  // namespace
 
-std::unique_ptr<EntryWriter> list_writer(Output& output, Format format, const Algorithm& algorithm,
-                                         bool nul_terminated) {
-    if (format == Format::hashdeep) return std::make_unique<HashdeepWriter>(output, algorithm);
-    return std::make_unique<SumWriter>(output, format == Format::bsd, nul_terminated);
+std::unique_ptr<EntryWriter> list_writer(Output& output, Format format,
+                                         const AlgorithmList& algorithms, bool nul_terminated) {
+    if (format == Format::hashdeep) return std::make_unique<HashdeepWriter>(output, algorithms);
+    return std::make_unique<SumWriter>(output, algorithms, format == Format::bsd, nul_terminated);
 }
 
 }  // namespace fhash

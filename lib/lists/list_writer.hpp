@@ -7,9 +7,9 @@
 
 namespace fhash {
 
-/// For any format but json. Only files that have a digest get a line. With `nul_terminated`, lines
-/// end in NUL and names are not escaped. hashdeep's heading names `algorithm`.
-std::unique_ptr<EntryWriter> list_writer(Output& output, Format format, const Algorithm& algorithm,
-                                         bool nul_terminated);
+/// For any format but json. A file gets a line for each of its digests by `algorithms`, or in
+/// hashdeep's format a column. With `nul_terminated`, lines end in NUL and names are not escaped.
+std::unique_ptr<EntryWriter> list_writer(Output& output, Format format,
+                                         const AlgorithmList& algorithms, bool nul_terminated);
 
 }  // namespace fhash

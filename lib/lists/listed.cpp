@@ -9,8 +9,10 @@ const Checksum* Listed::checksum_by(const Algorithm& algorithm) const {
     return nullptr;
 }
 
-Entry Listed::entry(const Checksum& checksum) const {
-    return {.path = path, .size = size, .algorithm = checksum.algorithm, .digest = checksum.digest};
+Entry Listed::entry() const {
+    Entry made{.path = path, .size = size};
+    for (const Checksum& checksum : checksums) made.checksums.add(checksum);
+    return made;
 }
 
 std::string at_line(const std::string& list, std::uint64_t line, std::string_view text) {

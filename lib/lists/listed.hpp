@@ -8,11 +8,6 @@
 
 namespace fhash {
 
-struct Checksum {
-    const Algorithm* algorithm = nullptr;
-    Digest digest;
-};
-
 /// What a checksum list says of one file.
 struct Listed {
     std::string path;
@@ -29,7 +24,7 @@ struct Listed {
 
     /// Null if there is none.
     const Checksum* checksum_by(const Algorithm& algorithm) const;
-    Entry entry(const Checksum& checksum) const;
+    Entry entry() const;
 };
 
 /// "NAME: line 3: TEXT".

@@ -43,18 +43,22 @@ void sort_and_unite(ListedFiles& files, const std::string& subject) {
     files = std::move(united);
 }
 
-std::vector<const Algorithm*> shared_algorithms(const ListedFiles& files) {
-    std::vector<const Algorithm*> shared;
+AlgorithmList shared_algorithms(const ListedFiles& files) {
+    AlgorithmList shared;
     for (const Algorithm& algorithm : algorithms()) {
         const auto has_it = [&](const Listed& file) { return file.checksum_by(algorithm); };
-        if (std::all_of(files.begin(), files.end(), has_it)) shared.push_back(&algorithm);
+        if (std::all_of(files.begin(), files.end(), has_it)) shared.add(algorithm);
     }
-    std::sort(shared.begin(), shared.end(), is_better);
     return shared;
 }
 
-bool is_better(const Algorithm* a, const Algorithm* b) {
-    return std::pair(a->broken, a) < std::pair(b->broken, b);
+Entries ListSource::next_batch() {
+    Entries batch;
+    for (; !files_.empty() && batch.size() < batch_size; files_.pop_front()) {
+        if (Entry entry = files_.front().entry(); selection_.holds(entry))
+            batch.push_back(std::move(entry));
+    }
+    return batch;
 }
 
 }  // namespace fhash

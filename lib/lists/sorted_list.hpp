@@ -3,6 +3,8 @@
 
 #include <deque>
 
+#include "entry/selection.hpp"
+#include "entry/source.hpp"
 #include "lists/listed.hpp"
 
 namespace fhash {
@@ -15,9 +17,20 @@ std::string normal_listed_path(std::string path);
 /// Sorts by path and makes one of all that is said of a path. Throws if that is contradictory.
 void sort_and_unite(ListedFiles& files, const std::string& subject);
 
-/// The algorithms by which every file has a digest, the best first.
-std::vector<const Algorithm*> shared_algorithms(const ListedFiles& files);
-/// The order of preference: the table's, but those that are broken last.
-bool is_better(const Algorithm* a, const Algorithm* b);
+/// The algorithms by which every file has a digest.
+AlgorithmList shared_algorithms(const ListedFiles& files);
+
+/// Sorted files as a source of entries.
+class ListSource final : public EntrySource {
+public:
+    ListSource(ListedFiles files, Selection selection)
+        : files_(std::move(files)), selection_(std::move(selection)) {}
+
+    Entries next_batch() override;
+
+private:
+    ListedFiles files_;
+    Selection selection_;
+};
 
 }  // namespace fhash

@@ -26,14 +26,15 @@ enum class Key : std::uint8_t {
     error,
     corrupt,
     xattrs,
+    digests,
     path_base64,
     target_base64,
     unknown
 };
 
 constexpr std::array<std::string_view, static_cast<std::size_t>(Key::unknown)> key_names{
-    "path",   "type",   "size",  "mtime",   "mode",   "uid",         "gid",          "digest",
-    "target", "device", "error", "corrupt", "xattrs", "path_base64", "target_base64"};
+    "path",   "type",   "size",  "mtime",   "mode",   "uid",     "gid",         "digest",
+    "target", "device", "error", "corrupt", "xattrs", "digests", "path_base64", "target_base64"};
 
 /// Fills an Entry from nlohmann's SAX events: no tree is built, as there may be millions.
 class EntryBuilder {
@@ -42,7 +43,7 @@ public:
 
     bool has(Key key) const { return seen_[static_cast<std::size_t>(key)]; }
 
-    bool start_object(std::size_t /*size*/) { return open(depth_ == 0); }
+    bool start_object(std::size_t /*size*/) { return open(depth_ == 0 || key_ == Key::digests); }
     bool start_array(std::size_t /*size*/) { return open(key_ == Key::xattrs); }
     bool end_object() { return close(); }
     bool end_array() { return close(); }
@@ -81,6 +82,7 @@ public:
     bool string(const std::string& value) { return check(take_string(value)); }
 
     Entry entry;
+    Digest digest;
 
 private:
     template <class Field, class Value>
@@ -102,7 +104,7 @@ private:
             case Key::target_base64: return assign(entry.target, from_base64(value));
             case Key::type: return assign(entry.type, type_named(value));
             case Key::mtime: return assign(entry.mtime, Timestamp::parse(value));
-            case Key::digest: return assign(entry.digest, Digest::from_hex(value));
+            case Key::digest: return assign(digest, Digest::from_hex(value));
             case Key::mode:
                 return assign(entry.mode, parse_number<std::uint16_t>(value, 8)) &&
                        *entry.mode <= 07777;
@@ -139,20 +141,93 @@ private:
     std::bitset<key_names.size() + 1> seen_;
 };
 
-Xattrs xattrs_in(std::string_view entry_text, const JsonStream& stream) {
-    const nlohmann::json entry = JsonFields::parse(entry_text, stream);
-    Xattrs xattrs;
-    for (const JsonFields& item : JsonFields(entry, stream).objects("xattrs")) {
-        xattrs.emplace_back(item.name("name"), item.base64("value_base64"));
-    }
-    std::sort(xattrs.begin(), xattrs.end());
-    return xattrs;
+bool is_entry_key(std::string_view key) {
+    return std::find(key_names.begin(), key_names.end(), key) != key_names.end();
 }
+
+/// The members that few entries have are read from a parsed tree.
+void read_rare_members(const JsonFields& json, const AlgorithmList& algorithms, Entry& entry) {
+    if (json.has("xattrs")) {
+        for (const JsonFields& item : json.objects("xattrs"))
+            entry.xattrs.emplace_back(item.name("name"), item.base64("value_base64"));
+        std::sort(entry.xattrs.begin(), entry.xattrs.end());
+    }
+    for (std::size_t i = 1; i < algorithms.size() && !entry.checksums.empty(); ++i) {
+        const std::string name(algorithms[i].name);
+        const auto digest = Digest::from_hex(json.object("digests").text(name));
+        if (!digest || digest->size() != algorithms[i].digest_size)
+            json.fail(name, "is not a digest of that algorithm");
+        entry.checksums.add({&algorithms[i], *digest});
+    }
+    entry.unknown = json.unknown_members(is_entry_key);
+}
+
+/// Takes members off the text of an entry, in the order in which they are written.
+class PlainMembers {
+public:
+    explicit PlainMembers(std::string_view text) : rest_(text) {}
+
+    bool take(std::string_view literal) {
+        if (!rest_.starts_with(literal)) return false;
+        rest_.remove_prefix(literal.size());
+        return true;
+    }
+
+    /// After its opening quote. Whatever interprets it must refuse backslashes and control
+    /// characters.
+    std::string_view string() {
+        const std::size_t end = rest_.find('"');
+        valid &= end != std::string_view::npos;
+        const std::string_view value = rest_.substr(0, end);
+        rest_.remove_prefix(std::min(value.size() + 1, rest_.size()));
+        return value;
+    }
+
+    std::string_view name() {
+        const std::string_view value = string();
+        unsigned special = 0;  // no early exit, so that the loop is vectorised
+        unsigned bits = 0;
+        for (const unsigned char c : value) {
+            special |= static_cast<unsigned>(c < ' ' || c == '\\');
+            bits |= c;
+        }
+        valid &= special == 0 && (bits < 0x80 || is_utf8(value));
+        return value;
+    }
+
+    template <class Number>
+    Number number() {
+        Number value = 0;
+        const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+        const std::size_t digits = end - rest_.data();
+        valid &= error == std::errc() && (digits == 1 || rest_.front() != '0');
+        rest_.remove_prefix(digits);
+        return value;
+    }
+
+    template <class Value>
+    Value expect(const std::optional<Value>& value) {
+        valid &= value.has_value();
+        return value.value_or(Value());
+    }
+
+    Checksum checksum(const Algorithm& algorithm) {
+        Checksum taken{&algorithm, expect(Digest::from_hex(string()))};
+        valid &= taken.digest.size() == algorithm.digest_size;
+        return taken;
+    }
+
+    bool ended() { return valid && rest_ == "}"; }
+
+    bool valid = true;
+
+private:
+    std::string_view rest_;
+};
 
 }  // namespace
 
-JsonObject entry_to_json(const Entry& entry) {
-    JsonObject json;
+void write_entry(const Entry& entry, JsonObject& json) {
     json.name("path", entry.path).text("type", type_name(entry.type));
     if (entry.size) json.number("size", *entry.size);
     if (entry.mtime) json.text("mtime", entry.mtime->to_nanoseconds());
@@ -163,39 +238,76 @@ JsonObject entry_to_json(const Entry& entry) {
     if (entry.gid) json.number("gid", *entry.gid);
     if (!entry.xattrs.empty()) {
         std::vector<JsonObject> list;
-        for (const auto& [name, value] : entry.xattrs) {
+        for (const auto& [name, value] : entry.xattrs)
             list.emplace_back().name("name", name).text("value_base64", to_base64(value));
-        }
         json.objects("xattrs", list);
     }
-    if (!entry.digest.empty()) json.text("digest", entry.digest.hex());
+    const Checksums& checksums = entry.checksums;
+    if (!checksums.empty()) json.hex("digest", checksums[0].digest);
+    if (checksums.size() > 1) {
+        JsonObject digests;
+        for (std::size_t i = 1; i < checksums.size(); ++i)
+            digests.hex(checksums[i].algorithm->name, checksums[i].digest);
+        json.object("digests", digests);
+    }
     if (!entry.error.empty()) json.text("error", entry.error);
     if (entry.corrupt) json.boolean("corrupt", true);
-    return json;
+    json.members(entry.unknown);
 }
 
-Entry read_entry(JsonStream& stream, const Algorithm& algorithm) {
+Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms) {
     const std::string_view text = stream.value();
     EntryBuilder builder(stream);
     nlohmann::json::sax_parse(text, &builder);
 
     Entry& entry = builder.entry;
-    if (builder.has(Key::xattrs)) entry.xattrs = xattrs_in(text, stream);
     if (!builder.has(Key::type) || entry.path.empty())
         stream.fail("an entry lacks its path or type");
     if (entry.path.size() > limits::path_length) stream.fail("a path is too long");
-    if (!is_plain_relative(entry.path)) {
+    if (!is_plain_relative(entry.path))
         stream.fail("the path '" + entry.path + "' is absolute, or has an empty, '.' or '..' part");
-    }
     if (entry.is_file() && entry.error.empty()) {
-        if (entry.digest.size() != algorithm.digest_size) {
-            stream.fail(entry.path + " has no " + std::string(algorithm.name) + " digest");
-        }
-        entry.algorithm = &algorithm;
-    } else {
-        entry.digest = {};
+        if (builder.digest.size() != algorithms[0].digest_size)
+            stream.fail(entry.path + " has no " + std::string(algorithms[0].name) + " digest");
+        entry.checksums = {algorithms[0], builder.digest};
+    }
+    if (builder.has(Key::xattrs) || builder.has(Key::unknown) || algorithms.size() > 1) {
+        // Keys that we do not know may be repeated.
+        const nlohmann::json json = builder.has(Key::xattrs) || algorithms.size() > 1
+                                        ? JsonFields::parse(text, stream)
+                                        : nlohmann::json::parse(text);
+        read_rare_members({json, stream}, algorithms, entry);
     }
     return std::move(entry);
+}
+
+bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, Entry& entry) {
+    PlainMembers members(text);
+    if (!members.take(R"({"path":")")) return false;
+    entry.path = members.name();
+    if (!members.take(R"(,"type":")")) return false;
+    entry.type = members.expect(type_named(members.string()));
+    if (members.take(R"(,"size":)")) entry.size = members.number<std::uint64_t>();
+    if (members.take(R"(,"mtime":")"))
+        entry.mtime = members.expect(Timestamp::parse(members.string()));
+    if (members.take(R"(,"target":")")) entry.target = members.name();
+    if (members.take(R"(,"mode":")"))
+        entry.mode = members.expect(parse_number<std::uint16_t>(members.string(), 8));
+    if (members.take(R"(,"uid":)")) entry.uid = members.number<std::uint32_t>();
+    if (members.take(R"(,"gid":)")) entry.gid = members.number<std::uint32_t>();
+    if (entry.is_file()) {
+        if (!members.take(R"(,"digest":")")) return false;
+        entry.checksums.add(members.checksum(algorithms[0]));
+        for (std::size_t i = 1; i < algorithms.size(); ++i) {
+            if (!members.take(i == 1 ? R"(,"digests":{")" : ",\"") ||
+                !members.take(algorithms[i].name) || !members.take("\":\""))
+                return false;
+            entry.checksums.add(members.checksum(algorithms[i]));
+        }
+        if (algorithms.size() > 1 && !members.take("}")) return false;
+    }
+    return members.ended() && entry.mode.value_or(0) <= 07777 &&
+           entry.path.size() <= limits::path_length && is_plain_relative(entry.path);
 }
 
 }  // namespace fhash

@@ -7,9 +7,13 @@
 
 namespace fhash {
 
-JsonObject entry_to_json(const Entry& entry);
+/// Adds the entry's members to `json`.
+void write_entry(const Entry& entry, JsonObject& json);
 
-/// Reads the stream's next value.
-Entry read_entry(JsonStream& stream, const Algorithm& algorithm);
+/// Reads the stream's next value, in any layout.
+Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms);
+/// Several times as fast, but only for what write_entry makes of an ordinary entry. False, with
+/// `entry` undefined, for any other text, valid or not.
+bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, Entry& entry);
 
 }  // namespace fhash

@@ -5,21 +5,26 @@
 
 #include "base/timestamp.hpp"
 #include "entry/scope.hpp"
-#include "hash/algorithm.hpp"
+#include "hash/checksums.hpp"
 
 namespace fhash {
 
 inline constexpr std::string_view manifest_format = "fhash-manifest";
-inline constexpr std::uint64_t manifest_version = 1;
+/// A manifest has version 2 only if it requires a feature that a reader of version 1 would
+/// misjudge.
+inline constexpr std::uint64_t newest_manifest_version = 2;
+inline constexpr std::string_view several_algorithms_feature = "digests";
 
 struct Header {
-    const Algorithm* algorithm = &sha256();
+    AlgorithmList algorithms{sha256()};
     /// When the scan began.
     Timestamp created;
     std::uint64_t generation = 1;
     /// As recorded: absolute, or relative to the manifest's own folder.
     std::string root;
     Scope scope;
+    /// The JSON members that this release does not know.
+    std::string unknown;
 };
 
 /// How a manifest stored at `location` (a real path, or "") records the real folder `root`.

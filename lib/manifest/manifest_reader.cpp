@@ -1,64 +1,46 @@
 #include "manifest/manifest_reader.hpp"
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "base/path.hpp"
 #include "manifest/entry_json.hpp"
-#include "text/json_fields.hpp"
 
 namespace fhash {
 namespace {
 
-constexpr std::array required_keys{"format",     "version", "algorithm", "created",
-                                   "generation", "root",    "scope"};
+constexpr std::size_t block_size = 32 * kib;
+constexpr std::string_view between_lines = "},\n{";
 
-bool is_header_key(const std::string& key) {
-    return key == "root_base64" ||
-           std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
-}
-
-/// Whether only the count follows the entries, as in every manifest that we wrote.
-bool ends_as_written(const Input& input) {
-    const std::string ending = input.ending(40);
-    const std::size_t digits = ending.rfind(':') + 1;
-    return ending.ends_with("}\n") &&
-           std::string_view(ending).substr(0, digits).ends_with("\n],\"count\":");
-}
-
-Scope scope_from(const JsonFields& json) {
-    Scope scope{.paths = json.names("paths"),
-                .followed = json.names("followed"),
-                .walk = {.excludes = json.names("exclude"),
-                         .one_file_system = json.flag("one_file_system"),
-                         .follow_links = json.flag("follow")},
-                .xattrs = json.flag("xattrs")};
-    if (json.has("shard")) {
-        const auto shard = Shard::parse(json.text("shard"));
-        if (!shard) json.fail("shard", "is not K/N");
-        scope.shard = *shard;
+bool read_line(std::string_view line, const AlgorithmList& algorithms, Entry& entry) {
+    if (read_plain_entry(line, algorithms, entry)) return true;
+    try {
+        Input input = Input::from_memory("", line);
+        JsonStream stream(input);
+        entry = read_entry(stream, algorithms);
+        stream.expect_end();
+        return true;
+    } catch (const Failure&) {
+        return false;
     }
-    for (const std::string& path : scope.paths) {
-        if (path != "." && !is_plain_relative(path))
-            json.fail("paths", "holds '" + path + "', which is not inside the root");
-    }
-    std::sort(scope.paths.begin(), scope.paths.end());
-    std::sort(scope.followed.begin(), scope.followed.end());
-    return scope;
 }
 
-Header header_from(const JsonFields& json) {
-    json.expect_format(manifest_format, manifest_version);
-    Header header{.algorithm = find_algorithm(json.text("algorithm")),
-                  .created = json.time("created"),
-                  .generation = json.number("generation"),
-                  .root = json.name("root"),
-                  .scope = scope_from(json.object("scope"))};
-    if (header.algorithm == nullptr)
-        json.fail("algorithm", "is '" + json.text("algorithm") + "', which this fhash lacks");
-    if (header.root.empty() || header.root.find('\0') != std::string::npos)
-        json.fail("root", "is not a path");
-    return header;
+/// Nothing unless the text is lines that each hold a valid entry and a comma, in order.
+std::optional<ManifestReader::Block> parse_block(std::string_view text,
+                                                 const AlgorithmList& algorithms,
+                                                 const Selection& selection) {
+    ManifestReader::Block block;
+    Entries& entries = block.selected;
+    entries.reserve(text.size() / 160);
+    while (!text.empty()) {
+        const std::string_view line = text.substr(0, text.find('\n', 1));
+        text.remove_prefix(line.size());
+        if (!line.starts_with("\n{") || !line.ends_with("},") ||
+            !read_line(line.substr(1, line.size() - 2), algorithms, entries.emplace_back()) ||
+            (entries.size() > 1 && compare_order(entries.end()[-2], entries.back()) >= 0))
+            return std::nullopt;
+    }
+    block.count = entries.size();
+    block.first_key = entries.front().order_key();
+    block.last_key = entries.back().order_key();
+    std::erase_if(entries, [&](const Entry& entry) { return !selection.holds(entry); });
+    return block;
 }
 
 }  // namespace
@@ -70,89 +52,102 @@ bool looks_like_manifest(Input& input) {
     return first != std::string_view::npos && start[first] == '{';
 }
 
-ManifestReader::ManifestReader(Input& input) {
-    input.allow_rewind();
-    read_header(input);
-    if (header_follows_) seek_entries(input);
-}
-
-// Stops at the entries if the whole header has come by then; else reads the document to its end.
-void ManifestReader::read_header(Input& input) {
-    JsonStream& stream = stream_.emplace(input);
-    auto json = nlohmann::json::object();
-    const JsonFields fields(json, stream);
-    stream.expect('{');
-    for (bool first = true; stream.next_item('}', first); first = false) {
-        const std::string key = stream.key();
-        if (json.contains(key) || (key == "entries" && header_follows_))
-            fields.fail(key, "is repeated");
-        if (key != "entries") {
-            auto value = JsonFields::parse(
-                stream.value(key == "scope" ? limits::scope_length : limits::line_length), stream);
-            if (key == "count" || is_header_key(key)) json[key] = std::move(value);
-            if (key == "count") declared_count_ = fields.number(key);
-            if (fields.has("format") && fields.has("version"))
-                fields.expect_format(manifest_format, manifest_version);
-            continue;
-        }
-        stream.expect('[');
-        const auto present = [&](const char* required) { return json.contains(required); };
-        if (std::all_of(required_keys.begin(), required_keys.end(), present) &&
-            ends_as_written(input)) {
-            header_ = header_from(fields);
-            return;
-        }
-        header_follows_ = true;
-        for (bool first_entry = true; stream.next_item(']', first_entry); first_entry = false)
-            stream.value();
+ManifestReader::ManifestReader(Input& input, Executor* executor)
+    : input_(input), executor_(executor), frame_(input) {
+    JsonStream& stream = frame_.stream();
+    const JsonStream::Place start = stream.place();
+    stream.keep_from(start.offset);
+    ended_ = stream.accept(']');
+    if (ended_) {
+        frame_.read_ending(0);
+    } else {
+        stream.go_back(start);
     }
-    stream.expect_end();
-    header_ = header_from(fields);
-    if (!header_follows_) fields.fail("entries", "is missing");
 }
 
-void ManifestReader::seek_entries(Input& input) {
-    JsonStream& stream = stream_.emplace(input);
-    stream.expect('{');
-    for (; stream.key() != "entries"; stream.expect(',')) stream.value(limits::scope_length);
-    stream.expect('[');
+void ManifestReader::select(Selection selection) {
+    selection_ = std::make_shared<const Selection>(std::move(selection));
+}
+
+/// Nothing if the stream must be read where it now stands.
+std::optional<ManifestReader::Block> ManifestReader::next_block() {
+    JsonStream& stream = frame_.stream();
+    std::uint64_t offset = pending_.empty() ? stream.place().offset : pending_.front().offset;
+    stream.keep_from(offset);
+    const auto take_lines = [&] { return stream.take_through(between_lines, 2, block_size); };
+
+    std::optional<Block> block;
+    if (executor_ == nullptr) {
+        if (const std::string_view text = take_lines(); !text.empty())
+            block = parse_block(text, header().algorithms, *selection_);
+    } else {
+        while (pending_.size() < executor_->look_ahead()) {
+            const std::uint64_t start = stream.place().offset;
+            std::string text(take_lines());
+            if (text.empty()) break;
+            pending_.push_back(
+                {start,
+                 {*executor_, [text = std::move(text), algorithms = header().algorithms,
+                               selection = selection_](Workspace&) {
+                      return parse_block(text, algorithms, *selection);
+                  }}});
+        }
+        if (pending_.empty()) return std::nullopt;
+        block = std::move(pending_.front().block.get());
+        pending_.pop_front();
+    }
+    if (block && block->first_key > last_key_) return block;
+    pending_.clear();
+    stream.go_back({offset, stream.place().line});
+    return std::nullopt;
+}
+
+void ManifestReader::read_from_stream(Entries& batch) {
+    JsonStream& stream = frame_.stream();
+    for (std::size_t i = 0; i < batch_size && !ended_; ++i) {
+        Entry entry = read_entry(stream, header().algorithms);
+        std::string key = entry.order_key();
+        if (key <= last_key_)
+            stream.fail(
+                entry.path +
+                " is repeated or out of order; entries are sorted by the bytes of their paths");
+        last_key_ = std::move(key);
+        ++count_;
+        if (selection_->holds(entry)) batch.push_back(std::move(entry));
+        ended_ = !stream.next_item(']', false);
+    }
+    if (ended_) frame_.read_ending(count_);
+}
+
+Entries ManifestReader::next_batch() {
+    Entries batch;
+    while (batch.empty() && !ended_) {
+        if (auto block = next_block()) {
+            frame_.stream().count_lines(block->count);
+            count_ += block->count;
+            last_key_ = std::move(block->last_key);
+            batch = std::move(block->selected);
+        } else {
+            read_from_stream(batch);
+        }
+    }
+    return batch;
+}
+
+void ManifestReader::scan_records(const std::function<void(const Entry&)>& visit) {
+    ManifestReader again(input_, executor_);
+    for (Entries batch; !(batch = again.next_batch()).empty();) {
+        for (const Entry& entry : batch) visit(entry);
+    }
 }
 
 std::optional<Entry> ManifestReader::next() {
-    if (ended_) return std::nullopt;
-    if (!stream_->next_item(']', count_ == 0)) {
-        read_ending();
-        return std::nullopt;
+    if (taken_ == batch_.size()) {
+        batch_ = next_batch();
+        taken_ = 0;
     }
-    Entry entry = read_entry(*stream_, *header_.algorithm);
-    if (count_++ > 0 && compare_order(previous_, entry) >= 0) {
-        stream_->fail(
-            entry.path +
-            " is repeated or out of order; entries are sorted by the bytes of their paths");
-    }
-    previous_.path = entry.path;
-    previous_.type = entry.type;
-    return entry;
-}
-
-void ManifestReader::read_ending() {
-    JsonStream& stream = *stream_;
-    while (!header_follows_ && stream.next_item('}', false)) {
-        const std::string key = stream.key();
-        const auto value = JsonFields::parse(stream.value(), stream);
-        if (is_header_key(key) || key == "entries" || (key == "count" && declared_count_)) {
-            stream.fail('"' + key + "\" is repeated or out of place");
-        }
-        if (key == "count" && value.is_number_unsigned())
-            declared_count_ = value.get<std::uint64_t>();
-    }
-    if (!header_follows_) stream.expect_end();
-    if (!declared_count_) stream.fail("\"count\" is missing or not a whole number");
-    if (*declared_count_ != count_) {
-        stream.fail("\"count\" is " + std::to_string(*declared_count_) + ", but there are " +
-                    std::to_string(count_) + " entries; the manifest is damaged");
-    }
-    ended_ = true;
+    if (batch_.empty()) return std::nullopt;
+    return std::move(batch_[taken_++]);
 }
 
 }  // namespace fhash

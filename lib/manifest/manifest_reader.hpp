@@ -1,40 +1,64 @@
 #pragma once
 
-#include <optional>
-
-#include "entry/entry.hpp"
-#include "manifest/header.hpp"
-#include "text/json_stream.hpp"
+#include "entry/selection.hpp"
+#include "entry/source.hpp"
+#include "manifest/manifest_frame.hpp"
+#include "pipeline/executor.hpp"
 
 namespace fhash {
 
 /// Whether the input is JSON rather than a checksum list.
 bool looks_like_manifest(Input& input);
 
-/// Streams a manifest from its beginning, in any JSON layout and key order. Anything wrong with it
-/// throws a Failure with the position; it is known to be whole only once next() has ended.
-class ManifestReader {
+/// Streams a manifest from its beginning. Anything wrong with it throws a Failure with the
+/// position; it is known to be whole only once it has ended.
+///
+/// Where it has one entry a line, as we write it, blocks of lines are parsed by the workers. A
+/// block that turns out otherwise is read again from the stream, which takes any layout.
+class ManifestReader final : public EntrySource {
 public:
-    explicit ManifestReader(Input& input);
+    /// Without an executor, all is done on this thread.
+    explicit ManifestReader(Input& input, Executor* executor = nullptr);
 
-    const Header& header() const { return header_; }
-    /// In order.
+    const Header& header() const { return frame_.header(); }
+    /// Call before the first entry is taken.
+    void select(Selection selection);
+
+    Entries next_batch() override;
+    void scan_records(const std::function<void(const Entry&)>& visit) override;
+    /// In place of next_batch().
     std::optional<Entry> next();
-    /// How many next() has given.
+    /// How many entries have been read, selected or not.
     std::uint64_t count() const { return count_; }
 
-private:
-    void read_header(Input& input);
-    void seek_entries(Input& input);
-    void read_ending();
+    /// Neighbouring lines, parsed.
+    struct Block {
+        Entries selected;
+        std::uint64_t count = 0;
+        std::string first_key;
+        std::string last_key;
+    };
 
-    std::optional<JsonStream> stream_;
-    Header header_;
-    bool header_follows_ = false;  // some of it stands after the entries
-    std::optional<std::uint64_t> declared_count_;
+private:
+    struct Pending {
+        std::uint64_t offset;
+        Future<std::optional<Block>> block;
+    };
+
+    std::optional<Block> next_block();
+    void read_from_stream(Entries& batch);
+
+    Input& input_;
+    Executor* executor_;
+    ManifestFrame frame_;
+    std::shared_ptr<const Selection> selection_ = std::make_shared<const Selection>();
+    std::deque<Pending> pending_;
     std::uint64_t count_ = 0;
-    Entry previous_;
+    std::string last_key_;
     bool ended_ = false;
+
+    Entries batch_;  // for next()
+    std::size_t taken_ = 0;
 };
 
 }  // namespace fhash

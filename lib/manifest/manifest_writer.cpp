@@ -14,48 +14,68 @@ JsonObject scope_to_json(const Scope& scope) {
     if (scope.walk.follow_links) json.boolean("follow", true);
     if (scope.xattrs) json.boolean("xattrs", true);
     if (!scope.shard.is_whole()) json.text("shard", scope.shard.text());
-    return json;
+    return json.members(scope.unknown);
 }
 
 // It refuses whatever ManifestReader would, so that a manifest which was written can be read.
 class ManifestWriter final : public EntryWriter {
 public:
     ManifestWriter(Output& output, const Header& header) : output_(output) {
+        const AlgorithmList& algorithms = header.algorithms;
         JsonObject json;
-        json.text("format", manifest_format)
-            .number("version", manifest_version)
-            .text("algorithm", header.algorithm->name)
-            .text("created", header.created.to_seconds())
+        json.text("format", manifest_format).number("version", algorithms.size() > 1 ? 2 : 1);
+        if (algorithms.size() > 1)
+            json.names("requires", {std::string(several_algorithms_feature)});
+        json.text("algorithm", algorithms[0].name);
+        if (algorithms.size() > 1) {
+            std::vector<std::string> names;
+            for (std::size_t i = 0; i < algorithms.size(); ++i)
+                names.emplace_back(algorithms[i].name);
+            json.names("algorithms", names);
+        }
+        json.text("created", header.created.to_seconds())
             .number("generation", header.generation)
             .name("root", header.root)
-            .object("scope", scope_to_json(header.scope));
+            .object("scope", scope_to_json(header.scope))
+            .members(header.unknown);
         if (json.opening().size() > limits::scope_length)
             throw Failure("too many operands for one manifest");
         output_.write(json.opening() + ",\"entries\":[");
     }
 
-    std::optional<Error> add(const Entry& entry) override {
-        if (count_ > 0 && compare_order(previous_, entry) >= 0)
-            return Error{0, "is repeated or out of order"};
-        const JsonObject json = entry_to_json(entry);
-        if (json.opening().size() >= limits::line_length ||
+    std::optional<Error> format(const Entry& entry, EntryText& out) const override {
+        std::string key = entry.order_key();
+        if (out.count > 0 && key <= out.last) return out_of_order();
+        const std::size_t start = out.text.size();
+        JsonObject json(std::move(out.text += ",\n"));
+        write_entry(entry, json);
+        out.text = json.close();
+        if (out.text.size() - start > limits::line_length ||
             entry.path.size() > limits::path_length) {
+            out.text.resize(start);
             return Error{0, "its name or attributes are too long for a manifest"};
         }
-        line_.assign(count_++ == 0 ? "\n" : ",\n").append(json.opening()) += '}';
-        output_.write(line_);
-        previous_.path = entry.path;
-        previous_.type = entry.type;
+        if (out.count++ == 0) out.first = key;
+        out.last = std::move(key);
         return std::nullopt;
+    }
+
+    void write(const EntryText& text) override {
+        if (text.count == 0) return;
+        if (count_ > 0 && text.first <= last_) throw Failure(text.first, out_of_order());
+        output_.write(std::string_view(text.text).substr(count_ == 0 ? 1 : 0));
+        count_ += text.count;
+        last_ = text.last;
     }
 
     void finish() override { output_.write("\n],\"count\":" + std::to_string(count_) + "}\n"); }
 
 private:
+    static Error out_of_order() { return {0, "is repeated or out of order"}; }
+
     Output& output_;
     std::uint64_t count_ = 0;
-    Entry previous_;
-    std::string line_;
+    std::string last_;
 };
 
 }  // namespace

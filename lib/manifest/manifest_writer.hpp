@@ -8,7 +8,7 @@
 
 namespace fhash {
 
-/// Entries must come in order, and with digests of the header's algorithm.
+/// Entries must come in order, and with digests of the header's algorithms.
 std::unique_ptr<EntryWriter> manifest_writer(Output& output, const Header& header);
 
 }  // namespace fhash

@@ -11,7 +11,7 @@ std::string_view difference(const Header& a, const Header& b) {
     Scope scope = b.scope;
     scope.shard = a.scope.shard;
     if (a.scope.shard.count != b.scope.shard.count) return "number of shards";
-    if (a.algorithm != b.algorithm) return "algorithm";
+    if (a.algorithms != b.algorithms) return "algorithm";
     if (a.root != b.root) return "root";
     if (a.generation != b.generation) return "generation";
     return a.scope == scope ? "" : "scope";

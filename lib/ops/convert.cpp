@@ -66,11 +66,19 @@ private:
         return root_to_record(root, old.scope, location_);
     }
 
-    void expect_wanted_algorithm(const Header& header) const {
+    /// Those of the manifest's algorithms that the output is to have.
+    AlgorithmList kept_algorithms(const AlgorithmList& recorded) {
         const Algorithm* const wanted = request_.lists.algorithm;
-        if (wanted == nullptr || wanted == header.algorithm) return;
-        throw Failure("the manifest holds " + std::string(header.algorithm->name) +
-                      " digests; those of " + std::string(wanted->name) + " take 'fhash sum'");
+        if (wanted != nullptr && !recorded.contains(*wanted)) {
+            throw Failure("the manifest holds " + recorded.names() + " digests; those of " +
+                          std::string(wanted->name) + " take 'fhash sum'");
+        }
+        if (wanted != nullptr) return *wanted;
+        if (request_.format != Format::gnu) return recorded;
+        for (std::size_t i = 0; i < recorded.size(); ++i) {
+            if (&recorded[i] != &recorded.best()) unused_algorithms_.insert(recorded[i].name);
+        }
+        return recorded.best();
     }
 
     /// A manifest that needs no change keeps its layout, and the keys that we do not know.
@@ -78,7 +86,7 @@ private:
         if (request_.format != Format::json || request_.inputs.size() > 1) return false;
         ManifestReader reader(input);
         const Header& header = reader.header();
-        expect_wanted_algorithm(header);
+        if (kept_algorithms(header.algorithms) != header.algorithms) return false;
         const bool in_place =
             !location_.empty() && input.location() == location_ && request_.lists.root.empty();
         if (!in_place) {
@@ -86,21 +94,23 @@ private:
             if (!header.scope.shard.is_whole() || root_here(header, root) != header.root)
                 return false;
         }
-        destination_.expect_signable(*header.algorithm);
+        destination_.expect_signable(header.algorithms);
         while (const auto entry = reader.next()) count(*entry);
-        input.rewind();
-        for (auto block = input.next_block(); !block.empty(); block = input.next_block())
-            output_.write(block);
+        input.for_each_block([&](std::string_view block) { output_.write(block); });
         return true;
     }
 
     void convert_manifest(Input first) {
         JoinedManifest manifest(request_.inputs, std::move(first), request_.lists.root);
         Header header = manifest.header();
-        expect_wanted_algorithm(header);
+        const AlgorithmList recorded =
+            std::exchange(header.algorithms, kept_algorithms(header.algorithms));
+        const bool narrows = header.algorithms != recorded;
+        dropped_ |= narrows;
         const std::string root = header.root;
         const bool is_of_standard_input = header.scope.paths == std::vector<std::string>{"-"};
         header.root = root_here(header, root);
+        destination_.expect_signable(header.algorithms);
         start(header);
 
         std::uint64_t others = 0;
@@ -111,6 +121,9 @@ private:
                 if (!entry->is_file()) ++others;
                 if (entry->path == "-" && !is_of_standard_input) entry->path = "./-";
             }
+            if (const Checksum* kept =
+                    narrows ? entry->checksums.find(header.algorithms[0]) : nullptr)
+                entry->checksums = {*kept->algorithm, kept->digest};
             write(*writer_, std::move(*entry), place);
         }
         writer_->finish();
@@ -158,60 +171,59 @@ private:
     void write_manifest_of_lists(const std::string& folder) {
         if (listed_.empty()) throw Failure("there is no checksum to write");
         Header header = place_listed_files(listed_, folder, location_);
-        const std::vector<const Algorithm*> shared = shared_algorithms(listed_);
+        const AlgorithmList shared = shared_algorithms(listed_);
         if (shared.empty())
             throw Failure("a manifest has one algorithm, and no one has a digest for every file");
-        const auto wanted = std::find(shared.begin(), shared.end(), request_.lists.algorithm);
-        header.algorithm = wanted != shared.end() ? *wanted : shared.front();
+        const Algorithm* const wanted = request_.lists.algorithm;
+        header.algorithms = wanted != nullptr && shared.contains(*wanted) ? *wanted : shared.best();
+        destination_.expect_signable(header.algorithms);
         start(header);
         for (const Listed& file : listed_)
-            write(*writer_, file.entry(keep_one(file, header.algorithm)), "");
+            write(*writer_, keep_one(file, &header.algorithms[0]), "");
         writer_->finish();
     }
 
     void write_lines(const Listed& file, const std::string& place) {
         if (request_.format == Format::bsd) {
-            for (const Checksum& checksum : file.checksums) write_line(file.entry(checksum), place);
-            files_ -= file.checksums.size() - 1;
+            write_line(file.entry(), place);
         } else {
             const Algorithm* const wanted = writer_ ? algorithm_ : request_.lists.algorithm;
-            write_line(file.entry(keep_one(file, wanted)), place);
+            write_line(keep_one(file, wanted), place);
         }
     }
 
     void write_line(Entry entry, const std::string& place) {
-        if (!writer_) start({.algorithm = entry.algorithm});
-        destination_.expect_signable(*entry.algorithm);
+        const Algorithm& algorithm = *entry.checksums[0].algorithm;
+        if (!writer_) start({.algorithms = algorithm});
+        destination_.expect_signable(entry.checksums.algorithms());
         // Without its tag, a second algorithm's digest could not be told from the first's.
-        const bool needs_tag = request_.format == Format::gnu && entry.algorithm != algorithm_;
+        const bool needs_tag = request_.format == Format::bsd ||
+                               (request_.format == Format::gnu && &algorithm != algorithm_);
         if (needs_tag && !tagged_writer_)
             tagged_writer_ =
-                list_writer(output_, Format::bsd, *algorithm_, request_.nul_terminated);
+                list_writer(output_, Format::bsd, AlgorithmList::all(), request_.nul_terminated);
         write(needs_tag ? *tagged_writer_ : *writer_, std::move(entry), place);
     }
 
-    /// The file's checksum by `wanted`, if it has that; else its best.
-    const Checksum& keep_one(const Listed& file, const Algorithm* wanted) {
-        const Checksum* kept = wanted != nullptr ? file.checksum_by(*wanted) : nullptr;
-        if (kept == nullptr) {
-            kept = &*std::min_element(file.checksums.begin(), file.checksums.end(),
-                                      [](const Checksum& a, const Checksum& b) {
-                                          return is_better(a.algorithm, b.algorithm);
-                                      });
+    /// The file with its checksum by `wanted`, if it has that; else with its best.
+    Entry keep_one(const Listed& file, const Algorithm* wanted) {
+        Entry entry = file.entry();
+        const AlgorithmList all = entry.checksums.algorithms();
+        const Algorithm& kept = wanted != nullptr && all.contains(*wanted) ? *wanted : all.best();
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            if (&all[i] != &kept) unused_algorithms_.insert(all[i].name);
         }
-        for (const Checksum& checksum : file.checksums) {
-            if (&checksum != kept) unused_algorithms_.insert(checksum.algorithm->name);
-        }
-        return *kept;
+        entry.checksums = {kept, file.checksum_by(kept)->digest};
+        return entry;
     }
 
     void start(const Header& header) {
-        algorithm_ = header.algorithm;
-        destination_.expect_signable(*algorithm_);
-        writer_ = request_.format == Format::json
-                      ? manifest_writer(output_, header)
-                      : list_writer(output_, request_.format, *algorithm_, request_.nul_terminated);
-        if (request_.format == Format::gnu && !algorithm_->merkle &&
+        algorithm_ = &header.algorithms[0];
+        writer_ =
+            request_.format == Format::json
+                ? manifest_writer(output_, header)
+                : list_writer(output_, request_.format, header.algorithms, request_.nul_terminated);
+        if (request_.format == Format::gnu && !algorithm_->is_tree() &&
             algorithm_ != usual_algorithm(algorithm_->digest_size)) {
             notify_(Severity::note, "the lines do not say that they are " +
                                         std::string(algorithm_->name) + "; --format bsd would");
@@ -226,7 +238,7 @@ private:
 
     /// `place` is where the file is, in case its size is needed.
     void write(EntryWriter& writer, Entry entry, const std::string& place) {
-        if (request_.format == Format::hashdeep && !entry.digest.empty() && !entry.size) {
+        if (request_.format == Format::hashdeep && !entry.checksums.empty() && !entry.size) {
             const auto status = resolver_.status({place});
             if (!status)
                 return drop(entry, "hashdeep's format needs its size: " + status.error().message);
@@ -237,7 +249,7 @@ private:
     }
 
     void count(const Entry& entry) {
-        if (!entry.digest.empty()) ++files_;
+        if (!entry.checksums.empty()) ++files_;
         if (!entry.error.empty())
             report(entry, "could not be read when it was recorded: " + entry.error);
     }

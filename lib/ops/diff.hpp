@@ -1,14 +1,23 @@
 #pragma once
 
-#include "base/notice.hpp"
 #include "compare/tally.hpp"
-#include "text/input.hpp"
+#include "pipeline/executor.hpp"
+#include "sign/trust.hpp"
 
 namespace fhash {
 
-/// Gives the verdicts that verifying `before` would, if the tree were as `after` says. Each is a
-/// manifest or a list. `algorithm` is for lists that do not say, and may be null.
-void diff(Input& before, Input& after, const Algorithm* algorithm, Tally& tally,
-          const Notify& notify);
+struct DiffRequest {
+    /// Each a manifest, a list, a bag or a folder; "-" is standard input.
+    std::string before;
+    std::string after;
+    /// For lists that do not say, and for two folders. May be null.
+    const Algorithm* algorithm = nullptr;
+    Trust trust;
+    std::vector<std::string> only;
+};
+
+/// Gives the verdicts that verifying `before` would, if the tree were as `after` says. Only folders
+/// are read. Returns "BEFORE to AFTER", for a summary.
+std::string diff(Executor& executor, const DiffRequest& request, Tally& tally);
 
 }  // namespace fhash

@@ -1,129 +1,175 @@
 #include "ops/list_verifier.hpp"
 
+#include "base/path.hpp"
+#include "compare/judge.hpp"
 #include "lists/list_reader.hpp"
+#include "lists/sorted_list.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
-namespace {
 
-Verdict judge_result(const Listed& file, const Checksum& checksum, const FileResult& result) {
-    if (result.error && result.error->is_absence())
-        return {.status = Status::missing, .path = file.path};
-    Entry found{.path = file.path, .digest = result.digest};
-    if (result.error) {
-        found.error = result.error->message;
-        if (result.status) found.type = result.status->type;
-    } else if (result.status) {
-        found.size = result.status->size;
-    }
-    return judge(file.entry(checksum), found);
-}
-
-}  // namespace
-
-ListVerifier::ListVerifier(ReadContext& context, Tally& tally, Shard shard)
-    : context_(context),
+ListVerifier::ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedPaths& only)
+    : executor_(executor),
+      notify_(executor.context().notify()),
       tally_(tally),
       shard_(shard),
-      pipeline_(context, [this](Job& job) { deliver(job); }) {}
+      only_(only),
+      pipeline_(executor, {.request =
+                               [](Item& item, Workspace&, ReadRequests& requests) {
+                                   auto& [listed, found] = static_cast<Pair&>(item.verdict);
+                                   if (listed && found)
+                                       requests.push_back(request_for(
+                                           *found, listed->checksums.algorithms(), false));
+                               },
+                           .conclude =
+                               [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                                   auto& found = item.verdict.after;
+                                   if (found && !reads.empty()) take_result(*found, reads.front());
+                                   if (found && found->access == Access::gone) found.reset();
+                                   if (!item.action)
+                                       item.verdict = judge(std::move(item.verdict), {});
+                                   out.push_back(std::move(item));
+                               },
+                           .deliver =
+                               [this](Delivered<Item>& items) {
+                                   for (Item& item : items) {
+                                       if (!pipeline_.stopped()) deliver(item);
+                                   }
+                               }}) {}
 
 void ListVerifier::check_list(Input& input, const std::string& path, const ListOptions& options,
                               std::set<std::string>& folders) {
-    ListRoot root(input, path, options, notify());
-    ListReader reader(input, options.algorithm, notify());
-    begin(input.name());
+    ListRoot root(input, path, options, notify_);
+    ListReader reader(input, options.algorithm, notify_);
+    begin(input.name(), root.folder());
     std::optional<bool> was_elsewhere;
-    while (auto file = reader.next()) {
+    while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
         const bool elsewhere = root.is_elsewhere(file->path);
         if (std::exchange(was_elsewhere, elsewhere) != elsewhere)
             folders.insert(elsewhere ? "/" : root.folder());
+        if (!is_selected(file->path)) continue;
         Location location{root.place_of(file->path)};
         const bool is_standard_input =
             file->path == "-" && path != "-" && !status_of(location.path);
-        check(std::move(*file), std::move(location),
-              is_standard_input ? FileJob::Source::standard_input : FileJob::Source::listed);
-        if (stopped()) return;
+        check(*file, std::move(location),
+              is_standard_input ? Access::standard_input : Access::listed);
     }
     end();
 }
 
-void ListVerifier::begin(std::string name) {
-    has_other_shards_ = false;
-    in_turn([this, name = std::move(name)] {
+void ListVerifier::check_bag(const std::string& bag, const std::string& root, const Trust& trust) {
+    Bag contents = Bag::read(bag, trust, notify_);
+    begin(bag, root);
+    check_bag_files(root, contents.tag_files);
+    // Sound tag files do not make up for a payload that is all gone.
+    if (!contents.payload.empty() && only_.empty()) begin(bag, root);
+    check_unlisted(root, check_bag_files(root, contents.payload));
+    end();
+}
+
+/// Empties `files`, and returns the names that they have on the disk.
+std::set<std::string> ListVerifier::check_bag_files(const std::string& root, BagFiles& files) {
+    NameFinder finder(root, false, root, notify_);
+    std::set<std::string> names;
+    while (!files.empty() && !pipeline_.stopped()) {
+        auto file = files.extract(files.begin());
+        const bool selected = is_selected(file.key());
+        if (!selected && !selection_.covers(file.key())) continue;
+        const std::string& name = *names.insert(names.end(), finder.spelling(file.key()));
+        if (selected)
+            check({.path = std::move(file.key()), .checksums = std::move(file.mapped())},
+                  Location::below(root, name));
+    }
+    return names;
+}
+
+void ListVerifier::check_unlisted(const std::string& root, const std::set<std::string>& listed) {
+    Tree tree{.root = root,
+              .scope = {.paths = {std::string(bag_payload_folder)}},
+              .selection = selection_,
+              .reports_absence = true};
+    tree.selection.unreadable_folders = true;
+    if (!shard_.is_whole()) tree.selection.shards = {shard_};
+    TreeSource payload(executor_, std::move(tree), notify_);
+    for (Entries batch; !pipeline_.stopped() && !(batch = payload.next_batch()).empty();) {
+        for (Entry& entry : batch) {
+            if (listed.contains(entry.path) || (entry.is_folder() && entry.error.empty())) continue;
+            only_.notice(entry.path);
+            Item item;
+            if (entry.access != Access::gone) {
+                item.verdict.after = std::move(entry);
+            } else if (entry.path == bag_payload_folder) {
+                item.verdict.before = Entry{.path = entry.path, .type = FileType::dir};
+            } else {
+                continue;
+            }
+            pipeline_.add(std::move(item));
+        }
+    }
+}
+
+void ListVerifier::begin(const std::string& name, const std::string& root) {
+    name_ = name;
+    selection_.paths = only_.resolve(root);
+    has_unselected_ = false;
+    pipeline_.add({.action = [this, name] {
         current_ = {.name = name};
         tally_.begin_input();
-    });
+    }});
 }
 
-void ListVerifier::check(Listed file, Location location, FileJob::Source source) {
-    if (!shard_.holds(file.path)) {
-        has_other_shards_ = true;
-        return;
+bool ListVerifier::is_selected(const std::string& path) {
+    bool selected = shard_.holds(path);
+    if (!only_.empty()) {
+        const std::string normal = normal_listed_path(path);
+        selected &= selection_.covers(normal);
+        only_.notice(normal);
     }
-    const auto job_for = [&](const Checksum& checksum, Location place) {
-        Job job;
-        job.location = std::move(place);
-        job.algorithm = checksum.algorithm;
-        job.source = source;
-        return job;
-    };
-    for (std::size_t i = 0; i + 1 < file.checksums.size(); ++i)
-        pipeline_.submit(job_for(file.checksums[i], location));
-    Job last = job_for(file.checksums.back(), std::move(location));
-    last.file = std::move(file);
-    pipeline_.submit(std::move(last));
+    has_unselected_ |= !selected;
+    return selected;
 }
 
-void ListVerifier::add(Verdict verdict) {
-    // A folder that cannot be read may hide new files of any shard.
-    if (verdict.status == Status::unreadable || shard_.holds(verdict.path))
-        in_turn([this, verdict = std::move(verdict)] { tally_.add(verdict); });
+void ListVerifier::check(const Listed& file, Location location, Access access) {
+    for (const Checksum& checksum : file.checksums) {
+        if (usable_.contains(*checksum.algorithm)) continue;
+        executor_.context().choice(*checksum.algorithm);  // a missing kernel ends this input alone
+        usable_.add(*checksum.algorithm);
+    }
+    Item item{.guessed = file.guessed, .cut_short = file.may_be_cut ? cut_short(name_, file) : ""};
+    item.verdict.before = file.entry();
+    item.verdict.after =
+        Entry{.path = file.path, .access = access, .location = std::move(location)};
+    pipeline_.add(std::move(item));
 }
 
 void ListVerifier::end() {
-    in_turn([this, has_other_shards = has_other_shards_] {
+    pipeline_.add({.action = [this, is_part = has_unselected_] {
         if (current_.failed_guess != nullptr && !current_.matched) {
-            notify()(Severity::warning,
-                     current_.name + ": no file matches. Its digests were taken for " +
-                         std::string(current_.failed_guess->name) + "; -a names another algorithm");
+            notify_(Severity::warning,
+                    current_.name + ": no file matches. Its digests were taken for " +
+                        std::string(current_.failed_guess->name) + "; -a names another algorithm");
         }
-        demand_something_verified(tally_, current_.name, has_other_shards, notify());
-    });
+        demand_something_verified(tally_, current_.name, is_part, notify_);
+    }});
 }
 
-void ListVerifier::in_turn(std::function<void()> action) {
-    Job job;
-    job.action = std::move(action);
-    pipeline_.submit(std::move(job));
-}
-
-void ListVerifier::deliver(Job& job) {
-    if (job.action) {
-        job.action();
-    } else {
-        current_.results.push_back(std::move(job.result));
-        if (job.file) conclude(*job.file);
-    }
+void ListVerifier::deliver(Item& item) {
+    if (item.action) return item.action();
+    const Verdict& verdict = item.verdict;
+    if (!item.cut_short.empty() &&
+        (verdict.status == Status::missing || verdict.subject().is_folder()))
+        return notify_(Severity::error, item.cut_short);
+    current_.matched |= verdict.status == Status::ok;
+    if (verdict.before && verdict.changes.content && item.guessed)
+        current_.failed_guess = verdict.before->checksums[0].algorithm;
+    tally_.add(std::move(item.verdict));
     if (tally_.should_stop()) pipeline_.stop();
 }
 
-void ListVerifier::conclude(const Listed& file) {
-    Verdict verdict;
-    for (std::size_t i = 0; i < file.checksums.size() && verdict.status == Status::ok; ++i)
-        verdict = judge_result(file, file.checksums[i], current_.results[i]);
-    current_.results.clear();
-
-    if (file.may_be_cut && (verdict.status == Status::missing || verdict.type == FileType::dir))
-        return notify()(Severity::error, cut_short(current_.name, file));
-    if (verdict.status == Status::ok) current_.matched = true;
-    if (verdict.status == Status::modified && verdict.changes.empty() && file.guessed)
-        current_.failed_guess = file.checksums[0].algorithm;
-    tally_.add(std::move(verdict));
-}
-
-void demand_something_verified(const Tally& tally, const std::string& name, bool has_other_shards,
+void demand_something_verified(const Tally& tally, const std::string& name, bool is_part,
                                const Notify& notify) {
     if (tally.verified_something() || tally.input_has_findings()) return;
-    if (has_other_shards && !tally.input_has_absent_files()) return;
+    if (is_part && !tally.input_has_absent_files()) return;
     notify(Severity::error, name + ": nothing was verified");
 }
 

@@ -3,63 +3,73 @@
 #include <set>
 
 #include "compare/tally.hpp"
+#include "lists/bag.hpp"
 #include "lists/list_root.hpp"
-#include "lists/listed.hpp"
-#include "manifest/header.hpp"
+#include "ops/named_paths.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace fhash {
 
 /// Checks the files of any number of lists and bags in one pipeline, so that short lists fill the
 /// lanes between them. Verdicts come in order, but later than the calls that ask for them.
+///
+/// A list has no scope to walk and is checked in its own order, so it needs no join: each entry is
+/// paired with whatever is found under its name.
 class ListVerifier {
 public:
-    ListVerifier(ReadContext& context, Tally& tally, Shard shard);
+    ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedPaths& only);
 
     /// All of `input`, which is the file at `path`. Adds the folders that it is about to `folders`.
     void check_list(Input& input, const std::string& path, const ListOptions& options,
                     std::set<std::string>& folders);
+    /// The files in `root` against the bag in the folder `bag`, and any payload that it omits.
+    void check_bag(const std::string& bag, const std::string& root, const Trust& trust);
     /// Gives the verdicts that are still due.
     void finish() { pipeline_.finish(); }
-    bool stopped() const { return pipeline_.stopped(); }
-    const Notify& notify() const { return context_.notify(); }
-
-    // The steps of checking one input. What is not in the shard is passed over.
-    void begin(std::string name);
-    void check(Listed file, Location location, FileJob::Source source = FileJob::Source::listed);
-    void add(Verdict verdict);
-    void end();
+    bool failed() const { return pipeline_.failed(); }
 
 private:
-    struct Job : FileJob {
-        /// Only the last of a file's jobs has it; the others leave their results for that one.
-        std::optional<Listed> file;
-        std::function<void()> action;  // in place of a file
+    struct Item {
+        Verdict verdict;
+        bool guessed = false;
+        std::string cut_short;         // the message, if the name may be a stump
+        std::function<void()> action;  // in place of a verdict
     };
 
     /// The input whose verdicts are being given.
     struct Current {
         std::string name;
-        std::vector<FileResult> results;
         const Algorithm* failed_guess = nullptr;
         bool matched = false;
     };
 
-    void in_turn(std::function<void()> action);
-    void deliver(Job& job);
-    void conclude(const Listed& file);
+    void begin(const std::string& name, const std::string& root);
+    bool is_selected(const std::string& path);
+    void check(const Listed& file, Location location, Access access = Access::listed);
+    std::set<std::string> check_bag_files(const std::string& root, BagFiles& files);
+    void check_unlisted(const std::string& root, const std::set<std::string>& listed);
+    void end();
+    void deliver(Item& item);
 
-    ReadContext& context_;
+    Executor& executor_;
+    const Notify& notify_;
     Tally& tally_;
     Shard shard_;
-    bool has_other_shards_ = false;
+    NamedPaths& only_;
+
+    // Of the input that is being submitted.
+    std::string name_;
+    Selection selection_;
+    bool has_unselected_ = false;
+    AlgorithmList usable_;
+
     Current current_;
-    Pipeline<Job> pipeline_;
+    Pipeline<Item, Delivered<Item>> pipeline_;
 };
 
 /// Nothing verified is never success: reports an error if the input just counted would pass so.
-/// With `has_other_shards`, it is no fault to have had nothing to check.
-void demand_something_verified(const Tally& tally, const std::string& name, bool has_other_shards,
+/// With `is_part`, it is no fault to have had nothing to check.
+void demand_something_verified(const Tally& tally, const std::string& name, bool is_part,
                                const Notify& notify);
 
 }  // namespace fhash

@@ -7,7 +7,17 @@
 
 namespace fhash {
 
-void MountGuard::add(const Entry& entry, std::uint64_t Counts::*which) {
+void MountGuard::add(const Verdict& verdict) {
+    if (verdict.is_in_place() && !verdict.changes.type) return;
+    if (verdict.after) count(*verdict.after, &Counts::arrived);
+    if (!verdict.before) return;
+    count(*verdict.before, &Counts::left);
+    if (verdict.status != Status::missing) return;
+    count(*verdict.before, &Counts::lost);
+    has_losses_ = true;
+}
+
+void MountGuard::count(const Entry& entry, std::uint64_t Counts::*which) {
     if (!entry.is_file()) return;
     ++(folders_["."].*which);
     if (scope_.paths.size() < 2) return;
@@ -21,7 +31,10 @@ void MountGuard::expect_mounted(const std::string& root) const {
     for (const auto& [folder, files] : folders_) {
         // A bare mount point may hold a stray file or two, which may pass for recorded ones.
         const std::uint64_t coincidences = files.recorded >= 20 ? 2 : 0;
-        if (files.lost + coincidences < files.recorded || 2 * files.found >= files.recorded)
+        const std::uint64_t found =
+            files.recorded + files.arrived - std::min(files.left, files.recorded);
+        if (!has_losses_ || files.lost + coincidences < files.recorded ||
+            2 * found >= files.recorded)
             continue;
         const std::string path = folder == "." ? root : join_path(root, folder);
         throw Failure(path + " has lost " + with_commas(files.lost) + " of its " +

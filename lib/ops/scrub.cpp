@@ -6,31 +6,23 @@
 #include "base/path.hpp"
 #include "fs/lock.hpp"
 #include "manifest/scrub_state.hpp"
-#include "pipeline/pipeline.hpp"
 
 namespace fhash {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A pairing that remembers its place, which it cannot tell once its entries have been judged.
-struct Stop : Pairing {
-    Stop(Pairing pairing, std::string order_key)
-        : Pairing(std::move(pairing)), key(std::move(order_key)) {}
-    std::string key;
-};
-
 class Scrubber {
 public:
-    Scrubber(ReadContext& context, const ManifestCheck& check, Tally& tally, std::string path,
+    Scrubber(Executor& executor, const ManifestCheck& check, Tally& tally, std::string path,
              std::optional<Seconds> time_limit)
-        : context_(context),
+        : executor_(executor),
           check_(check),
-          header_(check.manifest.header()),
-          tally_(tally),
-          judge_(tally),
+          comparison_(executor, check.options(), tally),
           path_(std::move(path)),
           time_limit_(time_limit) {
+        // A later run may find the missing file that a new one came from.
+        comparison_.options().reads_new_files = true;
         state_file_.add(path_);
         load();
         save();  // a state that cannot be written should not cost a run
@@ -38,12 +30,11 @@ public:
 
     ScrubCoverage run() {
         const bool resumed = !state_.position.empty();
-        bool ended = advance(check_.manifest);
+        bool ended = advance();
         // The last run stopped just short of the end, and a run that reads nothing is of no use.
         if (ended && resumed && !finished_a_file_ && judged_.empty()) {
             end_pass();
-            ManifestReader again(check_.input);
-            ended = advance(again);
+            ended = advance();
         }
         const std::string reached = state_.position;
         if (ended) end_pass();
@@ -51,16 +42,18 @@ public:
 
         const ScrubCoverage coverage = survey(reached, ended);
         recheck_damage();
-        judge_.finish();
+        comparison_.finish();
         save();
         return coverage;
     }
 
 private:
     void load() {
-        const ScrubState fresh{.root = check_.root,
-                               .algorithm = std::string(header_.algorithm->name),
-                               .shard = check_.shard.text()};
+        const ScrubState fresh{
+            .root = check_.root,
+            .algorithm = std::string(check_.header.algorithms[0].name),
+            .shard =
+                (check_.selection.shards.empty() ? Shard() : check_.selection.shards[0]).text()};
         lock_ = lock_for_replacing(path_);
         if (!lock_ && status_of(path_))
             throw Failure(path_ + ": a scrub's state must be a regular file");
@@ -86,41 +79,35 @@ private:
         next_save_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(pause);
     }
 
-    bool must_stop() const {
-        const bool time_is_up =
-            time_limit_ && finished_a_file_ && Clock::now() - began_ >= *time_limit_;
-        return time_is_up || DeferInterrupts::pending() || tally_.should_stop();
+    bool compare(Selection selection, const Notify& notify) {
+        ManifestCheck part = check_;
+        part.selection = std::move(selection);
+        ManifestReader manifest(check_.input, &executor_);
+        return part.compare(comparison_, manifest, executor_, notify);
     }
 
     /// True if it came to the end of the pass.
-    bool advance(ManifestReader& manifest) {
-        TreeScan scan(check_.root, header_.scope, check_.own_files, context_.notify());
-        Merge merge(manifest, scan, check_.shard);
-        merge.resume_after(state_.position);
-        Pipeline<Stop> pipeline(context_, [&](Stop& stop) {
-            finished_a_file_ |= stop.algorithm != nullptr;
-            state_.damage.erase(state_.damage.upper_bound(state_.position),
-                                state_.damage.upper_bound(stop.key));
-            state_.position = stop.key;
-            judge(stop);
-            if (Clock::now() >= next_save_) save();
-            pipeline.on_tick();
-        });
-        pipeline.on_tick = [&] {
-            if (must_stop()) pipeline.stop();
+    bool advance() {
+        comparison_.options().must_stop = [&] {
+            return DeferInterrupts::pending() ||
+                   (time_limit_ && finished_a_file_ && Clock::now() - began_ >= *time_limit_);
         };
-        while (auto pairing = merge.next()) {
-            if (!pairing->found &&
-                state_file_.holds(join_path(check_.root, pairing->recorded->path)))
-                continue;
-            // New files are read too: a later run may find the missing one that they came from.
-            pairing->read_with(*header_.algorithm);
-            std::string key =
-                (pairing->recorded ? *pairing->recorded : *pairing->found).order_key();
-            pipeline.submit({std::move(*pairing), std::move(key)});
-            if (pipeline.stopped()) return false;
-        }
-        return pipeline.finish();
+        comparison_.options().admit = [&](const Verdict& verdict) {
+            if (!verdict.after && state_file_.holds(join_path(check_.root, verdict.subject().path)))
+                return false;
+            finished_a_file_ |= verdict.after && verdict.after->is_file() && !verdict.implied;
+            std::string key = verdict.subject().order_key();
+            if (key > state_.position) {
+                state_.damage.erase(state_.damage.upper_bound(state_.position),
+                                    state_.damage.upper_bound(key));
+                state_.position = key;
+            }
+            const bool is_new = record(std::move(key), verdict);
+            if (Clock::now() >= next_save_) save();
+            return is_new;
+        };
+        return compare({.after = state_.position, .shards = check_.selection.shards},
+                       executor_.context().notify());
     }
 
     void end_pass() {
@@ -129,26 +116,26 @@ private:
         state_.last_full_pass = Timestamp::now();
     }
 
-    void judge(Stop& stop) {
-        const FileResult& result = stop.result;
-        const ScrubState::Seen seen{result.digest,
-                                    result.status ? result.status->ctime : Timestamp()};
-        if (stop.recorded && stop.recorded->corrupt) judged_.insert(stop.key);
-        if (judge_.add(stop)) {
-            state_.damage.erase(stop.key);
+    /// False if this run has reported the path already.
+    bool record(std::string key, const Verdict& verdict) {
+        if (verdict.status == Status::ok) {
+            state_.damage.erase(key);
+            if (!verdict.before || !verdict.before->corrupt) return true;
+        } else if (verdict.after && !verdict.after->checksums.empty()) {
+            state_.damage[key] = {verdict.after->checksums[0].digest, verdict.after->ctime};
         } else {
-            state_.damage[stop.key] = seen;
-            judged_.insert(stop.key);
+            state_.damage[key] = {};
         }
+        return judged_.insert(std::move(key)).second;
     }
 
     /// Reads the whole manifest, for the totals and for the rot that an update has marked.
     ScrubCoverage survey(const std::string& reached, bool ended) {
         ScrubCoverage coverage{.pass_ended = ended, .last_full_pass = state_.last_full_pass};
-        ManifestReader manifest(check_.input);
+        ManifestReader manifest(check_.input, &executor_);
         while (const auto entry = manifest.next()) {
             const std::string key = entry->order_key();
-            if (!entry->is_file() || !check_.shard.holds(entry->path)) continue;
+            if (!entry->is_file() || !check_.selection.is_in_shards(entry->path)) continue;
             if (entry->corrupt && !judged_.contains(key)) state_.damage.try_emplace(key);
             ++coverage.files_in_all;
             coverage.bytes_in_all += entry->size.value_or(0);
@@ -156,6 +143,7 @@ private:
             coverage.files = coverage.files_in_all;
             coverage.bytes = coverage.bytes_in_all;
         }
+        coverage.entries_in_manifest = manifest.count();
         return coverage;
     }
 
@@ -164,34 +152,38 @@ private:
         std::erase_if(earlier, [&](const auto& damage) { return judged_.contains(damage.first); });
         if (earlier.empty()) return;
 
-        ManifestReader manifest(check_.input);
-        TreeScan scan(check_.root, header_.scope, check_.own_files,
-                      [](Severity, const std::string&) {});
-        Merge merge(manifest, scan);
-        Pipeline<Stop> pipeline(context_, [&](Stop& stop) { judge(stop); });
-        pipeline.on_tick = [&] {
-            if (DeferInterrupts::pending()) pipeline.stop();
+        std::vector<std::string> paths;
+        for (const auto& [key, seen] : earlier)
+            paths.push_back(key.substr(0, key.find_last_not_of('/') + 1));
+        std::sort(paths.begin(), paths.end());
+
+        std::set<std::string> met;
+        Comparison::Options& options = comparison_.options();
+        options.must_stop = DeferInterrupts::pending;
+        options.admit = [&](const Verdict& verdict) {
+            return record(*met.insert(verdict.subject().order_key()).first, verdict);
         };
-        for (const auto& [key, seen] : earlier) {
-            Stop stop(merge.find(key).value_or(Pairing()), key);
-            if (stop.found && stop.found->is_file() && !stop.hidden) scan.examine(stop);
-            if (stop.found && stop.found->mtime && !seen.digest.empty() &&
-                stop.result.status->ctime == seen.ctime) {
-                stop.result.digest = stop.found->digest = seen.digest;
-                stop.found->algorithm = header_.algorithm;
-            } else {
-                stop.read_with(*header_.algorithm);
+        options.recall = [&](const Entry* /*recorded*/, const Entry& found) {
+            const auto seen = earlier.find(found.path);
+            const bool is_as_seen = seen != earlier.end() && !seen->second.digest.empty() &&
+                                    seen->second.ctime == found.ctime;
+            // The state has room for one digest.
+            return is_as_seen && options.algorithms.size() == 1
+                       ? Checksums(options.algorithms[0], seen->second.digest)
+                       : Checksums();
+        };
+        if (compare({.paths = std::move(paths), .recursive = false},
+                    [](Severity, const std::string&) {})) {
+            for (const auto& [key, seen] : earlier) {
+                if (!met.contains(key)) state_.damage.erase(key);
             }
-            pipeline.submit(std::move(stop));
         }
-        pipeline.finish();
+        options.recall = nullptr;
     }
 
-    ReadContext& context_;
+    Executor& executor_;
     const ManifestCheck& check_;
-    const Header& header_;
-    Tally& tally_;
-    Judge judge_;
+    Comparison comparison_;
     std::string path_;
     std::optional<Seconds> time_limit_;
     OwnFiles state_file_;  // inside the tree, an update may have recorded it
@@ -205,10 +197,10 @@ private:
 
 }  // namespace
 
-ScrubCoverage scrub(ReadContext& context, ManifestCheck check, Tally& tally,
+ScrubCoverage scrub(Executor& executor, ManifestCheck check, Tally& tally,
                     const std::string& state_path, std::optional<Seconds> time_limit) {
     check.own_files.add(state_path);
-    return Scrubber(context, check, tally, state_path, time_limit).run();
+    return Scrubber(executor, check, tally, state_path, time_limit).run();
 }
 
 }  // namespace fhash

@@ -9,157 +9,134 @@
 #include "manifest/manifest_reader.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "pipeline/pipeline.hpp"
-#include "pipeline/stream.hpp"
 #include "walk/operands.hpp"
-#include "walk/tree_scan.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
 namespace {
 
+AlgorithmList algorithms_of(const SumRequest& request, const std::deque<Destination>& destinations,
+                            std::size_t index) {
+    return destinations.size() == 1 ? request.algorithms : request.algorithms[index];
+}
+
 class Summer {
 public:
-    Summer(ReadContext& context, const SumRequest& request, Output& output)
-        : context_(context), request_(request), output_(output), location_(output.location()) {
-        own_files_.add(output.is_file() ? output.path() : location_);
+    Summer(Executor& executor, const SumRequest& request, std::deque<Destination>& destinations)
+        : executor_(executor), notify_(executor.context().notify()), request_(request) {
+        Tree tree{.scope = {.walk = request.walk, .xattrs = request.xattrs, .shard = request.shard},
+                  .reads_pipes = true,
+                  .reports_absence = true};
+        tree.selection = {.shards = {request.shard}, .unreadable_folders = true};
+        const bool has_input =
+            std::count(request.operands.begin(), request.operands.end(), "-") > 0;
+        if (request.format == Format::json && !has_input) {
+            tree.root = place_operands(request.operands, tree.scope,
+                                       [&](Severity, const std::string& text) { report(text); });
+        } else if (request.format == Format::json && request.operands.size() > 1) {
+            throw Failure("a manifest holds either files or standard input, not both");
+        } else {
+            tree.scope.paths = request.operands;
+            tree.reads_standard_input = true;
+        }
+        for (Destination& destination : destinations)
+            add_writer(destination.output(), algorithms_of(request, destinations, writers_.size()),
+                       tree);
+        source_ = std::make_unique<TreeSource>(executor, std::move(tree), notify_);
+    }
+
+    SumTotals run() {
+        Pipeline<Entry, Lines> pipeline(
+            executor_, {.request =
+                            [&](Entry& entry, Workspace&, ReadRequests& requests) {
+                                if (entry.is_unread() || entry.access == Access::stream)
+                                    requests.push_back(
+                                        request_for(entry, request_.algorithms, request_.xattrs));
+                            },
+                        .conclude = std::bind_front(&Summer::format, this),
+                        .deliver = std::bind_front(&Summer::write, this)});
+        for (Entries batch; !(batch = source_->next_batch()).empty();)
+            pipeline.submit(std::move(batch));
+        pipeline.finish();
+        for (const auto& writer : writers_) writer->finish();
+        return totals_;
+    }
+
+private:
+    struct Lines {
+        std::vector<EntryText> texts;  // for each writer
+        std::vector<std::string> problems;
+        std::uint64_t files = 0;
+        std::uint64_t bytes = 0;
+
+        std::size_t memory() const {
+            std::size_t total = problems.size() * 200;
+            for (const EntryText& text : texts) total += text.memory();
+            return total;
+        }
+    };
+
+    void add_writer(Output& output, const AlgorithmList& algorithms, Tree& tree) {
+        const std::string location = output.location();
+        tree.own_files.add(output.is_file() ? output.path() : location);
         // Without /proc, a file that the shell redirected us to is known only by its inode.
         const auto standard_output = status_of(STDOUT_FILENO);
         if (!output.is_file() && standard_output && standard_output->type == FileType::file)
             redirected_to_ = standard_output->id;
-    }
-
-    void write_list() {
-        writer_ =
-            list_writer(output_, request_.format, *request_.algorithm, request_.nul_terminated);
-        Pipeline<> pipeline(context_, [&](FileJob& job) { add_line(job); });
-        Walker walker(request_.walk, own_files_, context_.notify());
-        for (const std::string& operand : request_.operands) {
-            if (operand == "-") {
-                if (request_.shard.holds(operand)) pipeline.submit(standard_input());
-                continue;
-            }
-            walker.begin({operand});
-            const std::size_t prefix_size = operand.size() + (operand.ends_with('/') ? 0 : 1);
-            while (auto entry = walker.next()) {
-                const bool is_stream = entry->is_start && entry->type != FileType::file &&
-                                       entry->type != FileType::dir;
-                const auto relative = std::string_view(entry->location.path)
-                                          .substr(entry->is_start ? 0 : prefix_size);
-                const bool wanted =
-                    (entry->type == FileType::file || is_stream) && request_.shard.holds(relative);
-                if (!wanted && !entry->error) continue;
-
-                FileJob job;
-                job.location = std::move(entry->location);
-                job.source = is_stream ? FileJob::Source::stream : FileJob::Source::found;
-                job.algorithm = entry->error ? nullptr : request_.algorithm;
-                job.result.error = std::move(entry->error);
-                pipeline.submit(std::move(job));
-            }
+        if (request_.format != Format::json) {
+            writers_.push_back(
+                list_writer(output, request_.format, algorithms, request_.nul_terminated));
+            return;
         }
-        pipeline.finish();
+        const std::string root = tree.root.empty()
+                                     ? real_path(".").or_fail("the current folder")
+                                     : root_to_record(tree.root, tree.scope, location);
+        writers_.push_back(manifest_writer(output, {.algorithms = algorithms,
+                                                    .created = creation_time(),
+                                                    .root = root,
+                                                    .scope = tree.scope}));
     }
 
-    void write_manifest() {
-        Header header{
-            .algorithm = request_.algorithm,
-            .created = creation_time(),
-            .scope = {.walk = request_.walk, .xattrs = request_.xattrs, .shard = request_.shard}};
-        if (std::find(request_.operands.begin(), request_.operands.end(), "-") !=
-            request_.operands.end()) {
-            return write_manifest_of_standard_input(header);
+    void format(Entry& entry, std::span<Ticket> reads, Lines& lines) const {
+        if (!reads.empty()) {
+            const auto& status = reads.front().result.status;
+            if (status && status->id == redirected_to_ && entry.access == Access::walked) return;
+            take_result(entry, reads.front());
         }
-        const std::string root = place_operands(request_.operands, header.scope,
-                                                [&](Severity severity, const std::string& text) {
-                                                    ++totals.failures;
-                                                    context_.notify()(severity, text);
-                                                });
-        header.root = root_to_record(root, header.scope, location_);
-        writer_ = manifest_writer(output_, header);
-
-        Pipeline<ScanJob> pipeline(context_, [&](ScanJob& job) { add_entry(job); });
-        TreeScan scan(root, header.scope, own_files_, context_.notify(), true);
-        for (ScanJob job; scan.next(job); job = {}) {
-            if (job.found && request_.shard.holds(job.found->path)) {
-                job.read_with(*request_.algorithm);
-            } else if (job.result.error) {
-                job.found.reset();  // another shard's entry, but it may hide files of ours
-            } else {
-                continue;
-            }
-            pipeline.submit(std::move(job));
+        if (!entry.error.empty()) {
+            lines.problems.push_back(entry.location.path + ": " + entry.error);
+            // Another shard's folder is reported because it may hide files of ours.
+            if (entry.access == Access::gone || !request_.shard.holds(entry.path)) return;
         }
-        pipeline.finish();
-        writer_->finish();
+        lines.texts.resize(writers_.size());
+        for (std::size_t i = 0; i < writers_.size(); ++i) {
+            if (const auto error = writers_[i]->format(entry, lines.texts[i]))
+                return lines.problems.push_back(entry.path + ": " + error->message);
+        }
+        if (entry.checksums.empty()) return;
+        ++lines.files;
+        lines.bytes += entry.size.value_or(0);
     }
 
-    SumTotals totals;
-
-private:
-    FileJob standard_input() const {
-        FileJob job;
-        job.location = {"-"};
-        job.source = FileJob::Source::standard_input;
-        job.algorithm = request_.algorithm;
-        return job;
+    void write(const Lines& lines) {
+        for (std::size_t i = 0; i < lines.texts.size(); ++i) writers_[i]->write(lines.texts[i]);
+        for (const std::string& problem : lines.problems) report(problem);
+        totals_.files += lines.files;
+        totals_.bytes += lines.bytes;
     }
 
-    void write_manifest_of_standard_input(Header header) {
-        if (request_.operands.size() > 1)
-            throw Failure("a manifest holds either files or standard input, not both");
-        header.root = real_path(".").or_fail("the current folder");
-        header.scope.paths = {"-"};
-        writer_ = manifest_writer(output_, header);
-        ScanJob job;
-        static_cast<FileJob&>(job) = standard_input();
-        job.found = Entry{.path = "-"};
-        hash_stream(context_, job);
-        add_entry(job);
-        writer_->finish();
+    void report(const std::string& problem) {
+        ++totals_.failures;
+        notify_(Severity::error, problem);
     }
 
-    bool is_our_output(const FileJob& job) const {
-        return job.result.status && job.result.status->id == redirected_to_ &&
-               job.source == FileJob::Source::found;
-    }
-
-    void add_line(FileJob& job) {
-        if (is_our_output(job)) return;
-        if (job.result.error) return report(job.location.path, job.result.error->message);
-        line_.path = std::move(job.location.path);
-        line_.size = job.result.status->size;
-        line_.algorithm = job.algorithm;
-        line_.digest = job.result.digest;
-        write(line_);
-    }
-
-    void add_entry(ScanJob& job) {
-        if (is_our_output(job)) return;
-        job.take_result();
-        if (!job.found) return report(job.location.path, job.result.error->message);
-        if (!job.found->error.empty()) report(job.location.path, job.found->error);
-        write(*job.found);
-    }
-
-    void write(const Entry& entry) {
-        if (const auto error = writer_->add(entry)) return report(entry.path, error->message);
-        if (entry.digest.empty()) return;
-        ++totals.files;
-        totals.bytes += *entry.size;
-    }
-
-    void report(const std::string& path, const std::string& problem) {
-        ++totals.failures;
-        context_.notify()(Severity::error, path + ": " + problem);
-    }
-
-    ReadContext& context_;
+    Executor& executor_;
+    const Notify& notify_;
     const SumRequest& request_;
-    Output& output_;
-    std::string location_;
-    OwnFiles own_files_;
     std::optional<FileId> redirected_to_;
-    std::unique_ptr<EntryWriter> writer_;
-    Entry line_;
+    std::vector<std::unique_ptr<EntryWriter>> writers_;
+    std::unique_ptr<TreeSource> source_;
+    SumTotals totals_;
 };
 
 bool names_the_output(const SumRequest& request, const Output& output) {
@@ -188,29 +165,30 @@ bool is_empty_or_a_list(const std::string& path) {
 
 }  // namespace
 
-SumTotals sum(ReadContext& context, const SumRequest& request, Destination& destination) {
-    destination.expect_signable(*request.algorithm);
-    context.choice(*request.algorithm);  // an unknown kernel is an error even with no file to hash
-    Output& output = destination.output();
-    if (output.is_file() && names_the_output(request, output) &&
-        !is_empty_or_a_list(output.path())) {
-        throw Failure(output.path() +
-                      " is both a file to hash and the output, so it stays as it was");
+SumTotals sum(Executor& executor, const SumRequest& request,
+              std::deque<Destination>& destinations) {
+    // An unknown kernel is an error even with no file to hash.
+    for (std::size_t i = 0; i < request.algorithms.size(); ++i)
+        executor.context().choice(request.algorithms[i]);
+    for (std::size_t i = 0; i < destinations.size(); ++i) {
+        destinations[i].expect_signable(algorithms_of(request, destinations, i));
+        const Output& output = destinations[i].output();
+        if (output.is_file() && names_the_output(request, output) &&
+            !is_empty_or_a_list(output.path()))
+            throw Failure(output.path() +
+                          " is both a file to hash and the output, so it stays as it was");
     }
-    Summer summer(context, request, output);
-    if (request.format == Format::json) {
-        summer.write_manifest();
-    } else {
-        summer.write_list();
-    }
+    const SumTotals totals = Summer(executor, request, destinations).run();
     // A mistyped command must not cost the user a good manifest.
-    const SumTotals& totals = summer.totals;
-    if (output.is_file() && totals.files == 0 &&
-        (totals.failures > 0 || request.operands.empty() || names_the_output(request, output)) &&
-        status_of(output.path())) {
-        throw Failure("nothing was hashed, so " + output.path() + " stays as it was");
+    for (Destination& destination : destinations) {
+        const Output& output = destination.output();
+        if (output.is_file() && totals.files == 0 &&
+            (totals.failures > 0 || request.operands.empty() ||
+             names_the_output(request, output)) &&
+            status_of(output.path()))
+            throw Failure("nothing was hashed, so " + output.path() + " stays as it was");
     }
-    destination.commit();
+    for (Destination& destination : destinations) destination.commit();
     return totals;
 }
 

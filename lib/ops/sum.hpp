@@ -1,15 +1,17 @@
 #pragma once
 
+#include <deque>
+
 #include "entry/entry_writer.hpp"
 #include "entry/scope.hpp"
-#include "pipeline/read_context.hpp"
+#include "pipeline/executor.hpp"
 #include "sign/destination.hpp"
 
 namespace fhash {
 
 struct SumRequest {
     std::vector<std::string> operands;  // "-" is standard input
-    const Algorithm* algorithm = &sha256();
+    AlgorithmList algorithms{sha256()};
     Format format = Format::gnu;
     bool nul_terminated = false;
     WalkOptions walk;
@@ -23,8 +25,8 @@ struct SumTotals {
     std::uint64_t failures = 0;
 };
 
-/// Hashes the operands into `destination` and commits it. What cannot be read is reported through
-/// the context's Notify.
-SumTotals sum(ReadContext& context, const SumRequest& request, Destination& destination);
+/// Hashes the operands into the destinations and commits them. There is one for all the algorithms,
+/// or one for each. What cannot be read is reported through the context's Notify.
+SumTotals sum(Executor& executor, const SumRequest& request, std::deque<Destination>& destinations);
 
 }  // namespace fhash

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compare/tally.hpp"
-#include "pipeline/read_context.hpp"
+#include "pipeline/executor.hpp"
 #include "sign/trust.hpp"
 
 namespace fhash {
@@ -21,6 +21,6 @@ struct UpdateResult {
 };
 
 /// Brings a manifest up to date, reading only what may have changed. The verdicts say what it did.
-UpdateResult update(ReadContext& context, UpdateRequest request, Tally& tally);
+UpdateResult update(Executor& executor, UpdateRequest request, Tally& tally);
 
 }  // namespace fhash

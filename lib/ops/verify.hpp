@@ -1,37 +1,36 @@
 #pragma once
 
-#include "compare/moves.hpp"
-#include "compare/tally.hpp"
-#include "ops/merge.hpp"
-#include "pipeline/read_context.hpp"
+#include <set>
+
+#include "ops/scrub.hpp"
+#include "sign/trust.hpp"
 
 namespace fhash {
 
-/// A manifest, ready to be held against its tree.
-struct ManifestCheck {
-    Input& input;
-    ManifestReader& manifest;
-    std::string root;
-    OwnFiles own_files;
+struct VerifyRequest {
+    /// Any mix of manifests, lists and bags; "-" is standard input.
+    std::vector<std::string> inputs;
+    std::string root;                      // instead of the inputs' own
+    const Algorithm* algorithm = nullptr;  // for lists that do not say
+    Trust trust;
     Shard shard;
+    std::vector<std::string> only;
+    /// If set, the one manifest is scrubbed.
+    std::string state;
+    std::optional<Seconds> time_limit;
+
+    /// Called before the files of a manifest are read, or with null before those of lists.
+    std::function<void(const ManifestCheck*)> on_start;
 };
 
-/// Reads every file that the manifest lists, and gives each entry and each new path its verdict.
-void verify_manifest(ReadContext& context, const ManifestCheck& check, Tally& tally);
-
-/// Turns pairings into verdicts: at once where both sides are there, else in finish().
-class Judge {
-public:
-    explicit Judge(Tally& tally) : tally_(tally) {}
-
-    /// Takes the pipeline's result too. Returns whether all is well with the path.
-    bool add(Pairing& pairing);
-    void finish();
-
-    Unmatched unmatched;
-
-private:
-    Tally& tally_;
+struct VerifyResult {
+    /// Those that were checked.
+    std::set<std::string> folders;
+    std::optional<ScrubCoverage> scrub;
+    bool untrusted = false;
 };
+
+/// An input that cannot be used or trusted is reported as an error, and the next is checked.
+VerifyResult verify(Executor& executor, const VerifyRequest& request, Tally& tally);
 
 }  // namespace fhash

@@ -1,73 +1,98 @@
 #pragma once
 
-#include "hash/message.hpp"
-#include "pipeline/file_reader.hpp"
-#include "pipeline/reading.hpp"
+#include "hash/tree_hash.hpp"
+#include "pipeline/read_request.hpp"
+#include "pipeline/stability.hpp"
+#include "pipeline/workspace.hpp"
 
 namespace fhash {
 
-/// A regular file as a message in a lane. It is used for one file after another, to keep its
-/// buffer.
-class FileFeed final : public Message {
+/// Answers one request: reads the file once, and lends each window to every algorithm. The next
+/// window is read when all have absorbed the last. Used for one file after another.
+class FileFeed {
 public:
-    explicit FileFeed(ReadContext& context) : reader_(context) {}
+    explicit FileFeed(ReadContext& context) : context_(context), reader_(context) {}
+    FileFeed(const FileFeed&) = delete;
 
-    /// Optional, between opening a file and taking its status. A small file that is read first
-    /// needs one status call and not two: an old ctime afterwards shows that nothing happened.
-    void speculative_read(int fd) {
-        glanced_at_ = Timestamp::now();
-        glance_ = reader_.speculative_read(fd);
+    /// Opens the ticket's regular file. If that fails, the ticket has its result.
+    ///
+    /// With `speculate`, a small file is read before its status is taken. That saves the second
+    /// status, as an old ctime then shows that nothing happened meanwhile.
+    bool open(Ticket& ticket, Resolver& resolver, bool speculate);
+    void close() { file_ = {}; }
+    /// Returns whether the first window is at hand; if not, the disk is fetching it.
+    bool prefetch(std::size_t map_size);
+
+    /// Begins a pass in these schedulers' lanes.
+    void start(Schedulers& schedulers);
+    /// After a scheduler's step: puts back the lanes that waited for a window which has come.
+    void proceed() {
+        if (lane_count_ > 1) proceed_waiting_lanes();
     }
-    void forget_glance() { glance_ = {}; }
+    bool pass_ended() const { return lanes_finished_ == lane_count_; }
+    /// After a pass: true if the ticket has its result, false if start() must be called again.
+    bool conclude();
+    /// The same for a pass that was made elsewhere.
+    bool conclude(const Pass& pass);
 
-    /// Returns whether the first piece is at hand; if not, the disk is fetching it.
-    bool begin(Reading reading, std::size_t window) {
-        reading_.emplace(std::move(reading));
-        begin_pass(window);
-        const bool whole = !glance_.empty() && glance_.size() == size();
-        if (!whole || !reading_->ctime_predates(glanced_at_)) return reader_.prepare();
-        reader_.use_glance(glance_);
-        return true;
-    }
+    /// Takes a half-hashed file out of one thread's lanes, for resume() on another.
+    void suspend();
+    void resume(Schedulers& schedulers);
 
-    Ticket& ticket() const { return reading_->ticket(); }
-    std::uint64_t size() const { return reading_->file().status.size; }
-    std::uint64_t unhashed() const { return size() - std::min(size(), absorbed()); }
-    bool left_lane() const { return !pass_.digest.empty(); }
+    Ticket& ticket() const { return *ticket_; }
+    const OpenFile& file() const { return file_; }
+    std::uint64_t size() const { return file_.status.size; }
+    std::uint64_t unhashed() const;
 
-    /// After it left its lane: true if the job has its result, false if it needs a lane again.
-    bool conclude() {
-        pass_.bytes = reader_.offset();
-        pass_.intact = reader_.finish();
-        const bool settled = reading_->conclude(pass_);
-        if (settled) {
-            reading_.reset();
-        } else {
-            begin_pass(0);
-        }
-        return settled;
-    }
-
-    Bytes next_piece() override {
-        const auto piece = reader_.next();
-        if (piece) return *piece;
-        pass_.error = piece.error();
-        return {};
-    }
-
-    void finished(const Digest& digest) override { pass_.digest = digest; }
+    /// Reads a pipe, a device or standard input to its end, on this thread.
+    static void read_stream(ReadContext& context, Ticket& ticket);
 
 private:
-    void begin_pass(std::size_t window) {
-        pass_ = {};
-        reader_.start(reading_->file(), window, ticket().holds_hdd_slot);
-    }
+    /// One chained algorithm's way through the windows.
+    class Lane final : public Message {
+    public:
+        explicit Lane(FileFeed& feed) : feed_(feed) {}
 
+        bool has_piece() override;
+        Bytes next_piece() override;
+        void finished(const Digest& result) override;
+        using Message::absorbed;
+
+        const Algorithm* algorithm = nullptr;
+        std::uint64_t offset = 0;  // up to which it has taken pieces
+        bool waiting = false;
+        Digest digest;
+
+    private:
+        FileFeed& feed_;
+    };
+
+    struct Tree {
+        const Algorithm* algorithm;
+        std::unique_ptr<TreeHash> hash;
+    };
+
+    std::span<const std::unique_ptr<Lane>> lanes() const { return {lanes_.data(), lane_count_}; }
+    bool fail(Error error);
+    void read_window();
+    void proceed_waiting_lanes();
+    Pass end_pass();
+
+    ReadContext& context_;
     FileReader reader_;
-    std::optional<Reading> reading_;
-    Reading::Pass pass_;
-    Bytes glance_;
-    Timestamp glanced_at_;
+    Ticket* ticket_ = nullptr;
+    OpenFile file_;
+    std::optional<StabilityCheck> stability_;
+    Bytes speculative_;  // the whole file, if its ctime vouches for that
+
+    Schedulers* schedulers_ = nullptr;
+    std::vector<std::unique_ptr<Lane>> lanes_;  // kept for later files
+    std::size_t lane_count_ = 0;
+    std::size_t lanes_finished_ = 0;
+    std::vector<Tree> trees_;
+    Window window_;
+    bool at_end_ = false;
+    std::optional<Error> error_;
 };
 
 }  // namespace fhash

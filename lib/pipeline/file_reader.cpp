@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pipeline/stability.hpp"
+
 namespace fhash {
 namespace {
 
@@ -9,87 +11,166 @@ namespace {
 constexpr std::size_t cached_read_size = 128 * kib;
 // O_DIRECT has no read-ahead, so each request must be long.
 constexpr std::size_t direct_read_size = mib;
+constexpr std::size_t pipe_capacity = 64 * kib;
 // Long enough that a spinning disk spends its time reading rather than seeking.
 constexpr std::uint64_t long_read_ahead = 16 * mib;
 // From here on the kernel's own read-ahead for a mapping is better than any that we can ask for:
 // it brings huge folios.
 constexpr std::uint64_t huge_folio = 2 * mib;
 
+constexpr std::uint64_t align_down(std::uint64_t offset) {
+    return offset / direct_alignment * direct_alignment;
+}
+constexpr std::uint64_t align_up(std::uint64_t offset) {
+    return align_down(offset + direct_alignment - 1);
+}
+
+std::uint64_t overlap(std::span<const Range> stretches, Range range) {
+    std::uint64_t total = 0;
+    for (const Range& stretch : stretches) {
+        total += std::clamp(stretch.end, range.begin, range.end) -
+                 std::clamp(stretch.begin, range.begin, range.end);
+    }
+    return total;
+}
+
 }  // namespace
 
-void FileReader::start(const OpenFile& file, std::size_t window, bool on_spinning_disk) {
-    file_ = &file;
-    window_ = context_.should_map(file.status.size) ? window : 0;
+void FileReader::start(const OpenFile& file, std::size_t map_size, bool on_spinning_disk) {
+    start_stream(file, -1);
+    map_size_ = context_.should_map(file.status.size) ? map_size : 0;
     on_spinning_disk_ = on_spinning_disk;
+    if (context_.options().bypass_cache) bypass_cache(file);
+}
+
+void FileReader::start_stream(const OpenFile& stream, int fd) {
+    file_ = &stream;
+    stream_ = fd;
+    finder_ = {};
     offset_ = requested_until_ = 0;
     ended_ = false;
-    prepared_.reset();
-    if (context_.options().bypass_cache) bypass_cache(file);
+    prefetched_.reset();
+}
+
+// Asking costs a small file more than reading its holes, as long as they are not mapped.
+bool FileReader::may_have_holes() const {
+    const FileStatus& status = file_->status;
+    return status.allocated < status.size && (status.size > speculative_size || map_size_ > 0);
 }
 
 std::size_t FileReader::read_size() const {
     const ReadOptions& options = context_.options();
     const std::size_t size = options.bypass_cache ? direct_read_size : cached_read_size;
     if (options.bytes_per_second == 0) return size;
-    // A slow rate still lets the thread look up several times a second.
-    const std::uint64_t blocks = options.bytes_per_second / 32 / direct_alignment;
-    return std::clamp<std::uint64_t>(blocks * direct_alignment, direct_alignment, size);
+    // At a slow rate, the thread should still return several times a second to see a stop.
+    return std::clamp<std::uint64_t>(align_down(options.bytes_per_second / 32), direct_alignment,
+                                     size);
 }
 
-bool FileReader::may_hurry() const {
+bool FileReader::may_read_early() const {
     return !context_.options().bypass_cache && context_.options().bytes_per_second == 0;
 }
 
 Bytes FileReader::speculative_read(int fd) {
-    if (!may_hurry() || context_.options().io == IoMethod::mmap) return {};
-    const Bytes start = view_.speculative_read(fd, glance_size);
-    return start.size() < glance_size ? start : Bytes();
+    if (!may_read_early() || context_.options().io == IoMethod::mmap) return {};
+    const Bytes start = view_.speculative_read(fd, speculative_size);
+    return start.size() < speculative_size ? start : Bytes();
 }
 
-bool FileReader::prepare() {
-    if (!may_hurry() || file_->status.size == 0) return true;
-    if (window_ > 0) {
+bool FileReader::prefetch() {
+    if (!may_read_early() || file_->status.size == 0 || may_have_holes()) return true;
+    if (map_size_ > 0) {
         if (file_->status.size >= huge_folio || is_cached(*file_, 0)) return true;
     } else {
-        prepared_ = view_.read_if_cached(*file_, read_size());
-        if (prepared_) return true;
+        prefetched_ = view_.read_if_cached(*file_, read_size());
+        if (prefetched_) return true;
     }
     read_ahead(*file_, 0, huge_folio);
     return false;
 }
 
-std::optional<Bytes> FileReader::map_next() {
+Result<Window> FileReader::next() {
+    if (ended_) return Window{{offset_, offset_}};
+    Result<Window> window = next_of_file();
+    if (!window) {
+        ended_ = true;
+        return window;
+    }
+    offset_ = window->range.end;
+    if (window->data == nullptr) {
+        context_.count_holes(window->range.size());
+    } else {
+        context_.count_read(window->range.size());
+    }
+    return window;
+}
+
+Result<Window> FileReader::next_of_file() {
     const std::uint64_t size = file_->status.size;
-    if (window_ == 0 || offset_ >= size) return std::nullopt;
-    const std::uint64_t end = std::min(offset_ + window_, size);
-    const auto piece = view_.map(*file_, offset_, end - offset_);
-    if (!piece) window_ = 0;
-    // Files that only claim a size cannot be mapped, and one that has grown shows it in its status.
-    ended_ = piece && end == size;
-    return piece;
+    std::uint64_t most = UINT64_MAX;
+    if (stream_ < 0 && may_have_holes() && !prefetched_ && offset_ < size) {
+        const auto data = finder_.data_from(*file_, offset_);
+        if (!data) return data.error();
+        ended_ = data->begin >= size;
+        const std::uint64_t hole_end = ended_ ? size : align_down(data->begin);
+        if (hole_end > offset_) return Window{{offset_, hole_end}};
+        if (data->end < size) most = align_up(data->end) - offset_;
+    }
+    const auto bytes = next_data(most);
+    if (!bytes) return bytes.error();
+    return Window{{offset_, offset_ + bytes->size()}, bytes->data()};
 }
 
-Result<Bytes> FileReader::read_next() {
-    const std::size_t wanted = read_size();
-    Result<Bytes> piece =
-        prepared_ ? *std::exchange(prepared_, std::nullopt) : view_.read(*file_, offset_, wanted);
-    ended_ = !piece || piece->size() < wanted;
-    return piece;
-}
-
-Result<Bytes> FileReader::next() {
-    if (ended_) return Bytes();
-    if (on_spinning_disk_ && requested_until_ <= offset_ + window_ + long_read_ahead / 2) {
+Result<Bytes> FileReader::next_data(std::uint64_t most) {
+    if (stream_ >= 0) {
+        auto bytes = view_.read_stream(stream_, pipe_capacity);
+        ended_ = !bytes || bytes->size() < pipe_capacity;  // a terminal would wait for a second end
+        return bytes;
+    }
+    if (on_spinning_disk_ && requested_until_ <= offset_ + map_size_ + long_read_ahead / 2) {
+        requested_until_ = std::max(requested_until_, offset_);
         read_ahead(*file_, requested_until_, long_read_ahead);
         requested_until_ += long_read_ahead;
     }
-    const auto mapped = map_next();
-    Result<Bytes> piece = mapped ? *mapped : read_next();
-    if (piece) {
-        offset_ += piece->size();
-        context_.count_read(piece->size());
+    if (const std::uint64_t size = file_->status.size; map_size_ > 0 && offset_ < size) {
+        const auto length = std::min<std::uint64_t>({map_size_, most, size - offset_});
+        // Files that only claim a size cannot be mapped; one that has grown shows it in its status.
+        if (const auto mapped = view_.map(*file_, offset_, length)) {
+            ended_ = offset_ + length == size;
+            return *mapped;
+        }
+        map_size_ = 0;
     }
-    return piece;
+    const std::size_t length = std::min<std::uint64_t>(read_size(), most);
+    auto bytes = prefetched_ ? *std::exchange(prefetched_, std::nullopt)
+                             : view_.read(*file_, offset_, length);
+    ended_ = !bytes || bytes->size() < length;
+    return bytes;
+}
+
+Result<Window> FileReader::window(Range range, std::optional<Range> counted) {
+    const bool worth_asking =
+        may_have_holes() && (range.size() > direct_alignment || map_size_ > 0);
+    const auto data = worth_asking ? finder_.within(*file_, range) : std::vector{range};
+    if (!data) return data.error();
+    const std::uint64_t stored = overlap(*data, counted.value_or(range));
+    context_.count_holes(counted.value_or(range).size() - stored);
+    context_.count_read(stored);
+    if (data->empty()) return Window{range};
+
+    const auto bytes = load(range, *data);
+    if (!bytes) return bytes.error();
+    if (bytes->size() < range.size()) return changed_while_read();
+    return Window{range, bytes->data()};
+}
+
+Result<Bytes> FileReader::load(Range range, std::span<const Range> data) {
+    if (data.front() != range) return view_.read_sparse(*file_, range, data);
+    if (map_size_ > 0) {
+        if (const auto mapped = view_.map(*file_, range.begin, range.size())) return *mapped;
+    }
+    return view_.read(*file_, range.begin,
+                      context_.options().bypass_cache ? align_up(range.size()) : range.size());
 }
 
 }  // namespace fhash

@@ -2,14 +2,15 @@
 
 namespace fhash {
 
-HardLinks::Role HardLinks::join(Ticket& ticket, const FileStatus& status) {
+HardLinks::Role HardLinks::join(Ticket& ticket, const OpenFile& file) {
+    const FileStatus& status = file.status;
     // Links outside the tree never come, so room is bounded; the last of it is for files that
     // would cost most to read twice.
     const std::size_t most_inodes = status.size < mib ? 24'000 : 48'000;
     if (status.links < 2 || status.size == 0) return Role::reader;
 
     const std::scoped_lock lock(mutex_);
-    const Key key{status.id, ticket.job->algorithm};
+    const Key key{status.id, ticket.request.algorithms};
     const auto found = inodes_.find(key);
     if (found == inodes_.end()) {
         if (inodes_.size() < most_inodes) {
@@ -25,7 +26,7 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const FileStatus& status) {
         inode.followers.push_back(&ticket);
         return Role::follower;
     }
-    ticket.job->result = *inode.result;
+    ticket.result = *inode.result;
     if (inode.links_to_come == 0) inodes_.erase(found);
     return Role::answered;
 }
@@ -33,11 +34,11 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const FileStatus& status) {
 std::vector<Ticket*> HardLinks::share(const Ticket& reader) {
     if (!reader.leads) return {};
     const std::scoped_lock lock(mutex_);
-    const auto found = inodes_.find({*reader.leads, reader.job->algorithm});
+    const auto found = inodes_.find({*reader.leads, reader.request.algorithms});
     Inode& inode = found->second;
     std::vector<Ticket*> followers = std::move(inode.followers);
-    for (Ticket* follower : followers) follower->job->result = reader.job->result;
-    inode.result = reader.job->result;
+    for (Ticket* follower : followers) follower->result = reader.result;
+    inode.result = reader.result;
     if (inode.links_to_come == 0) inodes_.erase(found);
     return followers;
 }

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "pipeline/file_job.hpp"
+#include "pipeline/read_request.hpp"
 
 namespace fhash {
 
@@ -14,10 +14,10 @@ public:
     enum class Role {
         reader,    // read it, then call share()
         follower,  // share() will hand the ticket back
-        answered,  // the job has its result
+        answered,  // the ticket has its result
     };
 
-    Role join(Ticket& ticket, const FileStatus& status);
+    Role join(Ticket& ticket, const OpenFile& file);
     /// Gives a reader's result to the tickets that waited for it, and returns them.
     std::vector<Ticket*> share(const Ticket& reader);
 
@@ -26,9 +26,9 @@ private:
         FileStatus version;
         std::uint32_t links_to_come = 0;
         std::vector<Ticket*> followers;
-        std::optional<FileResult> result;
+        std::optional<ReadResult> result;
     };
-    using Key = std::pair<FileId, const Algorithm*>;
+    using Key = std::pair<FileId, AlgorithmList>;
 
     std::mutex mutex_;
     std::map<Key, Inode> inodes_;

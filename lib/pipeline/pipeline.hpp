@@ -1,68 +1,174 @@
-// Hashes files on all cores and hands the results back in the order of submission.
+// Takes batches of items through three stages, and delivers them in the order of submission.
 //
-// The submitting thread is also the one that takes the results, so callers need no locks, and it
-// hashes too whenever it is far enough ahead, so N cores run N threads.
+//   request    on a worker            says which files the item needs read, if any
+//   conclude   on a worker            turns the item and those results into output
+//   deliver    submitting thread      takes the output of a whole batch
+//
+// So the submitting thread spends time on batches, not on files. Only while it waits for a slow
+// batch does it conclude and deliver the first items itself, so that output keeps flowing.
 #pragma once
 
-#include <concepts>
+#include <chrono>
 #include <deque>
-#include <functional>
 
-#include "pipeline/thread_group.hpp"
-#include "pipeline/worker.hpp"
+#include "entry/source.hpp"
+#include "pipeline/executor.hpp"
+#include "pipeline/read_request.hpp"
 
 namespace fhash {
 
-class UntypedPipeline {
-public:
-    UntypedPipeline(ReadContext& context, std::size_t job_size,
-                    std::function<void(FileJob&)> deliver);
-    UntypedPipeline(const UntypedPipeline&) = delete;
-    /// Abandons whatever has not been delivered.
-    ~UntypedPipeline();
+using ReadRequests = std::vector<ReadRequest>;
 
-    /// Delivers every result that is left. False if stop() has kept some back.
+/// The part of Pipeline that does not depend on its types. An executor serves one at a time.
+class BatchWindow {
+public:
+    BatchWindow(const BatchWindow&) = delete;
+
+    /// Delivers all that is left. False if stop() has kept something back.
     bool finish();
     /// Nothing more is delivered; submit() and finish() return at once.
     void stop() { stopped_ = true; }
     bool stopped() const { return stopped_; }
+    /// Something has thrown, and submit() and finish() will throw the same again.
+    bool failed() const { return failure_ != nullptr; }
 
-    /// Called often on the submitting thread while it hashes or waits. May call stop().
+    /// Called often on the submitting thread while it works or waits. May call stop().
     std::function<void()> on_tick;
 
 protected:
-    void submit(std::unique_ptr<FileJob> job);
+    class Batch {
+    public:
+        virtual ~Batch() = default;
+        /// Makes the items, and returns their number.
+        virtual std::size_t make() = 0;
+        virtual void request(std::size_t item, Workspace& workspace, ReadRequests& requests) = 0;
+        virtual void conclude(std::size_t item, std::span<Ticket> reads) = 0;
+        /// Frees the items, and returns the memory that the output holds.
+        virtual std::size_t end() = 0;
+        /// Sets the output so far aside for deliver().
+        virtual void seal() = 0;
+        virtual void deliver() = 0;
+    };
+
+    explicit BatchWindow(Executor& executor) : executor_(executor) {}
+    ~BatchWindow() = default;
+
+    void submit(std::unique_ptr<Batch> batch, std::size_t memory);
+    /// Drops whatever has not been delivered, once no worker is using it.
+    void abandon();
 
 private:
-    void post_batch();
-    void deliver_ready();
-    void help();
-    void work_until_closed();
+    class Slot;
+    using Clock = std::chrono::steady_clock;
 
-    ReadContext& context_;
-    std::function<void(FileJob&)> deliver_;
-    std::size_t window_limit_;
-    std::deque<Ticket> window_;  // submitted and not yet delivered
-    std::vector<Ticket*> batch_;
-    std::size_t files_submitted_ = 0;
-    const Algorithm* last_algorithm_ = nullptr;
+    template <class Until>
+    void run(Until until);
+    bool has_room() const;
+    const std::atomic<bool>* deliver_ready();
+
+    Executor& executor_;
+    std::deque<std::shared_ptr<Slot>> window_;
+    std::atomic<std::size_t> memory_{0};
+    std::atomic<std::size_t> unprepared_{0};
+    Clock::time_point last_delivery_ = Clock::now();
     bool stopped_ = false;
-
-    WorkQueue queue_;
-    Worker worker_;
-    ThreadGroup threads_;
+    std::exception_ptr failure_;
 };
 
-template <std::derived_from<FileJob> Job = FileJob>
-class Pipeline : public UntypedPipeline {
+/// `Output` has `std::size_t memory() const`.
+template <class Item, class Output>
+class Pipeline final : public BatchWindow {
 public:
-    /// `deliver` runs within submit() and finish(), and must call neither.
-    Pipeline(ReadContext& context, std::function<void(Job&)> deliver)
-        : UntypedPipeline(context, sizeof(Job), [deliver = std::move(deliver)](FileJob& job) {
-              deliver(static_cast<Job&>(job));
-          }) {}
+    using Items = std::vector<Item>;
 
-    void submit(Job job) { UntypedPipeline::submit(std::make_unique<Job>(std::move(job))); }
+    /// The first, which is optional, and the second run on any thread, several at once. `deliver`
+    /// runs within submit() and finish(), and must call neither.
+    struct Stages {
+        std::function<void(Item&, Workspace&, ReadRequests&)> request;
+        std::function<void(Item&, std::span<Ticket>, Output&)> conclude;
+        std::function<void(Output&)> deliver;
+    };
+
+    Pipeline(Executor& executor, Stages stages)
+        : BatchWindow(executor), stages_(std::move(stages)) {}
+    ~Pipeline() { abandon(); }
+
+    /// `make` runs on a worker, and gives about `count` items.
+    void submit(std::function<Items()> make, std::size_t count) {
+        constexpr std::size_t path_memory = 200;  // a guess at what an item holds on the heap
+        BatchWindow::submit(std::make_unique<TypedBatch>(stages_, std::move(make)),
+                            count * (sizeof(Item) + sizeof(Ticket) + path_memory));
+    }
+
+    void submit(Items items) {
+        const std::size_t count = items.size();
+        if (count > 0)
+            submit([items = std::move(items)]() mutable { return std::move(items); }, count);
+    }
+
+    /// Makes an item of each entry, on a worker.
+    void submit_as_items(Entries entries) {
+        const std::size_t count = entries.size();
+        submit(
+            [entries = std::move(entries)]() mutable {
+                Items items;
+                items.reserve(entries.size());
+                for (Entry& entry : entries) items.push_back({std::move(entry)});
+                return items;
+            },
+            count);
+    }
+
+    /// Gathers items into batches, for a caller that has them one by one.
+    void add(Item item) {
+        gathered_.push_back(std::move(item));
+        if (gathered_.size() == batch_size) submit(std::exchange(gathered_, {}));
+    }
+
+    bool finish() {
+        submit(std::exchange(gathered_, {}));
+        return BatchWindow::finish();
+    }
+
+private:
+    class TypedBatch final : public Batch {
+    public:
+        TypedBatch(const Stages& stages, std::function<Items()> make)
+            : stages_(stages), make_(std::move(make)) {}
+
+        std::size_t make() override {
+            items_ = std::exchange(make_, nullptr)();
+            return items_.size();
+        }
+        void request(std::size_t item, Workspace& workspace, ReadRequests& requests) override {
+            if (stages_.request) stages_.request(items_[item], workspace, requests);
+        }
+        void conclude(std::size_t item, std::span<Ticket> reads) override {
+            stages_.conclude(items_[item], reads, output_);
+        }
+        std::size_t end() override {
+            items_ = Items();
+            return output_.memory();
+        }
+        void seal() override { sealed_ = std::exchange(output_, {}); }
+        void deliver() override { stages_.deliver(sealed_); }
+
+    private:
+        const Stages& stages_;
+        std::function<Items()> make_;
+        Items items_;
+        Output output_;
+        Output sealed_;
+    };
+
+    Stages stages_;
+    Items gathered_;
+};
+
+/// The output of a pipeline whose items are delivered as they are.
+template <class Item>
+struct Delivered : std::vector<Item> {
+    std::size_t memory() const { return this->capacity() * 2 * sizeof(Item); }
 };
 
 }  // namespace fhash

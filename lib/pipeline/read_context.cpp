@@ -11,9 +11,9 @@
 namespace fhash {
 namespace {
 
-// The standard streams, lists, outputs and the walker's folders.
+// The standard streams, lists, outputs and temporary files.
 constexpr std::size_t descriptors_kept_back = 12;
-// A Resolver's two folders, and one more while it moves.
+// A Resolver's two folders, and one more while it moves or while a folder is listed.
 constexpr std::size_t folders_per_job = 3;
 // Every lane, and the files that wait for a cold disk.
 constexpr std::size_t most_files_per_job = kernels::max_lanes + 32;

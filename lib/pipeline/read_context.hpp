@@ -22,6 +22,8 @@ struct ReadOptions {
     bool bypass_cache = false;
     /// Files begin strictly in their order, so that a run which is cut short wastes little.
     bool keep_order = false;
+    /// Stability is judged by this clock.
+    Timestamp (*now)() = Timestamp::now;
 };
 
 /// What the threads of one run share: its settings, kernels and counters.
@@ -40,6 +42,7 @@ public:
     Disks& disks() { return disks_; }
 
     std::size_t jobs() const { return jobs_; }
+    std::size_t most_threads() const { return jobs_; }
     /// How many files each thread may hold open, beside its Resolver's folders.
     std::size_t files_per_job() const { return files_per_job_; }
     bool should_map(std::uint64_t file_size) const;
@@ -54,6 +57,14 @@ public:
 
     /// Counts bytes that were read, and sleeps for as long as the rate limit demands.
     void count_read(std::uint64_t bytes);
+    /// Counts bytes that needed no reading.
+    void count_holes(std::uint64_t bytes) {
+        hole_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+    }
+    /// Read or skipped as holes: the measure of progress.
+    std::uint64_t bytes_done() const {
+        return bytes_read() + hole_bytes_.load(std::memory_order_relaxed);
+    }
     std::uint64_t bytes_read() const { return bytes_read_.load(std::memory_order_relaxed); }
 
 private:
@@ -76,6 +87,7 @@ private:
     std::map<const Algorithm*, Kernels> kernels_;
     Clock::time_point paid_until_;
     alignas(64) std::atomic<std::uint64_t> bytes_read_{0};
+    std::atomic<std::uint64_t> hole_bytes_{0};
 };
 
 }  // namespace fhash

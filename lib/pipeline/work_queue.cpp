@@ -11,14 +11,39 @@ constexpr std::size_t hdd_slots = 2;
 
 }  // namespace
 
-WorkQueue::WorkQueue(const ReadContext& context)
-    : workers_(context.jobs()), largest_share_(context.options().keep_order ? 1 : 32) {}
+WorkQueue::WorkQueue(const ReadContext& context, std::function<void(std::size_t)> need_workers)
+    : workers_(context.jobs()),
+      largest_share_(context.options().keep_order ? 1 : 32),
+      need_workers_(std::move(need_workers)) {}
+
+void WorkQueue::post_task(std::shared_ptr<Task> task) {
+    std::unique_lock lock(mutex_);
+    // Those that their waiter has run itself are no work.
+    while (!tasks_.empty() && tasks_.front()->claimed()) tasks_.pop_front();
+    tasks_.push_back(std::move(task));
+    const std::size_t count = task_count_ = tasks_.size();
+    lock.unlock();
+    changed_.notify_one();
+    need_workers_(count);
+}
+
+std::shared_ptr<Task> WorkQueue::take_task() {
+    if (task_count_.load(std::memory_order_relaxed) == 0) return nullptr;
+    const std::scoped_lock lock(mutex_);
+    if (tasks_.empty()) return nullptr;
+    std::shared_ptr<Task> task = std::move(tasks_.front());
+    tasks_.pop_front();
+    task_count_ = tasks_.size();
+    return task;
+}
 
 void WorkQueue::post_unopened(std::span<Ticket* const> tickets) {
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     unopened_.insert(unopened_.end(), tickets.begin(), tickets.end());
-    unopened_count_ = unopened_.size();
+    const std::size_t count = unopened_count_ = unopened_.size();
+    lock.unlock();
     changed_.notify_one();
+    need_workers_(count);
 }
 
 bool WorkQueue::may_open_more() const {
@@ -73,7 +98,8 @@ Ticket* WorkQueue::take_big(std::size_t lanes_per_worker) {
     return ticket;
 }
 
-void WorkQueue::post_segments(std::shared_ptr<MerkleFile> file) {
+void WorkQueue::post_segments(std::shared_ptr<TreeFile> file) {
+    need_workers_(file->segments());
     const std::scoped_lock lock(mutex_);
     segments_.push_back({std::move(file), 0});
     segment_count_ = segments_.size();
@@ -114,34 +140,31 @@ void WorkQueue::complete(Ticket& ticket) {
         --hdd_slots_taken_;
         changed_.notify_one();
     }
-    mark_done(ticket);
+    ticket.owner->on_result(ticket);
 }
 
-void WorkQueue::mark_done(Ticket& ticket) {
-    const Ticket* const address = &ticket;  // the ticket may be gone once it is done
-    ticket.done = true;
-    if (awaited_ != address) return;
+void WorkQueue::raise(std::atomic<bool>& flag) {
+    flag = true;
+    if (awaited_ != &flag) return;
     const std::scoped_lock lock(mutex_);
     changed_.notify_all();
 }
 
 bool WorkQueue::has_work() const {
-    return may_open_more() || !segments_.empty() || !handed_over_.empty() ||
+    return !tasks_.empty() || may_open_more() || !segments_.empty() || !handed_over_.empty() ||
            std::any_of(big_.begin(), big_.end(),
                        [&](const BigFile& file) { return may_start(file); });
 }
 
-void WorkQueue::wait(const Ticket* awaited) {
+void WorkQueue::wait(const std::atomic<bool>* awaited) {
     std::unique_lock lock(mutex_);
-    const auto ready = [&] {
-        return closed() || has_work() || (awaited != nullptr && awaited->done);
-    };
+    const auto ready = [&] { return closed() || has_work() || (awaited != nullptr && *awaited); };
     ++idle_;
     if (awaited == nullptr) {
         changed_.wait(lock, ready);
     } else {
         awaited_ = awaited;
-        changed_.wait_for(lock, std::chrono::milliseconds(50), ready);
+        changed_.wait_for(lock, std::chrono::milliseconds(20), ready);
         awaited_ = nullptr;
         // This thread may turn to other duties, and must not swallow a call meant for a worker.
         if (has_work()) changed_.notify_one();

@@ -4,9 +4,9 @@
 #include <deque>
 #include <exception>
 
-#include "pipeline/file_feed.hpp"
 #include "pipeline/hard_links.hpp"
-#include "pipeline/merkle_file.hpp"
+#include "pipeline/task.hpp"
+#include "pipeline/tree_file.hpp"
 
 namespace fhash {
 
@@ -20,12 +20,16 @@ public:
         bool is_rotational;  // it is cold, on a spinning disk
     };
     struct Segment {
-        std::shared_ptr<MerkleFile> file;
+        std::shared_ptr<TreeFile> file;
         std::uint64_t index;
     };
     using Feeds = std::vector<std::unique_ptr<FileFeed>>;
 
-    explicit WorkQueue(const ReadContext& context);
+    /// `need_workers` is told how many threads the waiting work could keep busy.
+    WorkQueue(const ReadContext& context, std::function<void(std::size_t)> need_workers);
+
+    void post_task(std::shared_ptr<Task> task);
+    std::shared_ptr<Task> take_task();
 
     void post_unopened(std::span<Ticket* const> tickets);
     /// Moves a fair share of the unopened files to `mine`, unless enough big ones are waiting.
@@ -35,7 +39,7 @@ public:
     void post_big(const BigFile& file);
     Ticket* take_big(std::size_t lanes_per_worker);
 
-    void post_segments(std::shared_ptr<MerkleFile> file);
+    void post_segments(std::shared_ptr<TreeFile> file);
     bool has_segments() const { return segment_count_.load(std::memory_order_relaxed) > 0; }
     std::optional<Segment> take_segment();
 
@@ -49,12 +53,15 @@ public:
     Feeds take_handed_over();
 
     HardLinks& hard_links() { return hard_links_; }
-    /// The ticket's job has its result.
+    /// The ticket has its result.
     void complete(Ticket& ticket);
 
+    /// Sets a flag, and wakes the submitting thread if it waits for that one. The flag's owner may
+    /// be gone as soon as it is set.
+    void raise(std::atomic<bool>& flag);
     /// Sleeps until there may be work. The submitting thread also wakes for `awaited`, and now
     /// and then.
-    void wait(const Ticket* awaited = nullptr);
+    void wait(const std::atomic<bool>* awaited = nullptr);
     /// Workers leave; with a `failure`, the submitting thread rethrows it.
     void close(std::exception_ptr failure = nullptr);
     bool closed() const { return closed_.load(std::memory_order_relaxed); }
@@ -64,14 +71,15 @@ private:
     bool may_open_more() const;
     bool may_start(const BigFile& file) const;
     bool has_work() const;
-    void mark_done(Ticket& ticket);
 
     const std::size_t workers_;
     const std::size_t largest_share_;
+    std::function<void(std::size_t)> need_workers_;
     HardLinks hard_links_;
 
     std::mutex mutex_;
     std::condition_variable changed_;
+    std::deque<std::shared_ptr<Task>> tasks_;
     std::deque<Ticket*> unopened_;
     std::deque<BigFile> big_;
     std::uint64_t big_bytes_ = 0;
@@ -83,10 +91,11 @@ private:
     // Mirrors of the above, so that a busy worker can look without locking.
     alignas(64) std::atomic<std::size_t> unopened_count_{0};
     alignas(64) std::atomic<std::size_t> big_count_{0};
+    std::atomic<std::size_t> task_count_{0};
     std::atomic<std::size_t> segment_count_{0};
     std::atomic<std::size_t> handed_count_{0};
     std::atomic<std::size_t> idle_{0};
-    std::atomic<const Ticket*> awaited_{nullptr};
+    std::atomic<const std::atomic<bool>*> awaited_{nullptr};
     std::atomic<bool> closed_{false};
 };
 

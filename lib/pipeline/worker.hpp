@@ -6,26 +6,25 @@
 
 namespace fhash {
 
-/// One thread's share of the hashing: it opens files and keeps its lanes full of them.
+/// One thread's share of the work: it runs tasks, opens files and keeps its lanes full of them.
 class Worker {
 public:
-    Worker(ReadContext& context, WorkQueue& queue)
-        : context_(context), queue_(queue), reader_(context) {}
+    Worker(ReadContext& context, WorkQueue& queue, std::size_t index)
+        : context_(context), queue_(queue), workspace_(context, index), lanes_(context) {}
     Worker(const Worker&) = delete;
-    ~Worker();
 
     /// Does a short spell of work. False if it found none, and holds none.
-    bool work(bool may_take_more = true);
+    bool work();
+    Workspace& workspace() { return workspace_; }
 
 private:
     using Feed = std::unique_ptr<FileFeed>;
 
-    Scheduler& scheduler_for(const Algorithm& algorithm);
-    bool fill_lane(bool may_take_more);
+    bool run_task();
+    bool fill_lane();
     bool start_big_file();
     void open(Ticket& ticket, bool may_postpone);
-    Result<OpenFile> open_regular(FileJob& job);
-    void begin(Reading reading);
+    void begin(Feed feed);
     void start(Feed feed);
     void collect_finished();
     void share_lanes();
@@ -34,18 +33,15 @@ private:
 
     ReadContext& context_;
     WorkQueue& queue_;
-    Resolver resolver_;
-    std::deque<Scheduler> schedulers_;  // one for each algorithm met
-    std::size_t width_ = 1;             // of the latest
+    Workspace workspace_;
+    Schedulers lanes_;
+    std::size_t width_ = 1;  // how many files of the latest request's kind fill the lanes
 
     std::deque<Ticket*> unopened_;
     std::deque<Feed> waiting_;  // for the disk
     std::vector<Feed> running_;
-    std::vector<Feed> spare_;          // the last is for the file that is being opened
+    std::vector<Feed> spare_;
     bool expects_small_file_ = false;  // and a cached one, like the last
-
-    FileReader reader_;  // for Merkle trees, which take all lanes at once
-    FileView view_;
 };
 
 }  // namespace fhash

@@ -12,9 +12,9 @@ Destination::Destination(const std::string& path, const std::optional<SecretKey>
     if (key) signer_.emplace(output_, *key);
 }
 
-void Destination::expect_signable(const Algorithm& algorithm) const {
-    if (signer_ && algorithm.broken) {
-        throw Failure("will not sign " + std::string(algorithm.name) +
+void Destination::expect_signable(const AlgorithmList& algorithms) const {
+    if (signer_ && algorithms.best().broken) {
+        throw Failure("will not sign " + algorithms.names() +
                       " digests: an attacker can make two files that share one");
     }
 }

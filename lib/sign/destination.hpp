@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/notice.hpp"
-#include "hash/algorithm.hpp"
+#include "hash/checksums.hpp"
 #include "sign/signature.hpp"
 
 namespace fhash {
@@ -16,7 +16,7 @@ public:
 
     Output& output() { return output_; }
     /// Throws if the result is to be signed, and a signature over such digests would prove nothing.
-    void expect_signable(const Algorithm& algorithm) const;
+    void expect_signable(const AlgorithmList& algorithms) const;
     void commit();
 
 private:

@@ -47,15 +47,13 @@ std::function<Digest(Bytes)> secret_fingerprint() {
 std::string signed_message(Input& input, bool prehashed) {
     Blake2b hash;
     std::string content;
-    input.rewind();
-    for (auto block = input.next_block(); !block.empty(); block = input.next_block()) {
+    input.for_each_block([&](std::string_view block) {
         if (prehashed) {
             hash.add(bytes_of(block));
         } else if ((content += block).size() > limits::piped_length) {
             throw Untrusted(input.name() + ": too big for a signature in minisign's legacy format");
         }
-    }
-    input.rewind();
+    });
     return prehashed ? hash.finish() : content;
 }
 
@@ -107,7 +105,7 @@ bool has_signature(const std::string& path) {
 }
 
 void check_signature(Input& input, const std::string& path, const PublicKey& key) {
-    input.allow_rewind();
+    input.allow_rereading();
     input.pin(secret_fingerprint());
     try {
         check_against(input, signature_path(path, signature_suffix), key);
@@ -119,12 +117,10 @@ void check_signature(Input& input, const std::string& path, const PublicKey& key
 }
 
 Signer::Signer(Output& output, const SecretKey& key)
-    : output_(output), key_(key), hash_(std::make_unique<Blake2b>()) {
+    : output_(output), key_(key), hash_(std::make_shared<Blake2b>()) {
     if (!output.is_file()) throw Failure("only a file can be signed; name one with -o");
-    output.observer = [this](Bytes bytes) { hash_->add(bytes); };
+    output.observe([hash = hash_](Bytes bytes) { hash->add(bytes); });
 }
-
-Signer::~Signer() { output_.observer = nullptr; }
 
 void Signer::commit() {
     output_.sync();

@@ -38,7 +38,6 @@ class Signer {
 public:
     Signer(Output& output, const SecretKey& key);
     Signer(const Signer&) = delete;
-    ~Signer();
 
     /// Commits the Output and its signature. Whenever this is cut short, a signature that
     /// check_signature accepts lies beside whichever version is in place.
@@ -49,7 +48,7 @@ private:
 
     Output& output_;
     SecretKey key_;
-    std::unique_ptr<Blake2b> hash_;
+    std::shared_ptr<Blake2b> hash_;
 };
 
 }  // namespace fhash

@@ -41,52 +41,51 @@ std::string Input::location() const {
     return real_path(path_).or_fail(name_);
 }
 
-void Input::load(std::size_t index) {
-    if (loaded_ == index) return;
-    if (keeps_blocks_ && loaded_ == kept_.size()) {
-        if (kept_.size() * block_size > limits::piped_length) {
-            throw Failure(name_ + ": more than " + format_size(limits::piped_length) +
-                          " from a pipe; use a file");
-        }
-        kept_.push_back(block_);
-    }
-    if (index < kept_.size()) {
-        block_ = kept_[index];
-    } else if (seekable_) {
-        block_.resize(block_size);
-        block_.resize(
-            read_full_at(fd_, writable(block_), start_ + index * block_size).or_fail(name_));
-    } else if (loaded_ > index && !keeps_blocks_) {
+std::string_view Input::load(std::size_t index, std::string& buffer) {
+    if (index < kept_.size()) return kept_[index];
+    if (!seekable_ && index < blocks_piped_)
         throw Failure(name_ + ": cannot be read twice from a pipe; use a file");
-    } else {
-        block_.resize(ended_ ? 0 : block_size);
-        block_.resize(read_full(fd_, writable(block_)).or_fail(name_));
-        ended_ = block_.size() < block_size;
+    if (ended_) return {};
+    buffer.resize(block_size);
+    buffer.resize((seekable_ ? read_full_at(fd_, writable(buffer), start_ + index * block_size)
+                             : read_full(fd_, writable(buffer)))
+                      .or_fail(name_));
+    if (!seekable_) {
+        ++blocks_piped_;
+        ended_ = buffer.size() < block_size;
     }
-    loaded_ = index;
+    if (index != kept_.size() || (index > 0 && !keeps_blocks_)) return buffer;
+    if (index * block_size > limits::piped_length) {
+        throw Failure(name_ + ": more than " + format_size(limits::piped_length) +
+                      " from a pipe; use a file");
+    }
+    return kept_.emplace_back(buffer);
 }
 
-std::string_view Input::next_block() {
-    load(next_);
+std::string_view Input::block(std::size_t index, std::string& buffer) {
+    const std::string_view bytes = load(index, buffer);
     if (fingerprint_) {
-        const Digest fingerprint = fingerprint_(bytes_of(block_));
-        if (next_ == fingerprints_.size()) fingerprints_.push_back(fingerprint);
-        if (fingerprints_.at(next_) != fingerprint) {
+        const Digest fingerprint = fingerprint_(bytes_of(bytes));
+        if (index == fingerprints_.size()) fingerprints_.push_back(fingerprint);
+        if (fingerprints_.at(index) != fingerprint)
             throw Untrusted(name_ + ": changed after its signature was checked");
-        }
     }
-    if (!block_.empty()) ++next_;
-    return block_;
+    return bytes;
 }
 
 std::string_view Input::peek() {
-    rewind();
-    const std::string_view first = next_block();
-    rewind();
-    return first;
+    std::string unused;  // the first block is always kept
+    return block(0, unused);
 }
 
-void Input::rewind() { next_ = 0; }
+void Input::for_each_block(const std::function<void(std::string_view)>& take) {
+    std::string buffer;
+    for (std::size_t index = 0;; ++index) {
+        const std::string_view bytes = block(index, buffer);
+        if (bytes.empty()) return;
+        take(bytes);
+    }
+}
 
 std::string Input::ending(std::size_t size) const {
     const auto status = seekable_ ? status_of(fd_) : Error{};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -25,24 +26,25 @@ public:
     /// The file's real path; "" for a pipe.
     std::string location() const;
 
-    /// The next block, valid until the next call. Only the last is short; then come empty ones.
-    std::string_view next_block();
-    /// The first block, to recognise a format by. next_block() then starts from the beginning.
+    /// Only the last block is short; then come empty ones. The result may lie in `buffer`. Each
+    /// reader keeps its own place, so several may take turns.
+    std::string_view block(std::size_t index, std::string& buffer);
+    /// The first block, to recognise a format by.
     std::string_view peek();
+    void for_each_block(const std::function<void(std::string_view)>& take);
     /// Up to `size` last bytes, as a hint only: they are not checked. "" where they are not known.
     std::string ending(std::size_t size) const;
 
-    /// Keeps a pipe's content in memory from now on, so that rewind() works on it too.
-    void allow_rewind() { keeps_blocks_ = !seekable_; }
-    /// A pipe can go back only from its first block, or after allow_rewind().
-    void rewind();
+    /// Keeps a pipe's content in memory from now on. Otherwise only its first block can be read
+    /// twice.
+    void allow_rereading() { keeps_blocks_ = !seekable_; }
     /// From now on a block that differs from its first reading throws Untrusted. So what was
     /// checked in one pass is what the next pass uses, without holding it in memory.
     void pin(std::function<Digest(Bytes)> fingerprint) { fingerprint_ = std::move(fingerprint); }
 
 private:
     Input() = default;
-    void load(std::size_t index);
+    std::string_view load(std::size_t index, std::string& buffer);
 
     std::string name_;
     std::string path_;
@@ -52,10 +54,8 @@ private:
     bool keeps_blocks_ = false;
     bool ended_ = false;
     std::uint64_t start_ = 0;
-    std::size_t next_ = 0;
-    std::string block_;
-    std::optional<std::size_t> loaded_;
-    std::vector<std::string> kept_;
+    std::size_t blocks_piped_ = 0;
+    std::deque<std::string> kept_;  // the first blocks
     std::function<Digest(Bytes)> fingerprint_;
     std::vector<Digest> fingerprints_;
 };

@@ -100,6 +100,16 @@ std::vector<JsonFields> JsonFields::objects(const std::string& key) const {
     return list;
 }
 
+std::string JsonFields::unknown_members(bool (*is_known)(std::string_view key)) const {
+    std::string members;
+    for (const auto& [key, value] : object_.items()) {
+        if (is_known(key)) continue;
+        members.append(members.empty() ? "" : ",").append(Json(key).dump(-1, ' ', true)) += ':';
+        members += value.dump(-1, ' ', true);
+    }
+    return members;
+}
+
 void JsonFields::expect_format(std::string_view format, std::uint64_t newest) const {
     if (!has("format") || at("format") != format) stream_.fail("not an " + std::string(format));
     const std::uint64_t version = number("version");

@@ -33,6 +33,9 @@ public:
     JsonFields object(const std::string& key) const;
     std::vector<JsonFields> objects(const std::string& key) const;
 
+    /// The members that `is_known` does not claim, as JSON without braces.
+    std::string unknown_members(bool (*is_known)(std::string_view key)) const;
+
     /// Refuses another `format`, or a version above `newest`, by name.
     void expect_format(std::string_view format, std::uint64_t newest) const;
     [[noreturn]] void fail(const std::string& key, const std::string& problem) const;

@@ -41,7 +41,10 @@ void append_array(std::string& out, const List& list, Append append) {
 
 std::string& JsonObject::add_key(std::string_view key, std::string_view suffix) {
     if (text_.size() == 1) text_.reserve(256);
-    return text_.append(text_.size() == 1 ? "\"" : ",\"").append(key).append(suffix).append("\":");
+    if (text_.back() != '{') text_ += ',';
+    (text_ += '"').append(key);
+    if (!suffix.empty()) text_ += suffix;
+    return (text_ += '"') += ':';
 }
 
 JsonObject& JsonObject::text(std::string_view key, std::string_view value) {
@@ -62,6 +65,17 @@ JsonObject& JsonObject::names(std::string_view key, const std::vector<std::strin
         append_array(add_key(key, "_base64"), list,
                      [&](const std::string& item) { append_string(text_, to_base64(item)); });
     }
+    return *this;
+}
+
+JsonObject& JsonObject::hex(std::string_view key, const Digest& value) {
+    value.append_hex(add_key(key) += '"');
+    text_ += '"';
+    return *this;
+}
+
+JsonObject& JsonObject::members(std::string_view json) {
+    if (!json.empty()) text_.append(text_.back() == '{' ? "" : ",").append(json);
     return *this;
 }
 

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "base/units.hpp"
 
 namespace fhash {
@@ -57,24 +59,30 @@ private:
 }  // namespace
 
 void JsonStream::fail(const std::string& problem) const {
-    throw Failure(input_.name() + ": line " + std::to_string(line_) + ", byte " +
-                  std::to_string(block_end_ - rest_.size()) + ": " + problem);
+    throw Malformed(input_.name() + ": line " + std::to_string(place_.line) + ", byte " +
+                    std::to_string(place_.offset) + ": " + problem);
 }
 
-void JsonStream::fail_cut_short() const { fail("ends too soon; it has been cut short"); }
+void JsonStream::fail_cut_short() {
+    place_.offset += rest().size();
+    fail("ends too soon; it has been cut short");
+}
 
-bool JsonStream::refill() {
-    if (rest_.empty()) {
-        rest_ = blocks_.next();
-        block_end_ += rest_.size();
+bool JsonStream::read_more() {
+    const std::size_t unneeded = std::min(kept_from_, place_.offset) - buffer_offset_;
+    if (unneeded >= buffer_.size() / 2) {
+        buffer_.erase(0, unneeded);
+        buffer_offset_ += unneeded;
     }
-    return !rest_.empty();
+    const std::string_view block = blocks_.next();
+    buffer_ += block;
+    return !block.empty();
 }
 
 bool JsonStream::skip_space() {
-    for (std::size_t skipped = 0; refill(); rest_.remove_prefix(1)) {
-        if (!is_space(rest_.front())) return true;
-        if (rest_.front() == '\n') ++line_;
+    for (std::size_t skipped = 0; !rest().empty() || read_more(); ++place_.offset) {
+        if (!is_space(rest().front())) return true;
+        if (rest().front() == '\n') ++place_.line;
         if (++skipped > limits::line_length) fail("too much white space");
     }
     return false;
@@ -82,8 +90,8 @@ bool JsonStream::skip_space() {
 
 bool JsonStream::accept(char c) {
     if (!skip_space()) fail_cut_short();
-    if (rest_.front() != c) return false;
-    rest_.remove_prefix(1);
+    if (rest().front() != c) return false;
+    ++place_.offset;
     return true;
 }
 
@@ -106,23 +114,52 @@ std::string JsonStream::key() {
 
 std::string_view JsonStream::value(std::size_t limit) {
     skip_space();
-    joined_.clear();
     ValueScanner scanner;
-    std::string_view part;
+    std::size_t size = 0;
+    const auto refuse = [&](const std::string& problem) {
+        place_.offset += size;
+        fail(problem);
+    };
     while (!scanner.ended) {
-        joined_ += part;
-        if (!refill()) fail_cut_short();
-        part = rest_.substr(0, scanner.scan(rest_));
-        rest_.remove_prefix(part.size());
-        line_ += std::exchange(scanner.newlines, 0);
+        if (size == rest().size() && !read_more()) fail_cut_short();
+        const std::string_view unseen = rest().substr(size);
+        const std::string_view part = unseen.substr(0, scanner.scan(unseen));
+        size += part.size();
+        place_.line += std::exchange(scanner.newlines, 0);
         if (scanner.too_deep)
-            fail("nested deeper than " + std::to_string(limits::json_depth) + " levels");
-        if (joined_.size() + part.size() > limit)
-            fail("a value is longer than " + format_size(limit));
+            refuse("nested deeper than " + std::to_string(limits::json_depth) + " levels");
+        if (size > limit) refuse("a value is longer than " + format_size(limit));
         // The parser would take a NUL for the end, and overlook what follows.
-        if (part.find('\0') != std::string_view::npos) fail("holds a NUL byte");
+        if (part.find('\0') != std::string_view::npos) refuse("holds a NUL byte");
     }
-    return joined_.empty() ? part : std::string_view(joined_.append(part));
+    const std::string_view text = rest().substr(0, size);
+    place_.offset += size;
+    return text;
+}
+
+std::string_view JsonStream::take_through(std::string_view separator, std::size_t overlap,
+                                          std::size_t size) {
+    while (rest().size() < size && read_more()) {
+    }
+    const std::size_t last = rest().substr(0, size).rfind(separator);
+    if (last == std::string_view::npos) return {};
+    const std::string_view text = rest().substr(0, last + separator.size() - overlap);
+    place_.offset += text.size();
+    return text;
+}
+
+bool JsonStream::skip_to(std::string_view text) {
+    while (true) {
+        const std::size_t found = rest().find(text);
+        // The text may straddle two blocks.
+        const std::size_t settled = rest().size() - std::min(rest().size(), text.size());
+        const std::string_view skipped =
+            rest().substr(0, found != std::string_view::npos ? found : settled);
+        place_.line += std::count(skipped.begin(), skipped.end(), '\n');
+        kept_from_ = place_.offset += skipped.size();
+        if (found != std::string_view::npos) return true;
+        if (!read_more()) return false;
+    }
 }
 
 void JsonStream::expect_end() {

@@ -25,20 +25,49 @@ public:
     std::string_view value(std::size_t limit = limits::line_length);
     void expect_end();
 
+    /// The text up to and including the last `separator` that comes within about `size` bytes, less
+    /// the separator's last `overlap` bytes; "" if there is none. It is not looked at, and its
+    /// lines are not counted.
+    std::string_view take_through(std::string_view separator, std::size_t overlap,
+                                  std::size_t size);
+    void count_lines(std::uint64_t count) { place_.line += count; }
+    /// Goes to the next occurrence of `text`, or else to the end and returns false.
+    bool skip_to(std::string_view text);
+
+    struct Place {
+        std::uint64_t offset = 0;
+        std::uint64_t line = 1;
+    };
+
+    Place place() const { return place_; }
+    /// Keeps the text from `offset` on, so that go_back() can return to any place in it.
+    void keep_from(std::uint64_t offset) { kept_from_ = offset; }
+    void go_back(Place place) { place_ = place; }
+
+    /// The document is malformed, as opposed to unreadable.
+    class Malformed : public Failure {
+    public:
+        using Failure::Failure;
+    };
+
     [[noreturn]] void fail(const std::string& problem) const;
 
 private:
     /// False at the end of the input.
     bool skip_space();
-    bool refill();
-    [[noreturn]] void fail_cut_short() const;
+    std::string_view rest() const {
+        return std::string_view(buffer_).substr(place_.offset - buffer_offset_);
+    }
+    /// Adds a block to rest(). False at the end of the input.
+    bool read_more();
+    [[noreturn]] void fail_cut_short();
 
     Input& input_;
     TextBlocks blocks_;
-    std::string_view rest_;
-    std::string joined_;
-    std::uint64_t line_ = 1;
-    std::uint64_t block_end_ = 0;  // the offset at which rest_ ends
+    std::string buffer_;
+    std::uint64_t buffer_offset_ = 0;
+    std::uint64_t kept_from_ = UINT64_MAX;
+    Place place_;
 };
 
 }  // namespace fhash

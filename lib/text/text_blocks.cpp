@@ -20,7 +20,9 @@ TextBlocks::TextBlocks(Input& input, bool decode) : input_(input) {
 }
 
 std::string_view TextBlocks::next() & {
-    const std::string_view block = input_.next_block().substr(std::exchange(mark_size_, 0));
+    std::string_view block = input_.block(next_, buffer_);
+    if (!block.empty()) ++next_;
+    block.remove_prefix(std::exchange(mark_size_, 0));
     return encoding_ == Encoding::bytes ? block : from_utf16(block);
 }
 

@@ -21,6 +21,8 @@ private:
     std::string_view from_utf16(std::string_view block);
 
     Input& input_;
+    std::size_t next_ = 0;
+    std::string buffer_;
     Encoding encoding_ = Encoding::bytes;
     std::size_t mark_size_ = 0;
     char32_t high_surrogate_ = 0;

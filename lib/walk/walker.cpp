@@ -1,126 +1,152 @@
 #include "walk/walker.hpp"
 
-#include <fcntl.h>
+#include <algorithm>
 
-#include <climits>
-
-#include "base/limits.hpp"
-#include "base/path.hpp"
+#include "entry/source.hpp"
 
 namespace fhash {
 
-Walker::Walker(const WalkOptions& options, OwnFiles own_files, Notify notify)
-    : options_(options),
-      excludes_(options.excludes),
-      own_files_(std::move(own_files)),
-      notify_(std::move(notify)) {}
-
-void Walker::begin(Location start) { begin({{"", std::move(start)}}); }
-
-void Walker::begin(std::map<std::string, Location> starts) {
-    levels_.clear();
-    starts_ = std::move(starts);
+Walker::Walker(Executor& executor, std::shared_ptr<const WalkRules> rules, Notify notify)
+    : executor_(executor), rules_(std::move(rules)), notify_(std::move(notify)) {
+    examine_operands();
 }
 
-std::optional<WalkEntry> Walker::next() {
-    while (true) {
-        while (!levels_.empty() && levels_.back().next == levels_.back().listing.size())
-            levels_.pop_back();
-        if (levels_.empty() && starts_.empty()) return std::nullopt;
-        auto entry = start_comes_first()
-                         ? visit_start(std::move(starts_.extract(starts_.begin()).mapped()))
-                         : visit_next_name();
-        if (entry) return entry;
+void Walker::examine_operands() {
+    const std::size_t count = rules_->scope.paths.size();
+    std::deque<Future<WalkOperands>> parts;
+    for (std::size_t begin = 0; begin < count; begin += batch_size) {
+        parts.emplace_back(
+            executor_, [rules = rules_, begin,
+                        end = std::min(begin + batch_size, count)](Workspace& workspace) {
+                WalkOperands part;
+                for (std::size_t i = begin; i < end; ++i) {
+                    if (auto operand =
+                            examine_operand(*rules, rules->scope.paths[i], workspace.resolver))
+                        part.push_back(std::move(*operand));
+                }
+                return part;
+            });
+    }
+    WalkOperands all;
+    all.reserve(count);
+    for (; !parts.empty(); parts.pop_front()) {
+        for (WalkOperand& operand : parts.front().get()) all.push_back(std::move(operand));
+    }
+    if (!rules_->root.empty()) {
+        const auto in_order = [](const WalkOperand& a, const WalkOperand& b) {
+            return a.order_key() < b.order_key();
+        };
+        if (!std::is_sorted(all.begin(), all.end(), in_order))
+            std::sort(all.begin(), all.end(), in_order);
+        const auto same = [](const WalkOperand& a, const WalkOperand& b) {
+            return a.location.path == b.location.path;
+        };
+        all.erase(std::unique(all.begin(), all.end(), same), all.end());
+    }
+    operands_ = std::make_shared<const WalkOperands>(std::move(all));
+}
+
+Future<Folder> Walker::list(Folder folder, bool ahead_of_need) {
+    return {executor_, [rules = rules_, operands = operands_, folder = std::move(folder),
+                        ahead_of_need](Workspace& workspace) mutable {
+                const bool may_nest = !rules->root.empty() && operands->size() > 1;
+                list_folder(folder, *rules,
+                            may_nest ? std::span(*operands) : std::span<const WalkOperand>(),
+                            workspace.resolver, ahead_of_need);
+                return std::move(folder);
+            }};
+}
+
+void Walker::list_ahead(Level& level) {
+    const Folder& folder = *level.folder;
+    Ahead& ahead = level.ahead;
+    while (ahead.requested < folder.subfolders.size() &&
+           ahead.folders.size() < executor_.look_ahead()) {
+        Location location = folder.location_of(folder.subfolders[ahead.requested++],
+                                               rules_->scope.walk.follow_links);
+        ahead.folders.push_back(list({.location = std::move(location), .origin = folder.origin},
+                                     !ahead.folders.empty()));
     }
 }
 
-bool Walker::start_comes_first() const {
-    if (levels_.empty() || starts_.empty()) return levels_.empty();
-    const Level& level = levels_.back();
-    const auto [name, type] = level.listing[level.next];
-    return starts_.begin()->first <
-           level.prefix + std::string(name) + (type == FileType::dir ? "/" : "");
+/// How many of the level's names come before the next operand.
+std::size_t Walker::names_before_operand(const Level& level) const {
+    const Folder& folder = *level.folder;
+    if (rules_->root.empty() || next_operand_ == operands_->size()) return folder.listing.size();
+    const std::string key = (*operands_)[next_operand_].order_key();
+    if (!key.starts_with(folder.prefix)) return key < folder.prefix ? 0 : folder.listing.size();
+    return folder.listing.count_through(std::string_view(key).substr(folder.prefix.size()));
 }
 
-std::optional<WalkEntry> Walker::visit_next_name() {
+std::optional<WalkStep> Walker::next(std::size_t most) {
+    for (; !levels_.empty() && levels_.back().next == levels_.back().folder->listing.size();
+         levels_.pop_back()) {
+        const auto& status = levels_.back().folder->status;
+        if (status) ancestors_.erase(std::prev(ancestors_.upper_bound(status->id)));
+    }
+    if (levels_.empty()) {
+        if (next_operand_ == operands_->size()) return std::nullopt;
+        return next_operands(most);
+    }
     Level& level = levels_.back();
-    const auto [name, type] = level.listing[level.next++];
-    if (own_files_.holds(level.id, name)) return std::nullopt;
+    const std::size_t limit = names_before_operand(level);
+    if (limit <= level.next) return next_operands(1);
 
-    WalkEntry entry{.location = {.followed = level.origin.followed}, .type = type};
-    std::string& path = entry.location.path;
-    path.reserve(level.prefix.size() + name.size());
-    path.append(level.prefix).append(name);
-    const bool is_folder = type == FileType::dir;
-    if (!starts_.empty() && (starts_.contains(path) || starts_.contains(path + '/')))
-        return std::nullopt;
-    if (excludes_.matches(std::string_view(path).substr(level.origin.prefix_size), is_folder))
-        return std::nullopt;
-    if (path < skip_to_ && (!is_folder || path + '/' < skip_to_) && !skip_to_.starts_with(path))
-        return std::nullopt;
-
-    if (options_.follow_links) {
-        entry.location.followed = type == FileType::symlink ? level.prefix.size() : path.size();
+    const std::vector<std::size_t>& subfolders = level.folder->subfolders;
+    const std::size_t subfolder = level.subfolders_entered < subfolders.size()
+                                      ? subfolders[level.subfolders_entered]
+                                      : SIZE_MAX;
+    if (subfolder == level.next) {
+        list_ahead(level);
+        ++level.next;
+        ++level.subfolders_entered;
+        return enter(level.ahead);
     }
-    if (is_folder) descend(entry, level.origin);
-    return entry;
+    const std::size_t end = std::min({limit, subfolder, level.next + most});
+    return WalkStep{WalkStep::Kind::names, level.folder, std::exchange(level.next, end), end};
 }
 
-std::optional<WalkEntry> Walker::visit_start(Location start) {
-    WalkEntry entry{.location = std::move(start), .is_start = true};
-    const std::string& path = entry.location.path;
-    const auto status = resolver_.status(entry.location);
-    if (!status) {
-        entry.error = status.error();
-        return entry;
+WalkStep Walker::next_operands(std::size_t most) {
+    const WalkOperands& operands = *operands_;
+    const std::size_t begin = next_operand_;
+    if (operands[begin].type != FileType::dir) {
+        while (next_operand_ < std::min(begin + most, operands.size()) &&
+               operands[next_operand_].type != FileType::dir)
+            ++next_operand_;
+        return {WalkStep::Kind::operands, nullptr, begin, next_operand_};
     }
-    entry.status = *status;
-    entry.type = status->type;
-    if (entry.type == FileType::dir) {
-        const std::size_t prefix_size = path.size() + (path.ends_with('/') ? 0 : 1);
-        Origin origin{prefix_size,
-                      entry.location.follows_last() ? prefix_size : entry.location.followed};
-        if (options_.one_file_system) origin.device = status->id.device;
-        descend(entry, origin);
-    } else if (own_files_.holds(path) || excludes_.matches(base_name(path), false)) {
-        return std::nullopt;
+    Ahead& ahead = operands_ahead_;
+    for (; ahead.requested < operands.size() && ahead.folders.size() < executor_.look_ahead();
+         ++ahead.requested) {
+        const WalkOperand& operand = operands[ahead.requested];
+        if (operand.type == FileType::dir)
+            ahead.folders.push_back(list({.location = operand.location}, !ahead.folders.empty()));
     }
-    return entry;
+    ++next_operand_;
+    return enter(ahead);
 }
 
-void Walker::descend(WalkEntry& folder, Origin origin) {
-    const std::string& path = folder.location.path;
-    const auto fail = [&](const Error& error) { folder.error = error; };
-    if (path.size() + 1 + NAME_MAX > limits::path_length) return fail(Error::system(ENAMETOOLONG));
-
-    const auto on_another_file_system = [&] {
-        return origin.device && folder.status && folder.status->id.device != origin.device;
-    };
-    if (origin.device) {
-        // Opening a mount point could wake an automounter or be forbidden.
-        if (const auto status = resolver_.status(folder.location)) folder.status = *status;
-        if (on_another_file_system()) return;
+WalkStep Walker::enter(Ahead& ahead) {
+    Folder listed = std::move(ahead.folders.front().get());
+    ahead.folders.pop_front();
+    if (listed.postponed) listed = std::move(list(std::move(listed), false).get());
+    auto folder = std::make_shared<const Folder>(std::move(listed));
+    if (folder->error && folder->location.path == rules_->prefix)
+        throw Failure(rules_->prefix, *folder->error);
+    if (folder->status && folder->listing.size() > 0 && !closes_loop(*folder)) {
+        ancestors_.emplace(folder->status->id, folder.get());
+        list_ahead(levels_.emplace_back(Level{folder}));
     }
-    const auto opened = resolver_.open(folder.location, O_DIRECTORY);
-    if (!opened) return fail(opened.error());
-    folder.status = opened->status;
-    if (on_another_file_system() || closes_loop(folder)) return;
-
-    auto listing = Listing::read(opened->fd.get(), options_.follow_links);
-    if (!listing) return fail(listing.error());
-    levels_.push_back(
-        {path.ends_with('/') ? path : path + '/', opened->status.id, std::move(*listing), origin});
+    return {WalkStep::Kind::folder, std::move(folder)};
 }
 
 // The folder then stands in the walk without its content, which has been or will be visited.
-bool Walker::closes_loop(const WalkEntry& folder) {
-    for (const Level& level : levels_) {
-        if (level.id != folder.status->id) continue;
-        notify_(Severity::warning,
-                folder.location.path + ": not entered, as it is a loop back to " + level.prefix);
-        return true;
-    }
-    return false;
+bool Walker::closes_loop(const Folder& folder) {
+    const auto ancestor = folder.status ? ancestors_.find(folder.status->id) : ancestors_.end();
+    if (ancestor == ancestors_.end()) return false;
+    notify_(Severity::warning, folder.location.path + ": not entered, as it is a loop back to " +
+                                   ancestor->second->prefix);
+    return true;
 }
 
 }  // namespace fhash

@@ -1,76 +1,70 @@
 #pragma once
 
+#include <deque>
 #include <map>
-#include <optional>
-#include <vector>
 
-#include "base/notice.hpp"
-#include "entry/scope.hpp"
-#include "fs/listing.hpp"
-#include "fs/resolver.hpp"
-#include "walk/glob.hpp"
-#include "walk/own_files.hpp"
+#include "pipeline/executor.hpp"
+#include "walk/folder.hpp"
 
 namespace fhash {
 
-struct WalkEntry {
-    Location location;
-    FileType type = FileType::file;
-    /// The path that the walk began with, rather than one that it found.
-    bool is_start = false;
-    /// Known for the start and for folders. Files are left to whoever opens them.
-    std::optional<FileStatus> status;
-    /// The start does not exist, or this folder could not be listed.
-    std::optional<Error> error;
+using WalkOperands = std::vector<WalkOperand>;
+
+/// A stretch of a walk.
+struct WalkStep {
+    enum class Kind {
+        operands,  // from `begin` to `end`; none is a folder
+        folder,    // itself
+        names,     // from `begin` to `end` of the folder's listing; none is a folder
+    };
+
+    Kind kind;
+    std::shared_ptr<const Folder> folder;
+    std::size_t begin = 0;
+    std::size_t end = 1;
 };
 
-/// Yields a path and all below it in byte order, each folder just before its content.
-/// Holds one listing for each level, and no descriptors beyond its Resolver's.
+/// Puts a tree in byte order, each folder just before its content. Workers list the folders ahead
+/// of it, and it spends no time on single files. An operand that lies within another is walked in
+/// its place in the order, whether or not that other would enter it.
 class Walker {
 public:
-    Walker(const WalkOptions& options, OwnFiles own_files, Notify notify);
+    Walker(Executor& executor, std::shared_ptr<const WalkRules> rules, Notify notify);
 
-    /// Begins a new walk. Patterns are relative to `start`.
-    void begin(Location start);
-    /// One walk over several starts, each by its path as it sorts. One that lies within another is
-    /// walked as a start, in its place in the order, whether or not that other would enter it.
-    void begin(std::map<std::string, Location> starts);
-    std::optional<WalkEntry> next();
-    /// Leaves out what sorts before `path`, except the folders that lead to it.
-    void skip_to(std::string path) { skip_to_ = std::move(path); }
-
-    Resolver& resolver() { return resolver_; }
+    /// Of at most `most` entries. Throws a Failure if the root cannot be read.
+    std::optional<WalkStep> next(std::size_t most);
+    const std::shared_ptr<const WalkOperands>& operands() const { return operands_; }
 
 private:
-    /// What a folder inherits from the start that it was reached from.
-    struct Origin {
-        std::size_t prefix_size;
-        std::size_t followed;
-        std::optional<std::uint64_t> device;  // with one_file_system
+    /// The folders that are being listed ahead, among a folder's content or among the operands.
+    struct Ahead {
+        std::deque<Future<Folder>> folders;
+        std::size_t requested = 0;
     };
 
     struct Level {
-        std::string prefix;  // the folder's path and a slash
-        FileId id;
-        Listing listing;
-        Origin origin;
+        std::shared_ptr<const Folder> folder;
         std::size_t next = 0;
+        std::size_t subfolders_entered = 0;
+        Ahead ahead;
     };
 
-    std::optional<WalkEntry> visit_start(Location start);
-    std::optional<WalkEntry> visit_next_name();
-    bool start_comes_first() const;
-    void descend(WalkEntry& folder, Origin origin);
-    bool closes_loop(const WalkEntry& folder);
+    void examine_operands();
+    Future<Folder> list(Folder folder, bool ahead_of_need);
+    void list_ahead(Level& level);
+    std::size_t names_before_operand(const Level& level) const;
+    WalkStep next_operands(std::size_t most);
+    WalkStep enter(Ahead& ahead);
+    bool closes_loop(const Folder& folder);
 
-    WalkOptions options_;
-    GlobList excludes_;
-    OwnFiles own_files_;
+    Executor& executor_;
+    std::shared_ptr<const WalkRules> rules_;
     Notify notify_;
-    Resolver resolver_;
-    std::map<std::string, Location> starts_;  // those yet to come
-    std::string skip_to_;
-    std::vector<Level> levels_;
+    std::shared_ptr<const WalkOperands> operands_;
+    std::size_t next_operand_ = 0;
+    Ahead operands_ahead_;
+    std::deque<Level> levels_;
+    std::multimap<FileId, const Folder*> ancestors_;
 };
 
 }  // namespace fhash

@@ -59,8 +59,14 @@ class Model:
         self.add()
         path = self.noise.choice([path for path in self.files if path != "keep"])
         file = self.files[path]
-        kind = self.noise.choice(["delete", "edit", "touch", "rot", "chmod", "move", "move folder"])
-        if kind == "delete":
+        kind = self.noise.choice(
+            ["delete", "edit", "touch", "rot", "chmod", "move", "move folder", "rot and move"]
+        )
+        if kind == "rot and move" and len(file.content) >= 8:
+            file = replace(self.files.pop(path), content=self.noise.randbytes(len(file.content)))
+            others = [other for other in self.files if other != "keep"]
+            self.files[self.noise.choice([self.free_path(), self.noise.choice(others)])] = file
+        elif kind == "delete":
             del self.files[path]
         elif kind == "edit":
             self.files[path] = replace(file, content=self.content(), mtime=next(self.clock))
@@ -92,18 +98,27 @@ def folders(files):
 def check_verdicts(lines, old, new):
     said = {line["path"]: line for line in lines[:-1]}
     assert len(said) == len(lines) - 1, "one verdict for each path"
-    for path in old.keys() & new.keys():
+    # Each mtime is one file's alone, so it tells where a rotten file came from.
+    origins = {file.mtime: path for path, file in old.items()}
+    rotten = {
+        path: origins[file.mtime]
+        for path, file in new.items()
+        if file.mtime in origins and old[origins[file.mtime]].content != file.content
+    }
+    for path, origin in rotten.items():
+        assert (said[path]["status"], said[path].get("from", path)) == ("corrupt", origin)
+    for path in (old.keys() & new.keys()) - rotten.keys():
         before, after = old[path], new[path]
         if before.content == after.content:
             expected = "ok" if before.mode == after.mode else "metadata"
         else:
-            same_stamp = (len(before.content), before.mtime) == (len(after.content), after.mtime)
-            expected = "corrupt" if same_stamp else "modified"
+            expected = "modified"
         assert said[path]["status"] == expected
 
-    retyped = (old.keys() & folders(new)) | (new.keys() & folders(old))
+    retyped = (old.keys() & folders(new)) | (new.keys() & folders(old)) - rotten.keys()
     assert all(said[path]["status"] == "modified" for path in retyped)
-    gone, come = old.keys() - new.keys() - retyped, new.keys() - old.keys() - retyped
+    gone = old.keys() - new.keys() - retyped - set(rotten.values())
+    come = new.keys() - old.keys() - retyped - rotten.keys()
     moves = [(said[path]["from"], path) for path in come if said[path]["status"] == "moved"]
     assert all(
         source in gone and old[source].content == new[path].content for source, path in moves
@@ -132,10 +147,14 @@ def test_verify_diff_and_update_agree_with_the_model(seed):
     check_verdicts(verified.json_lines, old, new)
     compared = fhash("diff", "old.json", "new.json", "--json", "-v", code=verified.code)
     assert compared.verdicts == verified.verdicts
+    assert fhash("diff", "old.json", "t", "--json", "-v", code=None).out == verified.out
 
     # Each mtime is one file's alone, so a file that still has it must keep its recorded digest.
     recorded = {file.mtime: file.content for file in old.values()}
     updated = fhash("update", "old.json", "--json", code=None)
+    unread = {path for path in old.keys() & new.keys() if old[path].mtime == new[path].mtime}
+    for path in verified.verdicts.keys() - unread:
+        assert updated.verdicts.get(path, "ok") == verified.verdicts[path]
     assert updated.code == ("corrupt" in updated.verdicts.values())
     entries = entries_of("old.json")
     assert entries.keys() == entries_of("new.json").keys()

@@ -76,13 +76,20 @@ def test_a_digest_is_of_content_that_the_file_really_had(io):
         ]:
             os.pwrite(file, byte, offset)
             time.sleep(noise.choice([0, 0.001, 0.004]))
+        time.sleep(noise.choice([0, 0, 0.15]))  # now and then long enough to be read
 
+    hashed = []
     with meanwhile(change):
-        for _ in range(ROUNDS):
+        deadline = time.monotonic() + 60
+        while len(hashed) < ROUNDS and time.monotonic() < deadline:
             result = fhash("sum", "t", "--io", io, code=None)
             found = digests(result)
             assert found["t/steady"] == sha256(b"steady")
-            assert found["t/busy"] in real if result.code == 0 else "kept changing" in result.err
+            if result.code == 0:
+                hashed.append(found["t/busy"])
+            else:
+                assert "kept changing" in result.err
+    assert len(hashed) == ROUNDS and set(hashed) <= real
     os.close(file)
 
 

@@ -25,20 +25,39 @@ void ignore(Severity /*severity*/, const std::string& /*text*/) {}
 
 Input input_of(std::string_view text) { return Input::from_memory("input", text); }
 
+std::string json_of(const Entry& entry) {
+    JsonObject json;
+    write_entry(entry, json);
+    return json.str();
+}
+
 void manifest(std::string_view text) {
     Input input = input_of(text);
     ManifestReader reader(input);
     while (const auto entry = reader.next()) {
         require(is_plain_relative(entry->path));
-        const std::string written = entry_to_json(*entry).line();
+        const std::string written = json_of(*entry);
+        const AlgorithmList& algorithms = reader.header().algorithms;
         Input again = input_of(written);
         JsonStream stream(again);
         try {
-            require(entry_to_json(read_entry(stream, *reader.header().algorithm)).line() ==
-                    written);
+            require(json_of(read_entry(stream, algorithms)) == written);
         } catch (const Failure&) {
             require(false);
         }
+    }
+}
+
+/// What the quick parser takes, the general one must take, and for the same.
+void entry(std::string_view text) {
+    Entry quick;
+    if (!read_plain_entry(text, sha256(), quick)) return;
+    Input input = input_of(text);
+    JsonStream stream(input);
+    try {
+        require(json_of(read_entry(stream, sha256())) == json_of(quick));
+    } catch (const Failure&) {
+        require(false);
     }
 }
 
@@ -104,6 +123,7 @@ void words(std::string_view text) {
 
 auto* chosen_target() {
     const std::map<std::string, void (*)(std::string_view)> targets{{"manifest", manifest},
+                                                                    {"entry", entry},
                                                                     {"list", list},
                                                                     {"bag", bag},
                                                                     {"public_key", public_key},

@@ -54,7 +54,7 @@ Digest monte_carlo(Scheduler& scheduler, Digest digest, std::size_t window) {
 TEST_CASE("published short and long messages") {
     if (folder == nullptr) FHASH_SKIP(no_folder);
     for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.merkle) continue;
+        if (algorithm.is_tree()) continue;
         const auto records = records_in(fs::path(folder) / (std::string(algorithm.name) + ".rsp"));
         std::vector<std::string> messages(records.size());
         std::vector<Bytes> inputs(records.size());

@@ -1,0 +1,58 @@
+#include "compare/held_entries.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/mix.hpp"
+#include "base/path.hpp"
+
+namespace fhash {
+
+std::uint64_t HeldEntries::key_of(std::string_view path) {
+    return mix(std::hash<std::string_view>()(path));
+}
+
+void HeldEntries::describe(const Entry& entry, Trace& trace) {
+    trace.handle = spool_.add(entry);
+    trace.path = key_of(entry.path);
+    trace.name = static_cast<std::uint32_t>(key_of(base_name(entry.path)));
+    trace.type = entry.type;
+    const Checksum* const checksum = entry.checksums.find(algorithm_);
+    trace.content = entry.type == FileType::symlink ? mix(key_of(entry.target))
+                    : checksum != nullptr           ? key_of(text_of(checksum->digest.bytes()))
+                                                    : 0;
+    trace.size = entry.size.value_or(Trace::unknown_size);
+    trace.has_mtime = entry.size && entry.mtime;
+    trace.seconds = entry.mtime.value_or(Timestamp()).seconds;
+    trace.nanoseconds = entry.mtime.value_or(Timestamp()).nanoseconds;
+    trace.corrupt = entry.corrupt;
+    trace.is_unread = entry.is_unread();
+}
+
+std::uint32_t HeldEntries::add(const Entry& entry) {
+    if (size() == Trace::nobody) throw Failure("too many differences");
+    std::string key = entry.order_key();
+    if (key < last_key_) run_starts_.push_back(size());
+    last_key_ = std::move(key);
+    describe(entry, traces_.emplace_back());
+    return size() - 1;
+}
+
+void HeldEntries::replace(std::uint32_t index, const Entry& entry) {
+    describe(entry, traces_[index]);
+}
+
+std::vector<std::uint32_t> HeldEntries::in_order() const {
+    std::vector<std::uint32_t> order(size());
+    std::iota(order.begin(), order.end(), 0);
+    for (std::size_t run = 0; run < run_starts_.size(); ++run) {
+        const std::uint32_t end = run + 1 < run_starts_.size() ? run_starts_[run + 1] : size();
+        std::inplace_merge(order.begin(), order.begin() + run_starts_[run], order.begin() + end,
+                           [&](std::uint32_t a, std::uint32_t b) {
+                               return compare_order(entry(a), entry(b)) < 0;
+                           });
+    }
+    return order;
+}
+
+}  // namespace fhash

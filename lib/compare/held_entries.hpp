@@ -1,0 +1,72 @@
+#pragma once
+
+#include <deque>
+
+#include "entry/entry_spool.hpp"
+
+namespace fhash {
+
+/// As much of an entry as pairing needs. Keys that collide only pair the wrong entries, and judge
+/// then sees that they differ.
+struct Trace {
+    static constexpr std::uint32_t nobody = UINT32_MAX;
+    static constexpr std::uint64_t unknown_size = UINT64_MAX;
+
+    Timestamp mtime() const { return {seconds, nanoseconds}; }
+    bool is_free() const { return partner == nobody && !settled; }
+
+    EntrySpool::Handle handle{};
+    std::uint64_t path = 0;
+    /// Of a file's digest or a link's target; else 0.
+    std::uint64_t content = 0;
+    std::uint64_t size = unknown_size;
+    std::int64_t seconds = 0;
+    std::uint32_t nanoseconds = 0;
+    std::uint32_t name = 0;
+    /// The entry of the other side that its verdict is about too.
+    std::uint32_t partner = nobody;
+    FileType type = FileType::file;
+    bool has_mtime : 1 = false;
+    bool corrupt : 1 = false;
+    bool is_unread : 1 = false;
+    /// Its partner has the same path.
+    bool in_place : 1 = false;
+    /// It needs no further verdict.
+    bool settled : 1 = false;
+    /// It may be one end of a damaged file's move.
+    bool traceable : 1 = true;
+    bool implied : 1 = false;
+    bool trusted : 1 = false;  // Verdict::unread
+};
+
+/// The entries of one side that wait for the end of a comparison. Only their traces stay in memory.
+class HeldEntries {
+public:
+    /// Content goes by `algorithm`.
+    HeldEntries(EntrySpool& spool, const Algorithm& algorithm)
+        : spool_(spool), algorithm_(algorithm) {}
+
+    std::uint32_t add(const Entry& entry);
+    /// `entry` has the same path.
+    void replace(std::uint32_t index, const Entry& entry);
+
+    std::uint32_t size() const { return static_cast<std::uint32_t>(traces_.size()); }
+    Trace& operator[](std::uint32_t index) { return traces_[index]; }
+    const Trace& operator[](std::uint32_t index) const { return traces_[index]; }
+    Entry entry(std::uint32_t index) const { return spool_.get(traces_[index].handle); }
+    /// All indexes, by their entries' order keys.
+    std::vector<std::uint32_t> in_order() const;
+
+    static std::uint64_t key_of(std::string_view path);
+
+private:
+    void describe(const Entry& entry, Trace& trace);
+
+    EntrySpool& spool_;
+    const Algorithm& algorithm_;
+    std::deque<Trace> traces_;
+    std::vector<std::uint32_t> run_starts_;  // where the order was broken
+    std::string last_key_;
+};
+
+}  // namespace fhash

@@ -1,0 +1,20 @@
+// The one place that decides what a difference means, and so what is `corrupt`.
+#pragma once
+
+#include "compare/verdict.hpp"
+
+namespace fhash {
+
+/// What counts as a difference, beside content, type and link target.
+struct Rule {
+    bool mode_and_owner = true;
+    bool xattrs = true;
+};
+
+/// What only one side knows is no difference.
+Verdict judge(Pair pair, const Rule& rule);
+
+/// Whether two files have the same content, by every digest that they share.
+bool same_content(const Entry& a, const Entry& b);
+
+}  // namespace fhash

@@ -1,0 +1,262 @@
+#include "compare/move_tracer.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/mix.hpp"
+#include "base/path.hpp"
+
+namespace fhash {
+namespace {
+
+// Keys say what makes two entries the same thing. 0 pairs with nothing.
+using Key = std::uint64_t (*)(const Trace&);
+
+std::uint64_t path_key(const Trace& trace) { return trace.path; }
+std::uint64_t content_key(const Trace& trace) { return trace.content; }
+std::uint64_t size_key(const Trace& trace) {
+    return trace.size == Trace::unknown_size ? 0 : mix(trace.size);
+}
+std::uint64_t stamp_key(const Trace& trace) {
+    return trace.has_mtime ? mix(trace.size, trace.seconds, trace.nanoseconds) : 0;
+}
+
+/// The very same file, where twins with one content must be told apart.
+std::uint64_t identity_key(const Trace& trace) {
+    return trace.has_mtime && trace.content != 0 ? mix(stamp_key(trace), trace.content) : 0;
+}
+
+template <Key Inner>
+std::uint64_t with_name(const Trace& trace) {
+    return Inner(trace) == 0 ? 0 : mix(Inner(trace), trace.name);
+}
+
+using Keyed = std::vector<std::pair<std::uint64_t, std::uint32_t>>;
+using Filter = bool (*)(const Trace&);
+
+bool is_free(const Trace& trace) { return trace.is_free(); }
+bool is_traceable(const Trace& trace) { return trace.traceable; }
+bool is_marked(const Trace& trace) { return trace.traceable && trace.corrupt; }
+
+Keyed sorted_by(const HeldEntries& entries, Key key, Filter filter) {
+    Keyed keyed;
+    for (std::uint32_t i = 0; i < entries.size(); ++i) {
+        if (filter(entries[i]) && key(entries[i]) != 0) keyed.emplace_back(key(entries[i]), i);
+    }
+    std::sort(keyed.begin(), keyed.end());
+    return keyed;
+}
+
+std::optional<std::uint32_t> find(const Keyed& keyed, std::uint64_t key) {
+    const auto found = std::lower_bound(keyed.begin(), keyed.end(), Keyed::value_type(key, 0));
+    return found != keyed.end() && found->first == key ? std::optional(found->second)
+                                                       : std::nullopt;
+}
+
+/// Calls `take` for entries with equal keys, in their order, and for none twice.
+template <class Take>
+void for_each_match(const HeldEntries& before, Filter old_filter, const HeldEntries& after,
+                    Filter new_filter, Key key, Take take) {
+    const Keyed olds = sorted_by(before, key, old_filter);
+    const Keyed news = olds.empty() ? Keyed() : sorted_by(after, key, new_filter);
+    for (auto a = olds.begin(), b = news.begin(); a != olds.end() && b != news.end();) {
+        if (a->first == b->first) {
+            take((a++)->second, (b++)->second);
+        } else {
+            ++(a->first < b->first ? a : b);
+        }
+    }
+}
+
+using Renames = std::unordered_map<std::string, std::string>;
+
+/// Each moved file votes for the renaming of its folders; the most votes win.
+Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
+                       const Keyed& new_paths) {
+    std::map<std::pair<std::string, std::string>, std::size_t> votes;
+    bool has_voters = false;
+    const auto vote = [&](std::uint32_t old_index, std::uint32_t new_index) {
+        has_voters = true;
+        const std::string old_path = before.entry(old_index).path;
+        const std::string new_path = after.entry(new_index).path;
+        std::string_view from = old_path;
+        std::string_view to = new_path;
+        while (base_name(from) == base_name(to) && from != "." &&
+               find(new_paths, HeldEntries::key_of(parent_path(to)))) {
+            from = parent_path(from);
+            to = parent_path(to);
+            ++votes[{std::string(from), std::string(to)}];
+        }
+    };
+    for_each_match(before, is_free, after, is_free, with_name<identity_key>, vote);
+    if (!has_voters)
+        for_each_match(before, is_free, after, is_free, with_name<content_key>, vote);  // a copy
+
+    Renames renames;
+    for (const auto& [rename, count] : votes) {
+        std::string& leader = renames.insert(rename).first->second;
+        if (count > votes.at({rename.first, leader})) leader = rename.second;
+    }
+    return renames;
+}
+
+}  // namespace
+
+bool MoveTracer::may_be_origin(const Verdict& verdict) {
+    // After a copy that kept no mtimes, every file is touched. They are not worth the memory.
+    constexpr std::size_t most_touched_origins = 50'000;
+    if (!verdict.before || verdict.before->checksums.empty()) return false;
+    if (!verdict.after) return true;
+    if (verdict.before->corrupt || verdict.implied ||
+        verdict.before->same_size_and_mtime(*verdict.after))
+        return false;
+    return verdict.status == Status::modified || touched_origins_++ < most_touched_origins;
+}
+
+void MoveTracer::hold(const Verdict& verdict) {
+    const bool is_origin = may_be_origin(verdict);
+    if (verdict.before) before_[before_.add(*verdict.before)].traceable = is_origin;
+    if (!verdict.after) return;
+    const std::uint32_t index = after_.add(*verdict.after);
+    Trace& found = after_[index];
+    found.traceable =
+        verdict.after->is_file() && (!verdict.before || verdict.status == Status::modified);
+    found.implied = verdict.implied;
+    found.trusted = verdict.unread;
+    if (!verdict.before) return;
+    pair(before_.size() - 1, index);
+    found.in_place = before_[before_.size() - 1].in_place = true;
+}
+
+void MoveTracer::remember(const Verdict& verdict) {
+    if (verdict.before && may_be_origin(verdict))
+        before_[before_.add(*verdict.before)].settled = true;
+}
+
+void MoveTracer::for_each_possible_move(
+    const std::function<void(std::uint32_t, Entry)>& take) const {
+    if (after_.size() == 0) return;
+    const Keyed sizes = sorted_by(
+        before_, [](const Trace& trace) { return mix(trace.size); }, is_traceable);
+    const bool any_size = find(sizes, mix(Trace::unknown_size)).has_value();
+    for (std::uint32_t i = 0; i < after_.size(); ++i) {
+        if (after_[i].is_unread && (any_size || find(sizes, mix(after_[i].size))))
+            take(i, after_.entry(i));
+    }
+}
+
+void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
+    before_[before].partner = after;
+    after_[after].partner = before;
+}
+
+void MoveTracer::trace() {
+    const auto pair_by = [&](Key key) {
+        for_each_match(before_, is_free, after_, is_free, key,
+                       [&](std::uint32_t a, std::uint32_t b) {
+                           pair(a, b);
+                           before_[a].in_place = after_[b].in_place = key == path_key;
+                       });
+    };
+    recorded_order_ = before_.in_order();
+    pair_by(path_key);
+    trace_damage();
+    pair_renamed_folders();
+    for (const Key key :
+         {with_name<identity_key>, identity_key, with_name<content_key>, content_key})
+        pair_by(key);
+    order_verdicts();
+}
+
+void MoveTracer::trace_damage() {
+    for_each_match(before_, is_traceable, after_, is_traceable, identity_key,
+                   [&](std::uint32_t a, std::uint32_t b) {
+                       before_[a].traceable = after_[b].traceable = false;  // it moved, and is well
+                   });
+    const Keyed missing_content = sorted_by(before_, content_key, is_free);
+    for (std::uint32_t i = 0; i < after_.size(); ++i) {
+        Trace& found = after_[i];
+        if (found.is_unread || (found.is_free() && find(missing_content, found.content)))
+            found.traceable = false;
+    }
+
+    const auto follow = [&](std::uint32_t a, std::uint32_t b) {
+        Trace& origin = before_[a];
+        Trace& found = after_[b];
+        origin.traceable = found.traceable = false;
+        if (origin.content == found.content || found.partner == a) return;
+        if (found.partner != Trace::nobody) overwritten_[b] = found.partner;
+        found.partner = a;
+        if (origin.is_free()) origin.partner = b;
+    };
+    for (const Key key : {with_name<stamp_key>, stamp_key})
+        for_each_match(before_, is_traceable, after_, is_traceable, key, follow);
+    for (const Key key : {with_name<size_key>, size_key})
+        for_each_match(before_, is_marked, after_, is_traceable, key, follow);
+}
+
+// What kept its place within a renamed folder is paired before equal files elsewhere can take it.
+void MoveTracer::pair_renamed_folders() {
+    const auto is_free_folder = [](const Trace& trace) {
+        return trace.is_free() && trace.type == FileType::dir;
+    };
+    if (sorted_by(before_, path_key, is_free_folder).empty()) return;
+    const Keyed new_paths = sorted_by(after_, path_key, is_free);
+    const Renames renames = likely_renames(before_, after_, new_paths);
+    if (renames.empty()) return;
+
+    Renames done;
+    for (const std::uint32_t index : recorded_order_) {  // so a folder comes before its content
+        const Trace& old = before_[index];
+        if (!old.is_free() || (old.type == FileType::file && old.content == 0)) continue;
+        const std::string path = before_.entry(index).path;
+        const auto try_at = [&](const std::string& place, bool implied) {
+            const auto found = find(new_paths, HeldEntries::key_of(place));
+            if (!found || !old.is_free()) return;
+            Trace& now = after_[*found];
+            if (!now.is_free() || now.type != old.type || now.content != old.content) return;
+            pair(index, *found);
+            now.implied = implied;
+            if (old.type == FileType::dir) done.emplace(path, place);
+        };
+        if (const auto parent = done.find(std::string(parent_path(path))); parent != done.end())
+            try_at(join_path(parent->second, base_name(path)), true);
+        if (const auto own = renames.find(path); own != renames.end()) try_at(own->second, false);
+    }
+}
+
+void MoveTracer::order_verdicts() {
+    const std::vector<std::uint32_t> found = after_.in_order();
+    auto next = found.begin();
+    std::optional<Entry> head;  // of *next
+    verdicts_.reserve(found.size());
+    for (const std::uint32_t index : recorded_order_) {
+        if (!before_[index].is_free()) continue;
+        const Entry missing = before_.entry(index);
+        for (; next != found.end(); head.reset()) {
+            if (!head) head = after_.entry(*next);
+            if (compare_order(*head, missing) >= 0) break;
+            verdicts_.push_back({*next++, true});
+        }
+        verdicts_.push_back({index, false});
+    }
+    for (; next != found.end(); ++next) verdicts_.push_back({*next, true});
+}
+
+Verdict MoveTracer::verdict(std::size_t index) const {
+    const auto [subject, is_found] = verdicts_[index];
+    if (!is_found) return judge({before_.entry(subject), std::nullopt}, rule_);
+    const Trace& trace = after_[subject];
+    Pair pair{std::nullopt, after_.entry(subject)};
+    if (trace.partner != Trace::nobody) pair.before = before_.entry(trace.partner);
+    Verdict verdict = judge(std::move(pair), rule_);
+    verdict.implied =
+        trace.implied && (verdict.status == Status::unreadable || verdict.changes == Changes());
+    verdict.implied &= verdict.status != Status::corrupt;
+    verdict.unread = trace.trusted;
+    if (const auto lost = overwritten_.find(subject); lost != overwritten_.end())
+        verdict.overwritten = std::make_shared<const Entry>(before_.entry(lost->second));
+    return verdict;
+}
+
+}  // namespace fhash

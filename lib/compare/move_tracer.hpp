@@ -1,0 +1,72 @@
+// The second half of the join. A missing and an added entry may be one file that moved, or one path
+// that changed its type, so they wait here until both sides are known in full.
+//
+// They are paired by the first of these that fits. Each of 2, 3 and 4 is tried with the same file
+// name first.
+//
+//   1. the same path
+//   2. the same size and mtime, but content that no missing file had: it moved and was damaged
+//      (or, for a file that is marked corrupt, the same size)
+//   3. the same content, size and mtime; before that, the same place in a renamed folder
+//   4. the same content
+#pragma once
+
+#include <map>
+
+#include "compare/held_entries.hpp"
+#include "compare/judge.hpp"
+
+namespace fhash {
+
+class MoveTracer {
+public:
+    /// Content goes by `algorithm`, which both sides have.
+    MoveTracer(const Algorithm& algorithm, const Rule& rule, std::size_t memory = 8 * mib)
+        : rule_(rule), spool_(memory), before_(spool_, algorithm), after_(spool_, algorithm) {}
+
+    /// Keeps a verdict for the end. One with both sides changes only if a damaged file has landed
+    /// on its path.
+    void hold(const Verdict& verdict);
+    /// For a verdict that was given at once: what was recorded there may turn up elsewhere,
+    /// damaged.
+    void remember(const Verdict& verdict);
+
+    /// Gives each new file that is unread and has the size of one that may have moved, with a
+    /// number for set_found().
+    void for_each_possible_move(const std::function<void(std::uint32_t, Entry)>& take) const;
+    void set_found(std::uint32_t number, const Entry& entry) { after_.replace(number, entry); }
+
+    /// Call once, after all of the above.
+    void trace();
+
+    /// In the order of the paths, each held entry in exactly one.
+    std::size_t verdict_count() const { return verdicts_.size(); }
+    Verdict verdict(std::size_t index) const;
+    /// The recorded sides of all that was held or remembered, in order.
+    std::size_t recorded_count() const { return recorded_order_.size(); }
+    Entry recorded(std::size_t index) const { return before_.entry(recorded_order_[index]); }
+
+private:
+    struct Subject {
+        std::uint32_t index;
+        bool is_found;
+    };
+
+    bool may_be_origin(const Verdict& verdict);
+    void pair(std::uint32_t before, std::uint32_t after);
+    void trace_damage();
+    void pair_renamed_folders();
+    void order_verdicts();
+
+    Rule rule_;
+    EntrySpool spool_;
+    HeldEntries before_;
+    HeldEntries after_;
+    std::size_t touched_origins_ = 0;
+    /// For a path on which a damaged file has landed, what was recorded there.
+    std::map<std::uint32_t, std::uint32_t> overwritten_;
+    std::vector<std::uint32_t> recorded_order_;
+    std::vector<Subject> verdicts_;
+};
+
+}  // namespace fhash

@@ -1,0 +1,114 @@
+#include "entry/entry_spool.hpp"
+
+#include <cstring>
+
+#include "fs/output.hpp"
+
+namespace fhash {
+namespace {
+
+// The bytes never leave this process, so values are stored as they lie in memory.
+struct Packer {
+    template <class Plain>
+    void operator()(const Plain& value) {
+        static_assert(std::is_trivially_copyable_v<Plain>);
+        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+    void operator()(const std::string& text) {
+        (*this)(static_cast<std::uint32_t>(text.size()));
+        bytes += text;
+    }
+    void operator()(const Checksums& checksums) {
+        (*this)(static_cast<std::uint8_t>(checksums.size()));
+        for (std::size_t i = 0; i < checksums.size(); ++i) (*this)(checksums[i]);
+    }
+    void operator()(const Xattrs& xattrs) {
+        (*this)(static_cast<std::uint32_t>(xattrs.size()));
+        for (const auto& [name, value] : xattrs) {
+            (*this)(name);
+            (*this)(value);
+        }
+    }
+
+    std::string& bytes;
+};
+
+struct Unpacker {
+    template <class Plain>
+    void operator()(Plain& value) {
+        std::memcpy(static_cast<void*>(&value), bytes.data(), sizeof value);
+        bytes.remove_prefix(sizeof value);
+    }
+    void operator()(std::string& text) {
+        text = bytes.substr(sizeof(std::uint32_t), Unpacker(*this).take<std::uint32_t>());
+        bytes.remove_prefix(sizeof(std::uint32_t) + text.size());
+    }
+    void operator()(Checksums& checksums) {
+        for (auto count = take<std::uint8_t>(); count > 0; --count) checksums.add(take<Checksum>());
+    }
+    void operator()(Xattrs& xattrs) {
+        xattrs.resize(take<std::uint32_t>());
+        for (auto& [name, value] : xattrs) {
+            (*this)(name);
+            (*this)(value);
+        }
+    }
+
+    template <class Plain>
+    Plain take() {
+        Plain value;
+        (*this)(value);
+        return value;
+    }
+
+    std::string_view bytes;
+};
+
+template <class AnEntry, class Visit>
+void for_each_field(AnEntry& entry, Visit visit) {
+    // A new field of Entry that is not added here fails to compile.
+    auto& [path, type, corrupt, mode, uid, gid, size, mtime, checksums, target, error, xattrs,
+           unknown, access, links, ctime, location] = entry;
+    [&](auto&... fields) { (visit(fields), ...); }(
+        path, type, corrupt, mode, uid, gid, size, mtime, checksums, target, error, xattrs, unknown,
+        access, links, ctime, location.path, location.followed);
+}
+
+}  // namespace
+
+EntrySpool::Handle EntrySpool::add(const Entry& entry) {
+    if (rest_.size() >= memory_) spill();
+    const std::size_t start = rest_.size();
+    for_each_field(entry, Packer{rest_});
+    const std::uint64_t size = rest_.size() - start;
+    if (size >> 24 != 0) throw Failure(entry.path + ": its attributes are too long");
+    return {(spilled_ + start) & 0xff'ffff'ffff, size & 0xff'ffff};
+}
+
+void EntrySpool::spill() {
+    if (!file_) {
+        if (auto opened = open_scratch_file()) file_ = std::move(*opened);
+    }
+    if (!file_ || write_all(file_.get(), bytes_of(rest_))) {
+        memory_ = SIZE_MAX;
+        return;
+    }
+    spilled_ += rest_.size();
+    rest_.clear();
+}
+
+Entry EntrySpool::get(Handle handle) const {
+    Entry entry;
+    if (handle.offset >= spilled_) {
+        for_each_field(entry, Unpacker{std::string_view(rest_).substr(handle.offset - spilled_)});
+        return entry;
+    }
+    std::vector<std::uint8_t> bytes(handle.size);
+    const std::string subject = "a temporary file in " + scratch_folder();
+    if (read_full_at(file_.get(), bytes, handle.offset).or_fail(subject) != bytes.size())
+        throw Failure(subject, Error::system(EIO));
+    for_each_field(entry, Unpacker{text_of(bytes)});
+    return entry;
+}
+
+}  // namespace fhash

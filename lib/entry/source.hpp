@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "entry/entry.hpp"
+
+namespace fhash {
+
+/// How many entries make a batch worth its overhead.
+inline constexpr std::size_t batch_size = 128;
+
+using Entries = std::vector<Entry>;
+
+/// A tree, manifest, list or bag, as entries in the byte order of their order keys.
+class EntrySource {
+public:
+    virtual ~EntrySource() = default;
+
+    /// The next few. Empty only at the end.
+    virtual Entries next_batch() = 0;
+    /// Of a source that records mtimes, shows every entry, wherever next_batch() has got to.
+    virtual void scan_records(const std::function<void(const Entry&)>& /*visit*/) {}
+};
+
+}  // namespace fhash

@@ -1,0 +1,77 @@
+#include "hash/checksums.hpp"
+
+namespace fhash {
+
+AlgorithmList AlgorithmList::all() {
+    AlgorithmList list;
+    for (const Algorithm& algorithm : algorithms()) list.add(algorithm);
+    return list;
+}
+
+void AlgorithmList::add(const Algorithm& algorithm) {
+    if (!contains(algorithm))
+        rows_.at(size_++) = static_cast<std::uint8_t>(&algorithm - algorithms().data());
+}
+
+bool AlgorithmList::contains(const Algorithm& algorithm) const {
+    for (std::size_t i = 0; i < size_; ++i) {
+        if (&(*this)[i] == &algorithm) return true;
+    }
+    return false;
+}
+
+AlgorithmList AlgorithmList::shared_with(const AlgorithmList& other) const {
+    AlgorithmList shared;
+    for (std::size_t i = 0; i < size_; ++i) {
+        if (other.contains((*this)[i])) shared.add((*this)[i]);
+    }
+    return shared;
+}
+
+const Algorithm& AlgorithmList::best() const {
+    const Algorithm* best = &(*this)[0];
+    for (std::size_t i = 1; i < size_; ++i) {
+        const Algorithm* const other = &(*this)[i];
+        if (std::pair(other->broken, other) < std::pair(best->broken, best)) best = other;
+    }
+    return *best;
+}
+
+std::string AlgorithmList::names() const {
+    std::string text;
+    for (std::size_t i = 0; i < size_; ++i) text.append(i == 0 ? "" : ", ").append((*this)[i].name);
+    return text;
+}
+
+void Checksums::add(const Checksum& checksum) {
+    if (empty()) {
+        first_ = checksum;
+    } else {
+        rest_.push_back(checksum);
+    }
+}
+
+const Checksum* Checksums::find(const Algorithm& algorithm) const {
+    for (std::size_t i = 0; i < size(); ++i) {
+        if ((*this)[i].algorithm == &algorithm) return &(*this)[i];
+    }
+    return nullptr;
+}
+
+AlgorithmList Checksums::algorithms() const {
+    AlgorithmList list;
+    for (std::size_t i = 0; i < size(); ++i) list.add(*(*this)[i].algorithm);
+    return list;
+}
+
+bool Checksums::match(const Checksums& other) const {
+    bool compared = false;
+    for (std::size_t i = 0; i < size(); ++i) {
+        const Checksum* const theirs = other.find(*(*this)[i].algorithm);
+        if (theirs != nullptr && theirs->digest != (*this)[i].digest) return false;
+        compared |= theirs != nullptr;
+    }
+    return compared;
+}
+
+}  // namespace fhash

@@ -1,0 +1,74 @@
+// Several algorithms for one file, and their digests. Having only one costs no allocation.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "hash/algorithm.hpp"
+
+namespace fhash {
+
+/// Algorithms of the table, each at most once, in the order in which they were added.
+class AlgorithmList {
+public:
+    AlgorithmList() = default;
+    AlgorithmList(const Algorithm& only) { add(only); }
+
+    static AlgorithmList all();
+
+    void add(const Algorithm& algorithm);
+    bool contains(const Algorithm& algorithm) const;
+    bool empty() const { return size_ == 0; }
+    std::size_t size() const { return size_; }
+    const Algorithm& operator[](std::size_t index) const { return algorithms()[rows_[index]]; }
+
+    /// Those that `other` has too.
+    AlgorithmList shared_with(const AlgorithmList& other) const;
+    /// The first in the table that is not broken, else the first. The list must not be empty.
+    const Algorithm& best() const;
+    /// "md5, sha256".
+    std::string names() const;
+
+    auto operator<=>(const AlgorithmList&) const = default;  // NOLINT(modernize-use-nullptr)
+
+    static constexpr std::size_t capacity = 39;
+
+private:
+    std::uint8_t size_ = 0;
+    std::array<std::uint8_t, capacity> rows_{};
+};
+
+struct Checksum {
+    const Algorithm* algorithm = nullptr;
+    Digest digest;
+
+    bool operator==(const Checksum&) const = default;
+};
+
+/// One file's digests, each by another algorithm.
+class Checksums {
+public:
+    Checksums() = default;
+    Checksums(const Algorithm& algorithm, const Digest& digest) : first_{&algorithm, digest} {}
+
+    void add(const Checksum& checksum);
+    bool empty() const { return first_.algorithm == nullptr; }
+    std::size_t size() const { return empty() ? 0 : 1 + rest_.size(); }
+    const Checksum& operator[](std::size_t index) const {
+        return index == 0 ? first_ : rest_[index - 1];
+    }
+
+    /// Null if there is none.
+    const Checksum* find(const Algorithm& algorithm) const;
+    AlgorithmList algorithms() const;
+    /// The two share an algorithm, and agree in every one that they share.
+    bool match(const Checksums& other) const;
+
+    bool operator==(const Checksums&) const = default;
+
+private:
+    Checksum first_;
+    std::vector<Checksum> rest_;
+};
+
+}  // namespace fhash

@@ -1,0 +1,89 @@
+#include "lists/bag.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "fs/listing.hpp"
+
+namespace fhash {
+namespace {
+
+bool is_regular(const std::string& path) {
+    const auto status = status_at(AT_FDCWD, path.c_str(), false);
+    return status && status->type == FileType::file;
+}
+
+class BagReader : public Bag {
+public:
+    BagReader(std::string folder, const Trust& trust, Notify notify)
+        : folder_(std::move(folder)), notify_(std::move(notify)) {
+        const std::string declaration_path = join_path(folder_, bag_declaration_name);
+        if (!is_regular(declaration_path))
+            throw Failure(folder_ + ": is a folder, but not a BagIt bag: it has no bagit.txt");
+        Input input(declaration_path);
+        declaration_ = BagDeclaration::read(input);
+
+        const Fd opened = Fd::open(folder_, O_RDONLY | O_DIRECTORY).or_fail(folder_);
+        const Listing listing = Listing::read(opened.get(), false).or_fail(folder_);
+        for (std::size_t i = 0; i < listing.size(); ++i) {
+            if (const auto manifest = BagManifest::named(listing[i].text))
+                read_manifest(*manifest, trust);
+        }
+        if (std::none_of(manifests_.begin(), manifests_.end(),
+                         [](const BagManifest& manifest) { return manifest.lists_payload; }))
+            throw Failure(folder_ + ": the bag has no payload manifest that can be used");
+        for (const BagManifest& manifest : manifests_) report_omissions(manifest);
+    }
+
+private:
+    void read_manifest(const BagManifest& manifest, const Trust& trust) {
+        const std::string path = join_path(folder_, manifest.name);
+        if (manifest.algorithm == nullptr)
+            return notify_(Severity::error, path + ": unknown algorithm");
+        if (!is_regular(path)) return notify_(Severity::error, path + ": is not a regular file");
+        Input input = trust.open(path, notify_);
+        trust.check_generation(input, std::nullopt);
+        read_bag_manifest(input, manifest, declaration_, notify_,
+                          manifest.lists_payload ? payload : tag_files);
+        manifests_.push_back(manifest);
+    }
+
+    void report_omissions(const BagManifest& manifest) const {
+        const auto expect = [&](const std::string& path, const std::vector<Checksum>& checksums) {
+            for (const Checksum& checksum : checksums) {
+                if (checksum.algorithm == manifest.algorithm) return;
+            }
+            notify_(Severity::error, join_path(folder_, manifest.name) + ": does not list " + path +
+                                         ", so the bag is not valid");
+        };
+        if (manifest.lists_payload) {
+            for (const auto& [path, checksums] : payload) expect(path, checksums);
+        } else if (!declaration_.is_draft) {
+            for (const BagManifest& other : manifests_) {
+                if (!other.lists_payload) continue;
+                const auto found = tag_files.find(other.name);
+                expect(other.name,
+                       found == tag_files.end() ? std::vector<Checksum>() : found->second);
+            }
+        }
+    }
+
+    std::string folder_;
+    Notify notify_;
+    BagDeclaration declaration_;
+    std::vector<BagManifest> manifests_;
+};
+
+}  // namespace
+
+bool Bag::is_at(const std::string& folder) {
+    return is_regular(join_path(folder, bag_declaration_name));
+}
+
+Bag Bag::read(const std::string& folder, const Trust& trust, const Notify& notify) {
+    return static_cast<Bag&&>(BagReader(folder, trust, notify));
+}
+
+}  // namespace fhash

@@ -1,0 +1,159 @@
+#include "manifest/manifest_frame.hpp"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "base/path.hpp"
+#include "text/json_fields.hpp"
+
+namespace fhash {
+namespace {
+
+constexpr std::array required_keys{"format",     "version", "algorithm", "created",
+                                   "generation", "root",    "scope"};
+
+bool is_scope_key(std::string_view key) {
+    constexpr std::array keys{"paths",           "followed",      "exclude", "one_file_system",
+                              "follow",          "xattrs",        "shard",   "paths_base64",
+                              "followed_base64", "exclude_base64"};
+    return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+bool is_header_key(std::string_view key) {
+    return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
+           std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
+}
+
+/// Whether only the count follows the entries, as in every manifest that we wrote.
+bool ends_as_written(const Input& input) {
+    const std::string ending = input.ending(40);
+    const std::size_t digits = ending.rfind(':') + 1;
+    return ending.ends_with("}\n") &&
+           std::string_view(ending).substr(0, digits).ends_with("\n],\"count\":");
+}
+
+Scope scope_from(const JsonFields& json) {
+    Scope scope{.paths = json.names("paths"),
+                .followed = json.names("followed"),
+                .walk = {.excludes = json.names("exclude"),
+                         .one_file_system = json.flag("one_file_system"),
+                         .follow_links = json.flag("follow")},
+                .xattrs = json.flag("xattrs"),
+                .unknown = json.unknown_members(is_scope_key)};
+    if (json.has("shard")) {
+        const auto shard = Shard::parse(json.text("shard"));
+        if (!shard) json.fail("shard", "is not K/N");
+        scope.shard = *shard;
+    }
+    for (const std::string& path : scope.paths) {
+        if (path != "." && !is_plain_relative(path))
+            json.fail("paths", "holds '" + path + "', which is not inside the root");
+    }
+    std::sort(scope.paths.begin(), scope.paths.end());
+    std::sort(scope.followed.begin(), scope.followed.end());
+    return scope;
+}
+
+AlgorithmList algorithms_from(const JsonFields& json) {
+    std::vector<std::string> names{json.text("algorithm")};
+    if (json.number("version") > 1) {
+        for (const std::string& feature : json.names("requires")) {
+            if (feature != several_algorithms_feature)
+                json.fail("requires", "names '" + feature + "', which this fhash lacks");
+            for (std::string& name : json.names("algorithms")) names.push_back(std::move(name));
+        }
+        if (!json.has("requires")) json.fail("requires", "is missing, which version 2 must have");
+    }
+    AlgorithmList algorithms;
+    for (const std::string& name : names) {
+        const Algorithm* const algorithm = find_algorithm(name);
+        if (algorithm == nullptr)
+            json.fail("algorithm", "is '" + name + "', which this fhash lacks");
+        algorithms.add(*algorithm);
+    }
+    return algorithms;
+}
+
+Header header_from(const JsonFields& json) {
+    json.expect_format(manifest_format, newest_manifest_version);
+    Header header{.algorithms = algorithms_from(json),
+                  .created = json.time("created"),
+                  .generation = json.number("generation"),
+                  .root = json.name("root"),
+                  .scope = scope_from(json.object("scope")),
+                  .unknown = json.unknown_members(is_header_key)};
+    if (header.root.empty() || header.root.find('\0') != std::string::npos)
+        json.fail("root", "is not a path");
+    return header;
+}
+
+}  // namespace
+
+ManifestFrame::ManifestFrame(Input& input) : stream_(std::make_unique<JsonStream>(input)) {
+    input.allow_rereading();
+    read_header(input);
+    if (!header_follows_) return;
+    stream_ = std::make_unique<JsonStream>(input);
+    stream_->expect('{');
+    for (; stream_->key() != "entries"; stream_->expect(',')) stream_->value(limits::scope_length);
+    stream_->expect('[');
+}
+
+// Stops at the entries if the whole header has come by then; else reads the document to its end.
+void ManifestFrame::read_header(Input& input) {
+    JsonStream& stream = *stream_;
+    auto json = nlohmann::json::object();
+    const JsonFields fields(json, stream);
+    std::uint64_t other_bytes = 0;
+    stream.expect('{');
+    for (bool first = true; stream.next_item('}', first); first = false) {
+        const std::string key = stream.key();
+        if ((is_header_key(key) && json.contains(key)) || (key == "entries" && header_follows_))
+            fields.fail(key, "is repeated");
+        if (key != "entries") {
+            const std::string_view text =
+                stream.value(key == "scope" ? limits::scope_length : limits::line_length);
+            if (key != "scope" &&
+                (other_bytes += key.size() + text.size()) > 4 * limits::line_length)
+                stream.fail("the header is too long");
+            json[key] = JsonFields::parse(text, stream);
+            if (key == "count") declared_count_ = fields.number(key);
+            if (fields.has("format") && fields.has("version"))
+                fields.expect_format(manifest_format, newest_manifest_version);
+            continue;
+        }
+        stream.expect('[');
+        const auto present = [&](const char* required) { return json.contains(required); };
+        if (std::all_of(required_keys.begin(), required_keys.end(), present) &&
+            ends_as_written(input)) {
+            header_ = header_from(fields);
+            return;
+        }
+        header_follows_ = true;
+        for (bool first_entry = true; stream.next_item(']', first_entry); first_entry = false)
+            stream.value();
+    }
+    stream.expect_end();
+    header_ = header_from(fields);
+    if (!header_follows_) fields.fail("entries", "is missing");
+}
+
+void ManifestFrame::read_ending(std::uint64_t count) {
+    JsonStream& stream = *stream_;
+    while (!header_follows_ && stream.next_item('}', false)) {
+        const std::string key = stream.key();
+        const auto value = JsonFields::parse(stream.value(), stream);
+        if (key == "count" ? declared_count_.has_value() : is_header_key(key) || key == "entries")
+            stream.fail('"' + key + "\" is repeated or out of place");
+        if (key == "count" && value.is_number_unsigned())
+            declared_count_ = value.get<std::uint64_t>();
+    }
+    if (!header_follows_) stream.expect_end();
+    if (!declared_count_) stream.fail("\"count\" is missing or not a whole number");
+    if (*declared_count_ != count) {
+        stream.fail("\"count\" is " + std::to_string(*declared_count_) + ", but there are " +
+                    std::to_string(count) + " entries; the manifest is damaged");
+    }
+}
+
+}  // namespace fhash

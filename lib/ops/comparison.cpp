@@ -1,0 +1,152 @@
+#include "ops/comparison.hpp"
+
+#include "walk/tree_source.hpp"
+
+namespace fhash {
+namespace {
+
+bool is_touched(const Pair& pair) {
+    return pair.before && pair.after && pair.before->mtime &&
+           pair.before->mtime != pair.after->mtime;
+}
+
+}  // namespace
+
+struct Comparison::Item : Pair {
+    bool reads_before = false;
+    bool reads_after = false;
+    bool recalled = false;
+};
+
+struct Comparison::Findings {
+    std::vector<Verdict> verdicts;
+    OkCounts ok;
+
+    std::size_t memory() const { return verdicts.capacity() * 2 * sizeof(Verdict); }
+};
+
+Comparison::Comparison(Executor& executor, Options options, Tally& tally)
+    : executor_(executor),
+      options_(std::move(options)),
+      tally_(tally),
+      tracer_(options_.algorithms[0], options_.rule) {}
+
+void Comparison::request(Item& item, Workspace& workspace, ReadRequests& requests) const {
+    auto& [before, after] = static_cast<Pair&>(item);
+    const auto read = [&](Entry& entry) {
+        requests.push_back(request_for(entry, options_.algorithms, options_.rule.xattrs));
+        return true;
+    };
+    if (before && before->is_unread()) item.reads_before = read(*before);
+    if (!after || !after->is_unread()) return;
+
+    const bool needs_content = options_.reads_new_files || (before && before->is_file());
+    if (after->access == Access::walked && (options_.recall || !needs_content)) {
+        examine(*after, workspace.resolver, needs_content && options_.rule.xattrs);
+        if (options_.recall && after->is_unread())
+            after->checksums = options_.recall(before ? &*before : nullptr, *after);
+        item.recalled = !after->checksums.empty();
+    }
+    if (needs_content && after->is_unread()) item.reads_after = read(*after);
+}
+
+void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& findings) const {
+    auto& [before, after] = static_cast<Pair&>(item);
+    if (before && item.reads_before) take_result(*before, reads.front());
+    if (after && item.reads_after) take_result(*after, reads.back());
+    if (before && before->access == Access::gone) before.reset();
+    if (after && after->access == Access::gone) after.reset();
+    if (!before && !after) return;
+
+    Verdict verdict = judge(std::move(static_cast<Pair&>(item)), options_.rule);
+    verdict.unread = item.recalled;
+    if (options_.observe) options_.observe(verdict);
+    if (verdict.status != Status::ok || tally_.shows_ok() || options_.admit ||
+        is_touched(verdict) || (options_.holds && options_.holds(verdict))) {
+        findings.verdicts.push_back(std::move(verdict));
+    } else {
+        findings.ok.add(verdict);
+    }
+}
+
+bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
+    if (options_.holds && options_.holds(verdict)) return true;
+    if (!verdict.is_in_place()) return !tally_.fails_whatever_becomes_of(verdict);
+    if (verdict.status != Status::modified || !verdict.changes.content ||
+        tally_.fails_whatever_becomes_of(verdict))
+        return false;
+    // It may be no edit, but another file that has been damaged and moved here.
+    if (!stamps_) stamps_.emplace(before);
+    return stamps_->may_hold(verdict.subject());
+}
+
+void Comparison::take(Verdict verdict, EntrySource& before) {
+    unreadable_folders_.correct(verdict);
+    if (options_.admit && !options_.admit(verdict)) return;
+    if (must_wait(verdict, before)) return tracer_.hold(verdict);
+    tracer_.remember(verdict);
+    tally_.add(std::move(verdict));
+}
+
+bool Comparison::must_stop() const {
+    return tally_.should_stop() || (options_.must_stop && options_.must_stop());
+}
+
+bool Comparison::compare(EntrySource& before, EntrySource& after) {
+    Pipeline<Item, Findings> pipeline(executor_,
+                                      {.request = std::bind_front(&Comparison::request, this),
+                                       .conclude = std::bind_front(&Comparison::conclude, this),
+                                       .deliver = [&](Findings& findings) {
+                                           tally_.add(findings.ok);
+                                           for (Verdict& verdict : findings.verdicts) {
+                                               take(std::move(verdict), before);
+                                               if (must_stop()) return pipeline.stop();
+                                           }
+                                       }});
+    pipeline.on_tick = [&] {
+        if (must_stop()) pipeline.stop();
+    };
+    Join join(before, after);
+    while (auto segment = pipeline.stopped() ? std::nullopt : join.next()) {
+        pipeline.submit([segment = *segment] { return segment.take<Item>(); }, segment->size());
+    }
+    return pipeline.finish();
+}
+
+void Comparison::read_possible_moves() {
+    using Candidate = std::pair<std::uint32_t, Entry>;
+    Pipeline<Candidate, Delivered<Candidate>> pipeline(
+        executor_, {.request =
+                        [&](Candidate& file, Workspace&, ReadRequests& requests) {
+                            requests.push_back(request_for(file.second, options_.algorithms,
+                                                           options_.rule.xattrs));
+                        },
+                    .conclude =
+                        [](Candidate& file, std::span<Ticket> reads, Delivered<Candidate>& out) {
+                            take_result(file.second, reads.front());
+                            if (file.second.access != Access::gone) out.push_back(std::move(file));
+                        },
+                    .deliver =
+                        [&](Delivered<Candidate>& files) {
+                            for (const auto& [number, entry] : files)
+                                tracer_.set_found(number, entry);
+                        }});
+    tracer_.for_each_possible_move([&](std::uint32_t number, Entry entry) {
+        pipeline.add({number, std::move(entry)});
+    });
+    pipeline.finish();
+}
+
+const MoveTracer& Comparison::trace_moves() {
+    read_possible_moves();
+    tracer_.trace();
+    return tracer_;
+}
+
+void Comparison::finish() {
+    if (tally_.should_stop()) return;
+    const MoveTracer& traced = trace_moves();
+    for (std::size_t i = 0; i < traced.verdict_count(); ++i) tally_.add(traced.verdict(i));
+}
+
+}  // namespace fhash

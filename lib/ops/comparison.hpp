@@ -1,0 +1,67 @@
+// join ─ read what is needed ─ judge ─ trace moves: what verify, scrub, diff and update share.
+#pragma once
+
+#include "compare/join.hpp"
+#include "compare/move_tracer.hpp"
+#include "compare/stamp_filter.hpp"
+#include "compare/tally.hpp"
+#include "compare/unreadable_folders.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace fhash {
+
+class Comparison {
+public:
+    /// The functions are optional.
+    struct Options {
+        /// Those by which files on disk are read. Records have at least the first.
+        AlgorithmList algorithms;
+        Rule rule;
+        /// Otherwise a new file is read only if it could be a missing one.
+        bool reads_new_files = false;
+
+        /// On any thread, for a file that has been examined: its content, if that is known without
+        /// reading it. `recorded` may be null.
+        std::function<Checksums(const Entry* recorded, const Entry& found)> recall;
+        /// On any thread, for each path.
+        std::function<void(const Verdict&)> observe;
+        /// On any thread: whether the verdict is to wait for the end, though it cannot be a move.
+        std::function<bool(const Verdict&)> holds;
+        /// Sees each path in its order, before moves are traced. False drops the verdict.
+        std::function<bool(const Verdict&)> admit;
+        /// May stop the comparison. It is asked after each verdict, and often while files are read.
+        std::function<bool()> must_stop;
+    };
+
+    /// Verdicts that need not wait go to `tally` at once.
+    Comparison(Executor& executor, Options options, Tally& tally);
+
+    /// False if it was stopped. Further calls may compare other paths.
+    bool compare(EntrySource& before, EntrySource& after);
+    /// Call once, after the last compare(). Gives the verdicts that have waited.
+    const MoveTracer& trace_moves();
+    /// The same, but adds them to the tally.
+    void finish();
+
+    Options& options() { return options_; }
+
+private:
+    struct Item;
+    struct Findings;
+
+    void request(Item& item, Workspace& workspace, ReadRequests& requests) const;
+    void conclude(Item& item, std::span<Ticket> reads, Findings& findings) const;
+    void take(Verdict verdict, EntrySource& before);
+    bool must_wait(const Verdict& verdict, EntrySource& before);
+    bool must_stop() const;
+    void read_possible_moves();
+
+    Executor& executor_;
+    Options options_;
+    Tally& tally_;
+    MoveTracer tracer_;
+    UnreadableFolders unreadable_folders_;
+    std::optional<StampFilter> stamps_;
+};
+
+}  // namespace fhash

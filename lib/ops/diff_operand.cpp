@@ -1,0 +1,131 @@
+#include "ops/diff_operand.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "lists/bag.hpp"
+#include "lists/list_reader.hpp"
+#include "walk/tree_source.hpp"
+
+namespace fhash {
+
+DiffOperand::DiffOperand(Executor& executor, const std::string& path, const Algorithm* algorithm,
+                         const Trust& trust)
+    : executor_(executor), notify_(executor.context().notify()), path_(path), name_(path) {
+    if (const auto status = status_of(path);
+        path != "-" && status && status->type == FileType::dir) {
+        root_ = real_root(path);
+        if (!Bag::is_at(path)) return;
+        kind_ = Kind::bag;
+        for (auto& [file, checksums] : Bag::read(path, trust, notify_).payload)
+            files_.push_back({.path = file, .checksums = std::move(checksums)});
+        return;
+    }
+    Input& input = input_.emplace(trust.key ? trust.open(path, notify_) : Input(path));
+    name_ = input.name();
+    if (looks_like_manifest(input)) {
+        kind_ = Kind::manifest;
+        manifest_ = std::make_unique<ManifestReader>(input, &executor);
+        const Header& header = manifest_->header();
+        if (const std::string location = input.location();
+            !location.empty() || header.root.starts_with('/'))
+            root_ = recorded_root(header, location);
+        return;
+    }
+    kind_ = Kind::list;
+    ListReader reader(input, algorithm, notify_);
+    while (auto file = reader.next()) {
+        file->path = normal_listed_path(std::move(file->path));
+        files_.push_back(std::move(*file));
+    }
+    sort_and_unite(files_, name_);
+}
+
+std::optional<AlgorithmList> DiffOperand::algorithms() const {
+    if (kind_ == Kind::folder) return std::nullopt;
+    return manifest_ ? manifest_->header().algorithms : shared_algorithms(files_);
+}
+
+std::string DiffOperand::described() const {
+    const auto list = algorithms();
+    if (!list) return name_;
+    return name_ + " (" + (list->empty() ? "no one algorithm throughout" : list->names()) + ")";
+}
+
+Scope DiffOperand::scope(const DiffOperand& other) const {
+    if (manifest_) return manifest_->header().scope;
+    return kind_ == Kind::folder && other.manifest_ ? other.manifest_->header().scope
+                                                    : Scope{.paths = {"."}};
+}
+
+/// Whether it has a file or folder of this name.
+bool DiffOperand::holds(const std::string& path) {
+    if (kind_ == Kind::folder)
+        return static_cast<bool>(status_at(AT_FDCWD, join_path(root_, path).c_str(), false));
+    if (!manifest_ || !input_)
+        return std::any_of(files_.begin(), files_.end(),
+                           [&](const Listed& file) { return is_within(file.path, path); });
+    ManifestReader again(*input_, &executor_);
+    again.select({.paths = {{path}}});
+    return again.next().has_value();
+}
+
+bool DiffOperand::strip_prefix(const std::string& prefix, const std::string& what) {
+    if (files_.empty() || !files_.front().path.starts_with(prefix) ||
+        !files_.back().path.starts_with(prefix))
+        return false;
+    for (Listed& file : files_) file.path.erase(0, prefix.size());
+    notify_(Severity::note, name_ + ": its paths are compared without " + prefix + ", " + what);
+    return true;
+}
+
+void DiffOperand::align_paths_with(DiffOperand& other) {
+    const std::string data(bag_payload_folder);
+    if (kind_ == Kind::bag) {
+        // The other side is a record of the bag, or else of what was put into it.
+        is_payload_folder_ = other.kind_ == Kind::bag ||
+                             other.holds(std::string(bag_declaration_name)) ||
+                             (other.holds(data) && !holds(data + '/' + data));
+        if (!is_payload_folder_ && strip_prefix(data + '/', "the bag's payload folder"))
+            root_ = join_path(root_, data);
+    } else if (kind_ == Kind::list && !other.root_.empty()) {
+        // "sum dir" lists dir/a where "sum dir -o m.json" records a.
+        const auto here = real_path(".");
+        for (const std::string& top :
+             {other.root_, here ? relative_path(other.root_, *here) : other.root_}) {
+            if (strip_prefix(top.ends_with('/') ? top : top + '/',
+                             other.manifest_ ? "the manifest's root" : "the folder"))
+                break;
+        }
+    }
+    const auto cut = std::find_if(files_.begin(), files_.end(),
+                                  [](const Listed& file) { return file.may_be_cut; });
+    if (cut != files_.end()) cut_ = *cut;
+}
+
+bool DiffOperand::report_if_cut(const std::string& path) const {
+    if (!cut_ || cut_->path != path) return false;
+    notify_(Severity::error, cut_short(name_, *cut_));
+    return true;
+}
+
+EntrySource& DiffOperand::entries(const Selection& selection, const DiffOperand& other) {
+    if (manifest_) {
+        manifest_->select(selection);
+        return *manifest_;
+    }
+    if (kind_ == Kind::folder) {
+        Tree tree{.root = root_, .scope = scope(other), .selection = selection};
+        if (!tree.scope.shard.is_whole()) tree.selection.shards.push_back(tree.scope.shard);
+        if (other.input_)
+            tree.own_files.add(other.path_ == "-" ? other.input_->location() : other.path_);
+        source_ = std::make_unique<TreeSource>(executor_, std::move(tree), notify_);
+    } else {
+        source_ = std::make_unique<ListSource>(std::move(files_), selection);
+    }
+    return *source_;
+}
+
+}  // namespace fhash

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "lists/sorted_list.hpp"
+#include "manifest/manifest_reader.hpp"
+#include "sign/trust.hpp"
+
+namespace fhash {
+
+/// One side of a diff: a manifest, a list, a bag or a folder.
+class DiffOperand {
+public:
+    /// `algorithm` is for a list that does not say, and may be null.
+    DiffOperand(Executor& executor, const std::string& path, const Algorithm* algorithm,
+                const Trust& trust);
+
+    const std::string& name() const { return name_; }
+    /// With its algorithms.
+    std::string described() const;
+    /// Those by which it has a digest of every file; nothing for a folder, which can have any.
+    std::optional<AlgorithmList> algorithms() const;
+    /// The real folder that its paths are relative to; "" if that cannot be told.
+    const std::string& root() const { return root_; }
+    bool has_only_files() const { return kind_ == Kind::list || kind_ == Kind::bag; }
+    /// A folder is walked as the manifest on the other side was.
+    bool has_xattrs(const DiffOperand& other) const { return scope(other).xattrs; }
+
+    /// Respells the paths of a list or bag as the other side has them.
+    void align_paths_with(DiffOperand& other);
+    /// It is a bag whose paths still begin with data/, and so says nothing of any other.
+    bool is_payload_folder() const { return is_payload_folder_; }
+
+    bool may_be_cut() const { return cut_.has_value(); }
+    /// Whether `path`, which the other side lacks, is the stump of a list's last line.
+    bool report_if_cut(const std::string& path) const;
+
+    /// Call once.
+    EntrySource& entries(const Selection& selection, const DiffOperand& other);
+
+private:
+    enum class Kind { manifest, list, bag, folder };
+
+    Scope scope(const DiffOperand& other) const;
+    bool holds(const std::string& path);
+    bool strip_prefix(const std::string& prefix, const std::string& what);
+
+    Executor& executor_;
+    const Notify& notify_;
+    std::string path_;
+    std::string name_;
+    Kind kind_ = Kind::folder;
+    std::string root_;
+    std::optional<Input> input_;
+    std::unique_ptr<ManifestReader> manifest_;
+    ListedFiles files_;
+    std::optional<Listed> cut_;
+    bool is_payload_folder_ = false;
+    std::unique_ptr<EntrySource> source_;
+};
+
+}  // namespace fhash

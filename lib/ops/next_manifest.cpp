@@ -1,0 +1,65 @@
+#include "ops/next_manifest.hpp"
+
+#include "compare/join.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace fhash {
+namespace {
+
+/// The plan as a source: an entry to put in, or one that is Access::gone for a path to leave out.
+class Edits final : public EntrySource {
+public:
+    Edits(const MoveTracer& verdicts, const UpdatePlan& plan) : verdicts_(verdicts), plan_(plan) {}
+
+    Entries next_batch() override {
+        Entries batch;
+        while (batch.size() < batch_size) {
+            while (!put_ && next_verdict_ < verdicts_.verdict_count())
+                put_ = plan_.decide(verdicts_.verdict(next_verdict_++)).entry;
+            if (!dropped_ && next_recorded_ < verdicts_.recorded_count())
+                dropped_ = verdicts_.recorded(next_recorded_++);
+            if (!put_ && !dropped_) break;
+            const int order = put_ && dropped_ ? compare_order(*put_, *dropped_) : put_ ? -1 : 1;
+            if (put_ && order <= 0) {
+                batch.push_back(*std::exchange(put_, std::nullopt));
+                batch.back().access = Access::none;
+            } else if (dropped_) {
+                batch.push_back(
+                    {.path = dropped_->path, .type = dropped_->type, .access = Access::gone});
+            }
+            if (order >= 0) dropped_.reset();
+        }
+        return batch;
+    }
+
+private:
+    const MoveTracer& verdicts_;
+    const UpdatePlan& plan_;
+    std::size_t next_verdict_ = 0;
+    std::size_t next_recorded_ = 0;
+    std::optional<Entry> put_;
+    std::optional<Entry> dropped_;
+};
+
+}  // namespace
+
+void write_next_manifest(Executor& executor, EntrySource& old, const MoveTracer& verdicts,
+                         const UpdatePlan& plan, EntryWriter& writer) {
+    Pipeline<Pair, EntryText> pipeline(executor,
+                                       {.conclude =
+                                            [&](Pair& pair, std::span<Ticket>, EntryText& text) {
+                                                const Entry& entry = pair.subject();
+                                                if (entry.access == Access::gone) return;
+                                                if (const auto error = writer.format(entry, text))
+                                                    throw Failure(entry.path, *error);
+                                            },
+                                        .deliver = [&](EntryText& text) { writer.write(text); }});
+    Edits edits(verdicts, plan);
+    Join join(old, edits);
+    while (auto segment = join.next())
+        pipeline.submit([segment = *segment] { return segment.take<Pair>(); }, segment->size());
+    pipeline.finish();
+    writer.finish();
+}
+
+}  // namespace fhash

@@ -1,0 +1,222 @@
+#include "pipeline/file_feed.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+namespace fhash {
+namespace {
+
+Error not_regular(FileType type) {
+    return type == FileType::dir ? Error::system(EISDIR) : Error{0, "is not a regular file"};
+}
+
+Bytes zeros(std::uint64_t most) {
+    static std::array<std::uint8_t, 64 * kib> page_of_zeros;  // not const, to take no room on disk
+    return Bytes(page_of_zeros).first(std::min<std::uint64_t>(most, page_of_zeros.size()));
+}
+
+}  // namespace
+
+bool FileFeed::Lane::has_piece() {
+    if (offset < feed_.window_.range.end || feed_.at_end_) return true;
+    const auto lanes = feed_.lanes();
+    waiting = true;
+    const auto is_through = [&](const auto& lane) {
+        return lane->waiting && lane->offset == offset;
+    };
+    if (!std::all_of(lanes.begin(), lanes.end(), is_through)) return false;
+    waiting = false;
+    feed_.read_window();
+    return true;
+}
+
+Bytes FileFeed::Lane::next_piece() {
+    const Window& window = feed_.window_;
+    const Bytes piece = window.data != nullptr ? window.bytes() : zeros(window.range.end - offset);
+    offset += piece.size();
+    return piece;
+}
+
+void FileFeed::Lane::finished(const Digest& result) {
+    digest = result;
+    ++feed_.lanes_finished_;
+}
+
+bool FileFeed::fail(Error error) {
+    ticket_->result.error = std::move(error);
+    close();
+    return false;
+}
+
+bool FileFeed::open(Ticket& ticket, Resolver& resolver, bool speculate) {
+    ticket_ = &ticket;
+    const ReadRequest& request = ticket.request;
+    if (request.access == Access::listed) {
+        const auto status = resolver.status(request.location);
+        if (!status) return fail(status.error());
+        ticket.result.status = *status;
+        if (status->type != FileType::file) return fail(not_regular(status->type));
+    }
+    const Timestamp began = context_.options().now();
+    speculative_ = {};
+    auto file = resolver.open(request.location, 0, [&](int fd) {
+        if (speculate) speculative_ = reader_.speculative_read(fd);
+    });
+    if (!file) return fail(file.error());
+    file_ = std::move(*file);
+    ticket.result.status = file_.status;
+    if (file_.status.type != FileType::file) return fail(not_regular(file_.status.type));
+    if (speculative_.size() != size() || !ctime_predates(file_.status, began)) speculative_ = {};
+    stability_.emplace(file_.status, speculative_.empty() ? context_.options().now() : began);
+    return true;
+}
+
+bool FileFeed::prefetch(std::size_t map_size) {
+    reader_.start(file_, map_size, ticket_->holds_hdd_slot);
+    if (speculative_.empty()) return reader_.prefetch();
+    reader_.use_speculative_read(speculative_);
+    return true;
+}
+
+void FileFeed::start(Schedulers& schedulers) {
+    schedulers_ = &schedulers;
+    window_ = {};
+    at_end_ = false;
+    error_.reset();
+    lane_count_ = lanes_finished_ = 0;
+    trees_.clear();
+    const AlgorithmList& algorithms = ticket_->request.algorithms;
+    for (std::size_t i = 0; i < algorithms.size(); ++i) {
+        const Algorithm& algorithm = algorithms[i];
+        if (algorithm.is_tree()) {
+            trees_.push_back({&algorithm, algorithm.make_tree()});
+            continue;
+        }
+        if (lane_count_ == lanes_.size()) lanes_.push_back(std::make_unique<Lane>(*this));
+        Lane& lane = *lanes_[lane_count_++];
+        lane.algorithm = &algorithm;
+        lane.offset = 0;
+        lane.waiting = false;
+        lane.digest = {};
+    }
+    for (const auto& lane : lanes()) schedulers.of(*lane->algorithm).start(*lane);
+    proceed();
+    while (lane_count_ == 0 && !at_end_) read_window();
+}
+
+// A tree fills its lanes with one window, so it takes each at once.
+void FileFeed::read_window() {
+    const auto window = reader_.next();
+    if (!window) error_ = window.error();
+    window_ = window ? *window : Window{{window_.range.end, window_.range.end}};
+    at_end_ = window_.range.size() == 0;
+    for (const auto& [algorithm, tree] : trees_) {
+        Scheduler& scheduler = schedulers_->of(*algorithm);
+        if (window_.data != nullptr) {
+            tree->append(scheduler, tree->hash_stretch(scheduler, window_.bytes()));
+        } else if (!at_end_) {
+            tree->append_zeros(scheduler, window_.range.size());
+        }
+    }
+}
+
+void FileFeed::proceed_waiting_lanes() {
+    // A lane that proceeds may use up a short window and read the next, which frees the others.
+    for (bool moved = true; std::exchange(moved, false);) {
+        for (const auto& lane : lanes()) {
+            if (!lane->waiting || (lane->offset == window_.range.end && !at_end_)) continue;
+            lane->waiting = false;
+            moved = true;
+            schedulers_->of(*lane->algorithm).proceed(*lane);
+        }
+    }
+}
+
+void FileFeed::suspend() {
+    for (const auto& lane : lanes()) {
+        if (!lane->waiting && lane->digest.empty())
+            schedulers_->of(*lane->algorithm).suspend(*lane);
+    }
+}
+
+void FileFeed::resume(Schedulers& schedulers) {
+    schedulers_ = &schedulers;
+    for (const auto& lane : lanes()) {
+        if (!lane->waiting && lane->digest.empty()) schedulers.of(*lane->algorithm).resume(*lane);
+    }
+}
+
+std::uint64_t FileFeed::unhashed() const {
+    return pass_ended() ? 0 : size() - std::min(size(), lanes_.front()->absorbed());
+}
+
+Pass FileFeed::end_pass() {
+    Pass pass{.bytes = reader_.offset(), .intact = reader_.release(), .error = std::move(error_)};
+    const AlgorithmList& algorithms = ticket_->request.algorithms;
+    auto lane = lanes_.begin();
+    auto tree = trees_.begin();
+    for (std::size_t i = 0; i < algorithms.size(); ++i) {
+        const Algorithm& algorithm = algorithms[i];
+        pass.checksums.add(
+            {&algorithm, algorithm.is_tree()
+                             ? (tree++)->hash->finish(schedulers_->of(algorithm), pass.bytes)
+                             : (*lane++)->digest});
+    }
+    return pass;
+}
+
+bool FileFeed::conclude() { return conclude(end_pass()); }
+
+bool FileFeed::conclude(const Pass& pass) {
+    const auto failed = [&](const Error& error) { return !fail(error); };
+    if (pass.error) return failed(*pass.error);
+    auto xattrs = ticket_->request.wants_xattrs ? read_xattrs(file_.fd.get()) : Xattrs{};
+    if (!xattrs) return failed(xattrs.error());
+    const auto after = speculative_.empty() ? status_of(file_.fd.get()) : file_.status;
+    if (!after) return failed(after.error());
+
+    switch (stability_->after_pass(pass, *after, context_.options().now())) {
+        case StabilityCheck::Outcome::keeps_changing:
+            return failed({0, "kept changing while it was read"});
+        case StabilityCheck::Outcome::read_again:
+            std::this_thread::sleep_for(stability_->pause());
+            file_.status = *after;
+            speculative_ = {};
+            // Without mapping, so that a failing disk gives its error rather than a signal.
+            reader_.start(file_, 0, ticket_->holds_hdd_slot);
+            return false;
+        case StabilityCheck::Outcome::stable: break;
+    }
+    ticket_->result = {.status = *after, .checksums = pass.checksums, .xattrs = std::move(*xattrs)};
+    ticket_->result.status->size = pass.bytes;
+    close();
+    return true;
+}
+
+void FileFeed::read_stream(ReadContext& context, Ticket& ticket) {
+    ReadResult& result = ticket.result = {};
+    const bool is_standard_input = ticket.request.access == Access::standard_input;
+    const auto opened = is_standard_input ? Fd() : Fd::open(ticket.request.location.path, O_RDONLY);
+    const int fd = opened && !is_standard_input ? opened->get() : STDIN_FILENO;
+    const auto status = opened ? status_of(fd) : opened.error();
+    if (!status) {
+        result.error = status.error();
+        return;
+    }
+    Schedulers schedulers(context);
+    FileFeed feed(context);
+    feed.ticket_ = &ticket;
+    feed.reader_.start_stream(feed.file_, fd);
+    feed.start(schedulers);
+    while (schedulers.step()) feed.proceed();
+    Pass pass = feed.end_pass();
+    result = {.status = *status,
+              .checksums = pass.error ? Checksums() : pass.checksums,
+              .error = pass.error};
+    result.status->size = pass.bytes;
+}
+
+}  // namespace fhash

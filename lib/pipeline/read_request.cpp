@@ -1,0 +1,24 @@
+#include "pipeline/read_request.hpp"
+
+namespace fhash {
+
+ReadRequest request_for(Entry& entry, const AlgorithmList& algorithms, bool wants_xattrs) {
+    return {std::move(entry.location), entry.access, algorithms, wants_xattrs};
+}
+
+void take_result(Entry& entry, Ticket& read) {
+    ReadResult& result = read.result;
+    entry.location = std::move(read.request.location);
+    if (read.request.is_stream()) {
+        if (result.status && !result.error) entry.size = result.status->size;
+    } else if (result.status &&
+               (result.status->type == FileType::file || entry.access == Access::listed)) {
+        entry.set_status(*result.status);  // the type that a walk saw gave the entry its place
+    }
+    if (result.error) entry.error = result.error->message;
+    if (result.error && result.error->is_absence()) entry.access = Access::gone;
+    entry.checksums = std::move(result.checksums);
+    entry.xattrs = std::move(result.xattrs);
+}
+
+}  // namespace fhash

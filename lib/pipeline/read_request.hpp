@@ -1,0 +1,57 @@
+// A request goes in, and a result comes out.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "entry/entry.hpp"
+
+namespace fhash {
+
+struct ReadRequest {
+    Location location;
+    Access access = Access::walked;
+    /// At least one. The file is read once for all of them.
+    AlgorithmList algorithms;
+    bool wants_xattrs = false;
+
+    bool is_stream() const { return access == Access::stream || access == Access::standard_input; }
+};
+
+struct ReadResult {
+    /// As it was while the content was read, but with the number of bytes read as its size.
+    std::optional<FileStatus> status;
+    /// There are checksums or an error, never both.
+    Checksums checksums;
+    std::optional<Error> error;
+    Xattrs xattrs;
+};
+
+/// A request on its way through the workers.
+struct Ticket {
+    class Owner {
+    public:
+        /// The ticket has its result. Called once, on any thread.
+        virtual void on_result(Ticket& ticket) = 0;
+
+    protected:
+        ~Owner() = default;
+    };
+
+    ReadRequest request;
+    ReadResult result;
+    Owner* owner = nullptr;
+    /// The inode whose other hard links wait for this result.
+    std::optional<FileId> leads;
+    /// It counts as one of the few streams that a spinning disk is allowed.
+    bool holds_hdd_slot = false;
+    std::atomic<bool> done{false};
+};
+
+/// Takes the entry's location.
+ReadRequest request_for(Entry& entry, const AlgorithmList& algorithms, bool wants_xattrs);
+/// Completes the entry, which is Access::gone if the file has vanished, and gives it its location
+/// back.
+void take_result(Entry& entry, Ticket& read);
+
+}  // namespace fhash

@@ -1,0 +1,51 @@
+#include "pipeline/tree_file.hpp"
+
+namespace fhash {
+namespace {
+
+constexpr std::uint64_t segment_size = 2 * mib;
+
+}  // namespace
+
+bool TreeFile::suits(const FileFeed& feed) {
+    const AlgorithmList& algorithms = feed.ticket().request.algorithms;
+    // A file that is nearly all holes would spend its time handing out empty segments.
+    return algorithms.size() == 1 && algorithms[0].is_tree() && feed.size() > segment_size &&
+           feed.size() / 1024 <= feed.file().status.allocated;
+}
+
+TreeFile::TreeFile(std::unique_ptr<FileFeed> feed)
+    : feed_(std::move(feed)),
+      algorithm_(ticket().request.algorithms[0]),
+      segments_((feed_->size() + segment_size - 1) / segment_size),
+      tree_(algorithm_.make_tree()) {}
+
+bool TreeFile::hash_segment(std::uint64_t index, Workspace& workspace) {
+    const Range range{index * segment_size, std::min((index + 1) * segment_size, feed_->size())};
+    Scheduler& scheduler = workspace.schedulers.of(algorithm_);
+    workspace.reader.start(feed_->file(), FileReader::any_size);
+    const auto window = workspace.reader.window(range);
+    Segment segment{.zeros = range.size()};
+    if (window && window->data != nullptr)
+        segment = {tree_->hash_stretch(scheduler, window->bytes())};
+    const bool intact = workspace.reader.release() && window;
+
+    const std::scoped_lock lock(mutex_);
+    if (!window && window.error().code != 0) pass_.error = window.error();
+    pass_.intact &= intact;
+    pass_.bytes += range.size();
+    early_.emplace(index, std::move(segment));
+    while (auto next = early_.extract(segments_in_tree_)) {
+        if (next.mapped().zeros > 0) tree_->append_zeros(scheduler, next.mapped().zeros);
+        tree_->append(scheduler, next.mapped().nodes);
+        ++segments_in_tree_;
+    }
+    if (segments_in_tree_ < segments_) return false;
+
+    pass_.checksums = {algorithm_, tree_->finish(scheduler, pass_.bytes)};
+    for (bool answered = feed_->conclude(pass_); !answered; answered = feed_->conclude())
+        feed_->start(workspace.schedulers);
+    return true;
+}
+
+}  // namespace fhash
