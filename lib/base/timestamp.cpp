@@ -24,8 +24,7 @@ struct Field {
     std::size_t digits;
 };
 
-// Every manifest entry has a timestamp, so these fields are read and written in place: fmt and
-// from_chars take several times as long.
+// Every manifest entry has a timestamp, so these fields are read and written in place.
 constexpr std::string_view seconds_layout = "0000-00-00T00:00:00Z";
 constexpr std::string_view nanoseconds_layout = "0000-00-00T00:00:00.000000000Z";
 constexpr Field year_field{0, 4};
