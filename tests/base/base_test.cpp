@@ -26,11 +26,25 @@ TEST_CASE("durations") {
     CHECK(format_size(1048575) == "1.0 MiB");
 }
 
+TEST_CASE("sizes and durations are rounded and padded") {
+    const std::pair<std::uint64_t, std::string> sizes[] = {{0, "0 B"},
+                                                           {1023, "1023 B"},
+                                                           {1280, "1.2 KiB"},
+                                                           {1792, "1.8 KiB"},
+                                                           {UINT64_MAX, "16.0 EiB"}};
+    for (const auto& [size, text] : sizes) CHECK(format_size(size) == text);
+    const std::pair<double, std::string> durations[] = {
+        {0, "0.00 s"}, {0.125, "0.12 s"}, {59.9, "59 s"}, {185, "3m 05s"}, {360'060, "100h 01m"}};
+    for (const auto& [seconds, text] : durations) CHECK(format_duration(Seconds(seconds)) == text);
+}
+
 TEST_CASE("any time that a file can have survives as text") {
     CHECK(Timestamp{951'782'400, 5}.to_nanoseconds() == "2000-02-29T00:00:00.000000005Z");
     CHECK((Timestamp::parse("1970-01-01T01:30:00+01:30") == Timestamp{}));
     CHECK(Timestamp{-1, 0}.to_seconds() == "1969-12-31T23:59:59Z");
     CHECK(Timestamp{253'402'300'800, 0}.to_seconds() == "10000-01-01T00:00:00Z");
+    CHECK(Timestamp{-62'167'219'200, 0}.to_seconds() == "0000-01-01T00:00:00Z");
+    CHECK(Timestamp{-62'167'219'201, 7}.to_nanoseconds() == "-0001-12-31T23:59:59.000000007Z");
     for (std::int64_t seconds = INT64_MAX; seconds != 0; seconds = seconds / 3) {
         for (const Timestamp time : {Timestamp{seconds, 999'999'999}, Timestamp{-seconds - 1, 0}}) {
             INFO(time.to_nanoseconds());
@@ -41,7 +55,8 @@ TEST_CASE("any time that a file can have survives as text") {
           500'000'000);
     for (const char* text :
          {"", "2026-02-29T00:00:00Z", "2026-01-01T24:00:00Z", "2026-01-01 00:00:00Z",
-          "2026-01-01T00:00:00", "2026-01-01T00:00:00.Z", "999999999999-01-01T00:00:00Z"}) {
+          "2026-01-01T00:00:00", "2026-01-01T00:00:00.Z", "999999999999-01-01T00:00:00Z",
+          "2026-01-01T00:00:0xZ", "2026-01-01T00:00:00.1234567890Z", "2026-01-01T00:00:00.1-Z"}) {
         INFO(text);
         CHECK(!Timestamp::parse(text));
     }
