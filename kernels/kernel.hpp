@@ -48,7 +48,8 @@ struct Kernel {
     std::size_t lanes;
     Features needs;
     Compress* compress;
-    /// Rough cycles for one block in all lanes. Ranks the kernels until a job repays timing them.
+    /// Estimated cycles for one block in all lanes. Ranks the kernels for jobs too small to be
+    /// worth timing them.
     unsigned typical_cycles;
 
     bool supported() const { return (cpu_features() & needs) == needs; }

@@ -31,7 +31,7 @@ struct Row {
     Kernel kernel;
 };
 
-// A portable kernel needs a row only where it has rivals, to say what it costs beside them.
+// A portable kernel needs a row only if its algorithm has other kernels to rank it against.
 constexpr Row rows[] = {
     {sha256_portable, {"portable", 1, 0, sha256_portable, 800}},
     {sha512_portable, {"portable", 1, 0, sha512_portable, 1020}},

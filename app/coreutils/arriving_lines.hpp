@@ -8,9 +8,9 @@
 
 namespace fhash::coreutils {
 
-/// Hands over each line of `fd`, byte for byte but without its LF, as soon as it has arrived.
-/// A LineReader would decode the text and wait for a whole block, which a writer that wants an
-/// answer to each line never sends. A line that is too long gives an Error with code 0.
+/// Passes on each line of `fd`, byte for byte but without its LF, as soon as it has arrived.
+/// A LineReader would decode the text and wait for a whole block, and so deadlock with a writer
+/// that waits for the result of each line. A line that is too long gives an Error with code 0.
 std::optional<Error> for_each_line(int fd, const std::function<void(std::string_view)>& take,
                                    const std::function<void()>& before_waiting);
 

@@ -1,11 +1,11 @@
-// GNU's own reading of a list, which forgives far less than `fhash verify` does.
+// Checksum lines as GNU writes and parses them, which is far stricter than `fhash verify`.
 #pragma once
 
 #include "app/coreutils/invocation.hpp"
 
 namespace fhash::coreutils {
 
-/// With its terminator.
+/// The line includes its terminator.
 std::string checksum_line(const Invocation& invocation, const std::string& name,
                           const Digest& digest);
 
@@ -14,7 +14,7 @@ struct ListedFile {
     Digest digest;
 };
 
-/// One serves a whole run, since the first untagged line sets the style for every list.
+/// Use one parser for the whole run, since the first untagged line sets the style for every list.
 class ChecksumLineParser {
 public:
     explicit ChecksumLineParser(const Algorithm& algorithm) : algorithm_(algorithm) {}

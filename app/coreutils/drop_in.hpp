@@ -10,7 +10,7 @@ namespace fhash::coreutils {
 /// The algorithm of a program such as "/usr/libexec/fhash/md5sum"; null if we do not imitate it.
 const Algorithm* algorithm_of_program(std::string_view path);
 
-/// The whole life of that program. Returns its exit code.
+/// That program's main(). Returns its exit code.
 int run(const Algorithm& algorithm, int argc, char** argv);
 
 }  // namespace fhash::coreutils

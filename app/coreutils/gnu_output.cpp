@@ -50,11 +50,11 @@ void GnuOutput::note_input_error(const Error& error) {
 int GnuOutput::finish() {
     if (closed_input_) fail("standard input: " + closed_input_->message);
     flush();
-    // Some file systems tell of a failed write only on closing.
+    // Some file systems report a failed write only on close.
     if (close(STDOUT_FILENO) != 0) {
         fail("write error: " + Error::last().message);
     } else if (write_error_) {
-        // GNU knows the cause only of a failure that lasts until it closes its output.
+        // GNU prints the cause only if the failure recurs when it closes standard output.
         const bool with_cause = nul_terminated_ || write_error_->code == EBADF;
         fail(with_cause ? "write error: " + write_error_->message : "write error");
     }

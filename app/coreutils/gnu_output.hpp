@@ -9,8 +9,8 @@ namespace fhash::coreutils {
 
 /// Results on standard output, messages on standard error, and the exit code.
 ///
-/// Lines are gathered into writes that a pipe keeps whole, so that processes which share one, as
-/// under xargs -P, never break each other's lines. A message never overtakes a result.
+/// Lines are batched into atomic writes of up to PIPE_BUF bytes, so that processes that share a
+/// pipe, as under xargs -P, never split each other's lines. Results are flushed before a message.
 class GnuOutput {
 public:
     GnuOutput(std::string program, bool nul_terminated);
@@ -25,7 +25,7 @@ public:
     void fail(const std::string& message);
     void fail_on(std::string_view name, const std::string& message);
     void fail_silently() { failed_ = true; }
-    /// Standard input could not be read. If it was not even open, that is said again at the end.
+    /// Standard input could not be read. If it was closed, finish() reports that again.
     void note_input_error(const Error& error);
 
     /// Returns the exit code.

@@ -50,10 +50,10 @@ public:
     /// For results that do not go through print(): call before each write to the terminal.
     void hide_progress() { show_progress(""); }
     bool wants_progress() const;
-    /// Draws over the last line of progress. Empty text takes it away.
+    /// Redraws the progress line. Empty text erases it.
     void show_progress(const std::string& text);
 
-    /// Flushes the results, and gives the least exit code that the messages call for.
+    /// Flushes the results, and returns Exit::trouble if any error was reported.
     Exit finish();
 
 private:

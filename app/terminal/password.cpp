@@ -11,9 +11,9 @@ namespace fhash::app {
 namespace {
 
 /// Turns a terminal's echo off, and on again even after Ctrl-C.
-class HiddenTyping {
+class EchoGuard {
 public:
-    explicit HiddenTyping(const std::string& prompt)
+    explicit EchoGuard(const std::string& prompt)
         : is_terminal_(tcgetattr(STDIN_FILENO, &saved_) == 0) {
         if (!is_terminal_) return;
         termios hidden = saved_;
@@ -21,8 +21,8 @@ public:
         tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
         (void)write_all(STDERR_FILENO, bytes_of(prompt));
     }
-    HiddenTyping(const HiddenTyping&) = delete;
-    ~HiddenTyping() {
+    EchoGuard(const EchoGuard&) = delete;
+    ~EchoGuard() {
         if (is_terminal_) tcsetattr(STDIN_FILENO, TCSANOW, &saved_);
     }
 
@@ -36,9 +36,9 @@ private:
 
 std::string ask_password(const std::string& prompt) {
     constexpr std::size_t longest = 1023;  // as in minisign
-    const HiddenTyping hidden(prompt);
+    const EchoGuard hidden(prompt);
     std::string password;
-    // A byte at a time, to leave the next line for the next question.
+    // A byte at a time, so that the next line stays unread for the next prompt.
     for (std::uint8_t byte = 0; !DeferInterrupts::pending();) {
         pollfd input{STDIN_FILENO, POLLIN, 0};
         if (poll(&input, 1, 100) == 0 || DeferInterrupts::pending()) continue;

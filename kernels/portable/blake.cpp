@@ -5,7 +5,7 @@
 namespace fhash::kernels {
 namespace {
 
-// Pi, after the point.
+// The fractional part of pi.
 constexpr std::array<std::uint64_t, 16> pi{
     0x243f6a8885a308d3, 0x13198a2e03707344, 0xa4093822299f31d0, 0x082efa98ec4e6c89,
     0x452821e638d01377, 0xbe5466cf34e90c6c, 0xc0ac29b7c97c50dd, 0x3f84d5b5b5470917,
@@ -47,7 +47,7 @@ template <class Blake, std::size_t Round, std::size_t I, class Word>
     Word &a = v[I % 4], &b = v[4 + (I + slope) % 4];
     Word &c = v[8 + (I + 2 * slope) % 4], &d = v[12 + (I + 3 * slope) % 4];
     const auto half = [&](Word input, int first_rotation, int second_rotation) {
-        a = settled(a + input) + b;
+        a = value_barrier(a + input) + b;
         d = std::rotr(d ^ a, first_rotation);
         c += d;
         b = std::rotr(b ^ c, second_rotation);

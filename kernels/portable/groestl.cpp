@@ -9,7 +9,7 @@ namespace {
 using Column = std::uint64_t;
 constexpr auto little = std::endian::little;
 
-/// In the field of AES.
+/// In AES's field, GF(2^8).
 constexpr std::uint8_t multiply(unsigned a, unsigned b) {
     unsigned product = 0;
     for (; b != 0; b >>= 1, a = (a << 1) ^ (a >= 0x80 ? 0x11b : 0)) product ^= (b & 1) * a;
@@ -79,7 +79,7 @@ template <class Groestl, class Permutation>
                 (j + Groestl::shifts[Permutation::shift_ranks[row]]) % Groestl::columns;
             column ^= contributions[row][bytes[8 * from + row]];
         });
-        out[j] = settled(column);
+        out[j] = value_barrier(column);
     });
 }
 
@@ -87,7 +87,8 @@ template <class Groestl, class Permutation>
 void round(Matrix<Groestl>& matrix, std::size_t number) {
     std::array<std::uint8_t, sizeof matrix> bytes;
     unroll<Groestl::columns>([&](auto j) {
-        store_word<little>(&bytes[8 * j], settled(matrix[j] ^ Permutation::constant(j, number)));
+        store_word<little>(&bytes[8 * j],
+                           value_barrier(matrix[j] ^ Permutation::constant(j, number)));
     });
     substitute_shift_mix<Groestl, Permutation>(bytes.data(), matrix);
 }

@@ -23,7 +23,7 @@ struct Source {
     int rotation;
 };
 
-/// Rho and pi: where each word comes from, and how far it turns on the way.
+/// Rho and pi: where each word comes from, and how far it is rotated.
 constexpr auto sources = [] {
     std::array<Source, 25> table{};
     std::size_t x = 1;
@@ -79,7 +79,7 @@ Word chi(const std::array<Word, 5>& row) {
         [&](auto x) { parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20]; });
     std::array<Word, 5> theta;
     unroll<5>([&](auto x) {
-        theta[x] = settled(parity[(x + 4) % 5] ^ std::rotl(parity[(x + 1) % 5], 1));
+        theta[x] = value_barrier(parity[(x + 4) % 5] ^ std::rotl(parity[(x + 1) % 5], 1));
     });
     unroll<5>([&](auto y) {
         std::array<Word, 5> row;
@@ -87,7 +87,7 @@ Word chi(const std::array<Word, 5>& row) {
             const Source source = sources[5 * y + x];
             row[x] = std::rotl(in[source.word] ^ theta[source.word % 5], source.rotation);
         });
-        unroll<5>([&](auto x) { out[5 * y + x] = settled(chi<decltype(y)::value, x>(row)); });
+        unroll<5>([&](auto x) { out[5 * y + x] = value_barrier(chi<decltype(y)::value, x>(row)); });
     });
     out[0] ^= constant;
 }
@@ -99,7 +99,8 @@ void absorb(const Lane& lane, std::size_t blocks) {
     toggle_inversion(state);
     for (const std::uint8_t* block = lane.data; blocks > 0; --blocks, block += block_size) {
         unroll<block_size / 8>([&](auto i) {
-            state[i] = settled(state[i] ^ load_word<std::endian::little, Word>(block + 8 * i));
+            state[i] =
+                value_barrier(state[i] ^ load_word<std::endian::little, Word>(block + 8 * i));
         });
         for (std::size_t r = 0; r < round_constants.size(); r += 2) {
             KeccakState between;

@@ -33,7 +33,7 @@ constexpr std::tuple functions{add_x_selects, add_majority, add_parity};
             a = std::get<t / 16>(functions)(a + m + round.constant, b, c, d);
             a = std::rotl(a, round.rotations[t % 4]);
         });
-        unroll<4>([&](auto i) { chain[i] = settled(chain[i] + v[i]); });
+        unroll<4>([&](auto i) { chain[i] = value_barrier(chain[i] + v[i]); });
     }
     lanes->state->store(chain);
 }

@@ -7,7 +7,7 @@ namespace {
 
 using Word = std::uint32_t;
 
-// |sin(1)| to |sin(64)|, after the point.
+// The fractional parts of |sin(1)| to |sin(64)|.
 constexpr std::array<Word, 64> sines{
     0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613, 0xfd469501,
     0x698098d8, 0x8b44f7af, 0xffff5bb1, 0x895cd7be, 0x6b901122, 0xfd987193, 0xa679438e, 0x49b40821,
@@ -45,7 +45,7 @@ constexpr std::tuple functions{add_x_selects, add_z_selects, add_parity, add_y_f
             a = std::get<t / 16>(functions)(a + m + sines[t], b, c, d);
             a = b + std::rotl(a, round.rotations[t % 4]);
         });
-        unroll<4>([&](auto i) { chain[i] = settled(chain[i] + v[i]); });
+        unroll<4>([&](auto i) { chain[i] = value_barrier(chain[i] + v[i]); });
     }
     lanes->state->store(chain);
 }

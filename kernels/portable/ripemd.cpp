@@ -87,13 +87,13 @@ template <class Ripemd>
         const auto old = chain;
         auto left = chain;
         auto right = chain;
-        // The lines are independent, so each fills the time in which the other waits.
+        // The two lines are independent, so interleaving them hides each one's latency.
         unroll<16 * Ripemd::rounds>([&](auto t) {
             advance<Ripemd, Line::left, t>(left, block);
             advance<Ripemd, Line::right, t>(right, block);
         });
         unroll<n>([&](auto i) {
-            chain[i] = settled(old[(i + 1) % n] + left[(i + 2) % n] + right[(i + 3) % n]);
+            chain[i] = value_barrier(old[(i + 1) % n] + left[(i + 2) % n] + right[(i + 3) % n]);
         });
     }
     lane.state->store(chain);

@@ -26,10 +26,10 @@ constexpr std::tuple functions{add_x_selects, add_parity, add_majority, add_pari
             }
             auto [a, b, c, d, e] = variables<t>(v);
             e = std::get<t / 20>(functions)(e + w[t % 16] + constants[t / 20], b, c, d);
-            e = settled(e) + std::rotl(a, 5);
+            e = value_barrier(e) + std::rotl(a, 5);
             b = std::rotl(b, 30);
         });
-        unroll<5>([&](auto i) { chain[i] = settled(chain[i] + v[i]); });
+        unroll<5>([&](auto i) { chain[i] = value_barrier(chain[i] + v[i]); });
     }
     lanes->state->store(chain);
 }

@@ -5,7 +5,7 @@
 namespace fhash::kernels {
 namespace {
 
-// The cube roots of the first 80 primes, after the point. SHA-256 takes their upper halves.
+// The fractional parts of the cube roots of the first 80 primes. SHA-256 takes their upper halves.
 constexpr std::array<std::uint64_t, 80> cube_roots{
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
     0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,

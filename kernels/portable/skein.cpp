@@ -9,7 +9,7 @@ using Word = std::uint64_t;
 using Block = std::array<Word, 8>;
 constexpr std::size_t block_size = sizeof(Block);
 
-// The tweak's second word: what a block is part of, and where in that it stands.
+// The tweak's second word: the block's type, and the first and final flags.
 constexpr Word configuration = Word{4} << 56, message = Word{48} << 56, output = Word{63} << 56;
 constexpr Word first = Word{1} << 62, last = Word{1} << 63;
 
@@ -17,7 +17,7 @@ constexpr int rotations[8][4] = {{46, 36, 19, 37}, {33, 27, 14, 42}, {17, 49, 36
                                  {44, 9, 54, 56},  {39, 30, 34, 24}, {13, 50, 10, 17},
                                  {25, 29, 39, 43}, {8, 35, 56, 22}};
 
-/// Where word `i` of a round lies. The words stay put; after four rounds the names are back too.
+/// The index of word `i` in a round. Indices are permuted instead of words, with a period of 4.
 constexpr std::size_t place(std::size_t i, std::size_t round) {
     constexpr std::size_t permutation[] = {2, 1, 4, 7, 6, 5, 0, 3};
     for (std::size_t r = 0; r < round % 4; ++r) i = permutation[i];

@@ -61,10 +61,10 @@ void store_words(std::uint8_t* bytes, const std::array<Word, Count>& words) {
     for (std::size_t i = 0; i < Count; ++i) store_word<Order>(bytes + i * sizeof(Word), words[i]);
 }
 
-/// Returns `word`, but hides where it came from. A sum that is ready early then stays early:
-/// compilers otherwise regroup additions, and put them on a round's critical path.
+/// An optimisation barrier that returns `word`. Without it, compilers reassociate additions, and
+/// move a sum that could be computed early onto a round's critical path.
 template <std::unsigned_integral Word>
-[[gnu::always_inline]] inline Word settled(Word word) {
+[[gnu::always_inline]] inline Word value_barrier(Word word) {
     asm("" : "+r"(word));
     return word;
 }
@@ -75,8 +75,8 @@ template <std::size_t Step, class Words, std::size_t... Name>
     return std::tie(values[(Name + count - Step % count) % count]...);
 }
 
-/// References to the working variables a, b, c... of a step. The names move round the array, so
-/// that the values need not.
+/// References to the working variables a, b, c... of a step. The indices rotate with each step,
+/// so no value has to be moved.
 template <std::size_t Step, class Word, std::size_t Count>
 [[gnu::always_inline]] constexpr auto variables(std::array<Word, Count>& values) {
     return variables<Step>(values, std::make_index_sequence<Count>{});

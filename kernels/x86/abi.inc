@@ -1,4 +1,4 @@
-; How a kernel meets C++: the contract of kernel.hpp under the System V ABI, in ELF.
+; The calling convention: the contract of kernel.hpp under the System V ABI, in ELF.
 
 default rel
 
@@ -56,7 +56,7 @@ endstruc
 ; Returns, and moves to the read-only section, where the kernel's constants may follow.
 %macro END_KERNEL 0
     %if VECTOR > 16                     ; bytes in a register, as set by USE in vector.inc
-        vzeroupper                      ; or the caller's SSE code pays for our upper halves
+        vzeroupper                      ; avoids the AVX-to-SSE transition penalty in the caller
     %endif
     %assign %%i 0
     %rep SAVED_COUNT

@@ -1,4 +1,4 @@
-; What the multi-lane kernels share: turning lanes into words and back.
+; What the multi-lane kernels share: transposing between lanes and words.
 ;
 ; In memory each lane's words lie together. The rounds want the opposite, one register for each
 ; word, holding it for all lanes. The unit of work is a tile: 16 bytes of every lane. The loads
@@ -20,7 +20,7 @@
 %define words r8                        ; where message word 0 is on the stack
 
 ; The hardware prefetchers lose track of so many streams, and stop at each page. We prefetch only
-; as far as L2: lanes often move in step through their pages, and would fight over one set of L1.
+; as far as L2: lanes often move in step through their pages, and would conflict in one set of L1.
 %assign PREFETCH_DISTANCE 4 * CACHE_LINE
 
 ; A kernel with more lanes than a register has works on several groups. This is the current one.
@@ -154,7 +154,7 @@
 
 %define stacked_word(i) [words + (group * 16 + (i)) * VECTOR]
 
-; AT_WORD t: from here on, ago(n) is the home of message word t - n, for n from 0 to 16.
+; AT_WORD t: from here on, ago(n) is the location of message word t - n, for n from 0 to 16.
 %define ago(n) word_ago_ %+ n
 %macro AT_WORD 1
     %assign %%n 0
@@ -210,7 +210,7 @@
     vinserti64x4 %2, %2, [pointer + position + %5 + 32], 1
 %endmacro
 
-; FETCH_WORD t, big or little: makes sure that the block's word t is in its home. Call it for each
+; FETCH_WORD t, big or little: makes sure that the block's word t is in place. Call it for each
 ; t in turn, just before the round, so that the shuffles spread out among the arithmetic.
 %macro FETCH_WORD 2
     %assign %%offset %1 * WORD_BYTES

@@ -3,8 +3,8 @@
 %assign BLOCK_BYTES 64
 %assign STAGE_ROUNDS 20
 
-; Ends a round. The names move along the registers, so that the values need not. After five
-; rounds every name is back where it began.
+; Ends a round. It rotates the register names instead of moving the values, with a period of
+; five rounds.
 %macro SHIFT_NAMES 0
     NAME_VARIABLES e, a, b, c, d
 %endmacro

@@ -4,14 +4,14 @@
 ; 16 rounds ahead and four words at a step, and leave W + K on the stack.
 ;
 ; The specification's recurrence reaches back only three words, so the fourth word of a step needs
-; the first and has to be mended afterwards. Applied to itself it gives one that reaches back six,
+; the first and has to be fixed up afterwards. Applied to itself it gives one that reaches back six,
 ; and holds from word 32 on:
 ;
 ;     W[t] = rol1(W[t-3] ^ W[t-8]  ^ W[t-14] ^ W[t-16])
 ;     W[t] = rol2(W[t-6] ^ W[t-16] ^ W[t-28] ^ W[t-32])
 ;
 ; A round copies a and rotates the original by 5. In the next round that word is b: the function
-; consumes the copy, and the original turns 25 bits further to become c. One copy serves both.
+; consumes the copy, and the original rotates 25 bits further to become c. One copy serves both.
 ;
 ;     five general registers   a, rol5(b), c, d, e     m2, m3    temporaries
 ;     two more                 copies of a and b       m8..m15   the last 32 message words

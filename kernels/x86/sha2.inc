@@ -19,8 +19,8 @@
     %endif
 %endmacro
 
-; Ends a round. The names move along the registers, so that the values need not. After eight
-; rounds every name is back where it began.
+; Ends a round. It rotates the register names instead of moving the values, with a period of
+; eight rounds.
 %macro SHIFT_NAMES 0
     NAME_VARIABLES h, a, b, c, d, e, f, g
 %endmacro
@@ -126,7 +126,7 @@
     %endrep
 %endmacro
 
-; The cube roots of the first 80 primes, after the point.
+; The fractional parts of the cube roots of the first 80 primes.
 %define CUBE_ROOTS \
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc, \
     0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118, \

@@ -1,4 +1,4 @@
-; One vocabulary of vector operations for every instruction set and for both word sizes.
+; One set of vector macros for every instruction set and for both word sizes.
 ;
 ; After `USE avx2, 4`, m0..m15 are ymm registers of 4-byte words. Operations are written with three
 ; operands, destination first, and become the shortest sequence that the instruction set has: a

@@ -1,4 +1,4 @@
-// A file's failure is a value that travels with its entry; an exception ends the run.
+// An error on one file is a value, stored with its entry; an exception ends the run.
 #pragma once
 
 #include <stdexcept>
@@ -47,7 +47,7 @@ public:
     const Value* operator->() const { return &**this; }
     const Error& error() const { return std::get<1>(outcome_); }
 
-    /// For a failure that the run cannot go on after.
+    /// Returns the value, or throws the error as a fatal Failure.
     Value or_fail(std::string_view subject) && {
         if (!*this) throw Failure(subject, error());
         return std::move(**this);

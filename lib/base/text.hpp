@@ -13,8 +13,8 @@ namespace fhash {
 std::size_t utf8_length(std::string_view bytes);
 bool is_utf8(std::string_view bytes);
 
-/// One line of harmless text. Backslashes, control characters, marks that reorder text and bytes
-/// that are not UTF-8 become \\, \n, \r, \t or \xHH, so that no two names look the same.
+/// One line that is safe for a terminal. Backslashes, control characters, marks that reorder text
+/// and bytes that are not UTF-8 become \\, \n, \r, \t or \xHH, so that no two names look the same.
 std::string printable(std::string_view bytes);
 
 /// Takes what precedes the first of the `separators` from `text`, and that separator with it.

@@ -8,7 +8,7 @@ namespace fhash {
 namespace {
 
 constexpr std::size_t longest_tag = 32;
-constexpr std::size_t most_remembered_tags = 64;
+constexpr std::size_t max_cached_tags = 64;
 
 std::string letters_of(std::string_view text) {
     std::string letters;
@@ -18,7 +18,7 @@ std::string letters_of(std::string_view text) {
     return letters;
 }
 
-/// The one that is mentioned last, as an extension is: libmd4c.md5sums.
+/// The algorithm named last in a list's name, so that the extension wins: libmd4c.md5sums is MD5.
 const Algorithm* mentioned_in(const std::string& letters, std::size_t digest_size) {
     const Algorithm* last = nullptr;
     std::size_t last_end = 0;
@@ -49,7 +49,7 @@ ListAlgorithms::ListAlgorithms(std::string_view list_name, const Algorithm* give
 const Algorithm* ListAlgorithms::tagged(std::string_view tag) {
     if (const auto known = by_tag_.find(tag); known != by_tag_.end()) return known->second;
     if (tag.size() > longest_tag) return nullptr;
-    if (by_tag_.size() == most_remembered_tags) by_tag_.clear();
+    if (by_tag_.size() == max_cached_tags) by_tag_.clear();
     return by_tag_.emplace(tag, find_algorithm(tag)).first->second;
 }
 

@@ -7,16 +7,16 @@
 
 namespace fhash {
 
-/// What a digest of this many bytes is taken for when nothing says otherwise. May be null.
+/// The default algorithm for a digest of this many bytes. May be null.
 const Algorithm* usual_algorithm(std::size_t digest_size);
 
 /// Tells which algorithm made a digest in one list.
 class ListAlgorithms {
 public:
-    /// `given` is the user's word for the digests that have no tag, or null.
+    /// `given` is the algorithm from -a, for digests that have no tag, or null.
     ListAlgorithms(std::string_view list_name, const Algorithm* given);
 
-    /// Adds the checksum to `file`. Without a tag, the user's word decides, else the list's name,
+    /// Adds the checksum to `file`. Without a tag, `given` decides, else the list's name,
     /// else the digest's length.
     [[nodiscard]] std::optional<Error> add(std::string_view tag, std::string_view hex,
                                            Listed& file);
@@ -29,7 +29,7 @@ private:
 
     std::string name_letters_;
     const Algorithm* given_;
-    // Each is asked for again on every line.
+    // Caches, since every line needs a lookup.
     std::map<std::string, const Algorithm*, std::less<>> by_tag_;
     std::array<const Algorithm*, Digest::max_size + 1> by_size_{};
 };

@@ -7,11 +7,11 @@
 
 namespace fhash {
 
-/// One family of tools' way to write a list. A list may mix them, so each is offered every line
-/// that those before it have not taken.
+/// A parser for one list format. A list may mix formats, so each line is offered to the dialects
+/// in turn until one accepts it.
 class Dialect {
 public:
-    /// What a line of this dialect says: of a file, or nothing, as a heading does.
+    /// A file's record, nothing for a heading, or an error.
     using Parsed = Result<std::optional<Listed>>;
 
     Dialect(ListLines& lines, ListAlgorithms& algorithms)
@@ -19,7 +19,7 @@ public:
     Dialect(const Dialect&) = delete;
     virtual ~Dialect() = default;
 
-    /// Nothing if the line is not of this dialect. Else it may take further lines as well.
+    /// Nothing if the line is not of this dialect. May consume further lines.
     virtual std::optional<Parsed> parse(ListLines::Line line) = 0;
 
 protected:

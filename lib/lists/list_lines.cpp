@@ -8,7 +8,7 @@
 namespace fhash {
 namespace {
 
-constexpr std::uint64_t most_complaints = 100;
+constexpr std::uint64_t max_reported_errors = 100;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr std::string_view dos_end_of_file = "\x1a";
 constexpr std::string_view message_begins = "-----BEGIN PGP SIGNED MESSAGE-----";
@@ -56,17 +56,17 @@ std::optional<ListLines::Line> ListLines::next() {
     if (std::exchange(repeat_, false) || ended_) return line_;
     while ((line_ = reader_.next())) {
         std::string_view& text = line_->text;
-        // Lists that were joined with cat have a mark at each seam.
+        // Lists that were joined with cat have a byte order mark at the start of each part.
         if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
         while (terminator_ != '\0' && text.ends_with('\r')) {
             text.remove_suffix(1);
             line_->terminated = true;
         }
         if (!is_content(text)) continue;
-        const std::string_view said = without_leading_blanks(text);
+        const std::string_view content = without_leading_blanks(text);
         if (text.find('\0') != std::string_view::npos) {
             complain(number(), "holds a NUL byte");
-        } else if (!said.empty() && !said.starts_with('#') && said != dos_end_of_file) {
+        } else if (!content.empty() && !content.starts_with('#') && content != dos_end_of_file) {
             return line_;
         }
     }
@@ -106,14 +106,14 @@ void ListLines::conclude() {
                                            "left out " + counted(lines_outside_, "line") +
                                                " outside the signed text"));
     }
-    if (complaints_ > most_complaints) {
+    if (errors_ > max_reported_errors) {
         notify_(Severity::error,
-                name_ + ": and " + counted(complaints_ - most_complaints, "more bad line"));
+                name_ + ": and " + counted(errors_ - max_reported_errors, "more bad line"));
     }
 }
 
 void ListLines::complain(std::uint64_t line, std::string_view problem) {
-    if (++complaints_ <= most_complaints) notify_(Severity::error, at_line(name_, line, problem));
+    if (++errors_ <= max_reported_errors) notify_(Severity::error, at_line(name_, line, problem));
 }
 
 void ListLines::note(std::string_view text) const {

@@ -6,8 +6,8 @@
 
 namespace fhash {
 
-/// The lines of a checksum list that say something, whether they end in LF, CRLF, CR or NUL.
-/// Of a PGP clear-signed list, only those of the body.
+/// A checksum list's lines, without blank lines and comments. They may end in LF, CRLF, CR or NUL.
+/// For a PGP clear-signed list, only the lines of the signed text.
 class ListLines {
 public:
     using Line = LineReader::Line;
@@ -23,12 +23,12 @@ public:
     /// Reports an error. A file of junk does not get a message for every line.
     void complain(std::uint64_t line, std::string_view problem);
     void note(std::string_view text) const;
-    bool is_damaged() const { return complaints_ > 0; }
+    bool is_damaged() const { return errors_ > 0; }
 
 private:
     enum class Part { unsigned_list, outside, armour_headers, body, signature };
 
-    /// Follows the frame of a clear-signed message, and takes away a body line's dash escape.
+    /// Tracks the parts of a clear-signed message, and removes a body line's dash escape.
     bool is_content(std::string_view& text);
     void conclude();
 
@@ -40,7 +40,7 @@ private:
     std::optional<Line> line_;
     bool repeat_ = false;
     bool ended_ = false;
-    std::uint64_t complaints_ = 0;
+    std::uint64_t errors_ = 0;
     std::uint64_t lines_outside_ = 0;
     std::uint64_t first_outside_ = 0;
 };

@@ -101,7 +101,7 @@ private:
         columns_.clear();
         if (text == "HASHDEEP-1.0") return heading();
         if (take_until(text, ",") != "size" || !text.ends_with(",filename") ||
-            std::count(text.begin(), text.end(), ',') > most_columns)
+            std::count(text.begin(), text.end(), ',') > max_columns)
             return Error{0, "is not a heading of hashdeep's format 1.0"};
         while (text != "filename") {
             const std::string_view name = take_until(text, ",");
@@ -112,8 +112,8 @@ private:
         return heading();
     }
 
-    static constexpr int most_columns = 32;
-    std::vector<const Algorithm*> columns_;  // null for those that we lack
+    static constexpr int max_columns = 32;
+    std::vector<const Algorithm*> columns_;  // null for an unsupported algorithm
 };
 
 }  // namespace

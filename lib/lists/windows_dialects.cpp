@@ -29,7 +29,7 @@ struct FileHash {
     }
 };
 
-constexpr std::size_t most_columns = 64;
+constexpr std::size_t max_columns = 64;
 
 /// Up to `count` words, the last of which takes the rest of the line.
 Fields table_fields(std::string_view text, std::size_t count) {
@@ -48,7 +48,7 @@ Fields csv_fields(std::string_view text, char separator) {
             quoted = !quoted;
         } else if (c != separator || quoted) {
             fields.back() += c;
-        } else if (fields.emplace_back(); fields.size() > most_columns) {
+        } else if (fields.emplace_back(); fields.size() > max_columns) {
             return {};
         }
     }
@@ -95,7 +95,7 @@ private:
     bool take_columns(std::string_view text) {
         for (const char separator : {',', ';', '\t', ' '}) {
             std::vector<FileHash::Property> columns;
-            for (const std::string& name : split(text, separator, most_columns))
+            for (const std::string& name : split(text, separator, max_columns))
                 columns.push_back(FileHash::property(trimmed(name)));
             const auto has = [&](FileHash::Property property) {
                 return std::find(columns.begin(), columns.end(), property) != columns.end();
@@ -109,7 +109,7 @@ private:
         return false;
     }
 
-    /// Format-List gives each property a line, and wraps long values under their beginning.
+    /// Format-List gives each property a line, and wraps long values with a hanging indent.
     Parsed parse_labelled(ListLines::Line first) {
         FileHash result;
         std::string* value = nullptr;
@@ -142,7 +142,7 @@ private:
                              trimmed(result.algorithm), trimmed(result.hash));
     }
 
-    std::vector<FileHash::Property> columns_;  // null for those of no use to us
+    std::vector<FileHash::Property> columns_;  // null for an ignored column
     char separator_ = ' ';
 };
 

@@ -8,14 +8,15 @@
 
 namespace fhash {
 
-/// Where a manifest or list goes: locked against a second writer, replaced whole, perhaps signed.
+/// Where a manifest or list goes: locked against a second writer, replaced atomically, maybe
+/// signed.
 class Destination {
 public:
     /// "-" is standard output.
     Destination(const std::string& path, const std::optional<SecretKey>& key, Notify notify);
 
     Output& output() { return output_; }
-    /// Throws if the result is to be signed, and a signature over such digests would prove nothing.
+    /// Throws if the result is to be signed but no algorithm is collision-resistant.
     void expect_signable(const AlgorithmList& algorithms) const;
     void commit();
 

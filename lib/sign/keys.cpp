@@ -25,7 +25,7 @@ constexpr std::size_t checksum_size = 32;
 constexpr std::size_t salt_size = crypto_pwhash_scryptsalsa208sha256_SALTBYTES;
 constexpr std::size_t sealed_size = id_size + secret_size + checksum_size;
 
-/// How a password becomes the stream that hides a key.
+/// scrypt's parameters, for deriving the keystream that encrypts a secret key.
 struct KdfParams {
     static constexpr std::size_t size = salt_size + 16;
 
@@ -37,7 +37,7 @@ struct KdfParams {
 // minisign's own defaults. A key file may ask for somewhat more, but not for hours.
 constexpr std::uint64_t default_operations = 1 << 25;
 constexpr std::uint64_t default_memory = gib;
-constexpr std::uint64_t most_operations = 8 * default_operations;
+constexpr std::uint64_t max_operations = 8 * default_operations;
 
 std::string_view take(std::string_view& bytes, std::size_t size) {
     const std::string_view taken = bytes.substr(0, size);
@@ -66,13 +66,13 @@ std::string random_bytes(std::size_t size) {
 
 void wipe(std::string& secret) { sodium_memzero(secret.data(), secret.size()); }
 
-/// Hides, or reveals, `sealed`.
-void apply_password(std::string& sealed, const std::string& password, const KdfParams& how) {
+/// Encrypts or decrypts `sealed`, by XOR with the password's keystream.
+void apply_password(std::string& sealed, const std::string& password, const KdfParams& kdf) {
     std::string stream(sealed.size(), '\0');
     if (crypto_pwhash_scryptsalsa208sha256(raw_out(stream), stream.size(), password.data(),
-                                           password.size(), raw(how.salt), how.operations,
-                                           how.memory) != 0) {
-        throw Failure("not enough memory to apply the key's password");
+                                           password.size(), raw(kdf.salt), kdf.operations,
+                                           kdf.memory) != 0) {
+        throw Failure("not enough memory to derive a key from the password");
     }
     std::transform(sealed.begin(), sealed.end(), stream.begin(), sealed.begin(),
                    std::bit_xor<char>());
@@ -92,7 +92,7 @@ std::string key_file(const std::string& comment, const std::string& payload) {
 
 }  // namespace
 
-void need_sodium() {
+void init_sodium() {
     if (sodium_init() < 0) throw Failure("libsodium cannot start");
 }
 
@@ -103,7 +103,7 @@ std::string key_id_text(std::string_view id) {
 }
 
 PublicKey PublicKey::parse(std::string_view text, const std::string& source) {
-    need_sodium();
+    init_sodium();
     const std::string bytes = only_payload(text, ed25519.size() + id_size + public_size);
     if (bytes.empty()) throw Untrusted(source + ": not a minisign public key");
     return {bytes.substr(0, id_size), bytes.substr(id_size)};
@@ -126,7 +126,7 @@ std::string PublicKey::file_text() const {
 }
 
 SecretKey SecretKey::generate() {
-    need_sodium();
+    init_sodium();
     SecretKey key(random_bytes(id_size), std::string(secret_size, '\0'));
     std::string public_half(public_size, '\0');
     crypto_sign_keypair(raw_out(public_half), raw_out(key.key_));
@@ -135,35 +135,36 @@ SecretKey SecretKey::generate() {
 
 SecretKey SecretKey::parse(std::string_view text, const std::string& source,
                            const AskPassword& ask) {
-    need_sodium();
+    init_sodium();
     std::string bytes = only_payload(text, 6 + KdfParams::size + sealed_size);
     if (bytes.empty()) throw Failure(source + ": not a minisign secret key");
     std::string_view rest = bytes;
     const std::string_view protection = take(rest, 2);
     const bool is_protected = protection == scrypt;
     const bool known = (is_protected || protection == no_password) && take(rest, 2) == blake2b;
-    if (!known) throw Failure(source + ": the key is protected in an unknown way");
-    const KdfParams how{std::string(take(rest, salt_size)), take_little_endian(rest),
+    if (!known) throw Failure(source + ": the key has an unknown KDF or checksum algorithm");
+    const KdfParams kdf{std::string(take(rest, salt_size)), take_little_endian(rest),
                         take_little_endian(rest)};
 
     std::string sealed(rest);
     wipe(bytes);
     if (is_protected) {
-        if (how.operations > most_operations)
-            throw Failure(source + ": the key's password would take too long to apply");
+        if (kdf.operations > max_operations)
+            throw Failure(source + ": the key's scrypt parameters would take too long");
         std::string password = ask();
-        apply_password(sealed, password, how);
+        apply_password(sealed, password, kdf);
         wipe(password);
     }
     rest = sealed;
     const std::string_view id = take(rest, id_size);
     SecretKey key(id, take(rest, secret_size));
-    // minisign leaves the checksum of a key without a password zero, so the halves vouch instead.
+    // minisign leaves the checksum zero in a key without a password. A test signature still shows
+    // whether the secret and public halves match.
     const bool unchecked = !is_protected && rest == std::string(checksum_size, '\0');
-    const bool sound =
+    const bool valid =
         (unchecked || rest == key.checksum()) && key.public_key().accepts(key.sign(source), source);
     wipe(sealed);
-    if (!sound)
+    if (!valid)
         throw Failure(source + (is_protected ? ": wrong password" : ": the key is damaged"));
     return key;
 }
@@ -194,15 +195,15 @@ std::string SecretKey::checksum() const {
 
 std::string SecretKey::file_text(const std::string& password) const {
     std::string sealed = id_ + key_ + checksum();
-    KdfParams how;
+    KdfParams kdf;
     if (!password.empty()) {
-        how = {random_bytes(salt_size), default_operations, default_memory};
-        apply_password(sealed, password, how);
+        kdf = {random_bytes(salt_size), default_operations, default_memory};
+        apply_password(sealed, password, kdf);
     }
     const std::string protection(password.empty() ? no_password : scrypt);
     return key_file(password.empty() ? "minisign secret key" : "minisign encrypted secret key",
-                    protection + std::string(blake2b) + how.salt + little_endian(how.operations) +
-                        little_endian(how.memory) + sealed);
+                    protection + std::string(blake2b) + kdf.salt + little_endian(kdf.operations) +
+                        little_endian(kdf.memory) + sealed);
 }
 
 }  // namespace fhash

@@ -8,7 +8,7 @@
 namespace fhash {
 
 /// Starts libsodium, which must happen before its first use.
-void need_sodium();
+void init_sodium();
 
 class PublicKey {
 public:

@@ -32,7 +32,7 @@ namespace {
 
 constexpr std::string_view trusted_comment = "trusted comment: ";
 
-/// Poly1305 under a key that never leaves this process: nobody can make two blocks agree, and it
+/// Poly1305 under a key that never leaves this process: nobody can craft a collision, and it
 /// is several times as fast as a hash.
 std::function<Digest(Bytes)> secret_fingerprint() {
     std::array<unsigned char, crypto_onetimeauth_KEYBYTES> key{};
@@ -68,11 +68,11 @@ void check_against(Input& input, const std::string& signature_path, const Public
     if (!key.accepts(signature.of_comment, signature.of_file + signature.comment) ||
         !key.accepts(signature.of_file, signed_message(input, signature.prehashed))) {
         throw Untrusted(input.name() +
-                        ": the signature does not match; one of the two has been changed");
+                        ": the signature does not match; the file or its signature has changed");
     }
 }
 
-/// Beside the name that was given or, if there is none and that is a link, beside its target.
+/// Beside `path` or, if no signature is there and `path` is a symlink, beside its target.
 std::string signature_path(const std::string& path, std::string_view suffix) {
     const std::string beside = path + std::string(suffix);
     const auto real = real_path(path);
@@ -132,8 +132,9 @@ void Signer::commit() {
     const std::string next_path =
         final_path + std::string(next_signature_suffix.substr(signature_suffix.size()));
     const DeferInterrupts until_both_are_in_place;
-    // An earlier run may have died here, leaving the only good signature under the waiting name.
-    if (status_of(next_path) && vouches_for_file(next_path)) rename_durably(next_path, final_path);
+    // An earlier run may have died here, leaving the only good signature in .minisig.next.
+    if (status_of(next_path) && matches_current_file(next_path))
+        rename_durably(next_path, final_path);
 
     Output next(next_path);
     next.write(std::string(untrusted_comment) + "signature from fhash\n" +
@@ -145,7 +146,7 @@ void Signer::commit() {
     rename_durably(next_path, final_path);
 }
 
-bool Signer::vouches_for_file(const std::string& signature) const {
+bool Signer::matches_current_file(const std::string& signature) const {
     if (!status_of(output_.path())) return false;
     try {
         Input input(output_.path());

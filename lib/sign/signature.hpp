@@ -10,7 +10,7 @@
 namespace fhash {
 
 inline constexpr std::string_view signature_suffix = ".minisig";
-/// A signature waits under this name while its manifest is being replaced.
+/// The new signature has this suffix while its manifest is being replaced.
 inline constexpr std::string_view next_signature_suffix = ".minisig.next";
 
 class Blake2b;
@@ -39,12 +39,12 @@ public:
     Signer(Output& output, const SecretKey& key);
     Signer(const Signer&) = delete;
 
-    /// Commits the Output and its signature. Whenever this is cut short, a signature that
-    /// check_signature accepts lies beside whichever version is in place.
+    /// Commits the Output and its signature. After a crash at any point, the file, old or new,
+    /// still has a signature that check_signature accepts.
     void commit();
 
 private:
-    bool vouches_for_file(const std::string& signature) const;
+    bool matches_current_file(const std::string& signature) const;
 
     Output& output_;
     SecretKey key_;

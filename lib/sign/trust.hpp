@@ -6,7 +6,7 @@
 
 namespace fhash {
 
-/// What the user demands of a manifest or list before anything in it is believed.
+/// The checks that a manifest or list must pass before its content is trusted.
 struct Trust {
     std::optional<PublicKey> key;
     std::optional<std::uint64_t> min_generation;

@@ -36,7 +36,7 @@ public:
     /// The members that `is_known` does not claim, as JSON without braces.
     std::string unknown_members(bool (*is_known)(std::string_view key)) const;
 
-    /// Refuses another `format`, or a version above `newest`, by name.
+    /// Fails, naming the expected format, on another `format` or a version above `newest`.
     void expect_format(std::string_view format, std::uint64_t newest) const;
     [[noreturn]] void fail(const std::string& key, const std::string& problem) const;
 

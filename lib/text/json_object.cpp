@@ -20,7 +20,7 @@ void append_string(std::string& out, std::string_view value) {
     if (is_plain(value)) {
         (out += '"').append(value) += '"';
     } else {
-        // JSON allows DEL and the C1 controls raw, but a terminal would obey them.
+        // JSON allows DEL and the C1 controls raw, but a terminal would interpret them.
         const bool ascii_only = printable(value) != value;
         out += nlohmann::json(value).dump(-1, ' ', ascii_only,
                                           nlohmann::json::error_handler_t::replace);

@@ -22,7 +22,7 @@ public:
 
     /// Valid until the next call. Throws a Failure for a line that is too long.
     std::optional<Line> next();
-    /// Of the last line returned, from 1.
+    /// The number of the last line returned, counting from 1.
     std::uint64_t number() const { return number_; }
 
 private:

@@ -18,7 +18,7 @@ std::vector<std::string> split_at_slashes(std::string_view path) {
     return parts;
 }
 
-// Only the latest "**" ever needs to take more names, so the time is at most quadratic.
+// Backtracks only to the latest "**", so the time is at most quadratic.
 bool parts_match(const std::vector<std::string>& glob, const std::vector<std::string>& names) {
     std::size_t part = 0;
     std::size_t name = 0;

@@ -6,7 +6,7 @@
 
 namespace fhash {
 
-/// Patterns with gitignore's rules: the last one that matches decides, and "!" takes back.
+/// Patterns with gitignore's rules: the last one that matches decides, and "!" negates.
 class GlobList {
 public:
     GlobList() = default;
