@@ -26,6 +26,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
 endif()
 
 # The linker keeps the first copy of each template, so lib's fully optimised objects go first.
+# Upper layers lead, so that the JSON lexer is manifest's well inlined copy rather than text's.
+list(REVERSE layers)
 list(TRANSFORM layers REPLACE .+ "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_executable(fhash ${objects})
 if(fmt_VERSION_MAJOR EQUAL 9)
