@@ -55,7 +55,5 @@ fhash_layer(ops USES compare walk manifest lists)
 
 # In a unity file, GCC inlines less of nlohmann/json's lexer, which slows reading a manifest.
 set_target_properties(fhash_manifest PROPERTIES UNITY_BUILD OFF)
-# Its files reuse names such as block_size, which -Wshadow refuses in one unity file.
-set_target_properties(fhash_hash PROPERTIES UNITY_BUILD OFF)
 
 set(fhash_layers ${fhash_layers} PARENT_SCOPE)

@@ -91,6 +91,8 @@ Report dedup_chunks(Inventory& inventory, const Request& request,
 Report run(Executor& executor, const Request& request, std::atomic<std::uint64_t>& bytes_to_read) {
     check(request);
     Inventory inventory(executor, request.selection);
+    if (request.apply && inventory.has_misread_excludes())
+        throw Failure("nothing was changed, as an --exclude pattern missed what it names");
     Report report = request.chunkings.empty() ? dedup_whole_files(inventory, request, bytes_to_read)
                                               : dedup_chunks(inventory, request, bytes_to_read);
     report.files = std::move(inventory.files());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "fs/identity.hpp"
 #include "pipeline/pipeline.hpp"
 #include "walk/tree_source.hpp"
 
@@ -32,6 +33,12 @@ FileId identity(const File& file) {
     return file.is_device() ? FileId{0, file.status.device_number} : file.status.id;
 }
 
+/// For two with one identity. Where inode numbers repeat, hard links show in their equal times.
+bool is_same_file(const File& a, const File& b) {
+    return a.is_device() || (a.status.links > 1 && a.status.same_version(b.status)) ||
+           is_same_place(a.path(), b.path());
+}
+
 }  // namespace
 
 Error changed_since_read(const File& file) {
@@ -57,35 +64,43 @@ void Inventory::walk(const FileSet& selection) {
     };
     struct Item {
         Entry entry;
-        Result<FileStatus> status = Error();
+        FileStatus status;
+        std::optional<Error> error;
     };
     Pipeline<Item, Delivered<Found>> pipeline(
-        executor_,
-        {.request = [](Item& item, Workspace& workspace,
-                       ReadRequests&) { item.status = examined(item.entry, workspace.resolver); },
-         .conclude =
-             [&](Item& item, std::span<Ticket>, Delivered<Found>& out) {
-                 if (!item.status) {
-                     out.push_back({{std::move(item.entry.location)}, item.status.error()});
-                 } else if (item.status->size >= std::max<std::uint64_t>(selection.min_size, 1)) {
-                     out.push_back({{std::move(item.entry.location), *item.status}});
-                 }
-             },
-         .deliver =
-             [&](Delivered<Found>& batch) {
-                 for (auto& [file, error] : batch) {
-                     if (error) fail(file, *error);
-                     if (!error) files_.push_back(std::move(file));
-                 }
-             }});
+        executor_, {.request =
+                        [](Item& item, Workspace& workspace, ReadRequests&) {
+                            const auto status = examined(item.entry, workspace.resolver);
+                            if (status) item.status = *status;
+                            if (!status) item.error = status.error();
+                        },
+                    .conclude =
+                        [&](Item& item, std::span<Ticket>, Delivered<Found>& out) {
+                            if (item.error ||
+                                item.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
+                                out.push_back({{std::move(item.entry.location), item.status},
+                                               std::move(item.error)});
+                        },
+                    .deliver =
+                        [&](Delivered<Found>& batch) {
+                            for (auto& [file, error] : batch) {
+                                if (error) fail(file, *error);
+                                if (!error) files_.push_back(std::move(file));
+                            }
+                        }});
     TreeSource source(executor_,
                       {.scope = {.paths = selection.operands, .walk = selection.walk},
                        .reads_pipes = true,
+                       .checks_excludes = true,
                        .reports_absence = true},
                       context().notify());
     for (Entries batch; !(batch = source.next_batch()).empty();)
         pipeline.submit_as_items(std::move(batch));
     pipeline.finish();
+    for (const std::string& hint : source.misread_excludes()) {
+        context().notify()(Severity::warning, hint);
+        has_misread_excludes_ = true;
+    }
 }
 
 void Inventory::merge_routes() {
@@ -94,14 +109,15 @@ void Inventory::merge_routes() {
     for (const File& file : files_) routes.emplace_back(identity(file), routes.size());
     std::sort(routes.begin(), routes.end());
     for (std::size_t first = 0, i = 1; i < routes.size(); ++i) {
-        if (routes[i].first != routes[first].first) {
-            first = i;
-            continue;
-        }
+        if (routes[i].first != routes[first].first) first = i;
         File& again = files_[routes[i].second];
-        if (again.status.links > 1)
-            files_[routes[first].second].other_names.push_back(std::move(again.location));
-        again.status.size = 0;
+        for (std::size_t earlier = first; earlier < i; ++earlier) {
+            File& file = files_[routes[earlier].second];
+            if (file.status.size == 0 || !is_same_file(file, again)) continue;
+            if (again.status.links > 1) file.other_names.push_back(std::move(again.location));
+            again.status.size = 0;
+            break;
+        }
     }
     std::erase_if(files_, [](const File& file) { return file.status.size == 0; });
 }

@@ -48,6 +48,9 @@ public:
     std::uint64_t count() const;
     std::uint64_t bytes() const;
 
+    /// A pattern has missed what it was likely meant to leave out.
+    bool has_misread_excludes() const { return has_misread_excludes_; }
+
     /// Names the file and the cause.
     void fail(File& file, const Error& error) const;
 
@@ -58,6 +61,7 @@ private:
     Executor& executor_;
     std::vector<File> files_;
     Volumes volumes_;
+    bool has_misread_excludes_ = false;
 };
 
 /// The index of the file that holds the byte at this position of the scan.

@@ -31,6 +31,8 @@ struct Entry {
     FileType type = FileType::file;
     /// update found the content damaged, and kept the recorded digest.
     bool corrupt = false;
+    /// A folder on which something is mounted.
+    bool is_mount = false;
     std::optional<std::uint16_t> mode;
     std::optional<std::uint32_t> uid;
     std::optional<std::uint32_t> gid;

@@ -67,11 +67,12 @@ struct Unpacker {
 template <class AnEntry, class Visit>
 void for_each_field(AnEntry& entry, Visit visit) {
     // A new field of Entry that is not added here fails to compile.
-    auto& [path, type, corrupt, mode, uid, gid, size, mtime, checksums, target, error, xattrs,
-           unknown, access, links, ctime, location] = entry;
-    [&](auto&... fields) { (visit(fields), ...); }(
-        path, type, corrupt, mode, uid, gid, size, mtime, checksums, target, error, xattrs, unknown,
-        access, links, ctime, location.path, location.followed);
+    auto& [path, type, corrupt, is_mount, mode, uid, gid, size, mtime, checksums, target, error,
+           xattrs, unknown, access, links, ctime, location] = entry;
+    [&](auto&... fields) {
+        (visit(fields), ...);
+    }(path, type, corrupt, is_mount, mode, uid, gid, size, mtime, checksums, target, error, xattrs,
+      unknown, access, links, ctime, location.path, location.followed, location.root);
 }
 
 }  // namespace

@@ -130,6 +130,15 @@ Result<std::vector<Extent>> extents_within(const OpenFile& file, const Volume& v
     return extents;
 }
 
+bool is_stored_inline(const OpenFile& file) {
+    Request<fiemap, fiemap_extent, 1> request;
+    request->fm_length = 1;
+    request->fm_extent_count = 1;
+    return retry([&] { return ioctl(file.fd.get(), FS_IOC_FIEMAP, request.get()); }) == 0 &&
+           request->fm_mapped_extents == 1 &&
+           (request->fm_extents[0].fe_flags & FIEMAP_EXTENT_DATA_INLINE) != 0;
+}
+
 std::optional<Error> share_range(int source, std::uint64_t source_offset, int target, Range range) {
     constexpr std::uint64_t longest_request = 16 * mib;  // what every file system takes whole
     while (range.begin < range.end) {

@@ -64,6 +64,9 @@ private:
 Result<std::vector<Extent>> extents_within(const OpenFile& file, const Volume& volume,
                                            DataFinder& finder, Range range);
 
+/// Whether the content lies within the file system's metadata.
+bool is_stored_inline(const OpenFile& file);
+
 /// Makes `range` of `target` use the storage at `source_offset` of `source`. The kernel locks both
 /// files and compares the bytes first.
 [[nodiscard]] std::optional<Error> share_range(int source, std::uint64_t source_offset, int target,

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <thread>
 
 namespace fhash {
 namespace {
@@ -32,9 +33,20 @@ Fd::~Fd() {
 }
 
 Result<Fd> Fd::open_at(int folder, const char* name, int flags, unsigned mode) {
-    const int fd = retry([&] { return openat(folder, name, flags | O_CLOEXEC | O_NOCTTY, mode); });
-    if (fd < 0) return Error::last();
-    return Fd(fd);
+    // An open that must not wait fails on a leased file, but has begun to break the lease. Trying
+    // again is safe where a waiting open is not: the name may have become a FIFO's.
+    constexpr std::chrono::seconds beyond_lease_break_time{100};
+    std::chrono::milliseconds waited{0};
+    while (true) {
+        const int fd =
+            retry([&] { return openat(folder, name, flags | O_CLOEXEC | O_NOCTTY, mode); });
+        if (fd >= 0) return Fd(fd);
+        if (errno != EWOULDBLOCK || waited > beyond_lease_break_time) return Error::last();
+        const auto pause =
+            std::min(std::chrono::milliseconds(100), waited / 4 + std::chrono::milliseconds(1));
+        std::this_thread::sleep_for(pause);
+        waited += pause;
+    }
 }
 
 Result<Fd> Fd::open(const std::string& path, int flags, unsigned mode) {

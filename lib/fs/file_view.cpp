@@ -8,6 +8,8 @@
 #include <atomic>
 #include <new>
 
+#include "fs/page_cache.hpp"
+
 namespace fhash {
 namespace {
 
@@ -26,12 +28,6 @@ ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffe
     if (errno == EAGAIN) return would_wait;
     if (errno == EOPNOTSUPP) unable_device = file.status.id.device;
     return 0;
-}
-
-bool set_direct(int fd, bool wanted) {
-    const int flags = fcntl(fd, F_GETFL);
-    return flags >= 0 && ((flags & O_DIRECT) != 0) != wanted &&
-           fcntl(fd, F_SETFL, flags ^ O_DIRECT) == 0;
 }
 
 }  // namespace
@@ -70,7 +66,7 @@ Result<Bytes> FileView::fill(const OpenFile& file, std::uint64_t offset, std::si
         if (got > 0) {
             filled += got;
         } else if (const Error error = Error::last();
-                   error.code != EINVAL || !set_direct(fd, false)) {
+                   error.code != EINVAL || !give_up_direct_reads(fd)) {
             return error;
         }
     }
@@ -135,10 +131,6 @@ void read_ahead(const OpenFile& file, std::uint64_t offset, std::uint64_t length
         posix_fadvise(file.fd.get(), static_cast<off_t>(offset),
                       static_cast<off_t>(std::min(request, end - offset)), POSIX_FADV_WILLNEED);
     }
-}
-
-void bypass_cache(const OpenFile& file) {
-    if (!set_direct(file.fd.get(), true)) posix_fadvise(file.fd.get(), 0, 0, POSIX_FADV_DONTNEED);
 }
 
 }  // namespace fhash

@@ -53,7 +53,5 @@ inline constexpr std::size_t direct_alignment = 4096;
 bool is_cached(const OpenFile& file, std::uint64_t offset);
 /// Asks the disk for a stretch without waiting for it.
 void read_ahead(const OpenFile& file, std::uint64_t offset, std::uint64_t length);
-/// Makes later reads come from the disk rather than from the page cache.
-void bypass_cache(const OpenFile& file);
 
 }  // namespace fhash

@@ -6,7 +6,8 @@
 
 namespace fhash {
 
-/// Holds those signals back for a while. One that came meanwhile acts when the last of these ends.
+/// Holds those signals back. One that came meanwhile acts when the last of these ends or, should
+/// that be stalled, after most of a second: what is done meanwhile must survive a kill too.
 class DeferInterrupts {
 public:
     DeferInterrupts();

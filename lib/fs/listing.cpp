@@ -10,18 +10,17 @@
 namespace fhash {
 namespace {
 
-Result<FileType> type_of(int folder, const char* name, bool follow_links) {
-    auto status = status_at(folder, name, follow_links);
-    if (!status && follow_links && (status.error().is_absence() || status.error().code == ELOOP)) {
+Result<FileType> type_of(int folder, const char* name, const Listing::Follow& follow) {
+    auto status = follow ? follow(name) : status_at(folder, name, false);
+    if (!status && follow && (status.error().is_absence() || status.error().code == ELOOP))
         status = status_at(folder, name, false);
-    }
     if (!status) return status.error();
     return status->type;
 }
 
 }  // namespace
 
-Result<Listing> Listing::read(int folder, bool follow_links) {
+Result<Listing> Listing::read(int folder, const Follow& follow) {
     Listing listing;
     alignas(dirent64) std::array<char, 32 * kib> buffer;
     while (const ssize_t size =
@@ -33,10 +32,9 @@ Result<Listing> Listing::read(int folder, bool follow_links) {
             const std::string_view name = entry.d_name;
             if (name == "." || name == "..") continue;
             // A name that cannot be examined passes as a file; opening it then names the cause.
-            const bool is_told =
-                entry.d_type != DT_UNKNOWN && !(entry.d_type == DT_LNK && follow_links);
+            const bool is_told = entry.d_type != DT_UNKNOWN && !(entry.d_type == DT_LNK && follow);
             const auto type = is_told ? file_type_of(DTTOIF(entry.d_type))
-                                      : type_of(folder, entry.d_name, follow_links);
+                                      : type_of(folder, entry.d_name, follow);
             listing.add(name, type ? *type : FileType::file);
         }
     }
@@ -44,10 +42,10 @@ Result<Listing> Listing::read(int folder, bool follow_links) {
     return listing;
 }
 
-Listing Listing::look_up(int folder, const std::vector<std::string>& names, bool follow_links) {
+Listing Listing::look_up(int folder, const std::vector<std::string>& names, const Follow& follow) {
     Listing listing;
     for (const std::string& name : names) {
-        const auto type = type_of(folder, name.c_str(), follow_links);
+        const auto type = type_of(folder, name.c_str(), follow);
         if (type || !(type.error().is_absence() || type.error().code == ENAMETOOLONG))
             listing.add(name, type ? *type : FileType::file);
     }
@@ -67,6 +65,11 @@ std::size_t Listing::count_through(std::string_view key) const {
     return std::partition_point(items_.begin(), items_.end(),
                                 [&](Item item) { return sort_key(item) <= key; }) -
            items_.begin();
+}
+
+bool Listing::has_same_names(const Listing& other) const {
+    return std::equal(items_.begin(), items_.end(), other.items_.begin(), other.items_.end(),
+                      [&](Item a, Item b) { return sort_key(a) == other.sort_key(b); });
 }
 
 void Listing::add(std::string_view name, FileType type) {

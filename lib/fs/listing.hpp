@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,10 +18,14 @@ public:
         FileType type;
     };
 
-    /// With `follow_links`, a link has the type of what it leads to, if it leads anywhere.
-    static Result<Listing> read(int folder, bool follow_links);
+    /// The status of what the link of this name leads to.
+    using Follow = std::function<Result<FileStatus>(const char* name)>;
+
+    /// With `follow`, a link has the type of what it leads to, if it leads anywhere.
+    static Result<Listing> read(int folder, const Follow& follow = {});
     /// Only those of `names` that exist. The folder itself is not read.
-    static Listing look_up(int folder, const std::vector<std::string>& names, bool follow_links);
+    static Listing look_up(int folder, const std::vector<std::string>& names,
+                           const Follow& follow = {});
 
     template <class Predicate>
     void erase_if(Predicate unwanted) {
@@ -28,6 +33,8 @@ public:
     }
     /// How many names sort before `key`, or equal it.
     std::size_t count_through(std::string_view key) const;
+
+    bool has_same_names(const Listing& other) const;
 
     std::size_t size() const { return items_.size(); }
     Name operator[](std::size_t index) const { return name_of(items_[index]); }

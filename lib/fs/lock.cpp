@@ -2,27 +2,100 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
+#include <csignal>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "fs/output.hpp"
 #include "fs/status.hpp"
 
 namespace fhash {
+namespace {
 
-Fd lock_for_replacing(const std::string& path) {
-    while (true) {
-        const auto named = status_of(path);
-        if (!named && !named.error().is_absence()) throw Failure(path, named.error());
-        if (!named || named->type != FileType::file) return {};
+std::string companion_of(const std::string& path) {
+    return join_path(parent_path(path), temporary_prefix(base_name(path)) + "lock");
+}
 
-        auto writable = Fd::open(path, O_RDWR | O_NONBLOCK);  // NFS locks only those
-        Fd fd =
-            writable ? std::move(*writable) : Fd::open(path, O_RDONLY | O_NONBLOCK).or_fail(path);
-        if (retry([&] { return flock(fd.get(), LOCK_EX | LOCK_NB); }) != 0) {
-            if (errno == EWOULDBLOCK) throw Failure(path + ": locked; another fhash is writing it");
-            throw Failure("cannot lock " + path, Error::last());
-        }
-        // The last holder may have put a new file there between our opening and locking.
-        if (status_of(fd.get()).or_fail(path).id == status_of(path).or_fail(path).id) return fd;
+struct Locked : Failure {
+    using Failure::Failure;
+};
+
+/// False if the name no longer leads to what is open: the last holder has replaced or removed it.
+bool take_lock(const Fd& fd, const std::string& name, const std::string& subject) {
+    if (retry([&] { return flock(fd.get(), LOCK_EX | LOCK_NB); }) != 0) {
+        if (errno == EWOULDBLOCK || errno == EACCES)
+            throw Locked(subject + ": locked; another fhash is writing it");
+        if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL)
+            return true;
+        throw Failure("cannot lock " + subject, Error::last());
     }
+    const auto named = status_of(name);
+    if (!named && !named.error().is_absence()) throw Failure(subject, named.error());
+    return named && named->id == status_of(fd.get()).or_fail(subject).id;
+}
+
+/// Opens for writing where it may, as NFS locks only such descriptors.
+Result<Fd> open_to_lock(const std::string& path, int flags) {
+    auto writable = Fd::open(path, O_RDWR | O_NONBLOCK | flags, 0644);
+    if (writable) return writable;
+    auto readable = Fd::open(path, O_RDONLY | O_NONBLOCK | (flags & ~O_CREAT));
+    return readable ? std::move(readable) : std::move(writable);
+}
+
+/// On SMB a lock is mandatory: no other descriptor can read the file, not even ours.
+bool blocks_readers(const std::string& path) {
+    const auto other = Fd::open(path, O_RDONLY | O_NONBLOCK);
+    std::uint8_t byte = 0;
+    return !other || pread(other->get(), &byte, 1, 0) < 0;
+}
+
+}  // namespace
+
+ReplaceLock::ReplaceLock(const std::string& path) {
+    const auto status = status_of(path);
+    if (!status && !status.error().is_absence()) throw Failure(path, status.error());
+    if ((status && status->type != FileType::file) || path.ends_with('/')) return;
+
+    const std::string target = (status ? real_path(path) : real_folder_path(path)).or_fail(path);
+    const std::string companion = companion_of(target);
+    while (!companion_) {
+        const DeferInterrupts until_registered;
+        auto opened = open_to_lock(companion, O_CREAT | O_NOFOLLOW);
+        // Where nothing can be created, nothing can be replaced either.
+        if (!opened && (opened.error().code == EACCES || opened.error().code == EROFS)) break;
+        on_companion_ = std::move(opened).or_fail(path);
+        companion_.emplace(companion);
+        try {
+            if (take_lock(on_companion_, companion, path)) break;
+        } catch (const Locked&) {
+            companion_->keep();
+            throw;
+        }
+        companion_->keep();
+        companion_.reset();
+    }
+    while (status) {
+        on_file_ = open_to_lock(path, 0).or_fail(path);
+        if (take_lock(on_file_, path, path)) break;
+    }
+    if (on_file_ && blocks_readers(path)) on_file_ = Fd();
+}
+
+bool is_stale(const std::string& temporary, const std::string& owner) {
+    const std::string companion = companion_of(owner);
+    std::string_view unique =
+        std::string_view(temporary).substr(temporary.rfind(temporary_mark) + temporary_mark.size());
+    const auto process = parse_number<pid_t>(take_until(unique, "-"));
+    if (process == getpid()) return false;
+    if (process > 0 && (kill(process.value_or(0), 0) == 0 || errno == EPERM)) {
+        const auto lock = Fd::open(companion, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+        if (lock && flock(lock->get(), LOCK_SH | LOCK_NB) != 0) return false;
+    }
+    const auto status =
+        status_at(AT_FDCWD, temporary.c_str(), false);  // its run may just have ended
+    return status && (status->size > 0 || base_name(temporary) != base_name(companion));
 }
 
 }  // namespace fhash

@@ -3,11 +3,26 @@
 #include <string>
 
 #include "fs/fd.hpp"
+#include "fs/interrupts.hpp"
 
 namespace fhash {
 
-/// Keeps other runs from replacing the regular file at `path` while the result is open. Throws a
-/// Failure if one is at work. A file that does not exist yet has nothing to lose, and no lock.
-Fd lock_for_replacing(const std::string& path);
+/// Keeps other runs from writing the regular file at `path`, which need not exist yet.
+///
+/// The lock is on a temporary file beside it, since the file itself is replaced. That is locked
+/// too, for release 1.0.0 and for flock(1). A file system without locks is used without.
+class ReplaceLock {
+public:
+    /// Throws a Failure if another run is at work. Anything but a regular file gets no lock.
+    explicit ReplaceLock(const std::string& path);
+
+private:
+    Fd on_file_;
+    Fd on_companion_;
+    std::optional<TemporaryName> companion_;  // is removed before it is unlocked
+};
+
+/// Whether a temporary file for the file `owner` belongs to no run that is at work.
+bool is_stale(const std::string& temporary, const std::string& owner);
 
 }  // namespace fhash

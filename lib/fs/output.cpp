@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -35,14 +36,7 @@ Output::Output(std::string path, unsigned mode) : path_(std::move(path)) {
         } else if (!is_standard_output(*old)) {
             target_ = real_path(path_).or_fail(path_);
             open_temporary(0600);
-            // Only root can give a file away. If the group cannot stay, neither may its rights.
-            const bool same_group = fchown(owned_.get(), old->uid, old->gid) == 0 ||
-                                    fchown(owned_.get(), static_cast<uid_t>(-1), old->gid) == 0;
-            const unsigned kept = old->mode & (same_group ? 0777 : 0707);
-            if (retry([&] { return fchmod(owned_.get(), kept); }) != 0 && errno != EPERM &&
-                errno != ENOTSUP) {
-                fail(Error::last());
-            }
+            if (const auto error = copy_permissions(target_, *old, owned_.get())) fail(*error);
         }
     }
     if (owned_) fd_ = owned_.get();
@@ -92,12 +86,37 @@ void Output::commit() {
     temporary_->keep();
 }
 
-void rename_durably(const std::string& from, const std::string& to) {
-    const auto fail = [&](const Error& error) { throw Failure("cannot write " + to, error); };
-    if (retry([&] { return std::rename(from.c_str(), to.c_str()); }) != 0) fail(Error::last());
+std::optional<Error> copy_permissions(const std::string& from, const FileStatus& status, int to) {
+    const auto is_unsupported = [] {
+        return errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS ||
+               errno == EINVAL;
+    };
+    // Only root can give a file away. If the group cannot stay, neither may its rights.
+    const bool same_group = fchown(to, status.uid, status.gid) == 0 ||
+                            fchown(to, static_cast<uid_t>(-1), status.gid) == 0;
 
+    constexpr const char* acl_name = "system.posix_acl_access";
+    std::string acl(64 * kib, '\0');
+    const ssize_t acl_size = getxattr(from.c_str(), acl_name, acl.data(), acl.size());
+    if (acl_size < 0 && errno != ENODATA && !is_unsupported()) return Error::last();
+    if (acl_size > 0 && fsetxattr(to, acl_name, acl.data(), acl_size, 0) != 0) return Error::last();
+    if (acl_size <= 0) fremovexattr(to, acl_name);  // one that the folder has handed down
+
+    const unsigned mode = status.mode & (same_group ? 0777 : 0707);
+    if (retry([&] { return fchmod(to, mode); }) != 0 && !is_unsupported()) return Error::last();
+    return std::nullopt;
+}
+
+void rename_durably(const std::string& from, const std::string& to) {
+    if (retry([&] { return std::rename(from.c_str(), to.c_str()); }) != 0)
+        throw Failure("cannot write " + to, Error::last());
+    sync_folder_of(to);
+}
+
+void sync_folder_of(const std::string& path) {
+    const auto fail = [&](const Error& error) { throw Failure("cannot write " + path, error); };
     // A drop box cannot be opened, and some file systems cannot sync a folder.
-    const auto folder = Fd::open(std::string(parent_path(to)), O_RDONLY | O_DIRECTORY);
+    const auto folder = Fd::open(std::string(parent_path(path)), O_RDONLY | O_DIRECTORY);
     if (!folder && folder.error().code != EACCES) fail(folder.error());
     if (folder && retry([&] { return fsync(folder->get()); }) != 0 && errno != EINVAL)
         fail(Error::last());
@@ -120,7 +139,7 @@ Result<Fd> open_scratch_file() {
 
 std::string temporary_prefix(std::string_view name) {
     constexpr std::size_t kept = 200;  // leaves room within NAME_MAX
-    return "." + std::string(name.substr(0, kept)) + ".fhash-tmp-";
+    return "." + std::string(name.substr(0, kept)) + std::string(temporary_mark);
 }
 
 std::string temporary_path_for(const std::string& path) {

@@ -7,6 +7,7 @@
 
 #include "fs/fd.hpp"
 #include "fs/interrupts.hpp"
+#include "fs/status.hpp"
 
 namespace fhash {
 
@@ -25,6 +26,9 @@ public:
     bool is_file() const { return temporary_.has_value(); }
     /// The file's real path, also when the shell has redirected to one; else "".
     std::string location() const;
+
+    /// Where the content is until commit(); "" unless is_file().
+    std::string temporary_path() const { return temporary_ ? temporary_->path() : ""; }
 
     /// Never splits `text` between two system calls, unless the system takes only part of it.
     void write(std::string_view text);
@@ -56,6 +60,13 @@ public:
     using Failure::Failure;
 };
 
+/// Gives an open file the owner, group, ACL and mode of the file at `from`, as far as that is
+/// allowed.
+[[nodiscard]] std::optional<Error> copy_permissions(const std::string& from,
+                                                    const FileStatus& status, int to);
+
+/// Makes the file's name durable.
+void sync_folder_of(const std::string& path);
 /// Renames `from` to `to`, which share a folder, and makes that durable.
 void rename_durably(const std::string& from, const std::string& to);
 
@@ -64,6 +75,7 @@ std::string scratch_folder();
 /// A file there that has no name.
 Result<Fd> open_scratch_file();
 
+inline constexpr std::string_view temporary_mark = ".fhash-tmp-";
 /// How the names of the temporary files that stand in for the file `name` begin.
 std::string temporary_prefix(std::string_view name);
 /// A name that no other process will think of, for a temporary file beside `path`.

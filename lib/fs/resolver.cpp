@@ -69,7 +69,56 @@ Result<int> Resolver::enter(std::string_view anchor, std::string_view rest) {
     return folder_.fd.get();
 }
 
+/// `rest` from the folder `resolved`, both below `root`, as a path without links.
+Result<std::string> Resolver::resolve_inside(std::string_view root, std::string resolved,
+                                             std::string rest) {
+    constexpr int most_links = 40;  // as in the kernel
+    for (int links = 0; !rest.empty();) {
+        std::string_view remaining = rest;
+        const std::string name(take_until(remaining, "/"));
+        rest = std::string(remaining);
+        if (name == "..")
+            resolved.resize(resolved.find('/') == std::string::npos ? 0 : resolved.rfind('/'));
+        if (name.empty() || name == "." || name == "..") continue;
+
+        std::string next = join_path(resolved, name);
+        const auto target = link_target(Location::below(root, next));
+        if (!target) {
+            if (target.error().code != EINVAL) return target.error();
+            resolved = std::move(next);
+            continue;
+        }
+        if (++links > most_links) return Error::system(ELOOP);
+        if (target->starts_with('/')) resolved.clear();
+        // A link that was made in the copy, and names it, means no other place.
+        rest = target->substr(target->starts_with(root) ? root.size() : 0) + '/' + rest;
+    }
+    return resolved;
+}
+
+Result<Resolver::At> Resolver::locate_inside(const Location& location) {
+    const std::string_view path = location.path;
+    const std::string_view root = path.substr(0, location.root);
+    const std::size_t followed = std::min(location.followed, path.size());
+    const std::size_t name = path.rfind('/', followed - 1) + 1;
+    if (path.substr(0, name) != linked_folder_) {
+        auto folder =
+            resolve_inside(root, "", std::string(path.substr(root.size(), name - root.size())));
+        if (!folder) return folder.error();
+        linked_folder_ = path.substr(0, name);
+        resolved_folder_ = std::move(*folder);
+    }
+    const auto whole =
+        resolve_inside(root, resolved_folder_, std::string(path.substr(name, followed - name)));
+    if (!whole) return whole.error();
+    resolved_ = Location::below(
+        root, followed < path.size() ? join_path(*whole, path.substr(followed)) : *whole);
+    return locate(resolved_);
+}
+
 Result<Resolver::At> Resolver::locate(const Location& location) {
+    if (location.root > 0 && std::min(location.followed, location.path.size()) > location.root)
+        return locate_inside(location);
     const std::string_view path = location.path;
     const bool follow = location.follows_last();
     if (follow && path.size() < PATH_MAX) return At{AT_FDCWD, location.path.c_str(), true};

@@ -14,6 +14,9 @@ struct Location {
     /// Links are followed in this many leading bytes, which end with a slash or are the whole
     /// path. The user named that part; the rest was found, and must not lead out of the tree.
     std::size_t followed = std::string::npos;
+    /// If not 0, this many leading bytes, which end with a slash, name the root of a copy. Links
+    /// that are followed after it resolve inside it, as after chroot.
+    std::size_t root = 0;
 
     static Location below(std::string_view root, std::string_view relative);
     bool follows_last() const { return followed >= path.size(); }
@@ -51,8 +54,15 @@ private:
 
     Result<int> enter(std::string_view anchor, std::string_view rest);
 
-    HeldFolder anchor_;  // the followed part of the last path
-    HeldFolder folder_;  // its folder, relative to the anchor
+    Result<std::string> resolve_inside(std::string_view root, std::string resolved,
+                                       std::string rest);
+    Result<At> locate_inside(const Location& location);
+
+    HeldFolder anchor_;          // the followed part of the last path
+    HeldFolder folder_;          // its folder, relative to the anchor
+    std::string linked_folder_;  // the last that was resolved inside a root
+    std::string resolved_folder_;
+    Location resolved_;
     bool may_keep_atime_ = true;
 };
 

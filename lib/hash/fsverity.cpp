@@ -7,7 +7,7 @@
 namespace fhash {
 namespace {
 
-constexpr std::size_t block_size = 4096;
+constexpr std::size_t tree_block = 4096;
 using Digests = TreeHash::Nodes;
 
 class FsverityTree final : public TreeHash {
@@ -35,11 +35,11 @@ Digests repeated(const Digests& digest, std::size_t count) {
 // A short last block is filled with zeros.
 Digests FsverityTree::hash_stretch(Scheduler& scheduler, Bytes data) const {
     std::vector<Bytes> blocks;
-    blocks.reserve(data.size() / block_size + 1);
-    for (; data.size() >= block_size; data = data.subspan(block_size)) {
-        blocks.push_back(data.first(block_size));
+    blocks.reserve(data.size() / tree_block + 1);
+    for (; data.size() >= tree_block; data = data.subspan(tree_block)) {
+        blocks.push_back(data.first(tree_block));
     }
-    std::array<std::uint8_t, block_size> last{};
+    std::array<std::uint8_t, tree_block> last{};
     if (!data.empty()) {
         std::copy(data.begin(), data.end(), last.begin());
         blocks.emplace_back(last);
@@ -56,7 +56,7 @@ Digests FsverityTree::hash_stretch(Scheduler& scheduler, Bytes data) const {
 }
 
 void FsverityTree::add(Scheduler& scheduler, std::size_t level, const Digests& digests) {
-    constexpr std::size_t enough_for_all_lanes = 48 * block_size;
+    constexpr std::size_t enough_for_all_lanes = 48 * tree_block;
     if (digests.empty()) return;
     if (level == levels_.size()) levels_.emplace_back();
     Digests& waiting = levels_[level];
@@ -66,21 +66,21 @@ void FsverityTree::add(Scheduler& scheduler, std::size_t level, const Digests& d
 
 void FsverityTree::hash_whole_blocks(Scheduler& scheduler, std::size_t level) {
     Digests& waiting = levels_[level];
-    const std::size_t whole = waiting.size() / block_size * block_size;
+    const std::size_t whole = waiting.size() / tree_block * tree_block;
     const Digests parents = hash_stretch(scheduler, Bytes(waiting).first(whole));
     waiting.erase(waiting.begin(), waiting.begin() + static_cast<std::ptrdiff_t>(whole));
     add(scheduler, level + 1, parents);
 }
 
 void FsverityTree::append_zeros(Scheduler& scheduler, std::uint64_t length) {
-    add_copies(scheduler, 0, hash_stretch(scheduler, Digests(block_size)),
-               (length + block_size - 1) / block_size);
+    add_copies(scheduler, 0, hash_stretch(scheduler, Digests(tree_block)),
+               (length + tree_block - 1) / tree_block);
 }
 
 // Blocks that hold only copies of one digest are equal too, so each level hashes just one of them.
 void FsverityTree::add_copies(Scheduler& scheduler, std::size_t level, const Digests& digest,
                               std::uint64_t count) {
-    const std::size_t per_block = block_size / digest.size();
+    const std::size_t per_block = tree_block / digest.size();
     if (count >= 2 * per_block) {
         const std::size_t waiting =
             level < levels_.size() ? levels_[level].size() / digest.size() : 0;

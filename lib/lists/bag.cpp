@@ -26,7 +26,7 @@ public:
         declaration_ = BagDeclaration::read(input);
 
         const Fd opened = Fd::open(folder_, O_RDONLY | O_DIRECTORY).or_fail(folder_);
-        const Listing listing = Listing::read(opened.get(), false).or_fail(folder_);
+        const Listing listing = Listing::read(opened.get()).or_fail(folder_);
         for (std::size_t i = 0; i < listing.size(); ++i) {
             if (const auto manifest = BagManifest::named(listing[i].text))
                 read_manifest(*manifest, trust);

@@ -138,7 +138,7 @@ std::string NameFinder::equivalent_name(const std::string& folder, std::string_v
         known = {.path = folder};
         const auto opened =
             resolver_.open({join_path(folder_, folder.empty() ? "." : folder)}, O_DIRECTORY);
-        const auto listing = opened ? Listing::read(opened->fd.get(), false) : opened.error();
+        const auto listing = opened ? Listing::read(opened->fd.get()) : opened.error();
         for (std::size_t i = 0; listing && i < listing->size(); ++i) {
             const std::string_view other = (*listing)[i].text;
             if (is_ascii(other)) continue;
@@ -165,6 +165,13 @@ std::string ListRoot::place_of(const std::string& listed) {
     if (chosen_by_user_ && listed.starts_with('/') && !is_within(listed, real_))
         return finder_.spelling(real_ + listed);
     return join_path(folder_, finder_.spelling(listed));
+}
+
+Location ListRoot::location_of(const std::string& listed) {
+    Location location{place_of(listed)};
+    const bool is_inside = location.path.starts_with(real_ + '/') && !listed.starts_with("../");
+    if (chosen_by_user_ && is_inside) location.root = real_.size() + 1;
+    return location;
 }
 
 }  // namespace fhash

@@ -63,6 +63,8 @@ public:
     bool is_elsewhere(std::string_view listed) const;
     /// The path to open.
     std::string place_of(const std::string& listed);
+    /// The same, but in the user's folder no link leads out of it.
+    Location location_of(const std::string& listed);
 
 private:
     bool chosen_by_user_;

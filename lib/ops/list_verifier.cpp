@@ -48,7 +48,7 @@ void ListVerifier::check_list(Input& input, const std::string& path, const ListO
         if (std::exchange(was_elsewhere, elsewhere) != elsewhere)
             folders.insert(elsewhere ? "/" : root.folder());
         if (!is_selected(file->path)) continue;
-        Location location{root.place_of(file->path)};
+        Location location = root.location_of(file->path);
         const bool is_standard_input =
             file->path == "-" && path != "-" && !status_of(location.path);
         check(*file, std::move(location),

@@ -54,11 +54,12 @@ private:
             .algorithm = std::string(check_.header.algorithms[0].name),
             .shard =
                 (check_.selection.shards.empty() ? Shard() : check_.selection.shards[0]).text()};
-        lock_ = lock_for_replacing(path_);
-        if (!lock_ && status_of(path_))
+        const auto status = status_of(path_);
+        if (!status && !status.error().is_absence()) throw Failure(path_, status.error());
+        if (status && status->type != FileType::file)
             throw Failure(path_ + ": a scrub's state must be a regular file");
         state_ = fresh;
-        if (!lock_ || status_of(lock_.get()).or_fail(path_).size == 0) return;
+        if (!status || status->size == 0) return;
         Input input(path_);
         state_ = ScrubState::read(input);
         if (state_.root != fresh.root || state_.algorithm != fresh.algorithm ||
@@ -72,7 +73,6 @@ private:
         Output output(path_);
         state_.write(output);
         output.commit();
-        lock_ = lock_for_replacing(path_);  // the old lock went with the old file
         // A crash costs a twentieth of the run at most, and a long run is not kept busy saving.
         const Seconds pause =
             std::clamp<Seconds>((Clock::now() - began_) / 20, Seconds(0.25), Seconds(30));
@@ -187,7 +187,7 @@ private:
     std::string path_;
     std::optional<Seconds> time_limit_;
     OwnFiles state_file_;  // inside the tree, an update may have recorded it
-    Fd lock_;
+    ReplaceLock lock_{path_};
     ScrubState state_;
     std::set<std::string> judged_;  // of the damage, what this run has reported
     Clock::time_point began_ = Clock::now();

@@ -26,6 +26,7 @@ public:
         : executor_(executor), notify_(executor.context().notify()), request_(request) {
         Tree tree{.scope = {.walk = request.walk, .xattrs = request.xattrs, .shard = request.shard},
                   .reads_pipes = true,
+                  .checks_excludes = true,
                   .reports_absence = true};
         tree.selection = {.shards = {request.shard}, .unreadable_folders = true};
         const bool has_input =
@@ -58,6 +59,8 @@ public:
         for (Entries batch; !(batch = source_->next_batch()).empty();)
             pipeline.submit(std::move(batch));
         pipeline.finish();
+        for (const std::string& hint : source_->misread_excludes())
+            notify_(Severity::warning, hint);
         for (const auto& writer : writers_) writer->finish();
         return totals_;
     }
@@ -81,7 +84,7 @@ private:
         tree.own_files.add(output.is_file() ? output.path() : location);
         // Without /proc, a file that the shell redirected us to is known only by its inode.
         const auto standard_output = status_of(STDOUT_FILENO);
-        if (!output.is_file() && standard_output && standard_output->type == FileType::file)
+        if (location.empty() && standard_output && standard_output->type == FileType::file)
             redirected_to_ = standard_output->id;
         if (request_.format != Format::json) {
             writers_.push_back(

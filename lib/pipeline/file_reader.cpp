@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "fs/page_cache.hpp"
 #include "pipeline/stability.hpp"
 
 namespace fhash {
@@ -40,7 +41,7 @@ void FileReader::start(const OpenFile& file, std::size_t map_size, bool on_spinn
     start_stream(file, -1);
     map_size_ = context_.should_map(file.status.size) ? map_size : 0;
     on_spinning_disk_ = on_spinning_disk;
-    if (context_.options().bypass_cache) bypass_cache(file);
+    if (context_.options().bypass_cache) context_.note_cache_use(bypass_cache(file));
 }
 
 void FileReader::start_stream(const OpenFile& stream, int fd) {

@@ -12,7 +12,7 @@ namespace fhash {
 namespace {
 
 // The standard streams, lists, outputs and temporary files.
-constexpr std::size_t descriptors_kept_back = 12;
+constexpr std::size_t descriptors_kept_back = 14;
 // A Resolver's two folders, and one more while it moves or while a folder is listed.
 constexpr std::size_t folders_per_job = 3;
 // Every lane, and the files that wait for a cold disk.
@@ -81,6 +81,13 @@ std::vector<ReadContext::KernelTotal> ReadContext::kernel_totals() const {
         }
     }
     return totals;
+}
+
+void ReadContext::note_cache_use(std::string_view reason) {
+    if (reason.empty()) return;
+    const std::scoped_lock lock(mutex_);
+    if (cache_notes_.insert(reason).second)
+        notify_(Severity::note, "not all is read from the disk: " + std::string(reason));
 }
 
 void ReadContext::count_read(std::uint64_t bytes) {

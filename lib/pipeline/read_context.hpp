@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "base/notice.hpp"
 #include "fs/disks.hpp"
@@ -55,6 +56,9 @@ public:
     void record(const Scheduler& scheduler);
     std::vector<KernelTotal> kernel_totals() const;
 
+    /// Says once why the cache could not be bypassed, unless `reason` is "".
+    void note_cache_use(std::string_view reason);
+
     /// Counts bytes that were read, and sleeps for as long as the rate limit demands.
     void count_read(std::uint64_t bytes);
     /// Counts bytes that needed no reading.
@@ -85,6 +89,7 @@ private:
 
     mutable std::mutex mutex_;
     std::map<const Algorithm*, Kernels> kernels_;
+    std::set<std::string_view> cache_notes_;
     Clock::time_point paid_until_;
     alignas(64) std::atomic<std::uint64_t> bytes_read_{0};
     std::atomic<std::uint64_t> hole_bytes_{0};

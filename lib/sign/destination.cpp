@@ -1,13 +1,11 @@
 #include "sign/destination.hpp"
 
-#include "fs/lock.hpp"
-
 namespace fhash {
 
 Destination::Destination(const std::string& path, const std::optional<SecretKey>& key,
                          Notify notify)
     : notify_(std::move(notify)),
-      lock_(path == "-" ? Fd() : lock_for_replacing(path)),
+      lock_(path == "-" ? nullptr : std::make_unique<ReplaceLock>(path)),
       output_(path) {
     if (key) signer_.emplace(output_, *key);
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/notice.hpp"
+#include "fs/lock.hpp"
 #include "hash/checksums.hpp"
 #include "sign/signature.hpp"
 
@@ -22,7 +23,7 @@ public:
 
 private:
     Notify notify_;
-    Fd lock_;
+    std::unique_ptr<ReplaceLock> lock_;
     Output output_;
     std::optional<Signer> signer_;
 };

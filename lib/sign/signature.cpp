@@ -72,15 +72,14 @@ void check_against(Input& input, const std::string& signature_path, const Public
     }
 }
 
-/// Beside `path` or, if no signature is there and `path` is a symlink, beside its target.
+}  // namespace
+
 std::string signature_path(const std::string& path, std::string_view suffix) {
     const std::string beside = path + std::string(suffix);
     const auto real = real_path(path);
     const std::string beside_real = real ? *real + std::string(suffix) : beside;
     return !status_of(beside) && status_of(beside_real) ? beside_real : beside;
 }
-
-}  // namespace
 
 Signature Signature::parse(std::string_view text, const std::string& source) {
     const auto lines = payload_lines(text);

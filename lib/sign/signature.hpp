@@ -26,6 +26,8 @@ struct Signature {
     std::string of_comment;
 };
 
+/// Beside `path` or, if no signature is there and `path` is a symlink, beside its target.
+std::string signature_path(const std::string& path, std::string_view suffix);
 /// Whether the file at `path` has a signature beside it, good or not.
 bool has_signature(const std::string& path);
 

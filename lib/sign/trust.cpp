@@ -4,15 +4,40 @@
 
 namespace fhash {
 
+namespace {
+
+/// Changes whenever the file or its signature is replaced.
+std::vector<std::pair<FileId, Timestamp>> versions_of(const std::string& path) {
+    std::vector<std::pair<FileId, Timestamp>> versions;
+    for (const std::string& name : {path, signature_path(path, signature_suffix)}) {
+        if (const auto status = status_of(name)) versions.emplace_back(status->id, status->ctime);
+    }
+    return versions;
+}
+
+}  // namespace
+
 Input Trust::open(const std::string& path, const Notify& notify) const {
     if (key && path == "-") throw Untrusted("standard input has no signature beside it");
-    Input input(path);
-    if (key) {
-        check_signature(input, path, *key);
-    } else if (path != "-" && has_signature(path)) {
-        notify(Severity::note, path + " is signed, but without --pubkey that is not checked");
+    if (!key) {
+        Input input(path);
+        if (path != "-" && has_signature(path))
+            notify(Severity::note, path + " is signed, but without --pubkey that is not checked");
+        return input;
     }
-    return input;
+    // The file and its signature are two reads, and an update may come between them.
+    constexpr int most_tries = 5;
+    for (int tries = 1;; ++tries) {
+        const auto versions = versions_of(path);
+        Input input(path);
+        try {
+            check_signature(input, path, *key);
+            return input;
+        } catch (const Untrusted&) {
+            if (tries == most_tries || input.location().empty() || versions_of(path) == versions)
+                throw;
+        }
+    }
 }
 
 void Trust::check_generation(const Input& input, std::optional<std::uint64_t> generation) const {

@@ -7,6 +7,7 @@
 
 #include "base/limits.hpp"
 #include "base/path.hpp"
+#include "fs/identity.hpp"
 
 namespace fhash {
 namespace {
@@ -37,18 +38,28 @@ bool is_operand(std::span<const WalkOperand> operands, const std::string& path) 
     return false;
 }
 
-void drop_unwanted(Folder& folder, const FileId& id, std::size_t origin_size,
+void drop_unwanted(Folder& folder, const OpenFile& opened, std::size_t origin_size,
                    const WalkRules& rules, std::span<const WalkOperand> operands) {
     const bool needs_path = !operands.empty() || !rules.scope.walk.excludes.empty() ||
                             rules.selection.restricts_paths();
-    std::string path = folder.prefix;
+    const auto spellings = rules.checks_excludes
+                               ? rules.hints.spellings_of(folder.prefix, rules.prefix)
+                               : std::vector<std::string>();
+    std::string path = needs_path ? folder.prefix : "";
     folder.listing.erase_if([&](Listing::Name name) {
-        if (rules.own_files.holds(id, name.text)) return true;
+        if (const auto own = rules.own_files.find(folder.location.path, opened.status.id, name.text,
+                                                  name.type)) {
+            if (own->is_stale) folder.stale_files.push_back(folder.prefix + std::string(name.text));
+            return true;
+        }
         if (!needs_path) return false;
         path.replace(folder.prefix.size(), std::string::npos, name.text);
         const bool is_folder = name.type == FileType::dir;
+        const std::string_view below_operand = std::string_view(path).substr(origin_size);
+        if (rules.checks_excludes)
+            rules.hints.notice(below_operand, is_folder, spellings, name.text);
         return !rules.selection.reaches(rules.relative(path), is_folder) ||
-               rules.excludes.matches(std::string_view(path).substr(origin_size), is_folder) ||
+               rules.excludes.matches(below_operand, is_folder) ||
                (!operands.empty() && is_operand(operands, path));
     });
 }
@@ -67,14 +78,16 @@ std::optional<WalkOperand> examine_operand(const WalkRules& rules, const std::st
     if (!rules.selection.reaches(path, true) && !rules.selection.reaches(path, false))
         return std::nullopt;
     WalkOperand operand{locate(rules, path)};
+    if (rules.is_copy && rules.root != "/") operand.location.root = rules.prefix.size();
     const auto status = resolver.status(operand.location);
     if (!status) {
         operand.error = status.error().code;
         return operand;
     }
     operand.type = status->type;
-    if (operand.type == FileType::dir) return operand;
     const std::string& place = operand.location.path;
+    if (rules.checks_excludes) rules.hints.notice_operand(place, operand.type == FileType::dir);
+    if (operand.type == FileType::dir) return operand;
     if (rules.own_files.holds(place) || rules.excludes.matches(base_name(place), false))
         return std::nullopt;
 
@@ -87,7 +100,7 @@ std::optional<WalkOperand> examine_operand(const WalkRules& rules, const std::st
 
 Location Folder::location_of(std::size_t index, bool follow_links) const {
     const auto [name, type] = listing[index];
-    Location child{.followed = origin.value_or(Origin()).followed};
+    Location child{.followed = origin.value_or(Origin()).followed, .root = location.root};
     child.path.reserve(prefix.size() + name.size());
     child.path.append(prefix).append(name);
     if (follow_links)
@@ -116,21 +129,35 @@ void list_folder(Folder& folder, const WalkRules& rules, std::span<const WalkOpe
     const auto names = rules.selection.names_within(rules.relative(path));
     const auto opened = resolver.open(folder.location, O_DIRECTORY);
     if (!opened) return fail(opened.error());
+    const int fd = opened->fd.get();
     folder.status = opened->status;
+    folder.has_unique_id = has_unique_id(*opened);
+    if (!rules.root.empty()) {
+        folder.is_mount =
+            (folder.parent_device && folder.parent_device != folder.status->id.device) ||
+            is_mount_point(fd).value_or(false);
+    }
     folder.postponed = ahead_of_need && !names && opened->status.size > largest_held_ahead;
     if (is_beyond_mount() || folder.postponed) return;
 
-    auto listing = names ? Listing::look_up(opened->fd.get(), *names, options.follow_links)
-                         : Listing::read(opened->fd.get(), options.follow_links);
+    folder.prefix = path.ends_with('/') ? path : path + '/';
+    Listing::Follow follow;
+    if (options.follow_links) {
+        follow = [&](const char* name) {
+            return folder.location.root == 0 ? status_at(fd, name, true)
+                                             : resolver.status({.path = folder.prefix + name,
+                                                                .root = folder.location.root});
+        };
+    }
+    auto listing = names ? Listing::look_up(fd, *names, follow) : Listing::read(fd, follow);
     if (!listing) return fail(listing.error());
     folder.listing = std::move(*listing);
-    folder.prefix = path.ends_with('/') ? path : path + '/';
     if (!folder.origin) {
         const std::size_t size = folder.prefix.size();
         folder.origin = {size, folder.location.follows_last() ? size : folder.location.followed,
                          opened->status.id.device};
     }
-    drop_unwanted(folder, opened->status.id, folder.origin->prefix_size, rules, operands);
+    drop_unwanted(folder, *opened, folder.origin->prefix_size, rules, operands);
     for (std::size_t i = 0; i < folder.listing.size(); ++i) {
         if (folder.listing[i].type == FileType::dir) folder.subfolders.push_back(i);
     }

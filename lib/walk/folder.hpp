@@ -33,9 +33,12 @@ struct Folder {
     Location location;
     /// Empty for an operand, until it is listed.
     std::optional<Origin> origin;
+    std::optional<std::uint64_t> parent_device;
 
     std::optional<FileStatus> status;
     std::optional<Error> error;
+    bool has_unique_id = false;
+    bool is_mount = false;
     /// It is on another file system, and is not to be entered.
     bool is_beyond_mount = false;
     /// It is too big to be held ahead of need, and has not been listed.
@@ -44,6 +47,8 @@ struct Folder {
     /// Without what is excluded.
     Listing listing;
     std::vector<std::size_t> subfolders;  // in the listing
+    /// Temporary files that a run of ours has left behind.
+    std::vector<std::string> stale_files;
 
     Location location_of(std::size_t index, bool follow_links) const;
 };

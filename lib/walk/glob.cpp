@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <optional>
+
 #include "base/error.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -49,30 +51,53 @@ GlobList::GlobList(const std::vector<std::string>& patterns) {
             throw Failure("a pattern is longer than " + std::to_string(limits::glob_length) +
                           " bytes");
         }
-        Glob glob;
+        Glob glob{.text = std::string(pattern)};
         glob.negated = pattern.starts_with('!');
         if (glob.negated) pattern.remove_prefix(1);
         glob.folders_only = pattern.ends_with('/');
         if (glob.folders_only) pattern.remove_suffix(1);
         glob.parts = split_at_slashes(pattern);
+        if (!glob.parts.empty() && glob.parts.front() == ".") glob.parts.erase(glob.parts.begin());
         if (glob.parts.empty()) continue;
-        if (glob.parts.front() == ".") glob.parts.erase(glob.parts.begin());
-        // A bare name matches at any depth.
-        if (pattern.find('/') == std::string_view::npos)
-            glob.parts.insert(glob.parts.begin(), "**");
+        glob.anchored = pattern.find('/') != std::string_view::npos;
+        if (pattern.find_first_of("*?[\\") != std::string_view::npos) {
+            with_wildcards_.push_back(globs_.size());
+        } else {
+            std::string path;
+            for (const std::string& part : glob.parts)
+                path.append(path.empty() ? "" : "/").append(part);
+            (glob.anchored ? plain_paths_ : plain_names_).emplace(std::move(path), globs_.size());
+        }
+        if (!glob.anchored) glob.parts.insert(glob.parts.begin(), "**");
         globs_.push_back(std::move(glob));
+    }
+}
+
+void GlobList::for_each_match(std::string_view path, bool is_folder,
+                              const std::function<void(std::size_t)>& take) const {
+    const auto applies = [&](std::size_t number) {
+        return is_folder || !globs_[number].folders_only;
+    };
+    const auto look_up = [&](const Index& index, std::string_view key) {
+        for (auto [found, end] = index.equal_range(key); found != end; ++found) {
+            if (applies(found->second)) take(found->second);
+        }
+    };
+    look_up(plain_names_, path.substr(path.rfind('/') + 1));
+    look_up(plain_paths_, path);
+    if (with_wildcards_.empty()) return;
+    const std::vector<std::string> names = split_at_slashes(path);
+    for (const std::size_t number : with_wildcards_) {
+        if (applies(number) && parts_match(globs_[number].parts, names)) take(number);
     }
 }
 
 bool GlobList::matches(std::string_view path, bool is_folder) const {
     if (globs_.empty()) return false;
-    const std::vector<std::string> names = split_at_slashes(path);
-    for (auto glob = globs_.rbegin(); glob != globs_.rend(); ++glob) {
-        if ((is_folder || !glob->folders_only) && parts_match(glob->parts, names)) {
-            return !glob->negated;
-        }
-    }
-    return false;
+    std::optional<std::size_t> last;
+    for_each_match(path, is_folder,
+                   [&](std::size_t number) { last = std::max(number, last.value_or(0)); });
+    return last && !globs_[*last].negated;
 }
 
 }  // namespace fhash

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,15 +17,29 @@ public:
 
     /// `path` is relative to the top of the walk.
     bool matches(std::string_view path, bool is_folder) const;
+    /// Calls `take` with the number of each pattern that matches, negated or not.
+    void for_each_match(std::string_view path, bool is_folder,
+                        const std::function<void(std::size_t)>& take) const;
 
-private:
     struct Glob {
+        std::string text;
         std::vector<std::string> parts;  // between the slashes
         bool folders_only = false;
         bool negated = false;
+        /// It is matched against the whole path, and not against any name.
+        bool anchored = false;
     };
 
+    const std::vector<Glob>& globs() const { return globs_; }
+
+private:
+    using Index = std::multimap<std::string, std::size_t, std::less<>>;
+
     std::vector<Glob> globs_;
+    // Patterns without wildcards are looked up, so that thousands cost no more than a few.
+    Index plain_names_;
+    Index plain_paths_;
+    std::vector<std::size_t> with_wildcards_;
 };
 
 }  // namespace fhash

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "entry/scope.hpp"
+#include "fs/identity.hpp"
+#include "fs/lock.hpp"
 #include "sign/signature.hpp"
 
 namespace fhash {
@@ -14,29 +17,36 @@ void OwnFiles::add(const std::string& path) {
 }
 
 void OwnFiles::add_name(const std::string& path) {
-    const auto folder = status_of(std::string(parent_path(path)));
-    if (!folder) return;
+    const std::string folder(parent_path(path));
+    const auto status = status_of(folder);
+    if (!status) return;
     for (const std::string_view suffix :
-         {std::string_view(), signature_suffix, next_signature_suffix})
-        files_.push_back({folder->id, std::string(base_name(path)).append(suffix)});
+         {std::string_view(), signature_suffix, next_signature_suffix, history_suffix}) {
+        const std::string name = std::string(base_name(path)).append(suffix);
+        files_.push_back({path, folder, status->id, name, temporary_prefix(name),
+                          suffix.empty() || suffix == signature_suffix});
+    }
 }
 
-bool OwnFiles::File::goes_by(std::string_view other) const {
-    return other == name || (other.starts_with('.') && other.starts_with(temporary_prefix(name)));
-}
-
-bool OwnFiles::holds(const FileId& folder, std::string_view name) const {
-    return std::any_of(files_.begin(), files_.end(), [&](const File& file) {
-        return file.folder == folder && file.goes_by(name);
-    });
+std::optional<OwnFiles::Found> OwnFiles::find(const std::string& folder, const FileId& id,
+                                              std::string_view name, FileType type) const {
+    for (const File& file : files_) {
+        if (file.folder_id != id || !file.goes_by(name)) continue;
+        const bool is_our_link = type == FileType::symlink && name == file.name && file.may_be_link;
+        if ((type == FileType::file || is_our_link) && is_same_place(folder, file.folder))
+            return Found{name != file.name && is_stale(join_path(folder, name), file.owner)};
+    }
+    return std::nullopt;
 }
 
 bool OwnFiles::holds(const std::string& path) const {
     const std::string_view name = base_name(path);
-    const auto named_so = [&](const File& file) { return file.goes_by(name); };
-    if (std::none_of(files_.begin(), files_.end(), named_so)) return false;
-    const auto folder = status_of(std::string(parent_path(path)));
-    return folder && holds(folder->id, name);
+    if (std::none_of(files_.begin(), files_.end(),
+                     [&](const File& file) { return file.goes_by(name); }))
+        return false;
+    const std::string folder(parent_path(path));
+    const auto status = status_of(folder);
+    return status && find(folder, status->id, name, FileType::file);
 }
 
 }  // namespace fhash

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,22 +9,36 @@
 
 namespace fhash {
 
-/// The files that a run writes or works from, with their signatures and temporary files.
-/// A walk leaves them out: a manifest cannot hold its own digest.
+/// The files that a run writes or works from, with their signatures, histories and temporary
+/// files. A walk leaves them out: a manifest cannot hold its own digest. They are regular files, or
+/// the links by which the user names them, so that nothing else can hide under their names.
 class OwnFiles {
 public:
+    struct Found {
+        /// It is a temporary file that a killed run has left.
+        bool is_stale = false;
+    };
+
     /// The file need not exist yet. An empty path adds nothing.
     void add(const std::string& path);
 
-    bool holds(const FileId& folder, std::string_view name) const;
+    /// For a name in the folder that has this path and id.
+    std::optional<Found> find(const std::string& folder, const FileId& id, std::string_view name,
+                              FileType type) const;
     bool holds(const std::string& path) const;
 
 private:
     struct File {
-        FileId folder;
+        std::string owner;  // the path that was added
+        std::string folder;
+        FileId folder_id;
         std::string name;
+        std::string temporary_prefix;
+        bool may_be_link;
 
-        bool goes_by(std::string_view other) const;
+        bool goes_by(std::string_view other) const {
+            return other == name || other.starts_with(temporary_prefix);
+        }
     };
 
     void add_name(const std::string& path);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "entry/selection.hpp"
+#include "walk/exclude_hints.hpp"
 #include "walk/glob.hpp"
 #include "walk/own_files.hpp"
 
@@ -15,10 +16,14 @@ struct Tree {
     Scope scope;
     OwnFiles own_files;
     Selection selection;
+    /// The root is not the recorded one, so no link may lead out of it.
+    bool is_copy = false;
     /// A followed operand is read whatever it is, and not only if it is a disk.
     bool reads_pipes = false;
     /// The operand "-" is standard input.
     bool reads_standard_input = false;
+    /// The patterns are the user's own, and may have been misunderstood.
+    bool checks_excludes = false;
     /// What is not there is given as Access::gone, with its error.
     bool reports_absence = false;
 };
@@ -37,6 +42,7 @@ struct WalkRules : Tree {
 
     std::string prefix;  // the root and a slash, if there is one
     GlobList excludes;
+    ExcludeHints hints{excludes};
 };
 
 }  // namespace fhash

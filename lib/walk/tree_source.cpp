@@ -85,6 +85,7 @@ private:
         Entry& entry = begin(folder.location, FileType::dir);
         if (describes_ && folder.status)
             describe(entry, *folder.status, resolver_, rules_.scope.xattrs);
+        entry.is_mount = folder.is_mount;
         if (folder.error) entry.error = folder.error->message;
         end();
     }
@@ -111,6 +112,14 @@ void examine(Entry& entry, Resolver& resolver, bool with_xattrs) {
     if ((status->type == FileType::dir) != entry.is_folder())
         return set_error(entry, Error::system(EISDIR));
     describe(entry, *status, resolver, with_xattrs);
+}
+
+Entry examine_root(const std::string& root, bool with_xattrs) {
+    Entry entry{.path = ".", .type = FileType::dir, .access = Access::walked, .location = {root}};
+    Resolver resolver;
+    examine(entry, resolver, with_xattrs);
+    if (!entry.error.empty()) throw Failure(root + ": " + entry.error);
+    return entry;
 }
 
 TreeSource::TreeSource(Executor& executor, Tree tree, Notify notify)

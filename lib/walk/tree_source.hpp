@@ -12,6 +12,9 @@ public:
     TreeSource(Executor& executor, Tree tree, Notify notify);
 
     Entries next_batch() override;
+    /// At the end, with Tree::checks_excludes: a message for each pattern that was likely
+    /// misunderstood.
+    std::vector<std::string> misread_excludes() const { return rules_->hints.messages(); }
 
 private:
     bool request_batch();
@@ -24,5 +27,8 @@ private:
 
 /// Completes an entry that was found with all but its content, or else gives it an error.
 void examine(Entry& entry, Resolver& resolver, bool with_xattrs);
+
+/// The root folder itself, as ".".
+Entry examine_root(const std::string& root, bool with_xattrs);
 
 }  // namespace fhash

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "entry/source.hpp"
+#include "fs/identity.hpp"
 
 namespace fhash {
 
@@ -64,8 +65,11 @@ void Walker::list_ahead(Level& level) {
            ahead.folders.size() < executor_.look_ahead()) {
         Location location = folder.location_of(folder.subfolders[ahead.requested++],
                                                rules_->scope.walk.follow_links);
-        ahead.folders.push_back(list({.location = std::move(location), .origin = folder.origin},
-                                     !ahead.folders.empty()));
+        ahead.folders.push_back(
+            list({.location = std::move(location),
+                  .origin = folder.origin,
+                  .parent_device = folder.status.value_or(FileStatus()).id.device},
+                 !ahead.folders.empty()));
     }
 }
 
@@ -133,6 +137,12 @@ WalkStep Walker::enter(Ahead& ahead) {
     auto folder = std::make_shared<const Folder>(std::move(listed));
     if (folder->error && folder->location.path == rules_->prefix)
         throw Failure(rules_->prefix, *folder->error);
+    if (folder->is_beyond_mount)
+        notify_(Severity::note,
+                folder->location.path + ": not entered, as it is another file system");
+    for (const std::string& path : folder->stale_files)
+        notify_(Severity::warning,
+                path + ": left out as a temporary file of fhash, but no run is using it");
     if (folder->status && folder->listing.size() > 0 && !closes_loop(*folder)) {
         ancestors_.emplace(folder->status->id, folder.get());
         list_ahead(levels_.emplace_back(Level{folder}));
@@ -142,11 +152,25 @@ WalkStep Walker::enter(Ahead& ahead) {
 
 // The folder then stands in the walk without its content, which has been or will be visited.
 bool Walker::closes_loop(const Folder& folder) {
-    const auto ancestor = folder.status ? ancestors_.find(folder.status->id) : ancestors_.end();
-    if (ancestor == ancestors_.end()) return false;
-    notify_(Severity::warning, folder.location.path + ": not entered, as it is a loop back to " +
-                                   ancestor->second->prefix);
-    return true;
+    // Where inode numbers repeat, a folder may even equal its ancestor, as a snapshot does. But
+    // that does not go on.
+    constexpr int most_equal_ancestors = 3;
+    int equal_ancestors = 0;
+    const bool follows_links = rules_->scope.walk.follow_links;
+    for (auto [same, end] = ancestors_.equal_range(folder.status.value_or(FileStatus()).id);
+         same != end; ++same) {
+        const Folder& ancestor = *same->second;
+        if (folder.has_unique_id ||
+            (follows_links && is_same_place(folder.location.path, ancestor.location.path)) ||
+            (folder.listing.has_same_names(ancestor.listing) &&
+             ++equal_ancestors == most_equal_ancestors)) {
+            notify_(
+                follows_links ? Severity::warning : Severity::error,
+                folder.location.path + ": not entered, as it is a loop back to " + ancestor.prefix);
+            return true;
+        }
+    }
+    return false;
 }
 
 }  // namespace fhash
