@@ -19,7 +19,7 @@ const CommandInfo& command_named(const std::string& name) {
     throw Failure("unknown command '" + name + "'; the commands are" + known);
 }
 
-Exit run(std::vector<std::string> arguments, Console& console) {
+Exit run(std::vector<std::string> arguments, Console& console, std::unique_ptr<Command>& command) {
     if (arguments.empty()) throw Failure("no command given; see 'fhash --help'");
     if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
     const std::string& first = arguments[0];
@@ -36,13 +36,15 @@ Exit run(std::vector<std::string> arguments, Console& console) {
         return Exit::clean;
     }
     const CommandInfo& info = command_named(first);
-    const auto command = info.make();
+    command = info.make();
     Options options = command->options();
     for (Option& common : console.options()) options.push_back(std::move(common));
 
-    auto operands = parse_command_line(info, options, std::span(arguments).subspan(1));
+    auto operands =
+        parse_command_line(info, options, std::span(arguments).subspan(1), console.notify());
     if (!operands) {
         console.print(command_help(info, options));
+        command.reset();
         return Exit::clean;
     }
     if (info.operands.empty() && !operands->empty()) throw Failure(first + " takes no operands");
@@ -66,8 +68,13 @@ Exit run_to_the_end(const std::vector<std::string>& arguments) {
         }
         return Exit::trouble;
     };
-    const Exit result = guarded([&] { return run(arguments, console); });
-    return std::max(result, guarded([&] { return console.finish(); }));
+    std::unique_ptr<Command> command;
+    Exit result = guarded([&] { return run(arguments, console, command); });
+    if (console.has_seen_errors()) result = std::max(result, Exit::trouble);
+    return std::max(result, guarded([&] {
+                        if (command) command->conclude(result, console);
+                        return console.finish();
+                    }));
 }
 
 }  // namespace

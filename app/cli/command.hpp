@@ -23,6 +23,8 @@ struct Option {
     std::function<void(const std::string&)> take;
     /// What shell completion offers as the value. If empty, it offers file names.
     std::vector<std::string> values;
+    /// Each use adds to the earlier ones. Otherwise the last replaces them, with a warning.
+    bool repeatable = false;
 };
 
 using Options = std::vector<Option>;
@@ -36,6 +38,8 @@ public:
     virtual Options options() = 0;
     /// An error that was only reported to the console raises the result to Exit::trouble.
     virtual Exit run(Operands operands, Console& console) = 0;
+    /// Called last, also if run() has thrown or was never called.
+    virtual void conclude(Exit /*result*/, Console& /*console*/) {}
 };
 
 struct CommandInfo {

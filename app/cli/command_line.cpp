@@ -4,22 +4,31 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/terminal/wrap.hpp"
 #include "base/error.hpp"
 
 namespace fhash::app {
 namespace {
 
-void declare(CLI::App& app, const Options& options) {
+std::string long_name(const Option& option) {
+    return option.names.substr(option.names.rfind(',') + 1);
+}
+
+void declare(CLI::App& app, const Options& options, std::vector<std::string>& warnings) {
     app.set_help_flag("-h,--help", "Show this help");
     for (const Option& option : options) {
-        const auto take = [&option](const std::string& value) {
+        const auto take = [&option, &warnings,
+                           last = std::make_shared<std::string>()](const std::string& value) {
+            if (!option.repeatable && !last->empty() && *last != value)
+                warnings.push_back(long_name(option) + " is given again, so '" + *last +
+                                   "' is not used");
+            *last = value;
             try {
                 option.take(value);
             } catch (const Untrusted&) {
                 throw;
             } catch (const Failure& failure) {
-                throw Failure(option.names.substr(option.names.rfind(',') + 1) + ": " +
-                              failure.what());
+                throw Failure(long_name(option) + ": " + failure.what());
             }
         };
         if (option.placeholder.empty()) {
@@ -85,26 +94,36 @@ Separated separate(const CLI::App& app, std::span<const std::string> arguments) 
 }
 
 std::string option_help(const std::string& usage, std::string_view help) {
-    return fmt::format("  {:25} {}\n", usage, help);
+    constexpr std::size_t indent = 28;
+    return fmt::format("  {:25} {}\n", usage,
+                       wrapped(help, 80, std::max(indent, usage.size() + 3), indent));
 }
 
 }  // namespace
 
 std::optional<Operands> parse_command_line(const CommandInfo& command, const Options& options,
-                                           std::span<const std::string> arguments) {
+                                           std::span<const std::string> arguments,
+                                           const Notify& notify) {
     CLI::App app;
-    declare(app, options);
+    std::vector<std::string> warnings;
+    declare(app, options, warnings);
     const std::string hint = "; see 'fhash " + std::string(command.name) + " --help'";
     try {
         Separated separated = separate(app, arguments);
         std::reverse(separated.options.begin(), separated.options.end());  // as CLI11 takes them
         app.parse(separated.options);
+        for (const std::string& warning : warnings) notify(Severity::warning, warning);
         return std::move(separated.operands);
     } catch (const CLI::CallForHelp&) {
         return std::nullopt;
-    } catch (const Untrusted&) {
-        throw;
     } catch (const std::runtime_error& error) {
+        // A script that has asked for JSON gets the refusal in JSON too.
+        const auto end = std::find(arguments.begin(), arguments.end(), "--");
+        for (const Option& option : options) {
+            if (option.names == "--json" && std::find(arguments.begin(), end, "--json") != end)
+                option.take("");
+        }
+        if (dynamic_cast<const Untrusted*>(&error) != nullptr) throw;
         throw Failure(error.what() + hint);
     }
 }

@@ -54,6 +54,21 @@ Options concatenated(std::initializer_list<Options> groups) {
     return all;
 }
 
+Option repeatable(Option option) {
+    option.repeatable = true;
+    return option;
+}
+
+Option texts(std::string names, std::string placeholder, std::string help,
+             std::vector<std::string>& target) {
+    return repeatable({std::move(names), std::move(placeholder), std::move(help),
+                       [&target](const std::string& word) { target.push_back(word); }});
+}
+
+Option content_only_option(bool& target) {
+    return flag("--content-only", "Mode and owner are no difference", target);
+}
+
 Option json_option(bool& target) { return flag("--json", "Print JSON", target); }
 
 Option algorithm_option(std::string help, const Algorithm*& target) {
@@ -74,8 +89,7 @@ Option algorithms_option(std::string help, AlgorithmList& target) {
 }
 
 Option only_option(std::vector<std::string>& target) {
-    return {"--only", "PATH", "Take only this file or folder; may be repeated",
-            [&target](const std::string& path) { target.push_back(path); }};
+    return texts("--only", "PATH", "Take only this file or folder; may be repeated", target);
 }
 
 Option kernel_option(std::string help, std::string& target) {
@@ -97,12 +111,10 @@ Option shard_option(Shard& target) {
 
 Options WalkFlags::options() {
     return {
-        {"--exclude", "GLOB", "Leave out what matches, as in .gitignore",
-         [this](const std::string& glob) { walk.excludes.push_back(glob); }},
-        {"--exclude-from", "FILE", "Read such patterns from a file",
-         [this](const std::string& path) { add_patterns_from(path, walk.excludes); }},
-        {"--files-from", "FILE", "Read more operands from a file, one a line",
-         [this](const std::string& path) { name_files_.push_back(path); }},
+        texts("--exclude", "GLOB", "Leave out what matches, as in .gitignore", walk.excludes),
+        repeatable({"--exclude-from", "FILE", "Read such patterns from a file",
+                    [this](const std::string& path) { add_patterns_from(path, walk.excludes); }}),
+        texts("--files-from", "FILE", "Read more operands from a file, one a line", name_files_),
         flag("-0,--null", "Names in --files-from end with NUL", nul_separated_),
         flag("-x,--one-file-system", "Do not enter other file systems", walk.one_file_system),
         flag("-L,--follow", "Follow symbolic links inside trees", walk.follow_links),

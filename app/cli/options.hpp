@@ -48,6 +48,11 @@ Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t 
 
 Options concatenated(std::initializer_list<Options> groups);
 
+Option repeatable(Option option);
+/// Each use adds its value to `target`.
+Option texts(std::string names, std::string placeholder, std::string help,
+             std::vector<std::string>& target);
+Option content_only_option(bool& target);
 Option json_option(bool& target);
 Option algorithm_option(std::string help, const Algorithm*& target);
 /// Takes several, with commas between them.

@@ -37,6 +37,10 @@ Options ReadFlags::options() {
     };
 }
 
+Option ReadFlags::no_cache_option() {
+    return flag("--no-cache", "Read the disk, not the page cache", read.bypass_cache);
+}
+
 ReadingRun::ReadingRun(const ReadFlags& flags, Console& console)
     : console_(console), context_(flags.read, console.notify()) {
     if (flags.idle && !become_idle())

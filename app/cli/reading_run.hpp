@@ -10,6 +10,7 @@ namespace fhash::app {
 
 struct ReadFlags {
     Options options();
+    Option no_cache_option();
 
     ReadOptions read;
     bool idle = false;

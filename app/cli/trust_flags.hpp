@@ -10,11 +10,10 @@ inline Option pubkey_option(Trust& trust) {
             [&trust](const std::string& path) { trust.key = PublicKey::load(path); }};
 }
 
-/// Which folder a manifest is about, and whether to believe it: for verify and update.
+/// Whether to believe a manifest: for verify and update.
 struct TrustFlags {
     Options options() {
         return {
-            text("--root", "DIR", "Look for the files here instead", root),
             pubkey_option(trust),
             parsed("--min-generation", "N", "Refuse a manifest older than this",
                    trust.min_generation,
@@ -22,7 +21,6 @@ struct TrustFlags {
         };
     }
 
-    std::string root;
     Trust trust;
 };
 

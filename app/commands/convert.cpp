@@ -10,11 +10,16 @@ namespace {
 class Convert final : public Command {
 public:
     Options options() override {
-        return concatenated({output_.options(),
-                             {algorithm_option("The hash, where a list does not say or has several",
-                                               request_.lists.algorithm),
-                              text("--root", "DIR", "The folder that the paths are relative to",
-                                   request_.lists.root)}});
+        return concatenated(
+            {output_.options(),
+             {algorithm_option("The hash, where a list does not say or has several",
+                               request_.lists.algorithm),
+              text("--root", "DIR", "The folder that the paths are relative to",
+                   request_.lists.root),
+              parsed("--generation", "N", "Rebuild this earlier generation from the history",
+                     request_.generation, [](const std::string& word) {
+                         return parse_whole_number(word, 0, UINT64_MAX);
+                     })}});
     }
 
     Exit run(Operands operands, Console& console) override {

@@ -14,8 +14,9 @@ class Dedup final : public Command {
 public:
     Options options() override {
         return concatenated(
-            {{{"--chunk", "SIZE,...", "Compare chunks rather than files, such as 4K,64K,cdc:16K",
-               [this](const std::string& list) { add_chunkings(list); }},
+            {{repeatable({"--chunk", "SIZE,...",
+                          "Compare chunks rather than files, such as 4K,64K,cdc:16K",
+                          [this](const std::string& list) { add_chunkings(list); }}),
               parsed("--min-size", "SIZE", "Leave out smaller files", request_.selection.min_size,
                      parse_size),
               parsed("--memory", "SIZE", "Past this, the chunk index spills to TMPDIR",

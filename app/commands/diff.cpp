@@ -8,13 +8,14 @@
 namespace fhash::app {
 namespace {
 
-class Diff final : public Command {
+class Diff final : public VerdictCommand {
 public:
     Options options() override {
         return concatenated(
             {{algorithm_option("The hash, where a list does not say", request_.algorithm),
-              only_option(request_.only), ignore_option(ignored_), pubkey_option(request_.trust),
-              json_option(json_)},
+              only_option(request_.only), content_only_option(request_.content_only),
+              ignore_option(tally_options.ignored), pubkey_option(request_.trust),
+              json_option(json)},
              read_.options()});
     }
 
@@ -25,21 +26,20 @@ public:
             throw Failure("only one of OLD and NEW can be standard input");
         request_.before = operands[0];
         request_.after = operands[1];
-        VerdictReport report(console, json_);
-        Tally tally({.ignored = ignored_, .shows_ok = console.verbose()}, report.sink());
+        manifest = request_.before;
+        Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});
-        const std::string subject = diff(run.executor(), request_, tally);
-        report.finish(tally);
-        run.finish(subject + ": " + describe_counts(tally),
+        const DiffResult result = diff(run.executor(), request_, tally);
+        generation = result.generation;
+        if (!result.root.empty()) roots = {result.root};
+        run.finish(result.subject + ": " + describe_counts(tally.counts(), tally),
                    run.executor().context().bytes_read() > 0);
         return exit_for(tally);
     }
 
 private:
     DiffRequest request_;
-    StatusSet ignored_;
-    bool json_ = false;
     ReadFlags read_;
 };
 

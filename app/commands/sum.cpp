@@ -37,7 +37,9 @@ public:
             {{algorithms_option("The hashes to use (default: sha256)", request_.algorithms)},
              output_.options(),
              {flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
-              shard_option(request_.shard)},
+              flag("--content-only", "Record that mode and owner are no difference",
+                   request_.content_only),
+              shard_option(request_.shard), read_.no_cache_option()},
              walk_.options(),
              read_.options()});
     }
@@ -52,6 +54,8 @@ public:
                 "another --format");
         if (request_.xattrs && request_.format != Format::json)
             throw Failure("--xattrs needs a manifest, such as -o NAME.json");
+        if (request_.content_only && request_.format != Format::json)
+            throw Failure("--content-only needs a manifest, such as -o NAME.json");
         request_.nul_terminated = output_.nul_terminated;
         request_.operands = walk_.operands(std::move(operands), "-");
         request_.walk = walk_.walk;

@@ -8,51 +8,76 @@
 namespace fhash::app {
 namespace {
 
-class Update final : public Command {
+class Update final : public VerdictCommand {
 public:
     Options options() override {
-        const auto accept = [this](const std::string& path) { request_.accept.push_back(path); };
         return concatenated(
-            {{{"--accept", "PATH", "Take this file or folder as it is now, and no other", accept},
+            {{texts("--accept", "PATH", "Take this file or folder as it is now, and no other",
+                    request_.accept),
+              flag("--add-only", "Record new files and moves, but no edit or deletion",
+                   request_.add_only),
+              parsed(
+                  "--max-delete", "N", "Write nothing if more entries would be dropped",
+                  request_.max_delete,
+                  [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
+              flag("--no-history", "Do not add what is replaced to MANIFEST.history", no_history_),
               flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
-              sign_.option(),
-              json_option(json_)},
+              sign_.option(), json_option(json),
+              text("--root", "DIR", "Look for the files here instead", request_.root)},
              trust_.options(),
              read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
         if (operands.size() != 1) throw Failure("name one manifest to update");
-        request_.manifest = operands[0];
-        request_.root = trust_.root;
+        if (request_.add_only && !request_.accept.empty())
+            throw Failure("--add-only accepts nothing, so it does not go with --accept");
+        manifest = request_.manifest = operands[0];
+        request_.keeps_history = !no_history_;
         request_.trust = trust_.trust;
         request_.key = sign_.load({request_.manifest});
 
-        VerdictReport report(console, json_);
-        Tally tally({.shows_ok = console.verbose()}, report.sink());
+        Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});
-        const UpdateResult result = update(run.executor(), request_, tally);
+        update(run.executor(), request_, tally, result_);
+        finished_ = true;
 
-        report.finish(tally,
-                      [&](JsonObject& last) { last.number("generation", result.generation); });
-        run.finish(result.root + ": " + describe_counts(tally) + "; " + request_.manifest +
-                   (request_.dry_run ? " is unchanged"
-                                     : " is now generation " + std::to_string(result.generation)));
+        run.finish(result_.root + ": " + describe_counts(tally.counts(), tally, true) + "; " +
+                   request_.manifest +
+                   (request_.dry_run ? " was not written"
+                                     : " is now generation " + std::to_string(result_.generation)));
         if (tally.found(Status::corrupt)) {
             console.say(Severity::warning,
                         "kept the recorded digest of " +
                             counted(tally.count(Status::corrupt), "corrupt file") +
-                            "; restore from a copy, or give --accept PATH");
+                            "; restore from a copy, or name each with --accept PATH");
         }
+        if (request_.add_only && result_.refused > 0)
+            console.say(Severity::warning, "--add-only left " +
+                                               counted(result_.refused, "difference") +
+                                               " unrecorded; --accept PATH takes one");
         if (tally.found(Status::unreadable)) return Exit::trouble;
-        return tally.found(Status::corrupt) ? Exit::differences : Exit::clean;
+        return tally.found(Status::corrupt) || result_.refused > 0 ? Exit::differences
+                                                                   : Exit::clean;
+    }
+
+    void conclude(Exit result, Console& console) override {
+        if (result_.generation > 0) generation = result_.generation;
+        if (!result_.root.empty()) roots = {result_.root};
+        VerdictCommand::conclude(result, console);
     }
 
 private:
+    void add_results(JsonObject& last) const override {
+        if (finished_) last.number("generation", result_.generation);
+    }
+
     UpdateRequest request_;
+    UpdateResult result_;
+    bool finished_ = false;
+    bool no_history_ = false;
     SignFlag sign_;
-    bool json_ = false;
     TrustFlags trust_;
     ReadFlags read_;
 };

@@ -29,63 +29,74 @@ JsonObject as_json(const ScrubCoverage& scrub) {
     return json;
 }
 
-/// A Failure ends only the input at hand, but results that cannot be written must end the run.
-VerdictSink ending_the_run_on_failure(VerdictSink sink) {
-    return [sink = std::move(sink)](Verdict verdict) {
-        try {
-            sink(std::move(verdict));
-        } catch (const OutputClosed&) {
-            throw;
-        } catch (const Failure& failure) {
-            throw std::runtime_error(failure.what());
-        }
-    };
-}
-
-class Verify final : public Command {
+class Verify final : public VerdictCommand {
 public:
     Options options() override {
         return concatenated(
-            {trust_.options(),
+            {{texts("--root", "DIR", "Look for the files here instead; may be repeated",
+                    request_.roots)},
+             trust_.options(),
              {only_option(request_.only),
               algorithm_option("The hash, where a list does not say", request_.algorithm),
-              ignore_option(tally_options_.ignored),
-              flag("--fail-fast", "Stop at the first finding", tally_options_.fail_fast),
+              content_only_option(request_.content_only), ignore_option(tally_options.ignored),
+              flag("--fail-fast", "Stop at the first finding", tally_options.fail_fast),
               shard_option(request_.shard),
               text("--state", "FILE", "Scrub: go on from where the last run stopped",
                    request_.state),
               parsed("--for", "DURATION", "With --state, stop after this long, such as 2h",
                      request_.time_limit, parse_duration),
-              json_option(json_)},
+              read_.no_cache_option(), json_option(json)},
              read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
         complete_request(std::move(operands));
-        std::optional<DeferInterrupts> until_reported;  // a scrub saves its state first
-        VerdictReport report(console, json_);
-        tally_options_.shows_ok = console.verbose();
-        Tally tally(tally_options_, ending_the_run_on_failure(report.sink()));
+        Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         request_.on_start = [&](const ManifestCheck* check) {
-            if (!request_.state.empty()) until_reported.emplace();
+            if (!request_.state.empty()) until_reported_.emplace();
             if (console.wants_progress())
                 run.show_progress(check != nullptr ? goal_of(*check) : ProgressBar::Goal());
         };
+        request_.on_root = [&](const std::string& root, bool ended) {
+            current_root = root;
+            console.flush();
+            if (ended)
+                console.say(Severity::note,
+                            root + ": " + describe_counts(tally.take_part(), tally));
+        };
         const VerifyResult result = verify(run.executor(), request_, tally);
-        report.finish(tally, [&](JsonObject& last) {
-            if (result.scrub) last.object("scrub", as_json(*result.scrub));
-        });
+        scrubbed_ = result.scrub;
+        generation = result.generation;
+        roots.assign(result.folders.begin(), result.folders.end());
         run.finish(summary(result, tally, console));
+        if (tally.found(Status::corrupt)) {
+            console.say(Severity::note,
+                        "a corrupt file has changed with no sign of a write; restore it from a "
+                        "copy or, if it is good, "
+                        "run 'fhash update " +
+                            manifest + " --accept PATH'");
+        }
         return result.untrusted ? Exit::untrusted : exit_for(tally);
     }
 
+    void conclude(Exit result, Console& console) override {
+        VerdictCommand::conclude(DeferInterrupts::pending() ? Exit::trouble : result, console);
+        console.flush();
+    }
+
 private:
+    void add_results(JsonObject& last) const override {
+        if (scrubbed_) last.object("scrub", as_json(*scrubbed_));
+    }
+
     void complete_request(Operands operands) {
         if (operands.empty())
             throw Failure("name a manifest, a checksum list or a bag; - is standard input");
+        manifest = operands.front();
         if (!request_.state.empty()) {
-            if (operands.size() > 1) throw Failure("--state goes with one manifest");
+            if (operands.size() > 1 || request_.roots.size() > 1)
+                throw Failure("--state goes with one manifest and one root");
             if (request_.state == "-") throw Failure("--state needs a file");
             if (!request_.only.empty())
                 throw Failure("--state covers a whole manifest, so it does not go with --only");
@@ -94,7 +105,6 @@ private:
             throw Failure("--for needs --state FILE, or every run would check the same files");
         }
         request_.inputs = std::move(operands);
-        request_.root = trust_.root;
         request_.trust = trust_.trust;
     }
 
@@ -118,15 +128,15 @@ private:
         for (const std::string& folder : result.folders)
             text += (text.empty() ? "" : ", ") + folder;
         if (!request_.shard.is_whole()) text += " (shard " + request_.shard.text() + ")";
-        text += ": " + describe_counts(tally);
+        text += ": " + describe_counts(tally.counts(), tally);
         if (result.scrub) text += "; " + describe(*result.scrub);
         return console.has_seen_errors() ? text + ", but with errors" : text;
     }
 
     VerifyRequest request_;
     TrustFlags trust_;
-    Tally::Options tally_options_;
-    bool json_ = false;
+    std::optional<ScrubCoverage> scrubbed_;
+    std::optional<DeferInterrupts> until_reported_;  // a scrub saves its state first
     ReadFlags read_;
 };
 

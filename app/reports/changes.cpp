@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/path.hpp"
 #include "base/text.hpp"
 #include "text/base64.hpp"
 
@@ -48,6 +49,20 @@ std::vector<Change> describe_changes(const Verdict& verdict) {
     if (changed.xattrs) add_xattr_changes(before.xattrs, after.xattrs, changes);
     if (changed.target) changes.push_back({"target", before.target, after.target});
     return changes;
+}
+
+std::string describe_subject(const Verdict& verdict, const std::string& root) {
+    const std::string slash = verdict.subject().is_folder() ? "/" : "";
+    std::string text = join_path(root, verdict.subject().path) + slash;
+    if (verdict.before && verdict.has_moved())
+        text += " (from " + verdict.before->path + slash + ")";
+    if (verdict.status == Status::unreadable) text += ": " + error_of(verdict);
+    // Named only beside other changes, which would otherwise seem to be all.
+    const char* separator = verdict.changes.content ? ": content changed, " : ": ";
+    for (const Change& change : describe_changes(verdict))
+        text += std::exchange(separator, ", ") + change.what + " " + change.before + " -> " +
+                change.after;
+    return text;
 }
 
 std::string error_of(const Verdict& verdict) {

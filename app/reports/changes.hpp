@@ -12,6 +12,8 @@ struct Change {
 };
 
 std::vector<Change> describe_changes(const Verdict& verdict);
+/// The path, where it came from, and what has changed. The names in it may hold any bytes.
+std::string describe_subject(const Verdict& verdict, const std::string& root = "");
 /// Why the verdict is `unreadable`.
 std::string error_of(const Verdict& verdict);
 

@@ -6,26 +6,40 @@
 
 namespace fhash::app {
 
-/// Prints verdicts, as lines for people or as JSON Lines: for verify, update and diff.
-class VerdictReport {
+/// A command that gives verdicts: verify, update or diff. It prints them as lines for people or as
+/// JSON Lines, whose last object tells how the run ended, however it did.
+class VerdictCommand : public Command {
 public:
-    VerdictReport(Console& console, bool json) : console_(console), json_(json) {}
+    void conclude(Exit result, Console& console) override;
 
-    VerdictSink sink();
+protected:
+    /// Call once.
+    Tally& start_tally(Console& console);
+    /// Adds to the last object.
+    virtual void add_results(JsonObject& /*last*/) const {}
 
-    /// With --json, prints the last line: the counts, then whatever `add_more` adds to them.
-    void finish(const Tally& tally, const std::function<void(JsonObject&)>& add_more = {});
+    bool json = false;
+    Tally::Options tally_options;
+
+    // What the last object says of the run.
+    std::string manifest;
+    std::optional<std::uint64_t> generation;
+    std::vector<std::string> roots;
+    /// While one of several roots is being checked, verdicts name it.
+    std::string current_root;
 
 private:
-    void print_json(const Verdict& verdict);
-    void print_line(const Verdict& verdict);
+    void print(const Verdict& verdict, Console& console) const;
+    void print_json(const Verdict& verdict, Console& console) const;
+    void print_line(const Verdict& verdict, Console& console) const;
 
-    Console& console_;
-    bool json_;
+    Timestamp start_ = Timestamp::now();
+    std::optional<Tally> tally_;
 };
 
-/// "41 ok, 1 moved".
-std::string describe_counts(const Tally& tally);
+/// "41 ok (38 files, 3 folders), 1 moved". For an update, what is ok is "unchanged".
+std::string describe_counts(const CountsByStatus& counts, const Tally& tally,
+                            bool is_update = false);
 Exit exit_for(const Tally& tally);
 
 Option ignore_option(StatusSet& target);

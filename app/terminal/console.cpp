@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "app/cli/options.hpp"
+#include "app/terminal/wrap.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {
@@ -91,14 +92,17 @@ void Console::print(std::string_view text) {
 void Console::say(Severity severity, const std::string& text) {
     if (severity == Severity::error) errors_ = true;
     if (severity == Severity::detail && !verbose_) return;
-    const std::string line = (severity == Severity::warning ? "warning: " : "") + printable(text);
+    std::string line = (severity == Severity::warning ? "warning: " : "") + printable(text);
     log(severity, line);
     if (quiet_ && severity <= Severity::note) return;
 
     const std::scoped_lock lock(mutex_);
     erase_progress();
-    const bool stands_out =
-        severity >= Severity::warning && wants_colour(isatty(STDERR_FILENO) == 1);
+    if (severity == Severity::error && first_error_.empty()) first_error_ = text;
+    const bool on_terminal = isatty(STDERR_FILENO) == 1;
+    constexpr std::size_t indent = std::string_view("fhash: ").size();
+    if (on_terminal) line = wrapped(line, terminal_width(STDERR_FILENO), indent, indent);
+    const bool stands_out = severity >= Severity::warning && wants_colour(on_terminal);
     const Colour colour = severity == Severity::error ? Colour::red : Colour::yellow;
     write(loggers().standard_error, severity, stands_out ? painted(colour, line) : line);
 }

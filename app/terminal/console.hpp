@@ -46,6 +46,8 @@ public:
     /// A printable result that belongs in the log as well.
     void log(Severity severity, const std::string& text);
     bool has_seen_errors() const { return errors_; }
+    /// Once no other thread runs.
+    const std::string& first_error() const { return first_error_; }
 
     /// For results that do not go through print(): call before each write to the terminal.
     void hide_progress() { show_progress(""); }
@@ -72,6 +74,7 @@ private:
     Output output_{"-"};
     std::atomic<bool> errors_{false};
     std::mutex mutex_;
+    std::string first_error_;
     bool progress_shown_ = false;
     std::unique_ptr<Loggers> loggers_;
 };

@@ -1,11 +1,11 @@
 #include "app/terminal/progress_bar.hpp"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <system_error>
 
+#include "app/terminal/wrap.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash::app {
@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::chrono::milliseconds first_delay{300};
 constexpr std::chrono::milliseconds redraw_interval{120};
-
-std::size_t terminal_width() {
-    winsize size{};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
-}
 
 }  // namespace
 
@@ -68,7 +63,6 @@ bool ProgressBar::tick(bool wait) {
 
 void ProgressBar::add_up_trees() {
     std::uint64_t total = 0;
-    const Notify say_nothing = [](Severity, const std::string&) {};
     ReadContext context({.jobs = 1}, say_nothing);
     Executor executor(context);
     Resolver resolver;
@@ -103,7 +97,7 @@ std::string ProgressBar::line() const {
         text = "[" + bar + "] " + std::to_string(static_cast<int>(100 * part)) + "%  " + text +
                "  " + format_duration(elapsed * (1 - part) / part) + " left";
     }
-    return text.substr(0, terminal_width() - 1);
+    return text.substr(0, terminal_width(STDERR_FILENO) - 1);
 }
 
 }  // namespace fhash::app

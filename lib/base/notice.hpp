@@ -11,4 +11,6 @@ enum class Severity { detail, note, warning, error };
 /// How the library tells the user something. The text may hold any bytes of a file's name.
 using Notify = std::function<void(Severity, const std::string&)>;
 
+inline void say_nothing(Severity /*severity*/, const std::string& /*text*/) {}
+
 }  // namespace fhash

@@ -5,6 +5,8 @@
 
 #include "base/mix.hpp"
 #include "base/path.hpp"
+#include "base/unicode.hpp"
+#include "entry/record_check.hpp"
 
 namespace fhash {
 
@@ -12,19 +14,24 @@ std::uint64_t HeldEntries::key_of(std::string_view path) {
     return mix(std::hash<std::string_view>()(path));
 }
 
+std::uint64_t HeldEntries::content_key(const Entry& entry) const {
+    if (entry.type == FileType::symlink) return mix(key_of(entry.target));
+    const Checksum* const checksum = entry.checksums.find(algorithm_);
+    return checksum != nullptr ? key_of(text_of(checksum->digest.bytes())) : 0;
+}
+
 void HeldEntries::describe(const Entry& entry, Trace& trace) {
     trace.handle = spool_.add(entry);
     trace.path = key_of(entry.path);
     trace.name = static_cast<std::uint32_t>(key_of(base_name(entry.path)));
     trace.type = entry.type;
-    const Checksum* const checksum = entry.checksums.find(algorithm_);
-    trace.content = entry.type == FileType::symlink ? mix(key_of(entry.target))
-                    : checksum != nullptr           ? key_of(text_of(checksum->digest.bytes()))
-                                                    : 0;
+    trace.content = content_key(entry);
     trace.size = entry.size.value_or(Trace::unknown_size);
     trace.has_mtime = entry.size && entry.mtime;
     trace.seconds = entry.mtime.value_or(Timestamp()).seconds;
     trace.nanoseconds = entry.mtime.value_or(Timestamp()).nanoseconds;
+    trace.has_odd_path =
+        has_other_spellings(entry.path) || (entry.check_error & check_part::path) != 0;
     trace.corrupt = entry.corrupt;
     trace.is_unread = entry.is_unread();
 }

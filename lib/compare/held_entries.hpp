@@ -35,6 +35,10 @@ struct Trace {
     bool settled : 1 = false;
     /// It may be one end of a damaged file's move.
     bool traceable : 1 = true;
+    /// Its path needs a look of its own: it has other spellings, or fails its check.
+    bool has_odd_path : 1 = false;
+    bool is_respelt : 1 = false;
+    bool has_stamp_of_twin : 1 = false;
     bool implied : 1 = false;
     bool trusted : 1 = false;  // Verdict::unread
 };
@@ -57,6 +61,7 @@ public:
     /// All indexes, by their entries' order keys.
     std::vector<std::uint32_t> in_order() const;
 
+    std::uint64_t content_key(const Entry& entry) const;
     static std::uint64_t key_of(std::string_view path);
 
 private:

@@ -1,5 +1,8 @@
 #include "compare/judge.hpp"
 
+#include "compare/mtimes.hpp"
+#include "entry/record_check.hpp"
+
 namespace fhash {
 namespace {
 
@@ -17,9 +20,28 @@ Changes changes_between(const Entry& before, const Entry& after, const Rule& rul
             .xattrs = rule.xattrs && before.xattrs != after.xattrs};
 }
 
-/// For content that has changed: whether no write can explain that.
-bool is_damage(const Entry& before, const Entry& after) {
-    return before.corrupt || before.same_size_and_mtime(after);
+/// For content that has changed: whether no write explains that.
+bool is_damage(const Entry& before, const Entry& after, bool has_stamp_of_twin) {
+    if (before.corrupt || has_stamp_of_twin) return true;
+    if (!before.size || !after.size || !before.mtime || !after.mtime ||
+        !is_same_moment(*before.mtime, *after.mtime))
+        return false;
+    // A crash cuts a file at a block. Any other new size is an edit: tag editors keep the mtime.
+    return *after.size == *before.size ||
+           (*after.size < *before.size && *after.size % (4 * kib) == 0);
+}
+
+/// Whether the parts of `record` in which it differs from `other` fail their check. A script that
+/// has deleted a member has spoilt that check for good.
+bool is_to_blame(const Entry& record, const Entry& other, const Changes& changes) {
+    const auto fails = [&](std::uint64_t part) { return (record.check_error & part) != 0; };
+    if (record.path != other.path && fails(check_part::path) &&
+        (recorded_check(record) & check_part::path) == path_check(other.path))
+        return true;
+    if (changes.type || changes.content || changes.target)
+        return fails(check_part::content) && (record.size || !record.is_file());
+    return changes.metadata() && fails(check_part::metadata) && record.uid && record.gid &&
+           (record.mode || record.type == FileType::symlink);
 }
 
 void judge_both(const Entry& before, const Entry& after, const Rule& rule, Verdict& verdict) {
@@ -33,11 +55,11 @@ void judge_both(const Entry& before, const Entry& after, const Rule& rule, Verdi
         return;
     }
     const Changes& changes = verdict.changes = changes_between(before, after, rule);
-    if (after.corrupt || (changes.content && is_damage(before, after))) {
+    if (after.corrupt || (changes.content && is_damage(before, after, verdict.has_stamp_of_twin))) {
         verdict.status = Status::corrupt;
     } else if (changes.content || changes.target) {
         verdict.status = Status::modified;
-    } else if (before.path != after.path) {
+    } else if (verdict.has_moved()) {
         verdict.status = Status::moved;
     } else if (changes.metadata()) {
         verdict.status = Status::metadata;
@@ -52,9 +74,14 @@ bool same_content(const Entry& a, const Entry& b) {
 
 Verdict judge(Pair pair, const Rule& rule) {
     Verdict verdict{std::move(pair)};
-    const auto& [before, after] = static_cast<const Pair&>(verdict);
+    const auto& before = verdict.before;
+    const auto& after = verdict.after;
     if (before && after) {
         judge_both(*before, *after, rule, verdict);
+        verdict.record_is_damaged = rule.doubts_records &&
+                                    (verdict.changes != Changes() || verdict.has_moved()) &&
+                                    (is_to_blame(*before, *after, verdict.changes) ||
+                                     is_to_blame(*after, *before, verdict.changes));
     } else if (after) {
         verdict.status = !after->error.empty() ? Status::unreadable
                          : after->corrupt      ? Status::corrupt

@@ -9,6 +9,8 @@ namespace fhash {
 struct Rule {
     bool mode_and_owner = true;
     bool xattrs = true;
+    /// Otherwise the records are right whatever their check values say, as when they are signed.
+    bool doubts_records = true;
 };
 
 /// What only one side knows is no difference.

@@ -1,10 +1,14 @@
 #include "compare/move_tracer.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "base/mix.hpp"
 #include "base/path.hpp"
+#include "base/unicode.hpp"
+#include "compare/mtimes.hpp"
+#include "entry/record_check.hpp"
 
 namespace fhash {
 namespace {
@@ -19,6 +23,15 @@ std::uint64_t size_key(const Trace& trace) {
 }
 std::uint64_t stamp_key(const Trace& trace) {
     return trace.has_mtime ? mix(trace.size, trace.seconds, trace.nanoseconds) : 0;
+}
+
+template <std::int64_t (*Round)(Timestamp)>
+std::uint64_t rounded_stamp_key(const Trace& trace) {
+    return trace.has_mtime ? mix(trace.size, Round(trace.mtime())) : 0;
+}
+
+std::uint64_t nonempty_content_key(const Trace& trace) {
+    return trace.size == 0 ? 0 : trace.content;
 }
 
 /// The very same file, where twins with one content must be told apart.
@@ -55,10 +68,7 @@ std::optional<std::uint32_t> find(const Keyed& keyed, std::uint64_t key) {
 
 /// Calls `take` for entries with equal keys, in their order, and for none twice.
 template <class Take>
-void for_each_match(const HeldEntries& before, Filter old_filter, const HeldEntries& after,
-                    Filter new_filter, Key key, Take take) {
-    const Keyed olds = sorted_by(before, key, old_filter);
-    const Keyed news = olds.empty() ? Keyed() : sorted_by(after, key, new_filter);
+void for_each_equal(const Keyed& olds, const Keyed& news, Take take) {
     for (auto a = olds.begin(), b = news.begin(); a != olds.end() && b != news.end();) {
         if (a->first == b->first) {
             take((a++)->second, (b++)->second);
@@ -68,9 +78,26 @@ void for_each_match(const HeldEntries& before, Filter old_filter, const HeldEntr
     }
 }
 
+template <class Take>
+void for_each_match(const HeldEntries& before, Filter old_filter, const HeldEntries& after,
+                    Filter new_filter, Key key, Take take) {
+    const Keyed olds = sorted_by(before, key, old_filter);
+    if (!olds.empty()) for_each_equal(olds, sorted_by(after, key, new_filter), take);
+}
+
+// A script that has given the records other paths spoils all their checks, and among thousands of
+// short values some agree by chance. Rot changes one byte.
+bool is_one_record_with_damaged_path(const Entry& a, const Entry& b) {
+    const bool fails = ((a.check_error | b.check_error) & check_part::path) != 0;
+    return fails && a.path.size() == b.path.size() &&
+           std::inner_product(a.path.begin(), a.path.end(), b.path.begin(), 0, std::plus<>(),
+                              std::not_equal_to<>()) == 1;
+}
+
 using Renames = std::unordered_map<std::string, std::string>;
 
-/// Each moved file votes for the renaming of its folders; the most votes win.
+/// Each moved file votes for the renaming of its folders. The most votes win, if they are at least
+/// half of the files that the folder had.
 Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
                        const Keyed& new_paths) {
     std::map<std::pair<std::string, std::string>, std::size_t> votes;
@@ -92,8 +119,19 @@ Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
     if (!has_voters)
         for_each_match(before, is_free, after, is_free, with_name<content_key>, vote);  // a copy
 
+    std::map<std::string, std::size_t, std::less<>> files;
+    for (const auto& [rename, count] : votes) files[rename.first] = 0;
+    for (std::uint32_t i = 0; i < before.size() && !votes.empty(); ++i) {
+        if (before[i].type != FileType::file) continue;
+        const std::string path = before.entry(i).path;
+        for (auto folder = parent_path(path); folder != "." && folder != "/";
+             folder = parent_path(folder)) {
+            if (const auto counted = files.find(folder); counted != files.end()) ++counted->second;
+        }
+    }
     Renames renames;
     for (const auto& [rename, count] : votes) {
+        if (2 * count < files[rename.first]) continue;
         std::string& leader = renames.insert(rename).first->second;
         if (count > votes.at({rename.first, leader})) leader = rename.second;
     }
@@ -160,12 +198,78 @@ void MoveTracer::trace() {
     };
     recorded_order_ = before_.in_order();
     pair_by(path_key);
+    pair_odd_paths();
     trace_damage();
     pair_renamed_folders();
     for (const Key key :
-         {with_name<identity_key>, identity_key, with_name<content_key>, content_key})
+         {with_name<identity_key>, identity_key, with_name<content_key>, nonempty_content_key})
         pair_by(key);
     order_verdicts();
+}
+
+void MoveTracer::pair_odd_paths() {
+    const auto is_odd = [](const Trace& trace) { return trace.is_free() && trace.has_odd_path; };
+    if (sorted_by(before_, path_key, is_odd).empty() && sorted_by(after_, path_key, is_odd).empty())
+        return;
+    const auto pair_by = [&](auto key_of, bool is_respelt) {
+        const auto keyed = [&](const HeldEntries& entries) {
+            Keyed keys;
+            for (std::uint32_t i = 0; i < entries.size(); ++i) {
+                if (entries[i].is_free()) keys.emplace_back(key_of(entries, i), i);
+            }
+            std::sort(keys.begin(), keys.end());
+            return keys;
+        };
+        for_each_equal(keyed(before_), keyed(after_), [&](std::uint32_t a, std::uint32_t b) {
+            if (!is_respelt && !is_one_record_with_damaged_path(before_.entry(a), after_.entry(b)))
+                return;
+            pair(a, b);
+            before_[a].traceable = after_[b].traceable = false;
+            after_[b].is_respelt = is_respelt;
+        });
+    };
+    if (rule_.doubts_records) {
+        pair_by(
+            [](const HeldEntries& entries, std::uint32_t i) {
+                return mix(recorded_check(entries.entry(i)) & check_part::path, entries[i].type,
+                           entries[i].size);
+            },
+            false);
+    }
+    pair_by(
+        [](const HeldEntries& entries, std::uint32_t i) {
+            return entries[i].has_odd_path
+                       ? HeldEntries::key_of(portable_spelling(entries.entry(i).path))
+                       : entries[i].path;
+        },
+        true);
+}
+
+std::vector<std::string> MoveTracer::find_twins(EntrySource& records) {
+    Keyed suspects;
+    for (std::uint32_t i = 0; i < after_.size(); ++i) {
+        const Trace& found = after_[i];
+        if (found.in_place && found.traceable && found.has_mtime &&
+            found.size == before_[found.partner].size)
+            suspects.emplace_back(mix(stamp_key(found), before_[found.partner].content), i);
+    }
+    if (suspects.empty()) return {};
+    std::sort(suspects.begin(), suspects.end());
+    const Keyed held = sorted_by(after_, path_key, [](const Trace&) { return true; });
+    std::vector<std::string> twins;
+    records.scan_records([&](const Entry& entry) {
+        if (!entry.size || !entry.mtime) return;
+        const std::uint64_t key =
+            mix(mix(*entry.size, entry.mtime->seconds, entry.mtime->nanoseconds),
+                before_.content_key(entry));
+        auto suspect =
+            std::lower_bound(suspects.begin(), suspects.end(), Keyed::value_type(key, 0));
+        if (suspect == suspects.end() || suspect->first != key) return;
+        for (; suspect != suspects.end() && suspect->first == key; ++suspect)
+            after_[suspect->second].has_stamp_of_twin = true;
+        if (!find(held, HeldEntries::key_of(entry.path))) twins.push_back(entry.path);
+    });
+    return twins;
 }
 
 void MoveTracer::trace_damage() {
@@ -176,7 +280,8 @@ void MoveTracer::trace_damage() {
     const Keyed missing_content = sorted_by(before_, content_key, is_free);
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
         Trace& found = after_[i];
-        if (found.is_unread || (found.is_free() && find(missing_content, found.content)))
+        if (found.is_unread || found.has_stamp_of_twin ||
+            (found.is_free() && find(missing_content, found.content)))
             found.traceable = false;
     }
 
@@ -191,6 +296,13 @@ void MoveTracer::trace_damage() {
     };
     for (const Key key : {with_name<stamp_key>, stamp_key})
         for_each_match(before_, is_traceable, after_, is_traceable, key, follow);
+    for (const Key key :
+         {with_name<rounded_stamp_key<rounded_down>>, with_name<rounded_stamp_key<rounded_up>>}) {
+        for_each_match(before_, is_traceable, after_, is_traceable, key,
+                       [&](std::uint32_t a, std::uint32_t b) {
+                           if (is_same_moment(before_[a].mtime(), after_[b].mtime())) follow(a, b);
+                       });
+    }
     for (const Key key : {with_name<size_key>, size_key})
         for_each_match(before_, is_marked, after_, is_traceable, key, follow);
 }
@@ -247,7 +359,7 @@ Verdict MoveTracer::verdict(std::size_t index) const {
     const auto [subject, is_found] = verdicts_[index];
     if (!is_found) return judge({before_.entry(subject), std::nullopt}, rule_);
     const Trace& trace = after_[subject];
-    Pair pair{std::nullopt, after_.entry(subject)};
+    Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_stamp_of_twin};
     if (trace.partner != Trace::nobody) pair.before = before_.entry(trace.partner);
     Verdict verdict = judge(std::move(pair), rule_);
     verdict.implied =

@@ -4,17 +4,19 @@
 // They are paired by the first of these that fits. Each of 2, 3 and 4 is tried with the same file
 // name first.
 //
-//   1. the same path
+//   1. the same path; or the path that a damaged record's check value tells; or the same path as
+//      macOS or Windows spells it
 //   2. the same size and mtime, but content that no missing file had: it moved and was damaged
 //      (or, for a file that is marked corrupt, the same size)
 //   3. the same content, size and mtime; before that, the same place in a renamed folder
-//   4. the same content
+//   4. the same content, unless the files are empty and have different names
 #pragma once
 
 #include <map>
 
 #include "compare/held_entries.hpp"
 #include "compare/judge.hpp"
+#include "entry/source.hpp"
 
 namespace fhash {
 
@@ -36,6 +38,10 @@ public:
     void for_each_possible_move(const std::function<void(std::uint32_t, Entry)>& take) const;
     void set_found(std::uint32_t number, const Entry& entry) { after_.replace(number, entry); }
 
+    /// Finds the held files that have the size and mtime with which a twin of theirs was recorded.
+    /// Returns the paths of those twins that are not held themselves.
+    std::vector<std::string> find_twins(EntrySource& records);
+
     /// Call once, after all of the above.
     void trace();
 
@@ -54,6 +60,7 @@ private:
 
     bool may_be_origin(const Verdict& verdict);
     void pair(std::uint32_t before, std::uint32_t after);
+    void pair_odd_paths();
     void trace_damage();
     void pair_renamed_folders();
     void order_verdicts();

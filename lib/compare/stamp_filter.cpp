@@ -1,6 +1,7 @@
 #include "compare/stamp_filter.hpp"
 
 #include "base/mix.hpp"
+#include "compare/mtimes.hpp"
 
 namespace fhash {
 namespace {
@@ -18,10 +19,11 @@ StampFilter::StampFilter(EntrySource& records) {
         if (!entry.size || !entry.mtime) return;
         bits_.resize(bit_count);
         // A file that is known to be corrupt is recognised whatever its mtime.
-        const std::uint64_t key =
-            entry.corrupt ? mix(*entry.size)
-                          : mix(*entry.size, entry.mtime->seconds, entry.mtime->nanoseconds);
-        for (const std::size_t place : places_of(key)) bits_[place] = true;
+        for (const std::uint64_t key :
+             {entry.corrupt ? mix(*entry.size) : mix(*entry.size, rounded_down(*entry.mtime), 0),
+              mix(*entry.size, rounded_up(*entry.mtime), 1)}) {
+            for (const std::size_t place : places_of(key)) bits_[place] = true;
+        }
     });
 }
 
@@ -31,8 +33,8 @@ bool StampFilter::may_hold(const Entry& found) const {
         const auto [first, second] = places_of(key);
         return bits_[first] && bits_[second];
     };
-    return has(mix(*found.size)) ||
-           has(mix(*found.size, found.mtime->seconds, found.mtime->nanoseconds));
+    return has(mix(*found.size)) || has(mix(*found.size, rounded_down(*found.mtime), 0)) ||
+           has(mix(*found.size, rounded_up(*found.mtime), 1));
 }
 
 }  // namespace fhash

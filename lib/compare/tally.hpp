@@ -4,17 +4,19 @@
 
 namespace fhash {
 
-/// Verdicts that are ok, and that nobody needs to see one by one.
-struct OkCounts {
+/// How many verdicts there were.
+struct Counts {
     std::uint64_t files = 0;
+    std::uint64_t folders = 0;
     std::uint64_t others = 0;
     std::uint64_t unread = 0;  // of the files
 
-    void add(const Verdict& verdict) {
-        ++(verdict.subject().is_file() ? files : others);
-        unread += verdict.unread ? 1 : 0;
-    }
+    std::uint64_t all() const { return files + folders + others; }
+    void add(const Verdict& verdict);
+    void add(const Counts& more);
 };
+
+using CountsByStatus = std::array<Counts, status_names.size()>;
 
 /// Counts verdicts, and passes on those that the user has not asked to ignore.
 class Tally {
@@ -34,11 +36,17 @@ public:
 
     bool shows_ok() const { return shows_ok_; }
     void add(Verdict verdict);
-    void add(const OkCounts& ok);
-    const OkCounts& ok() const { return ok_; }
+    void add_ok(const Counts& ok);
+    /// A file that was counted as unread and ok has been read after all, and will be added again.
+    void retract_unread();
+    /// Those since the last call.
+    CountsByStatus take_part() { return std::exchange(part_, {}); }
+    const CountsByStatus& counts() const { return counts_; }
 
     /// Ignored ones too.
-    std::uint64_t count(Status status) const { return counts_[static_cast<std::size_t>(status)]; }
+    std::uint64_t count(Status status) const {
+        return counts_[static_cast<std::size_t>(status)].all();
+    }
     bool ignores(Status status) const { return ignored_.has(status); }
     bool found(Status status) const { return count(status) > 0 && !ignores(status); }
     bool found_differences() const;
@@ -64,8 +72,8 @@ private:
     bool fail_fast_;
     bool shows_ok_;
     VerdictSink sink_;
-    std::array<std::uint64_t, status_names.size()> counts_{};
-    OkCounts ok_;
+    CountsByStatus counts_{};
+    CountsByStatus part_{};
     std::uint64_t compared_ = 0;
     std::uint64_t files_compared_ = 0;
     std::uint64_t files_absent_ = 0;

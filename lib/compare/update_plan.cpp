@@ -1,6 +1,7 @@
 #include "compare/update_plan.hpp"
 
 #include "compare/judge.hpp"
+#include "entry/record_check.hpp"
 
 namespace fhash {
 namespace {
@@ -10,19 +11,60 @@ bool is_closed_folder(const Verdict& verdict) {
            !verdict.after->error.empty();
 }
 
+/// The record as it was, but where the file is now.
+Entry carried_over(Entry recorded, const Entry& found) {
+    if (recorded.path != found.path) recorded.check_error &= ~check_part::path;
+    recorded.path = found.path;
+    return recorded;
+}
+
+Entry marked_corrupt(Entry found, const Entry& recorded) {
+    found.checksums = recorded.checksums;
+    found.size = recorded.size;
+    found.mtime = recorded.mtime;
+    found.corrupt = true;
+    return found;
+}
+
+UpdatePlan::Decision refused(Entry kept, Verdict verdict) {
+    verdict.refused = true;
+    return {std::move(kept), std::move(verdict)};
+}
+
 }  // namespace
 
 bool UpdatePlan::changes_record(const Verdict& verdict) {
     if (verdict.status != Status::ok || !verdict.before || !verdict.after) return true;
     const auto facts = [](const Entry& entry) {
-        return std::tie(entry.corrupt, entry.size, entry.mtime, entry.mode, entry.uid, entry.gid);
+        return std::tie(entry.path, entry.corrupt, entry.is_mount, entry.size, entry.mtime,
+                        entry.mode, entry.uid, entry.gid, entry.xattrs, entry.check_error);
     };
     return facts(*verdict.before) != facts(*verdict.after);
 }
 
 void UpdatePlan::survey(const Verdict& verdict) {
-    if (!accepts_damage_ && closed_folder_.empty() && is_closed_folder(verdict))
+    if (!options_.is_named && closed_folder_.empty() && is_closed_folder(verdict))
         closed_folder_ = verdict.subject().path;
+    if (!verdict.before || !verdict.after || !verdict.before->mtime ||
+        verdict.status == Status::unreadable)
+        return;
+    ++(verdict.changes.content                         ? edited_
+       : verdict.before->mtime != verdict.after->mtime ? touched_
+                                                       : unchanged_);
+}
+
+bool UpdatePlan::mtimes_were_lost() const {
+    return touched_ >= 3 && touched_ >= 3 * (edited_ + unchanged_);
+}
+
+UpdatePlan::Decision UpdatePlan::decide_missing(Verdict verdict) const {
+    Entry kept = verdict.subject();
+    if (options_.add_only) return refused(std::move(kept), std::move(verdict));
+    if (closed_folder_.empty()) return {std::nullopt, std::move(verdict)};
+    verdict.after = Entry{.path = kept.path,
+                          .type = kept.type,
+                          .error = "kept, as it may have moved into " + closed_folder_};
+    return {std::move(kept), judge(std::move(verdict), {})};
 }
 
 UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
@@ -30,31 +72,35 @@ UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
     // the folder nor the deletions are recorded.
     if (!closed_folder_.empty() && is_closed_folder(verdict))
         return {std::nullopt, std::move(verdict)};
-    if (!verdict.after) {
-        if (closed_folder_.empty()) return {std::nullopt, std::move(verdict)};
-        Entry kept = verdict.subject();
-        verdict.after = Entry{.path = kept.path,
-                              .type = kept.type,
-                              .error = "kept, as it may have moved into " + closed_folder_};
-        return {std::move(kept), judge(std::move(verdict), {})};
-    }
+    if (!verdict.after) return decide_missing(std::move(verdict));
     Entry entry = *verdict.after;
-    if (!verdict.before || verdict.changes.type) return {std::move(entry), std::move(verdict)};
+    if (!verdict.before) return {std::move(entry), std::move(verdict)};
 
     const Entry& before = *verdict.before;
-    entry.unknown = before.unknown;
-    if (!entry.error.empty()) {  // what could not be read stays as it was recorded
-        entry = before;
-        entry.path = verdict.after->path;
-    } else if (!before.error.empty()) {  // read for the first time
-        verdict.status = Status::added;
-    } else if (verdict.status == Status::corrupt && accepts_damage_) {
-        verdict.status = Status::modified;
-    } else if (verdict.status == Status::corrupt) {
-        entry.checksums = before.checksums;
-        entry.size = before.size;
-        entry.mtime = before.mtime;
-        entry.corrupt = true;
+    const Changes changes = verdict.changes;
+    if (!changes.type) entry.unknown = before.unknown;
+    if (verdict.status == Status::unreadable) {
+        if (!entry.error.empty()) return {carried_over(before, entry), std::move(verdict)};
+        verdict.status = Status::added;  // it has been read for the first time
+        return {std::move(entry), std::move(verdict)};
+    }
+    if (options_.is_named && options_.is_named(entry.path)) {
+        if (verdict.status == Status::corrupt) verdict.status = Status::modified;
+        verdict.record_is_damaged = false;
+        return {std::move(entry), std::move(verdict), true};
+    }
+    if (verdict.status == Status::corrupt && !verdict.record_is_damaged) {
+        entry = marked_corrupt(std::move(entry), before);
+        return refused(std::move(entry), std::move(verdict));
+    }
+    if ((verdict.record_is_damaged || options_.add_only) && changes != Changes()) {
+        verdict.refused = true;
+        if (changes.type) return {.report = std::move(verdict), .keeps_record = true};
+        return {carried_over(before, entry), std::move(verdict)};
+    }
+    if (changes.content && before.size == entry.size && mtimes_were_lost()) {
+        entry = marked_corrupt(std::move(entry), before);
+        return refused(std::move(entry), std::move(verdict));
     }
     return {std::move(entry), std::move(verdict)};
 }

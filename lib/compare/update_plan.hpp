@@ -7,17 +7,33 @@ namespace fhash {
 /// What an update makes of each verdict. It touches nothing, so a dry run is the same code.
 class UpdatePlan {
 public:
-    /// With `accepts_damage`, files are taken as they are even if they are corrupt.
-    explicit UpdatePlan(bool accepts_damage) : accepts_damage_(accepts_damage) {}
+    struct Options {
+        /// If set, only some paths are being updated, and this tells those that the user named
+        /// themselves. They are taken as they are, even if they are corrupt.
+        std::function<bool(std::string_view path)> is_named;
+        /// Edits and deletions are refused.
+        bool add_only = false;
+    };
 
-    /// Call for every verdict before the first decide().
+    explicit UpdatePlan(Options options) : options_(std::move(options)) {}
+
+    /// Call for every verdict that changes_record(), before the first decide().
     void survey(const Verdict& verdict);
+    /// How many other files are in their place and unchanged.
+    void count_unchanged(std::uint64_t files) { unchanged_ += files; }
+
+    /// Nearly all files have a new mtime and their old content, as after `cp -r`. A new mtime then
+    /// shows no edit, so a change of content that keeps the size is marked corrupt.
+    bool mtimes_were_lost() const;
 
     struct Decision {
         /// What the next manifest has in place of the verdict's recorded side.
         std::optional<Entry> entry;
         /// What the update did.
         Verdict report;
+        bool accepted = false;
+        /// In place of `entry`, which would sort apart from the verdict: the recorded side stays.
+        bool keeps_record = false;
     };
 
     Decision decide(Verdict verdict) const;
@@ -26,8 +42,13 @@ public:
     static bool changes_record(const Verdict& verdict);
 
 private:
-    bool accepts_damage_;
+    Decision decide_missing(Verdict verdict) const;
+
+    Options options_;
     std::string closed_folder_;  // a new one that cannot be read
+    std::uint64_t unchanged_ = 0;
+    std::uint64_t touched_ = 0;
+    std::uint64_t edited_ = 0;
 };
 
 }  // namespace fhash

@@ -54,13 +54,20 @@ struct Changes {
 struct Pair {
     std::optional<Entry> before;
     std::optional<Entry> after;
+    /// The two paths are one, as different systems spell it.
+    bool is_respelt = false;
+    /// A file that was recorded with the same content had the size and mtime that this one has now,
+    /// as when the two have since been hard-linked.
+    bool has_stamp_of_twin = false;
 
     /// The side whose path and type a report shows.
     const Entry& subject() const {
         return after ? *after : *before;
     }  // NOLINT(bugprone-unchecked-optional-access)
-    bool is_in_place() const { return before && after && before->path == after->path; }
-    bool has_moved() const { return before && after && before->path != after->path; }
+    bool is_in_place() const {
+        return before && after && (is_respelt || before->path == after->path);
+    }
+    bool has_moved() const { return before && after && !is_in_place(); }
 };
 
 /// The one thing that is said about one path.
@@ -71,6 +78,10 @@ struct Verdict : Pair {
     bool implied = false;
     /// The content was not read, but taken to be what it was.
     bool unread = false;
+    /// The record does not match its check value where the two differ, so the file is not to blame.
+    bool record_is_damaged = false;
+    /// update has left the record as it was.
+    bool refused = false;
     /// What was recorded at the path on which a damaged file has landed.
     std::shared_ptr<const Entry> overwritten;
 };

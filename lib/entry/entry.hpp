@@ -44,6 +44,8 @@ struct Entry {
     Xattrs xattrs;
     /// The JSON members of its record that this release does not know.
     std::string unknown;
+    /// The bits in which its record's check value is not what it should be.
+    std::uint64_t check_error = 0;
 
     // Known of what was found, and never recorded.
     Access access = Access::none;

@@ -68,11 +68,11 @@ template <class AnEntry, class Visit>
 void for_each_field(AnEntry& entry, Visit visit) {
     // A new field of Entry that is not added here fails to compile.
     auto& [path, type, corrupt, is_mount, mode, uid, gid, size, mtime, checksums, target, error,
-           xattrs, unknown, access, links, ctime, location] = entry;
+           xattrs, unknown, check_error, access, links, ctime, location] = entry;
     [&](auto&... fields) {
         (visit(fields), ...);
     }(path, type, corrupt, is_mount, mode, uid, gid, size, mtime, checksums, target, error, xattrs,
-      unknown, access, links, ctime, location.path, location.followed, location.root);
+      unknown, check_error, access, links, ctime, location.path, location.followed, location.root);
 }
 
 }  // namespace

@@ -41,6 +41,8 @@ struct Scope {
     std::vector<std::string> followed;
     WalkOptions walk;
     bool xattrs = false;
+    /// Mode, owner and xattrs are no difference.
+    bool content_only = false;
     Shard shard;
     /// The JSON members of its record that this release does not know.
     std::string unknown;

@@ -19,6 +19,9 @@ public:
 
     /// The next few. Empty only at the end.
     virtual Entries next_batch() = 0;
+    /// Whether a damaged stretch of the source, which next_batch() has passed, may have held this
+    /// path.
+    virtual bool may_have_lost(const Entry& /*entry*/) const { return false; }
     /// Of a source that records mtimes, shows every entry, wherever next_batch() has got to.
     virtual void scan_records(const std::function<void(const Entry&)>& /*visit*/) {}
 };

@@ -86,7 +86,8 @@ void Output::commit() {
     temporary_->keep();
 }
 
-std::optional<Error> copy_permissions(const std::string& from, const FileStatus& status, int to) {
+std::optional<Error> copy_permissions(const std::string& from, const FileStatus& status, int to,
+                                      unsigned added_mode) {
     const auto is_unsupported = [] {
         return errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS ||
                errno == EINVAL;
@@ -102,7 +103,7 @@ std::optional<Error> copy_permissions(const std::string& from, const FileStatus&
     if (acl_size > 0 && fsetxattr(to, acl_name, acl.data(), acl_size, 0) != 0) return Error::last();
     if (acl_size <= 0) fremovexattr(to, acl_name);  // one that the folder has handed down
 
-    const unsigned mode = status.mode & (same_group ? 0777 : 0707);
+    const unsigned mode = (status.mode & (same_group ? 0777 : 0707)) | added_mode;
     if (retry([&] { return fchmod(to, mode); }) != 0 && !is_unsupported()) return Error::last();
     return std::nullopt;
 }

@@ -63,7 +63,8 @@ public:
 /// Gives an open file the owner, group, ACL and mode of the file at `from`, as far as that is
 /// allowed.
 [[nodiscard]] std::optional<Error> copy_permissions(const std::string& from,
-                                                    const FileStatus& status, int to);
+                                                    const FileStatus& status, int to,
+                                                    unsigned added_mode = 0);
 
 /// Makes the file's name durable.
 void sync_folder_of(const std::string& path);

@@ -45,7 +45,7 @@ std::optional<Error> add_line(std::string_view text, const BagManifest& manifest
 }  // namespace
 
 BagDeclaration BagDeclaration::read(Input& input) {
-    ListLines lines(input, [](Severity, const std::string&) {});
+    ListLines lines(input, say_nothing);
     const auto value_of = [&](const std::string& label) {
         const auto line = lines.next();
         std::string_view text = line ? line->text : "";

@@ -1,14 +1,13 @@
 #include "lists/list_root.hpp"
 
 #include <fcntl.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "base/unicode.hpp"
 #include "fs/listing.hpp"
 #include "lists/list_reader.hpp"
 
@@ -16,28 +15,6 @@ namespace fhash {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-
-bool is_ascii(std::string_view text) {
-    return std::all_of(text.begin(), text.end(), [](unsigned char c) { return c < 0x80; });
-}
-
-/// In Unicode's form NFC; as it is, if it is not UTF-8.
-std::string composed(std::string_view name) {
-    utf8proc_uint8_t* result = nullptr;
-    const auto size =
-        utf8proc_map(bytes_of(name).data(), static_cast<utf8proc_ssize_t>(name.size()), &result,
-                     static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owned(result, std::free);
-    return std::string(size < 0 ? name : text_of(Bytes(result, size)));
-}
-
-/// "C:/..." or "//server/...".
-bool is_absolute_on_windows(std::string_view path) {
-    return path.starts_with("//") || (path.size() > 2 && path.substr(1, 2) == ":/" &&
-                                      std::isalpha(static_cast<unsigned char>(path[0])) != 0);
-}
-
-void say_nothing(Severity /*severity*/, const std::string& /*text*/) {}
 
 std::string choose_folder(Input& input, const std::string& path, const ListOptions& options) {
     if (!options.root.empty()) return real_root(options.root);
@@ -59,6 +36,11 @@ std::string choose_folder(Input& input, const std::string& path, const ListOptio
 }
 
 }  // namespace
+
+bool is_absolute_on_windows(std::string_view path) {
+    return path.starts_with("//") || (path.size() > 2 && path.substr(1, 2) == ":/" &&
+                                      std::isalpha(static_cast<unsigned char>(path[0])) != 0);
+}
 
 NameFinder::NameFinder(std::string folder, bool lenient, std::string subject, Notify notify)
     : folder_(std::move(folder)),

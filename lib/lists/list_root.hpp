@@ -16,6 +16,9 @@ struct ListOptions {
     std::string root;
 };
 
+/// "C:/..." or "//server/...".
+bool is_absolute_on_windows(std::string_view path);
+
 /// Finds files whose names were spelt on another system. The exact bytes always come first.
 class NameFinder {
 public:

@@ -6,6 +6,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "entry/record_check.hpp"
 #include "text/base64.hpp"
 #include "text/json_fields.hpp"
 
@@ -27,14 +28,34 @@ enum class Key : std::uint8_t {
     corrupt,
     xattrs,
     digests,
+    mount,
+    check,
     path_base64,
     target_base64,
     unknown
 };
 
 constexpr std::array<std::string_view, static_cast<std::size_t>(Key::unknown)> key_names{
-    "path",   "type",   "size",  "mtime",   "mode",   "uid",     "gid",         "digest",
-    "target", "device", "error", "corrupt", "xattrs", "digests", "path_base64", "target_base64"};
+    "path",   "type",    "size",   "mtime",  "mode",        "uid",
+    "gid",    "digest",  "target", "device", "error",       "corrupt",
+    "xattrs", "digests", "mount",  "check",  "path_base64", "target_base64"};
+
+constexpr std::size_t check_digits = 16;
+
+std::optional<std::uint64_t> parse_check(std::string_view text) {
+    const auto bytes = text.size() == check_digits ? Digest::from_hex(text) : std::nullopt;
+    if (!bytes) return std::nullopt;
+    std::uint64_t value = 0;
+    for (const std::uint8_t byte : bytes->bytes()) value = value << 8 | byte;
+    return value;
+}
+
+Digest check_bytes(std::uint64_t value) {
+    std::array<std::uint8_t, check_digits / 2> bytes{};
+    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte, value >>= 8)
+        *byte = static_cast<std::uint8_t>(value);
+    return Digest(bytes);
+}
 
 /// Fills an Entry from nlohmann's SAX events: no tree is built, as there may be millions.
 class EntryBuilder {
@@ -68,7 +89,8 @@ public:
 
     bool boolean(bool value) {
         if (key_ == Key::corrupt) entry.corrupt = value;
-        return check(key_ == Key::corrupt);
+        if (key_ == Key::mount) entry.is_mount = value;
+        return check(key_ == Key::corrupt || key_ == Key::mount);
     }
 
     bool number_unsigned(std::uint64_t value) {
@@ -83,6 +105,7 @@ public:
 
     Entry entry;
     Digest digest;
+    std::optional<std::uint64_t> recorded_check;
 
 private:
     template <class Field, class Value>
@@ -108,6 +131,7 @@ private:
             case Key::mode:
                 return assign(entry.mode, parse_number<std::uint16_t>(value, 8)) &&
                        *entry.mode <= 07777;
+            case Key::check: recorded_check = parse_check(value); return true;
             case Key::error: return !(entry.error = value).empty();
             default: return false;
         }
@@ -116,7 +140,9 @@ private:
     /// A value has come, which the current key takes or not. Nested values are not ours to judge.
     bool check(bool taken) const {
         if (depth_ == 0 && !taken) stream_.fail("an entry is not an object");
-        if (depth_ == 1 && !taken && key_ != Key::unknown) {
+        // Release 1.0.0 let a script use the last two names for anything.
+        if (depth_ == 1 && !taken && key_ != Key::unknown && key_ != Key::mount &&
+            key_ != Key::check) {
             stream_.fail('"' + std::string(key_names[static_cast<std::size_t>(key_)]) +
                          "\" has a wrong value");
         }
@@ -252,10 +278,11 @@ void write_entry(const Entry& entry, JsonObject& json) {
     }
     if (!entry.error.empty()) json.text("error", entry.error);
     if (entry.corrupt) json.boolean("corrupt", true);
-    json.members(entry.unknown);
+    if (entry.is_mount) json.boolean("mount", true);
+    json.members(entry.unknown).hex("check", check_bytes(recorded_check(entry)));
 }
 
-Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms) {
+Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms, bool may_be_root) {
     const std::string_view text = stream.value();
     EntryBuilder builder(stream);
     nlohmann::json::sax_parse(text, &builder);
@@ -264,7 +291,7 @@ Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms) {
     if (!builder.has(Key::type) || entry.path.empty())
         stream.fail("an entry lacks its path or type");
     if (entry.path.size() > limits::path_length) stream.fail("a path is too long");
-    if (!is_plain_relative(entry.path))
+    if (!is_plain_relative(entry.path) && !(may_be_root && entry.path == "."))
         stream.fail("the path '" + entry.path + "' is absolute, or has an empty, '.' or '..' part");
     if (entry.is_file() && entry.error.empty()) {
         if (builder.digest.size() != algorithms[0].digest_size)
@@ -278,6 +305,7 @@ Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms) {
                                         : nlohmann::json::parse(text);
         read_rare_members({json, stream}, algorithms, entry);
     }
+    if (builder.recorded_check) entry.check_error = *builder.recorded_check ^ check_value(entry);
     return std::move(entry);
 }
 
@@ -306,6 +334,8 @@ bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, En
         }
         if (algorithms.size() > 1 && !members.take("}")) return false;
     }
+    if (members.take(R"(,"check":")"))
+        entry.check_error = members.expect(parse_check(members.string())) ^ check_value(entry);
     return members.ended() && entry.mode.value_or(0) <= 07777 &&
            entry.path.size() <= limits::path_length && is_plain_relative(entry.path);
 }

@@ -10,8 +10,8 @@ namespace fhash {
 /// Adds the entry's members to `json`.
 void write_entry(const Entry& entry, JsonObject& json);
 
-/// Reads the stream's next value, in any layout.
-Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms);
+/// Reads the stream's next value, in any layout. The root's entry has the path ".".
+Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms, bool may_be_root = false);
 /// Several times as fast, but only for what write_entry makes of an ordinary entry. False, with
 /// `entry` undefined, for any other text, valid or not.
 bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, Entry& entry);

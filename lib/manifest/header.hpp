@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/timestamp.hpp"
+#include "entry/entry.hpp"
 #include "entry/scope.hpp"
-#include "hash/checksums.hpp"
 
 namespace fhash {
 
@@ -14,6 +14,17 @@ inline constexpr std::string_view manifest_format = "fhash-manifest";
 /// misjudge.
 inline constexpr std::uint64_t newest_manifest_version = 2;
 inline constexpr std::string_view several_algorithms_feature = "digests";
+inline constexpr std::string_view rules_feature = "rules";
+/// The one rule that there is.
+inline constexpr std::string_view content_only_rule = "/** content";
+
+/// How much of its history file belongs to a manifest.
+struct HistoryExtent {
+    /// The bytes from `start` on hold every change after this generation. 0: there is no history.
+    std::uint64_t since = 0;
+    std::uint64_t start = 0;
+    std::uint64_t bytes = 0;
+};
 
 struct Header {
     AlgorithmList algorithms{sha256()};
@@ -23,6 +34,9 @@ struct Header {
     /// As recorded: absolute, or relative to the manifest's own folder.
     std::string root;
     Scope scope;
+    /// The root folder itself, as ".", if it is an operand.
+    std::optional<Entry> top;
+    HistoryExtent history;
     /// The JSON members that this release does not know.
     std::string unknown;
 };

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/path.hpp"
+#include "manifest/entry_json.hpp"
+#include "manifest/header_check.hpp"
 #include "text/json_fields.hpp"
 
 namespace fhash {
@@ -21,6 +23,7 @@ bool is_scope_key(std::string_view key) {
 
 bool is_header_key(std::string_view key) {
     return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
+           key == "rules" || key == "top" || key == "history" || key == "check" ||
            std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
 }
 
@@ -30,6 +33,29 @@ bool ends_as_written(const Input& input) {
     const std::size_t digits = ending.rfind(':') + 1;
     return ending.ends_with("}\n") &&
            std::string_view(ending).substr(0, digits).ends_with("\n],\"count\":");
+}
+
+void skip_entries(JsonStream& stream) {
+    for (bool first = true; stream.next_item(']', first); first = false) stream.value();
+}
+
+/// Leaves the stream before the first entry.
+void seek_entries(JsonStream& stream) {
+    stream.expect('{');
+    for (; stream.key() != "entries"; stream.expect(',')) stream.value(limits::scope_length);
+    stream.expect('[');
+}
+
+/// If not, there is no telling what follows the entries, but they can be read up to the damage.
+bool is_whole_document(Input& input) {
+    try {
+        JsonStream stream(input);
+        seek_entries(stream);
+        skip_entries(stream);
+        return true;
+    } catch (const JsonStream::Malformed&) {
+        return false;
+    }
 }
 
 Scope scope_from(const JsonFields& json) {
@@ -54,15 +80,45 @@ Scope scope_from(const JsonFields& json) {
     return scope;
 }
 
+std::vector<std::string> features_of(const JsonFields& json) {
+    if (json.number("version") == 1) return {};
+    if (!json.has("requires")) json.fail("requires", "is missing, which version 2 must have");
+    std::vector<std::string> features = json.names("requires");
+    for (const std::string& feature : features) {
+        if (feature != several_algorithms_feature && feature != rules_feature)
+            json.fail("requires", "names '" + feature + "', which this fhash lacks");
+    }
+    return features;
+}
+
+bool requires_feature(const JsonFields& json, std::string_view feature) {
+    const std::vector<std::string> features = features_of(json);
+    return std::count(features.begin(), features.end(), feature) > 0;
+}
+
+/// What only helps is taken if it is as we write it, since a script may have used its name.
+void read_optional_members(const nlohmann::json& object, const JsonFields& json, Header& header) {
+    try {
+        if (json.has("history")) {
+            const JsonFields history = json.object("history");
+            header.history = {history.number("since"), history.number("start"),
+                              history.number("bytes")};
+        }
+        if (json.has("top")) {
+            Input text = Input::from_memory("", object["top"].dump());
+            JsonStream stream(text);
+            if (Entry top = read_entry(stream, header.algorithms, true); top.path == ".")
+                header.top = std::move(top);
+        }
+    } catch (const JsonStream::Malformed&) {
+        return;
+    }
+}
+
 AlgorithmList algorithms_from(const JsonFields& json) {
     std::vector<std::string> names{json.text("algorithm")};
-    if (json.number("version") > 1) {
-        for (const std::string& feature : json.names("requires")) {
-            if (feature != several_algorithms_feature)
-                json.fail("requires", "names '" + feature + "', which this fhash lacks");
-            for (std::string& name : json.names("algorithms")) names.push_back(std::move(name));
-        }
-        if (!json.has("requires")) json.fail("requires", "is missing, which version 2 must have");
+    if (requires_feature(json, several_algorithms_feature)) {
+        for (std::string& name : json.names("algorithms")) names.push_back(std::move(name));
     }
     AlgorithmList algorithms;
     for (const std::string& name : names) {
@@ -74,7 +130,7 @@ AlgorithmList algorithms_from(const JsonFields& json) {
     return algorithms;
 }
 
-Header header_from(const JsonFields& json) {
+Header header_from(const nlohmann::json& object, const JsonFields& json) {
     json.expect_format(manifest_format, newest_manifest_version);
     Header header{.algorithms = algorithms_from(json),
                   .created = json.time("created"),
@@ -84,6 +140,14 @@ Header header_from(const JsonFields& json) {
                   .unknown = json.unknown_members(is_header_key)};
     if (header.root.empty() || header.root.find('\0') != std::string::npos)
         json.fail("root", "is not a path");
+    if (requires_feature(json, rules_feature)) {
+        for (const std::string& rule : json.names("rules")) {
+            if (rule != content_only_rule)
+                json.fail("rules", "has '" + rule + "', which this fhash does not know");
+            header.scope.content_only = true;
+        }
+    }
+    read_optional_members(object, json, header);
     return header;
 }
 
@@ -91,12 +155,13 @@ Header header_from(const JsonFields& json) {
 
 ManifestFrame::ManifestFrame(Input& input) : stream_(std::make_unique<JsonStream>(input)) {
     input.allow_rereading();
+    if (const auto byte = find_flipped_header_bit(input.peek()))
+        header_damage_ = input.name() + ": line 1, byte " + std::to_string(*byte) +
+                         ": the header is damaged; a bit has flipped there";
     read_header(input);
     if (!header_follows_) return;
     stream_ = std::make_unique<JsonStream>(input);
-    stream_->expect('{');
-    for (; stream_->key() != "entries"; stream_->expect(',')) stream_->value(limits::scope_length);
-    stream_->expect('[');
+    seek_entries(*stream_);
 }
 
 // Stops at the entries if the whole header has come by then; else reads the document to its end.
@@ -124,17 +189,16 @@ void ManifestFrame::read_header(Input& input) {
         }
         stream.expect('[');
         const auto present = [&](const char* required) { return json.contains(required); };
-        if (std::all_of(required_keys.begin(), required_keys.end(), present) &&
-            ends_as_written(input)) {
-            header_ = header_from(fields);
+        const bool may_be_whole = std::all_of(required_keys.begin(), required_keys.end(), present);
+        if (may_be_whole && (ends_as_written(input) || !is_whole_document(input))) {
+            header_ = header_from(json, fields);
             return;
         }
         header_follows_ = true;
-        for (bool first_entry = true; stream.next_item(']', first_entry); first_entry = false)
-            stream.value();
+        skip_entries(stream);
     }
     stream.expect_end();
-    header_ = header_from(fields);
+    header_ = header_from(json, fields);
     if (!header_follows_) fields.fail("entries", "is missing");
 }
 

@@ -14,6 +14,8 @@ public:
     explicit ManifestFrame(Input& input);
 
     const Header& header() const { return header_; }
+    /// A message if the header is known to be damaged, though it could be read; else "".
+    const std::string& header_damage() const { return header_damage_; }
     JsonStream& stream() { return *stream_; }
     /// For when the stream is past the entries' closing bracket, and there were `count` of them.
     void read_ending(std::uint64_t count);
@@ -23,6 +25,7 @@ private:
 
     std::unique_ptr<JsonStream> stream_;
     Header header_;
+    std::string header_damage_;
     bool header_follows_ = false;  // some of it stands after the entries
     std::optional<std::uint64_t> declared_count_;
 };

@@ -1,5 +1,7 @@
 #include "manifest/manifest_reader.hpp"
 
+#include <algorithm>
+
 #include "manifest/entry_json.hpp"
 
 namespace fhash {
@@ -7,6 +9,8 @@ namespace {
 
 constexpr std::size_t block_size = 32 * kib;
 constexpr std::string_view between_lines = "},\n{";
+constexpr std::string_view salvage_hint =
+    "; 'fhash convert' salvages the rest of a damaged manifest";
 
 bool read_line(std::string_view line, const AlgorithmList& algorithms, Entry& entry) {
     if (read_plain_entry(line, algorithms, entry)) return true;
@@ -102,21 +106,65 @@ std::optional<ManifestReader::Block> ManifestReader::next_block() {
     return std::nullopt;
 }
 
+void ManifestReader::count_entries(std::uint64_t count, const std::string& first_key,
+                                   std::string last_key) {
+    if (!gaps_.empty() && gaps_.back().second.empty()) gaps_.back().second = first_key;
+    count_ += count;
+    last_key_ = std::move(last_key);
+}
+
 void ManifestReader::read_from_stream(Entries& batch) {
     JsonStream& stream = frame_.stream();
     for (std::size_t i = 0; i < batch_size && !ended_; ++i) {
-        Entry entry = read_entry(stream, header().algorithms);
-        std::string key = entry.order_key();
-        if (key <= last_key_)
-            stream.fail(
-                entry.path +
-                " is repeated or out of order; entries are sorted by the bytes of their paths");
-        last_key_ = std::move(key);
-        ++count_;
+        const JsonStream::Place start = stream.place();
+        Entry entry;
+        try {
+            entry = read_entry(stream, header().algorithms);
+            ended_ = !stream.next_item(']', false);
+        } catch (const JsonStream::Malformed& damage) {
+            if (!on_damage_) throw JsonStream::Malformed(damage.what() + std::string(salvage_hint));
+            return skip_damage(damage, start);
+        }
+        const std::string key = entry.order_key();
+        if (key <= last_key_) {
+            stream.fail("the manifest is damaged: " + entry.path +
+                        " is repeated or out of order after " + last_key_ +
+                        "; entries are sorted by the bytes of their paths");
+        }
+        count_entries(1, key, key);
         if (selection_->holds(entry)) batch.push_back(std::move(entry));
-        ended_ = !stream.next_item(']', false);
     }
-    if (ended_) frame_.read_ending(count_);
+    if (ended_ && !is_damaged()) frame_.read_ending(count_);
+}
+
+void ManifestReader::skip_damage(const Failure& cause, JsonStream::Place start) {
+    constexpr std::size_t most_messages = 100;
+    JsonStream& stream = frame_.stream();
+    stream.go_back(start);
+    stream.skip_byte();  // the line break before the entry
+    const std::uint64_t first_line = stream.place().line;
+    const std::string_view message = cause.what();
+    ended_ = !stream.skip_to("\n{\"path\":");
+    // A manifest that merely ends too soon was never whole, and nothing of it is to be salvaged.
+    if (ended_ && !is_damaged() && message.ends_with("cut short"))
+        throw JsonStream::Malformed(cause.what());
+    if (gaps_.empty() || !gaps_.back().second.empty()) gaps_.emplace_back(last_key_, "");
+    if (gaps_.size() > most_messages) return;
+    const std::uint64_t last_line = stream.place().line;
+    const std::string lines =
+        ended_ ? "all from line " + std::to_string(first_line) + " on is"
+        : last_line > first_line
+            ? "lines " + std::to_string(first_line) + " to " + std::to_string(last_line) + " are"
+            : "line " + std::to_string(first_line) + " is";
+    on_damage_(Severity::error, std::string(message) + "; " + lines + " damaged, and left out");
+}
+
+bool ManifestReader::may_have_lost(const Entry& entry) const {
+    if (gaps_.empty()) return false;
+    const std::string key = entry.order_key();
+    const auto after = std::partition_point(gaps_.begin(), gaps_.end(),
+                                            [&](const auto& gap) { return gap.first < key; });
+    return after != gaps_.begin() && (after[-1].second.empty() || key < after[-1].second);
 }
 
 Entries ManifestReader::next_batch() {
@@ -124,8 +172,7 @@ Entries ManifestReader::next_batch() {
     while (batch.empty() && !ended_) {
         if (auto block = next_block()) {
             frame_.stream().count_lines(block->count);
-            count_ += block->count;
-            last_key_ = std::move(block->last_key);
+            count_entries(block->count, block->first_key, std::move(block->last_key));
             batch = std::move(block->selected);
         } else {
             read_from_stream(batch);
@@ -136,6 +183,7 @@ Entries ManifestReader::next_batch() {
 
 void ManifestReader::scan_records(const std::function<void(const Entry&)>& visit) {
     ManifestReader again(input_, executor_);
+    if (on_damage_) again.tolerate_damage(say_nothing);
     for (Entries batch; !(batch = again.next_batch()).empty();) {
         for (const Entry& entry : batch) visit(entry);
     }

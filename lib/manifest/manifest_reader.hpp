@@ -21,8 +21,14 @@ public:
     explicit ManifestReader(Input& input, Executor* executor = nullptr);
 
     const Header& header() const { return frame_.header(); }
-    /// Call before the first entry is taken.
+    const std::string& header_damage() const { return frame_.header_damage(); }
+
+    // Call these before the first entry is taken.
     void select(Selection selection);
+    /// Damaged lines are then reported as errors, and the reading goes on after them.
+    void tolerate_damage(Notify notify) { on_damage_ = std::move(notify); }
+    bool is_damaged() const { return !gaps_.empty(); }
+    bool may_have_lost(const Entry& entry) const override;
 
     Entries next_batch() override;
     void scan_records(const std::function<void(const Entry&)>& visit) override;
@@ -47,6 +53,8 @@ private:
 
     std::optional<Block> next_block();
     void read_from_stream(Entries& batch);
+    void skip_damage(const Failure& cause, JsonStream::Place start);
+    void count_entries(std::uint64_t count, const std::string& first_key, std::string last_key);
 
     Input& input_;
     Executor* executor_;
@@ -56,6 +64,9 @@ private:
     std::uint64_t count_ = 0;
     std::string last_key_;
     bool ended_ = false;
+    Notify on_damage_;
+    /// The keys before and after each damaged stretch; "" while there is none after.
+    std::vector<std::pair<std::string, std::string>> gaps_;
 
     Entries batch_;  // for next()
     std::size_t taken_ = 0;

@@ -1,6 +1,7 @@
 #include "manifest/manifest_writer.hpp"
 
 #include "manifest/entry_json.hpp"
+#include "manifest/header_check.hpp"
 
 namespace fhash {
 namespace {
@@ -23,9 +24,11 @@ public:
     ManifestWriter(Output& output, const Header& header) : output_(output) {
         const AlgorithmList& algorithms = header.algorithms;
         JsonObject json;
-        json.text("format", manifest_format).number("version", algorithms.size() > 1 ? 2 : 1);
-        if (algorithms.size() > 1)
-            json.names("requires", {std::string(several_algorithms_feature)});
+        std::vector<std::string> features;
+        if (algorithms.size() > 1) features.emplace_back(several_algorithms_feature);
+        if (header.scope.content_only) features.emplace_back(rules_feature);
+        json.text("format", manifest_format).number("version", features.empty() ? 1 : 2);
+        if (!features.empty()) json.names("requires", features);
         json.text("algorithm", algorithms[0].name);
         if (algorithms.size() > 1) {
             std::vector<std::string> names;
@@ -36,11 +39,22 @@ public:
         json.text("created", header.created.to_seconds())
             .number("generation", header.generation)
             .name("root", header.root)
-            .object("scope", scope_to_json(header.scope))
-            .members(header.unknown);
+            .object("scope", scope_to_json(header.scope));
+        if (header.scope.content_only) json.names("rules", {std::string(content_only_rule)});
+        if (header.top) {
+            JsonObject top;
+            write_entry(*header.top, top);
+            json.object("top", top);
+        }
+        if (const auto& [since, start, bytes] = header.history;
+            bytes > 0 || (since > 0 && since < header.generation))
+            json.object(
+                "history",
+                JsonObject().number("since", since).number("start", start).number("bytes", bytes));
+        json.members(header.unknown);
         if (json.opening().size() > limits::scope_length)
             throw Failure("too many operands for one manifest");
-        output_.write(json.opening() + ",\"entries\":[");
+        output_.write(json.opening() + header_check_member(json.opening()) + ",\"entries\":[");
     }
 
     std::optional<Error> format(const Entry& entry, EntryText& out) const override {

@@ -23,10 +23,15 @@ void read_damage(JsonStream& stream, ScrubState& state) {
             item.fail("path", "is not inside the root");
         }
         ScrubState::Seen& seen = state.damage[key];
+        if (item.has("expected")) {
+            seen.expected = Digest::from_hex(item.text("expected")).value_or(Digest());
+            seen.generation = item.number("generation");
+        }
         if (!item.has("digest")) continue;
         const auto digest = Digest::from_hex(item.text("digest"));
         if (!digest) item.fail("digest", "is not hexadecimal");
-        seen = {*digest, item.time("ctime")};
+        seen.digest = *digest;
+        seen.ctime = item.time("ctime");
     }
 }
 
@@ -49,6 +54,7 @@ ScrubState ScrubState::read(Input& input) {
     fields.expect_format(format, version);
     if (!fields.has("damage")) fields.fail("damage", "is missing");
     state.root = fields.name("root");
+    if (fields.has("recorded_root")) state.recorded_root = fields.name("recorded_root");
     state.algorithm = fields.text("algorithm");
     state.shard = fields.text("shard");
     state.position = fields.name("position");
@@ -61,6 +67,7 @@ void ScrubState::write(Output& output) const {
     json.text("format", format)
         .number("version", version)
         .name("root", root)
+        .name("recorded_root", recorded_root)
         .text("algorithm", algorithm)
         .text("shard", shard)
         .name("position", position);
@@ -72,6 +79,8 @@ void ScrubState::write(Output& output) const {
         item.name("path", key);
         if (!seen.digest.empty())
             item.text("digest", seen.digest.hex()).text("ctime", seen.ctime.to_nanoseconds());
+        if (!seen.expected.empty())
+            item.hex("expected", seen.expected).number("generation", seen.generation);
         output.write(std::exchange(separator, ",\n") + item.str());
     }
     output.write("\n]}\n");

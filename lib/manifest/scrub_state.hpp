@@ -17,12 +17,17 @@ struct ScrubState {
     struct Seen {
         Digest digest;  // empty if it was not read
         Timestamp ctime;
+        /// Of a file that was corrupt: its good digest, and the generation that had it.
+        Digest expected;
+        std::uint64_t generation = 0;
     };
 
     static ScrubState read(Input& input);
     void write(Output& output) const;
 
     std::string root;
+    /// As the manifest has it; "" if that is not known.
+    std::string recorded_root;
     std::string algorithm;
     std::string shard;
     /// The order key of the last entry that this pass has checked; "" before its first.

@@ -27,7 +27,7 @@ Header with_absolute_root(Header header, const Input& input, const std::string& 
 }
 
 JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input first,
-                               const std::string& root) {
+                               const std::string& root, const Notify& notify) {
     const Part& leader = parts_.emplace_back(std::move(first));
     header_ = with_absolute_root(leader.reader.header(), leader.input, root);
     for (std::size_t i = 1; i < paths.size(); ++i) {
@@ -44,7 +44,17 @@ JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input firs
     }
     expect_every_shard_once();
     header_.scope.shard = {};
-    for (Part& part : parts_) advance(part);
+    header_.history = {};
+    for (Part& part : parts_) {
+        if (!part.reader.header_damage().empty()) throw Failure(part.reader.header_damage());
+        part.reader.tolerate_damage(notify);
+        advance(part);
+    }
+}
+
+bool JoinedManifest::is_damaged() const {
+    return std::any_of(parts_.begin(), parts_.end(),
+                       [](const Part& part) { return part.reader.is_damaged(); });
 }
 
 void JoinedManifest::expect_every_shard_once() const {

@@ -12,11 +12,14 @@ class JoinedManifest {
 public:
     /// Throws if a shard is missing, repeated or of another run. A `root` that is not empty
     /// replaces theirs.
-    JoinedManifest(const std::vector<std::string>& paths, Input first, const std::string& root);
+    JoinedManifest(const std::vector<std::string>& paths, Input first, const std::string& root,
+                   const Notify& notify);
 
     /// Its root is absolute.
     const Header& header() const { return header_; }
     std::optional<Entry> next();
+    /// Damaged lines have been reported, and left out.
+    bool is_damaged() const;
 
 private:
     struct Part {

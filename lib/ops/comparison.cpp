@@ -1,5 +1,6 @@
 #include "ops/comparison.hpp"
 
+#include "base/text.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -20,7 +21,7 @@ struct Comparison::Item : Pair {
 
 struct Comparison::Findings {
     std::vector<Verdict> verdicts;
-    OkCounts ok;
+    Counts ok;
 
     std::size_t memory() const { return verdicts.capacity() * 2 * sizeof(Verdict); }
 };
@@ -32,9 +33,10 @@ Comparison::Comparison(Executor& executor, Options options, Tally& tally)
       tracer_(options_.algorithms[0], options_.rule) {}
 
 void Comparison::request(Item& item, Workspace& workspace, ReadRequests& requests) const {
-    auto& [before, after] = static_cast<Pair&>(item);
+    auto& before = item.before;
+    auto& after = item.after;
     const auto read = [&](Entry& entry) {
-        requests.push_back(request_for(entry, options_.algorithms, options_.rule.xattrs));
+        requests.push_back(request_for(entry, options_.algorithms, options_.reads_xattrs));
         return true;
     };
     if (before && before->is_unread()) item.reads_before = read(*before);
@@ -42,7 +44,7 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
 
     const bool needs_content = options_.reads_new_files || (before && before->is_file());
     if (after->access == Access::walked && (options_.recall || !needs_content)) {
-        examine(*after, workspace.resolver, needs_content && options_.rule.xattrs);
+        examine(*after, workspace.resolver, needs_content && options_.reads_xattrs);
         if (options_.recall && after->is_unread())
             after->checksums = options_.recall(before ? &*before : nullptr, *after);
         item.recalled = !after->checksums.empty();
@@ -51,12 +53,14 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
 }
 
 void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& findings) const {
-    auto& [before, after] = static_cast<Pair&>(item);
+    auto& before = item.before;
+    auto& after = item.after;
     if (before && item.reads_before) take_result(*before, reads.front());
     if (after && item.reads_after) take_result(*after, reads.back());
     if (before && before->access == Access::gone) before.reset();
     if (after && after->access == Access::gone) after.reset();
     if (!before && !after) return;
+    if (before && options_.amend) options_.amend(*before);
 
     Verdict verdict = judge(std::move(static_cast<Pair&>(item)), options_.rule);
     verdict.unread = item.recalled;
@@ -80,8 +84,14 @@ bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
     return stamps_->may_hold(verdict.subject());
 }
 
-void Comparison::take(Verdict verdict, EntrySource& before) {
+void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& after) {
+    if (verdict.status != Status::ok && !options_.doubt.empty()) throw Failure(options_.doubt);
     unreadable_folders_.correct(verdict);
+    if (!verdict.is_in_place() &&
+        (verdict.before ? after : before).may_have_lost(verdict.subject())) {
+        ++unchecked_;
+        return;
+    }
     if (options_.admit && !options_.admit(verdict)) return;
     if (must_wait(verdict, before)) return tracer_.hold(verdict);
     tracer_.remember(verdict);
@@ -97,9 +107,9 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
                                       {.request = std::bind_front(&Comparison::request, this),
                                        .conclude = std::bind_front(&Comparison::conclude, this),
                                        .deliver = [&](Findings& findings) {
-                                           tally_.add(findings.ok);
+                                           tally_.add_ok(findings.ok);
                                            for (Verdict& verdict : findings.verdicts) {
-                                               take(std::move(verdict), before);
+                                               take(std::move(verdict), before, after);
                                                if (must_stop()) return pipeline.stop();
                                            }
                                        }});
@@ -110,7 +120,9 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
     while (auto segment = pipeline.stopped() ? std::nullopt : join.next()) {
         pipeline.submit([segment = *segment] { return segment.take<Item>(); }, segment->size());
     }
-    return pipeline.finish();
+    const bool finished = pipeline.finish();
+    twins_ = tracer_.find_twins(before);
+    return finished;
 }
 
 void Comparison::read_possible_moves() {
@@ -119,7 +131,7 @@ void Comparison::read_possible_moves() {
         executor_, {.request =
                         [&](Candidate& file, Workspace&, ReadRequests& requests) {
                             requests.push_back(request_for(file.second, options_.algorithms,
-                                                           options_.rule.xattrs));
+                                                           options_.reads_xattrs));
                         },
                     .conclude =
                         [](Candidate& file, std::span<Ticket> reads, Delivered<Candidate>& out) {
@@ -146,7 +158,21 @@ const MoveTracer& Comparison::trace_moves() {
 void Comparison::finish() {
     if (tally_.should_stop()) return;
     const MoveTracer& traced = trace_moves();
-    for (std::size_t i = 0; i < traced.verdict_count(); ++i) tally_.add(traced.verdict(i));
+    const Notify& notify = executor_.context().notify();
+    Severity severity = Severity::note;
+    for (std::size_t i = 0; i < traced.verdict_count(); ++i) {
+        Verdict verdict = traced.verdict(i);
+        if (verdict.is_respelt && verdict.before) {
+            notify(severity, "'" + verdict.before->path + "' is taken for '" +
+                                 verdict.subject().path + "', another system's spelling of it" +
+                                 (severity == Severity::note ? "; -v names any others" : ""));
+            severity = Severity::detail;
+        }
+        tally_.add(std::move(verdict));
+    }
+    if (unchecked_ > 0)
+        notify(Severity::error,
+               counted(unchecked_, "path") + " could not be checked, as the records are damaged");
 }
 
 }  // namespace fhash

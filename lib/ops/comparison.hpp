@@ -17,12 +17,17 @@ public:
         /// Those by which files on disk are read. Records have at least the first.
         AlgorithmList algorithms;
         Rule rule;
+        bool reads_xattrs = false;
+        /// If not "", the records cannot be believed for this reason, and any finding throws it.
+        std::string doubt;
         /// Otherwise a new file is read only if it could be a missing one.
         bool reads_new_files = false;
 
         /// On any thread, for a file that has been examined: its content, if that is known without
         /// reading it. `recorded` may be null.
         std::function<Checksums(const Entry* recorded, const Entry& found)> recall;
+        /// On any thread, before a pair is judged: may correct its recorded side.
+        std::function<void(Entry& recorded)> amend;
         /// On any thread, for each path.
         std::function<void(const Verdict&)> observe;
         /// On any thread: whether the verdict is to wait for the end, though it cannot be a move.
@@ -44,6 +49,9 @@ public:
     void finish();
 
     Options& options() { return options_; }
+    /// The files that the last compare() has found to share their size, mtime and recorded content
+    /// with one that has changed: hard links of it, perhaps.
+    const std::vector<std::string>& twins() const { return twins_; }
 
 private:
     struct Item;
@@ -51,7 +59,7 @@ private:
 
     void request(Item& item, Workspace& workspace, ReadRequests& requests) const;
     void conclude(Item& item, std::span<Ticket> reads, Findings& findings) const;
-    void take(Verdict verdict, EntrySource& before);
+    void take(Verdict verdict, EntrySource& before, const EntrySource& after);
     bool must_wait(const Verdict& verdict, EntrySource& before);
     bool must_stop() const;
     void read_possible_moves();
@@ -62,6 +70,8 @@ private:
     MoveTracer tracer_;
     UnreadableFolders unreadable_folders_;
     std::optional<StampFilter> stamps_;
+    std::vector<std::string> twins_;
+    std::uint64_t unchecked_ = 0;
 };
 
 }  // namespace fhash

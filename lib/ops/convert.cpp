@@ -10,6 +10,7 @@
 #include "lists/list_reader.hpp"
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_writer.hpp"
+#include "manifest/rollback.hpp"
 #include "manifest/shards.hpp"
 #include "ops/list_manifest.hpp"
 #include "walk/own_files.hpp"
@@ -31,6 +32,8 @@ public:
     std::uint64_t run() {
         Input first(request_.inputs.front());
         if (!looks_like_manifest(first)) {
+            if (request_.generation)
+                throw Failure(first.name() + ": a checksum list has no generations");
             convert_lists(std::move(first));
         } else if (!copy_if_unchanged(first)) {
             convert_manifest(std::move(first));
@@ -83,7 +86,8 @@ private:
 
     /// A manifest that needs no change keeps its layout, and the keys that we do not know.
     bool copy_if_unchanged(Input& input) {
-        if (request_.format != Format::json || request_.inputs.size() > 1) return false;
+        if (request_.format != Format::json || request_.inputs.size() > 1 || request_.generation)
+            return false;
         ManifestReader reader(input);
         const Header& header = reader.header();
         if (kept_algorithms(header.algorithms) != header.algorithms) return false;
@@ -95,14 +99,37 @@ private:
                 return false;
         }
         destination_.expect_signable(header.algorithms);
-        while (const auto entry = reader.next()) count(*entry);
+        if (!reader.header_damage().empty()) throw Failure(reader.header_damage());
+        reader.tolerate_damage(say_nothing);
+        while (reader.next()) {
+        }
+        // A copy has no history beside it.
+        if (reader.is_damaged() || (!in_place && header.history.bytes > 0)) return false;
+        reader.scan_records([&](const Entry& entry) { count(entry); });
         input.for_each_block([&](std::string_view block) { output_.write(block); });
         return true;
     }
 
     void convert_manifest(Input first) {
-        JoinedManifest manifest(request_.inputs, std::move(first), request_.lists.root);
+        const std::string source = first.location();
+        const Header own = ManifestReader(first).header();
+        JoinedManifest manifest(request_.inputs, std::move(first), request_.lists.root, notify_);
         Header header = manifest.header();
+        std::optional<Rollback> rollback;
+        if (request_.generation) {
+            if (request_.inputs.size() > 1 || source.empty())
+                throw Failure("--generation needs one manifest, with its history beside it");
+            if (source == location_)
+                throw Failure(location_ +
+                              ": left as it was; write an earlier generation to another file");
+            Header earlier = own;
+            rollback.emplace(source, earlier, *request_.generation);
+            std::tie(header.generation, header.created, header.top) =
+                std::tie(earlier.generation, earlier.created, earlier.top);
+        } else if (!source.empty() && source == location_) {
+            header.history = own.history;
+        }
+        const std::function<std::optional<Entry>()> next = [&] { return manifest.next(); };
         const AlgorithmList recorded =
             std::exchange(header.algorithms, kept_algorithms(header.algorithms));
         const bool narrows = header.algorithms != recorded;
@@ -114,7 +141,7 @@ private:
         start(header);
 
         std::uint64_t others = 0;
-        while (auto entry = manifest.next()) {
+        while (auto entry = rollback ? rollback->next(next) : next()) {
             const std::string place = join_path(root, entry->path);
             if (is_the_output(place)) continue;
             if (request_.format != Format::json) {
@@ -127,6 +154,7 @@ private:
             write(*writer_, std::move(*entry), place);
         }
         writer_->finish();
+        dropped_ |= manifest.is_damaged();
         if (request_.format == Format::json) return;
         std::string text = "the paths are relative to " + root;
         if (others > 0) text += "; left out " + with_commas(others) + " that are not regular files";

@@ -12,11 +12,14 @@ struct ConvertRequest {
     ListOptions lists;
     Format format = Format::gnu;
     bool nul_terminated = false;
+    /// Of one manifest: an earlier one than it is, from its history.
+    std::optional<std::uint64_t> generation;
 };
 
 /// Rewrites the inputs into `destination` without reading the files, commits it, and returns the
 /// number of files written. An entry that the format cannot hold is reported as an error and left
-/// out; a damaged input throws before anything is committed.
+/// out, as are the damaged lines of a manifest. Any other damage throws before anything is
+/// committed.
 std::uint64_t convert(const ConvertRequest& request, Destination& destination,
                       const Notify& notify);
 

@@ -1,8 +1,8 @@
 #include "ops/diff.hpp"
 
-#include "ops/comparison.hpp"
 #include "ops/diff_operand.hpp"
 #include "ops/list_verifier.hpp"
+#include "ops/manifest_check.hpp"
 
 namespace fhash {
 namespace {
@@ -22,7 +22,7 @@ AlgorithmList shared_algorithms(const DiffOperand& before, const DiffOperand& af
 
 }  // namespace
 
-std::string diff(Executor& executor, const DiffRequest& request, Tally& tally) {
+DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     const Notify& notify = executor.context().notify();
     DiffOperand before(executor, request.before, request.algorithm, request.trust);
     DiffOperand after(executor, request.after, request.algorithm, request.trust);
@@ -36,11 +36,25 @@ std::string diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     if (!selection.paths && before.is_payload_folder() != after.is_payload_folder())
         selection.paths = {{std::string(bag_payload_folder)}};
 
-    Comparison comparison(
-        executor,
-        {.algorithms = algorithms,
-         .rule = {.xattrs = before.has_xattrs(after) && after.has_xattrs(before)}},
-        tally);
+    const Scope old_scope = before.scope(after);
+    const Scope new_scope = after.scope(before);
+    Rule rule = rule_of({.xattrs = old_scope.xattrs && new_scope.xattrs,
+                         .content_only = request.content_only || old_scope.content_only});
+    rule.doubts_records = !request.trust.key;
+    const std::string& doubt =
+        before.header_damage().empty() ? after.header_damage() : before.header_damage();
+    Comparison comparison(executor,
+                          {.algorithms = algorithms,
+                           .rule = rule,
+                           .reads_xattrs = rule.xattrs,
+                           .doubt = rule.doubts_records ? doubt : ""},
+                          tally);
+    if (const Header* header = before.header();
+        header != nullptr && header->top && selection.covers(".") &&
+        top_counts(*header, before.root() != after.root())) {
+        Verdict verdict = judge({header->top, after.top(rule.xattrs)}, rule);
+        if (verdict.after && verdict.status != Status::ok) tally.add(std::move(verdict));
+    }
     if (!only.empty())
         comparison.options().observe = [&](const Verdict& verdict) {
             only.notice(verdict.subject().path);
@@ -57,9 +71,10 @@ std::string diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     comparison.finish();
     only.expect_all_used();
 
-    std::string subject = before.name() + " to " + after.name();
-    demand_something_verified(tally, subject, false, notify);
-    return subject;
+    DiffResult result{.subject = before.name() + " to " + after.name(), .root = before.root()};
+    if (before.header() != nullptr) result.generation = before.header()->generation;
+    demand_something_verified(tally, result.subject, false, notify);
+    return result;
 }
 
 }  // namespace fhash

@@ -13,11 +13,20 @@ struct DiffRequest {
     /// For lists that do not say, and for two folders. May be null.
     const Algorithm* algorithm = nullptr;
     Trust trust;
+    bool content_only = false;
     std::vector<std::string> only;
 };
 
+struct DiffResult {
+    /// "BEFORE to AFTER".
+    std::string subject;
+    /// Those of `before`, if it has them.
+    std::optional<std::uint64_t> generation;
+    std::string root;
+};
+
 /// Gives the verdicts that verifying `before` would, if the tree were as `after` says. Only folders
-/// are read. Returns "BEFORE to AFTER", for a summary.
-std::string diff(Executor& executor, const DiffRequest& request, Tally& tally);
+/// are read.
+DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally);
 
 }  // namespace fhash

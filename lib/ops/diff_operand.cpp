@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "base/unicode.hpp"
 #include "lists/bag.hpp"
 #include "lists/list_reader.hpp"
+#include "lists/list_root.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -28,6 +30,7 @@ DiffOperand::DiffOperand(Executor& executor, const std::string& path, const Algo
     if (looks_like_manifest(input)) {
         kind_ = Kind::manifest;
         manifest_ = std::make_unique<ManifestReader>(input, &executor);
+        manifest_->tolerate_damage(notify_);
         const Header& header = manifest_->header();
         if (const std::string location = input.location();
             !location.empty() || header.root.starts_with('/'))
@@ -60,6 +63,27 @@ Scope DiffOperand::scope(const DiffOperand& other) const {
                                                     : Scope{.paths = {"."}};
 }
 
+std::optional<Entry> DiffOperand::top(bool with_xattrs) const {
+    if (kind_ == Kind::folder) return examine_root(root_, with_xattrs);
+    return manifest_ ? manifest_->header().top : std::nullopt;
+}
+
+/// As verify does, it takes the longest end of the first path that the other side has.
+void DiffOperand::strip_windows_folder(DiffOperand& other) {
+    constexpr std::size_t most_files_tried = 4;
+    for (std::size_t i = 0; i < std::min(files_.size(), most_files_tried); ++i) {
+        const std::string path = files_[i].path;
+        if (!is_absolute_on_windows(portable_spelling(path))) return;
+        for (std::size_t end = 0;
+             (end = path.find_first_of("\\/", end + 1)) != std::string::npos;) {
+            const std::string tail = portable_spelling(path.substr(end + 1));
+            if (is_plain_relative(tail) && other.holds(tail) &&
+                strip_prefix(path.substr(0, end + 1), "its folder on Windows"))
+                return;
+        }
+    }
+}
+
 /// Whether it has a file or folder of this name.
 bool DiffOperand::holds(const std::string& path) {
     if (kind_ == Kind::folder)
@@ -68,6 +92,7 @@ bool DiffOperand::holds(const std::string& path) {
         return std::any_of(files_.begin(), files_.end(),
                            [&](const Listed& file) { return is_within(file.path, path); });
     ManifestReader again(*input_, &executor_);
+    again.tolerate_damage(say_nothing);
     again.select({.paths = {{path}}});
     return again.next().has_value();
 }
@@ -100,6 +125,7 @@ void DiffOperand::align_paths_with(DiffOperand& other) {
                 break;
         }
     }
+    if (kind_ == Kind::list) strip_windows_folder(other);
     const auto cut = std::find_if(files_.begin(), files_.end(),
                                   [](const Listed& file) { return file.may_be_cut; });
     if (cut != files_.end()) cut_ = *cut;
@@ -117,7 +143,10 @@ EntrySource& DiffOperand::entries(const Selection& selection, const DiffOperand&
         return *manifest_;
     }
     if (kind_ == Kind::folder) {
-        Tree tree{.root = root_, .scope = scope(other), .selection = selection};
+        Tree tree{.root = root_,
+                  .scope = scope(other),
+                  .selection = selection,
+                  .is_copy = other.manifest_ && other.root_ != root_};
         if (!tree.scope.shard.is_whole()) tree.selection.shards.push_back(tree.scope.shard);
         if (other.input_)
             tree.own_files.add(other.path_ == "-" ? other.input_->location() : other.path_);

@@ -22,7 +22,12 @@ public:
     const std::string& root() const { return root_; }
     bool has_only_files() const { return kind_ == Kind::list || kind_ == Kind::bag; }
     /// A folder is walked as the manifest on the other side was.
-    bool has_xattrs(const DiffOperand& other) const { return scope(other).xattrs; }
+    Scope scope(const DiffOperand& other) const;
+    /// Null unless it is a manifest.
+    const Header* header() const { return manifest_ ? &manifest_->header() : nullptr; }
+    std::string header_damage() const { return manifest_ ? manifest_->header_damage() : ""; }
+    /// Its root folder itself, if it knows that.
+    std::optional<Entry> top(bool with_xattrs) const;
 
     /// Respells the paths of a list or bag as the other side has them.
     void align_paths_with(DiffOperand& other);
@@ -39,7 +44,7 @@ public:
 private:
     enum class Kind { manifest, list, bag, folder };
 
-    Scope scope(const DiffOperand& other) const;
+    void strip_windows_folder(DiffOperand& other);
     bool holds(const std::string& path);
     bool strip_prefix(const std::string& prefix, const std::string& what);
 

@@ -16,7 +16,8 @@ ListVerifier::ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedP
       only_(only),
       pipeline_(executor, {.request =
                                [](Item& item, Workspace&, ReadRequests& requests) {
-                                   auto& [listed, found] = static_cast<Pair&>(item.verdict);
+                                   const auto& listed = item.verdict.before;
+                                   auto& found = item.verdict.after;
                                    if (listed && found)
                                        requests.push_back(request_for(
                                            *found, listed->checksums.algorithms(), false));

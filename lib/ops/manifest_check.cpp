@@ -1,6 +1,75 @@
 #include "ops/manifest_check.hpp"
 
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "base/unicode.hpp"
+#include "lists/list_root.hpp"
+
 namespace fhash {
+namespace {
+
+bool is_recorded_root(const Header& header, const std::string& location, const std::string& root) {
+    if (location.empty() && !header.root.starts_with('/')) return false;
+    const auto recorded = real_path(recorded_root(header, location));
+    return recorded && *recorded == root;
+}
+
+/// An operand that was recorded on another system is walked under the name that it has here.
+void respell_operands(Scope& scope, const std::string& root) {
+    if (std::none_of(scope.paths.begin(), scope.paths.end(), has_other_spellings)) return;
+    NameFinder finder(root, true, root, say_nothing);
+    for (std::string& path : scope.paths) {
+        if (!has_other_spellings(path)) continue;
+        if (std::string spelling = finder.spelling(path);
+            is_plain_relative(spelling) && portable_spelling(spelling) == portable_spelling(path))
+            path = std::move(spelling);
+    }
+}
+
+}  // namespace
+
+Rule rule_of(const Scope& scope) {
+    return {.mode_and_owner = !scope.content_only, .xattrs = scope.xattrs && !scope.content_only};
+}
+
+bool top_counts(const Header& header, bool is_copy) {
+    return header.scope.xattrs || (!is_copy && header.root.starts_with('/'));
+}
+
+ManifestCheck::ManifestCheck(Input& source, const std::string& path, const ManifestReader& manifest,
+                             const std::string& other_root)
+    : input(source),
+      header(manifest.header()),
+      header_damage(manifest.header_damage()),
+      rule(rule_of(header.scope)) {
+    const std::string location = input.location();
+    try {
+        root = existing_root(header, location, other_root);
+    } catch (const Failure&) {
+        if (!header_damage.empty() && other_root.empty()) throw Failure(header_damage);
+        throw;
+    }
+    is_copy = !other_root.empty() && !is_recorded_root(header, location, root);
+    own_files.add(path == "-" ? location : path);
+}
+
+Comparison::Options ManifestCheck::options() const {
+    return {.algorithms = header.algorithms,
+            .rule = rule,
+            .reads_xattrs = header.scope.xattrs,
+            .doubt = rule.doubts_records ? header_damage : ""};
+}
+
+Tree ManifestCheck::tree(Selection selected) const {
+    Tree tree{.root = root,
+              .scope = header.scope,
+              .own_files = own_files,
+              .selection = std::move(selected),
+              .is_copy = is_copy};
+    respell_operands(tree.scope, root);
+    return tree;
+}
 
 bool ManifestCheck::compare(Comparison& comparison, ManifestReader& manifest, Executor& executor,
                             const Notify& notify) const {
@@ -8,13 +77,31 @@ bool ManifestCheck::compare(Comparison& comparison, ManifestReader& manifest, Ex
     if (!header.scope.shard.is_whole()) selected.shards.push_back(header.scope.shard);
     manifest.select(selected);
     selected.unreadable_folders = true;
-    TreeSource tree(executor,
-                    {.root = root,
-                     .scope = header.scope,
-                     .own_files = own_files,
-                     .selection = std::move(selected)},
-                    notify);
-    return comparison.compare(manifest, tree);
+    TreeSource source(executor, tree(std::move(selected)), notify);
+    return comparison.compare(manifest, source);
+}
+
+std::optional<Entry> ManifestCheck::examine_top() const {
+    const std::vector<std::string>& paths = header.scope.paths;
+    if (!std::binary_search(paths.begin(), paths.end(), ".") || !selection.covers("."))
+        return std::nullopt;
+    return examine_root(root, header.scope.xattrs);
+}
+
+std::optional<Verdict> ManifestCheck::judge_top() const {
+    if (!header.top || !top_counts(header, is_copy) || !selection.is_in_shards("."))
+        return std::nullopt;
+    const std::optional<Entry> found = examine_top();
+    Verdict verdict = judge({header.top, found}, rule);
+    if (!found || verdict.status == Status::ok) return std::nullopt;
+    if (!options().doubt.empty()) throw Failure(header_damage);
+    return verdict;
+}
+
+void ManifestCheck::scan(Executor& executor, const std::function<void(const Entry&)>& visit) const {
+    ManifestReader manifest(input, &executor);
+    manifest.tolerate_damage(say_nothing);
+    manifest.scan_records(visit);
 }
 
 }  // namespace fhash

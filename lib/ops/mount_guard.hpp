@@ -1,40 +1,20 @@
 #pragma once
 
-#include <map>
-
-#include "compare/verdict.hpp"
-#include "entry/scope.hpp"
+#include "ops/manifest_check.hpp"
 
 namespace fhash {
 
-/// Counts files for each operand of a manifest, to tell a disk that is not mounted from files that
-/// were deleted.
-class MountGuard {
-public:
-    explicit MountGuard(const Scope& scope) : scope_(scope) {}
+/// Tells a disk that is not mounted from files that were deleted. It looks at the root, at each
+/// folder that was an operand, and at each that was a mount point and is none now.
+struct MountGuard {
+    /// Optional: whether to look at this folder.
+    std::function<bool(const std::string& folder, bool is_operand)> concerns;
+    /// Optional: whether a recorded file is known to be elsewhere.
+    std::function<bool(const std::string& path)> has_moved;
 
-    /// Every verdict that is not ok.
-    void add(const Verdict& verdict);
-    /// Only then is there a need to call add_recorded() for every entry of the manifest.
-    bool has_losses() const { return has_losses_; }
-    void add_recorded(const Entry& entry) { count(entry, &Counts::recorded); }
-
-    /// Throws if the root, or a folder that was an operand, has lost all but a stray file or two.
-    void expect_mounted(const std::string& root) const;
-
-private:
-    struct Counts {
-        std::uint64_t recorded = 0;
-        std::uint64_t arrived = 0;
-        std::uint64_t left = 0;
-        std::uint64_t lost = 0;  // of those that left, the ones that are nowhere
-    };
-
-    void count(const Entry& entry, std::uint64_t Counts::*which);
-
-    const Scope& scope_;
-    std::map<std::string, Counts, std::less<>> folders_;
-    bool has_losses_ = false;
+    /// A message if such a folder has lost all its files but a stray one or two; else "". It asks
+    /// the disk as it is now, which may have gone away during a walk.
+    std::string find_bare_folder(Executor& executor, const ManifestCheck& check) const;
 };
 
 }  // namespace fhash

@@ -1,6 +1,8 @@
 #include "ops/next_manifest.hpp"
 
 #include "compare/join.hpp"
+#include "lists/sorted_list.hpp"
+#include "manifest/entry_json.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace fhash {
@@ -9,7 +11,8 @@ namespace {
 /// The plan as a source: an entry to put in, or one that is Access::gone for a path to leave out.
 class Edits final : public EntrySource {
 public:
-    Edits(const MoveTracer& verdicts, const UpdatePlan& plan) : verdicts_(verdicts), plan_(plan) {}
+    Edits(const MoveTracer& verdicts, const UpdatePlan& plan, const std::set<std::string>& kept)
+        : verdicts_(verdicts), plan_(plan), kept_(kept) {}
 
     Entries next_batch() override {
         Entries batch;
@@ -23,7 +26,7 @@ public:
             if (put_ && order <= 0) {
                 batch.push_back(*std::exchange(put_, std::nullopt));
                 batch.back().access = Access::none;
-            } else if (dropped_) {
+            } else if (dropped_ && !kept_.contains(dropped_->order_key())) {
                 batch.push_back(
                     {.path = dropped_->path, .type = dropped_->type, .access = Access::gone});
             }
@@ -35,16 +38,14 @@ public:
 private:
     const MoveTracer& verdicts_;
     const UpdatePlan& plan_;
+    const std::set<std::string>& kept_;
     std::size_t next_verdict_ = 0;
     std::size_t next_recorded_ = 0;
     std::optional<Entry> put_;
     std::optional<Entry> dropped_;
 };
 
-}  // namespace
-
-void write_next_manifest(Executor& executor, EntrySource& old, const MoveTracer& verdicts,
-                         const UpdatePlan& plan, EntryWriter& writer) {
+void write_edited(Executor& executor, EntrySource& old, EntrySource& edits, EntryWriter& writer) {
     Pipeline<Pair, EntryText> pipeline(executor,
                                        {.conclude =
                                             [&](Pair& pair, std::span<Ticket>, EntryText& text) {
@@ -54,12 +55,45 @@ void write_next_manifest(Executor& executor, EntrySource& old, const MoveTracer&
                                                     throw Failure(entry.path, *error);
                                             },
                                         .deliver = [&](EntryText& text) { writer.write(text); }});
-    Edits edits(verdicts, plan);
     Join join(old, edits);
     while (auto segment = join.next())
         pipeline.submit([segment = *segment] { return segment.take<Pair>(); }, segment->size());
     pipeline.finish();
     writer.finish();
+}
+
+std::string json_of(const Entry& entry) {
+    JsonObject json;
+    write_entry(entry, json);
+    return json.close();
+}
+
+}  // namespace
+
+void record_change(HistoryWriter& history, const Verdict& verdict,
+                   const std::optional<Entry>& entry, bool accepted) {
+    const auto& before = verdict.before;
+    if (verdict.overwritten)
+        history.add(status_name(Status::missing), *verdict.overwritten, std::nullopt);
+    if (before.has_value() == entry.has_value() && !accepted &&
+        (!before || json_of(*before) == json_of(*entry)))
+        return;
+    const std::string_view status = verdict.status == Status::ok
+                                        ? (accepted ? "accepted" : "touched")
+                                        : status_name(verdict.status);
+    history.add(status, before, entry, accepted);
+}
+
+void write_next_manifest(Executor& executor, EntrySource& old, const MoveTracer& verdicts,
+                         const UpdatePlan& plan, const std::set<std::string>& kept,
+                         EntryWriter& writer) {
+    Edits edits(verdicts, plan, kept);
+    write_edited(executor, old, edits, writer);
+}
+
+void copy_manifest(Executor& executor, EntrySource& entries, EntryWriter& writer) {
+    ListSource nothing({}, {});
+    write_edited(executor, entries, nothing, writer);
 }
 
 }  // namespace fhash

@@ -5,7 +5,9 @@
 
 #include "base/path.hpp"
 #include "fs/lock.hpp"
+#include "manifest/history.hpp"
 #include "manifest/scrub_state.hpp"
+#include "ops/mount_guard.hpp"
 
 namespace fhash {
 namespace {
@@ -25,6 +27,11 @@ public:
         comparison_.options().reads_new_files = true;
         state_file_.add(path_);
         load();
+        if (const std::string bare = MountGuard().find_bare_folder(executor_, check_);
+            !bare.empty())
+            throw Failure(bare);
+        loaded_ = state_;
+        recall_rot();
         save();  // a state that cannot be written should not cost a run
     }
 
@@ -36,6 +43,7 @@ public:
             end_pass();
             ended = advance();
         }
+        undo_if_unmounted();
         const std::string reached = state_.position;
         if (ended) end_pass();
         save();
@@ -51,6 +59,7 @@ private:
     void load() {
         const ScrubState fresh{
             .root = check_.root,
+            .recorded_root = check_.header.root,
             .algorithm = std::string(check_.header.algorithms[0].name),
             .shard =
                 (check_.selection.shards.empty() ? Shard() : check_.selection.shards[0]).text()};
@@ -62,11 +71,82 @@ private:
         if (!status || status->size == 0) return;
         Input input(path_);
         state_ = ScrubState::read(input);
-        if (state_.root != fresh.root || state_.algorithm != fresh.algorithm ||
-            state_.shard != fresh.shard) {
+        if ((state_.root != fresh.root && !disk_has_moved()) ||
+            state_.algorithm != fresh.algorithm || state_.shard != fresh.shard) {
             throw Failure(path_ + " is the state of another scrub: " + state_.root + ", " +
                           state_.algorithm + ", shard " + state_.shard);
         }
+        state_.root = fresh.root;
+        state_.recorded_root = fresh.recorded_root;
+    }
+
+    /// A copy has a pass and damage of its own. It is the same disk if it is no longer where it
+    /// was, or is mounted in both places.
+    bool disk_has_moved() const {
+        const std::string& recorded = check_.header.root;
+        if (state_.recorded_root.empty()
+                ? recorded.starts_with('/') && recorded != state_.root && recorded != check_.root
+                : state_.recorded_root != recorded)
+            return false;
+        const auto before = status_of(state_.root);
+        if (!before) return before.error().is_absence();
+        ManifestCheck there = check_;
+        there.root = state_.root;
+        const MountGuard root_only{
+            .concerns = [](const std::string& folder, bool) { return folder == "."; }};
+        return before->id == status_of(check_.root).or_fail(check_.root).id ||
+               !root_only.find_bare_folder(executor_, there).empty();
+    }
+
+    /// A disk that has gone away during the run has made it worthless.
+    void undo_if_unmounted() {
+        const std::string bare =
+            missed_files_ ? MountGuard().find_bare_folder(executor_, check_) : "";
+        if (bare.empty()) return;
+        state_ = loaded_;
+        save();
+        throw Failure(bare);
+    }
+
+    /// A new mtime makes update take rot for an edit. So what a scrub has found corrupt is judged
+    /// by the digest that it should have, until `update --accept` names it.
+    void recall_rot() {
+        const Header& header = check_.header;
+        std::map<Digest, std::string> by_bad_content;
+        for (auto [key, seen] : state_.damage) {
+            if (seen.generation > header.generation) seen.generation = 1;  // sum has begun anew
+            // Without a history, there is no telling what was accepted.
+            const std::uint64_t known_since =
+                header.history.since > 0 ? header.history.since : header.generation;
+            if (seen.expected.empty() || seen.generation < known_since) continue;
+            rot_[key] = seen;
+            by_bad_content[seen.digest] = key;
+        }
+        if (rot_.empty() || check_.input.location().empty()) return;
+        read_history(check_.input.location(), header, header.history.start, say_nothing,
+                     [&](const HistoryRecord& record) {
+                         if (!record.after || record.after->checksums.empty()) return;
+                         const auto origin = by_bad_content.find(record.after->checksums[0].digest);
+                         auto known = rot_.find(record.before ? record.before->path
+                                                : origin != by_bad_content.end() ? origin->second
+                                                                                 : "");
+                         if (known == rot_.end() || record.generation <= known->second.generation)
+                             return;
+                         if (record.accepted) {
+                             rot_.erase(known);
+                         } else {
+                             rot_.try_emplace(record.after->path, known->second);
+                         }
+                     });
+        for (const auto& [key, seen] : rot_) state_.damage.try_emplace(key, seen);
+        comparison_.options().amend = [this](Entry& recorded) {
+            const auto known = rot_.find(recorded.path);
+            if (known == rot_.end() || recorded.checksums.empty()) return;
+            recorded.corrupt = true;
+            if (recorded.checksums[0].digest == known->second.expected) return;
+            recorded.checksums = {*recorded.checksums[0].algorithm, known->second.expected};
+            recorded.size.reset();
+        };
     }
 
     void save() {
@@ -83,6 +163,7 @@ private:
         ManifestCheck part = check_;
         part.selection = std::move(selection);
         ManifestReader manifest(check_.input, &executor_);
+        manifest.tolerate_damage(say_nothing);
         return part.compare(comparison_, manifest, executor_, notify);
     }
 
@@ -121,10 +202,20 @@ private:
         if (verdict.status == Status::ok) {
             state_.damage.erase(key);
             if (!verdict.before || !verdict.before->corrupt) return true;
-        } else if (verdict.after && !verdict.after->checksums.empty()) {
-            state_.damage[key] = {verdict.after->checksums[0].digest, verdict.after->ctime};
         } else {
-            state_.damage[key] = {};
+            const auto known = rot_.find(key);
+            ScrubState::Seen& seen = state_.damage[key] =
+                known != rot_.end() ? known->second : ScrubState::Seen();
+            seen.digest = verdict.after && !verdict.after->checksums.empty()
+                              ? verdict.after->checksums[0].digest
+                              : Digest();
+            seen.ctime = verdict.subject().ctime;
+            if (verdict.status == Status::corrupt && verdict.before && !verdict.record_is_damaged &&
+                seen.expected.empty()) {
+                seen.expected = verdict.before->checksums[0].digest;
+                seen.generation = check_.header.generation;
+            }
+            missed_files_ |= !verdict.after;
         }
         return judged_.insert(std::move(key)).second;
     }
@@ -133,6 +224,7 @@ private:
     ScrubCoverage survey(const std::string& reached, bool ended) {
         ScrubCoverage coverage{.pass_ended = ended, .last_full_pass = state_.last_full_pass};
         ManifestReader manifest(check_.input, &executor_);
+        manifest.tolerate_damage(executor_.context().notify());
         while (const auto entry = manifest.next()) {
             const std::string key = entry->order_key();
             if (!entry->is_file() || !check_.selection.is_in_shards(entry->path)) continue;
@@ -172,8 +264,7 @@ private:
                        ? Checksums(options.algorithms[0], seen->second.digest)
                        : Checksums();
         };
-        if (compare({.paths = std::move(paths), .recursive = false},
-                    [](Severity, const std::string&) {})) {
+        if (compare({.paths = std::move(paths), .recursive = false}, say_nothing)) {
             for (const auto& [key, seen] : earlier) {
                 if (!met.contains(key)) state_.damage.erase(key);
             }
@@ -189,6 +280,9 @@ private:
     OwnFiles state_file_;  // inside the tree, an update may have recorded it
     ReplaceLock lock_{path_};
     ScrubState state_;
+    ScrubState loaded_;
+    std::map<std::string, ScrubState::Seen> rot_;  // as it was when the run began
+    bool missed_files_ = false;
     std::set<std::string> judged_;  // of the damage, what this run has reported
     Clock::time_point began_ = Clock::now();
     Clock::time_point next_save_;

@@ -8,6 +8,8 @@
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "manifest/manifest_writer.hpp"
+#include "ops/next_manifest.hpp"
+#include "ops/replaced_manifest.hpp"
 #include "pipeline/pipeline.hpp"
 #include "walk/operands.hpp"
 #include "walk/tree_source.hpp"
@@ -24,7 +26,10 @@ class Summer {
 public:
     Summer(Executor& executor, const SumRequest& request, std::deque<Destination>& destinations)
         : executor_(executor), notify_(executor.context().notify()), request_(request) {
-        Tree tree{.scope = {.walk = request.walk, .xattrs = request.xattrs, .shard = request.shard},
+        Tree tree{.scope = {.walk = request.walk,
+                            .xattrs = request.xattrs,
+                            .content_only = request.content_only,
+                            .shard = request.shard},
                   .reads_pipes = true,
                   .checks_excludes = true,
                   .reports_absence = true};
@@ -65,6 +70,10 @@ public:
         return totals_;
     }
 
+    /// Of the manifests, if that is what is written.
+    std::vector<Header> headers;
+    std::string root_folder;
+
 private:
     struct Lines {
         std::vector<EntryText> texts;  // for each writer
@@ -94,10 +103,16 @@ private:
         const std::string root = tree.root.empty()
                                      ? real_path(".").or_fail("the current folder")
                                      : root_to_record(tree.root, tree.scope, location);
-        writers_.push_back(manifest_writer(output, {.algorithms = algorithms,
-                                                    .created = creation_time(),
-                                                    .root = root,
-                                                    .scope = tree.scope}));
+        Header header{.algorithms = algorithms,
+                      .created = creation_time(),
+                      .root = root,
+                      .scope = tree.scope};
+        if (!tree.root.empty() &&
+            std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
+            header.top = examine_root(tree.root, request_.xattrs);
+        writers_.push_back(manifest_writer(output, header));
+        headers.push_back(std::move(header));
+        root_folder = tree.root;
     }
 
     void format(Entry& entry, std::span<Ticket> reads, Lines& lines) const {
@@ -166,6 +181,22 @@ bool is_empty_or_a_list(const std::string& path) {
     }
 }
 
+/// The header says how long the history is, so with one the manifest has to be written again.
+std::vector<std::string> keep_history(Executor& executor, Destination& destination, Header header,
+                                      const std::string& root) {
+    destination.output().flush();
+    Input fresh(destination.output().temporary_path());
+    Replacement replacement =
+        record_replacement(executor, destination.output().path(), fresh, root);
+    header.history = replacement.history;
+    if (header.history.bytes > 0) {
+        destination.start_over();
+        ManifestReader entries(fresh, &executor);
+        copy_manifest(executor, entries, *manifest_writer(destination.output(), header));
+    }
+    return std::move(replacement.warnings);
+}
+
 }  // namespace
 
 SumTotals sum(Executor& executor, const SumRequest& request,
@@ -181,7 +212,8 @@ SumTotals sum(Executor& executor, const SumRequest& request,
             throw Failure(output.path() +
                           " is both a file to hash and the output, so it stays as it was");
     }
-    const SumTotals totals = Summer(executor, request, destinations).run();
+    Summer summer(executor, request, destinations);
+    const SumTotals totals = summer.run();
     // A mistyped command must not cost the user a good manifest.
     for (Destination& destination : destinations) {
         const Output& output = destination.output();
@@ -191,7 +223,15 @@ SumTotals sum(Executor& executor, const SumRequest& request,
             status_of(output.path()))
             throw Failure("nothing was hashed, so " + output.path() + " stays as it was");
     }
-    for (Destination& destination : destinations) destination.commit();
+    for (std::size_t i = 0; i < destinations.size(); ++i) {
+        const bool has_history = i < summer.headers.size() && destinations[i].output().is_file();
+        const auto warnings = has_history ? keep_history(executor, destinations[i],
+                                                         summer.headers[i], summer.root_folder)
+                                          : std::vector<std::string>();
+        destinations[i].commit();
+        for (const std::string& warning : warnings)
+            executor.context().notify()(Severity::warning, warning);
+    }
     return totals;
 }
 

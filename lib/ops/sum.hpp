@@ -16,6 +16,7 @@ struct SumRequest {
     bool nul_terminated = false;
     WalkOptions walk;
     bool xattrs = false;
+    bool content_only = false;
     Shard shard;
 };
 

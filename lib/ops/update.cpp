@@ -1,5 +1,9 @@
 #include "ops/update.hpp"
 
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "entry/record_check.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "ops/manifest_check.hpp"
 #include "ops/mount_guard.hpp"
@@ -20,16 +24,10 @@ bool too_recent_to_trust(Timestamp mtime, Timestamp scan) {
 /// The recorded content, if nothing shows that the file has been written.
 Checksums unchanged_content(const Entry* recorded, const Entry& found, Timestamp last_scan) {
     const bool unchanged = recorded != nullptr && !recorded->corrupt &&
+                           (recorded->check_error & check_part::content) == 0 &&
                            recorded->same_size_and_mtime(found) &&
                            !too_recent_to_trust(found.mtime.value_or(last_scan), last_scan);
     return unchanged ? recorded->checksums : Checksums();
-}
-
-/// The files that are marked corrupt stay a finding, also when they are not among the accepted.
-void report_other_damage(ManifestReader& manifest, const Selection& accepted, Tally& tally) {
-    manifest.scan_records([&](const Entry& entry) {
-        if (entry.corrupt && !accepted.covers(entry.path)) tally.add(judge({entry, entry}, {}));
-    });
 }
 
 /// A manifest that is to be signed must be signed already: else whoever can delete a signature
@@ -47,14 +45,210 @@ void settle_trust(UpdateRequest& request) {
     }
 }
 
+void expect_updatable(const Header& header, const std::string& name) {
+    if (header.generation == UINT64_MAX)
+        throw Failure(name + ": its generation cannot rise any further");
+    if (!header.scope.shard.is_whole())
+        throw Failure(name +
+                      ": a shard cannot follow moves; join the shards with 'fhash convert' first");
+}
+
+/// One update, from the scan to the report.
+class Updater {
+public:
+    Updater(Executor& executor, const UpdateRequest& request, ManifestCheck check, Tally& tally)
+        : executor_(executor),
+          notify_(executor.context().notify()),
+          request_(request),
+          check_(std::move(check)),
+          tally_(tally),
+          accepted_("--accept", request.accept),
+          comparison_(executor, comparison_options(), tally),
+          plan_(plan_options()) {
+        check_.selection.paths = accepted_.resolve(check_.root);
+    }
+
+    /// Returns the header of the next generation, but for its history.
+    Header scan(ManifestReader& manifest) {
+        Header next = check_.header;
+        if (accepted_.empty()) next.created = creation_time();  // else most of it is not scanned
+        ++next.generation;
+        check_.compare(comparison_, manifest, executor_, notify_);
+        accepted_.expect_all_used();
+        if (!comparison_.twins().empty() && accepted_.empty()) read_twins();
+        verdicts_ = &comparison_.trace_moves();
+        for (std::size_t i = 0; i < verdicts_->verdict_count(); ++i)
+            plan_.survey(verdicts_->verdict(i));
+        plan_.count_unchanged(tally_.counts().front().files);
+
+        top_ = check_.judge_top();
+        if (top_) top_->refused = request_.add_only;
+        if (top_ ? !top_->refused : !next.top && !check_.is_copy) next.top = check_.examine_top();
+        return next;
+    }
+
+    /// Throws rather than drop what seems to be on a disk that is not mounted, or too much.
+    void guard_deletions() {
+        std::uint64_t missing = 0;
+        std::uint64_t dropped = 0;
+        std::vector<std::uint64_t> moved;
+        for_each_decision([&](const UpdatePlan::Decision& decision) {
+            const Verdict& verdict = decision.report;
+            missing += verdict.status == Status::missing ? 1 : 0;
+            dropped += (verdict.status == Status::missing && !decision.entry) || verdict.overwritten
+                           ? 1
+                           : 0;
+            if (verdict.before && verdict.has_moved())
+                moved.push_back(HeldEntries::key_of(verdict.before->path));
+            if (verdict.before && decision.keeps_record) kept_.insert(verdict.before->order_key());
+            changes_anything_ |= decision.entry || !verdict.refused;
+        });
+        std::sort(moved.begin(), moved.end());
+        const MountGuard guard{.concerns =
+                                   [&](const std::string& folder, bool is_operand) {
+                                       return accepted_.empty() ||
+                                              (!is_operand && check_.selection.covers(folder) &&
+                                               !accepted_.names(folder));
+                                   },
+                               .has_moved =
+                                   [&](const std::string& path) {
+                                       return std::binary_search(moved.begin(), moved.end(),
+                                                                 HeldEntries::key_of(path));
+                                   }};
+        if (const std::string bare = missing > 0 ? guard.find_bare_folder(executor_, check_) : "";
+            !bare.empty())
+            throw Failure(bare);
+        if (dropped > request_.max_delete.value_or(dropped)) {
+            throw Failure(with_commas(dropped) +
+                          " entries would be dropped, and --max-delete allows " +
+                          with_commas(request_.max_delete.value_or(0)) +
+                          "; nothing was written, and 'fhash verify' names them");
+        }
+    }
+
+    void write(Destination& destination, Header next) {
+        next.history = record_history(next);
+        ManifestReader old(check_.input, &executor_);
+        write_next_manifest(executor_, old, *verdicts_, plan_, kept_,
+                            *manifest_writer(destination.output(), next));
+        destination.commit();
+    }
+
+    /// Returns how many differences are left, beside corrupt files.
+    std::uint64_t report() {
+        std::uint64_t refused = 0;
+        const auto add = [&](Verdict verdict) {
+            refused +=
+                verdict.refused && verdict.status != Status::corrupt && !verdict.record_is_damaged
+                    ? 1
+                    : 0;
+            tally_.add(std::move(verdict));
+        };
+        if (top_) add(*top_);
+        // The files that are marked corrupt stay a finding, also when they are not among the
+        // accepted.
+        if (!accepted_.empty()) {
+            check_.scan(executor_, [&](const Entry& entry) {
+                if (entry.corrupt && !check_.selection.covers(entry.path))
+                    add(judge({entry, entry}, {}));
+            });
+        }
+        for_each_decision([&](UpdatePlan::Decision decision) { add(std::move(decision.report)); });
+        if (refused > 0 && !request_.add_only) {
+            notify_(Severity::warning,
+                    "held back " + counted(refused, "change") +
+                        " that kept the file's size: nearly all other files have a new mtime "
+                        "and their old content, as after 'cp -r', so an edit cannot be told from "
+                        "rot. They are now marked corrupt; "
+                        "restore them, or give --accept PATH");
+        }
+        return refused;
+    }
+
+private:
+    Comparison::Options comparison_options() {
+        Comparison::Options options = check_.options();
+        options.reads_new_files = true;
+        // A file that is accepted by name goes into the history even if it is unchanged, for a
+        // scrub.
+        options.holds = [this](const Verdict& verdict) {
+            return UpdatePlan::changes_record(verdict) || accepted_.names(verdict.subject().path);
+        };
+        if (accepted_.empty()) {
+            options.recall = [this](const Entry* recorded, const Entry& found) {
+                return unchanged_content(recorded, found, check_.header.created);
+            };
+        } else {
+            options.observe = [this](const Verdict& verdict) {
+                accepted_.notice(verdict.subject().path);
+            };
+        }
+        return options;
+    }
+
+    UpdatePlan::Options plan_options() const {
+        if (accepted_.empty()) return {.add_only = request_.add_only};
+        return {.is_named = [this](std::string_view path) { return accepted_.names(path); }};
+    }
+
+    /// A hard link of a damaged file is damaged too, though its own size and mtime do not show it.
+    void read_twins() {
+        ManifestCheck twins = check_;
+        twins.selection = {.paths = comparison_.twins(), .recursive = false};
+        std::sort(twins.selection.paths->begin(), twins.selection.paths->end());
+        Comparison::Options& options = comparison_.options();
+        options.recall = [](const Entry* recorded, const Entry& found) {
+            return recorded != nullptr && found.links < 2 ? recorded->checksums : Checksums();
+        };
+        options.admit = [&](const Verdict& verdict) {
+            if (verdict.status != Status::corrupt) return false;
+            tally_.retract_unread();
+            return true;
+        };
+        ManifestReader manifest(check_.input, &executor_);
+        twins.compare(comparison_, manifest, executor_, say_nothing);
+    }
+
+    void for_each_decision(const std::function<void(UpdatePlan::Decision)>& take) const {
+        for (std::size_t i = 0; i < verdicts_->verdict_count(); ++i)
+            take(plan_.decide(verdicts_->verdict(i)));
+    }
+
+    HistoryExtent record_history(const Header& next) const {
+        if (!request_.keeps_history && !changes_anything_ && !top_) return check_.header.history;
+        if (!request_.keeps_history)
+            return {next.generation, check_.header.history.bytes, check_.header.history.bytes};
+        HistoryWriter history(request_.manifest, check_.header, next.generation);
+        if (top_) record_change(history, *top_, next.top, false);
+        for_each_decision([&](const UpdatePlan::Decision& decision) {
+            const bool accepted = decision.accepted && decision.report.subject().is_file();
+            if (!decision.keeps_record)
+                record_change(history, decision.report, decision.entry, accepted);
+        });
+        return history.commit();
+    }
+
+    Executor& executor_;
+    const Notify& notify_;
+    const UpdateRequest& request_;
+    ManifestCheck check_;
+    Tally& tally_;
+    NamedPaths accepted_;
+    Comparison comparison_;
+    UpdatePlan plan_;
+    const MoveTracer* verdicts_ = nullptr;
+    std::optional<Verdict> top_;
+    std::set<std::string> kept_;
+    bool changes_anything_ = false;
+};
+
 }  // namespace
 
-UpdateResult update(Executor& executor, UpdateRequest request, Tally& tally) {
+void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResult& result) {
     const Notify& notify = executor.context().notify();
     if (request.manifest == "-" ||
-        status_of(request.manifest).or_fail(request.manifest).type != FileType::file) {
+        status_of(request.manifest).or_fail(request.manifest).type != FileType::file)
         throw Failure(request.manifest + ": only a regular file can be updated");
-    }
     settle_trust(request);
     std::optional<Destination> destination;  // before reading, so that the lock covers that too
     if (!request.dry_run) destination.emplace(request.manifest, request.key, notify);
@@ -62,64 +256,24 @@ UpdateResult update(Executor& executor, UpdateRequest request, Tally& tally) {
         throw Failure(request.manifest + " is also standard output");
 
     Input input = request.trust.open(request.manifest, notify);
-    if (!looks_like_manifest(input)) {
+    if (!looks_like_manifest(input))
         throw Failure(request.manifest +
                       ": not a manifest; 'fhash convert' makes one of a checksum list");
-    }
     ManifestReader manifest(input, &executor);
-    Header header = manifest.header();
-    request.trust.check_generation(input, header.generation);
-    if (destination) destination->expect_signable(header.algorithms);
-    if (header.generation == UINT64_MAX)
-        throw Failure(request.manifest + ": its generation cannot rise any further");
-    if (!header.scope.shard.is_whole()) {
-        throw Failure(request.manifest +
-                      ": a shard cannot follow moves; join the shards with 'fhash convert' first");
-    }
-    ManifestCheck check{input, header, existing_root(header, input.location(), request.root)};
-    check.own_files.add(request.manifest);
-    NamedPaths accepted("--accept", request.accept);
-    check.selection.paths = accepted.resolve(check.root);
-    if (accepted.empty()) header.created = creation_time();  // else most of it is not scanned
-    ++header.generation;
+    result.generation = manifest.header().generation;
+    request.trust.check_generation(input, result.generation);
+    if (destination) destination->expect_signable(manifest.header().algorithms);
+    expect_updatable(manifest.header(), request.manifest);
+    ManifestCheck check(input, request.manifest, manifest, request.root);
+    check.rule.doubts_records = !request.trust.key;
+    result.root = check.root;
 
-    Comparison::Options options = check.options();
-    options.reads_new_files = true;
-    options.holds = UpdatePlan::changes_record;
-    if (accepted.empty()) {
-        options.recall = [&](const Entry* recorded, const Entry& found) {
-            return unchanged_content(recorded, found, check.header.created);
-        };
-    } else {
-        options.observe = [&](const Verdict& verdict) { accepted.notice(verdict.subject().path); };
-    }
-    Comparison comparison(executor, std::move(options), tally);
-    check.compare(comparison, manifest, executor, notify);
-    accepted.expect_all_used();
-
-    const MoveTracer& verdicts = comparison.trace_moves();
-    UpdatePlan plan(!accepted.empty());
-    MountGuard mounts(header.scope);
-    for (std::size_t i = 0; i < verdicts.verdict_count(); ++i) plan.survey(verdicts.verdict(i));
-    if (accepted.empty()) {
-        for (std::size_t i = 0; i < verdicts.verdict_count(); ++i)
-            mounts.add(plan.decide(verdicts.verdict(i)).report);
-        if (mounts.has_losses())
-            manifest.scan_records([&](const Entry& entry) { mounts.add_recorded(entry); });
-        mounts.expect_mounted(check.root);
-    } else {
-        report_other_damage(manifest, check.selection, tally);
-    }
-
-    if (destination) {
-        ManifestReader old(input, &executor);
-        write_next_manifest(executor, old, verdicts, plan,
-                            *manifest_writer(destination->output(), header));
-        destination->commit();
-    }
-    for (std::size_t i = 0; i < verdicts.verdict_count(); ++i)
-        tally.add(plan.decide(verdicts.verdict(i)).report);
-    return {check.root, header.generation};
+    Updater updater(executor, request, std::move(check), tally);
+    const Header next = updater.scan(manifest);
+    updater.guard_deletions();
+    if (destination) updater.write(*destination, next);
+    result.generation = next.generation;
+    result.refused = updater.report();
 }
 
 }  // namespace fhash

@@ -17,11 +17,18 @@ public:
 
     VerifyResult run() {
         bool all_checked = true;
-        for (const std::string& path : request_.inputs) {
-            if (tally_.should_stop()) break;
-            all_checked &= reporting_failure([&] { check(path); });
+        const bool has_several = request_.roots.size() > 1;
+        for (const std::string& root :
+             request_.roots.empty() ? std::vector<std::string>(1) : request_.roots) {
+            root_ = root;
+            if (has_several) request_.on_root(root, false);
+            for (const std::string& path : request_.inputs) {
+                if (tally_.should_stop()) break;
+                all_checked &= reporting_failure([&] { check(path); });
+            }
+            all_checked &= reporting_failure([&] { finish_lists(); });
+            if (has_several) request_.on_root(root, true);
         }
-        all_checked &= reporting_failure([&] { finish_lists(); });
         if (all_checked && !tally_.should_stop())
             reporting_failure([&] { only_.expect_all_used(); });
         return std::move(result_);
@@ -47,25 +54,34 @@ private:
         const auto status = status_of(path);
         const bool scrubs = !request_.state.empty();
         if (path != "-" && status && status->type == FileType::dir && !scrubs) {
-            const std::string root = real_root(request_.root.empty() ? path : request_.root);
+            const std::string root = real_root(root_.empty() ? path : root_);
             lists().check_bag(path, root, request_.trust);
             result_.folders.insert(root);
             return;
         }
-        Input input = request_.trust.open(path, notify_);
+        // A pipe can be opened only once, so it is kept for the other roots.
+        auto opened = pipes_.extract(path);
+        Input input = opened ? std::move(opened.mapped()) : request_.trust.open(path, notify_);
+        if (request_.roots.size() < 2 || !input.location().empty()) return check_input(input, path);
+        input.allow_rereading();
+        check_input(pipes_.emplace(path, std::move(input)).first->second, path);
+    }
+
+    void check_input(Input& input, const std::string& path) {
         if (looks_like_manifest(input)) return check_manifest(input, path);
-        if (scrubs)
+        if (!request_.state.empty())
             throw Failure(input.name() + ": --state needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(input, std::nullopt);
-        lists().check_list(input, path, {request_.algorithm, request_.root}, result_.folders);
+        lists().check_list(input, path, {request_.algorithm, root_}, result_.folders);
     }
 
     void check_manifest(Input& input, const std::string& path) {
         ManifestReader manifest(input, &executor_);
-        const Header& header = manifest.header();
-        request_.trust.check_generation(input, header.generation);
-        ManifestCheck check{input, header, existing_root(header, input.location(), request_.root)};
-        check.own_files.add(path == "-" ? input.location() : path);
+        result_.generation = manifest.header().generation;
+        request_.trust.check_generation(input, result_.generation);
+        ManifestCheck check(input, path, manifest, root_);
+        check.rule.doubts_records = !request_.trust.key;
+        if (request_.content_only) check.rule.mode_and_owner = check.rule.xattrs = false;
 
         finish_lists();
         if (tally_.should_stop()) return;
@@ -74,6 +90,8 @@ private:
         result_.folders.insert(check.root);
         if (request_.on_start) request_.on_start(&check);
         tally_.begin_input();
+        if (auto top = check.judge_top()) tally_.add(std::move(*top));
+        manifest.tolerate_damage(notify_);
         bool has_entries = false;
         if (request_.state.empty()) {
             Comparison comparison(executor_, check.options(), tally_);
@@ -89,6 +107,8 @@ private:
             if (DeferInterrupts::pending()) return;
             has_entries = result_.scrub->entries_in_manifest > 0;
         }
+        if (!check.header_damage.empty() && check.rule.doubts_records)
+            notify_(Severity::warning, check.header_damage);
         const bool is_part = !request_.shard.is_whole() || !only_.empty();
         demand_something_verified(tally_, input.name(), is_part && has_entries, notify_);
     }
@@ -110,6 +130,8 @@ private:
     const VerifyRequest& request_;
     Tally& tally_;
     NamedPaths only_;
+    std::string root_;
+    std::map<std::string, Input> pipes_;
     std::optional<ListVerifier> lists_;
     VerifyResult result_;
 };

@@ -10,7 +10,9 @@ namespace fhash {
 struct VerifyRequest {
     /// Any mix of manifests, lists and bags; "-" is standard input.
     std::vector<std::string> inputs;
-    std::string root;                      // instead of the inputs' own
+    /// Instead of the inputs' own. Each is checked in turn.
+    std::vector<std::string> roots;
+    bool content_only = false;
     const Algorithm* algorithm = nullptr;  // for lists that do not say
     Trust trust;
     Shard shard;
@@ -21,12 +23,16 @@ struct VerifyRequest {
 
     /// Called before the files of a manifest are read, or with null before those of lists.
     std::function<void(const ManifestCheck*)> on_start;
+    /// Called before and after all is checked in one of several roots.
+    std::function<void(const std::string& root, bool ended)> on_root;
 };
 
 struct VerifyResult {
     /// Those that were checked.
     std::set<std::string> folders;
     std::optional<ScrubCoverage> scrub;
+    /// Of the last manifest.
+    std::optional<std::uint64_t> generation;
     bool untrusted = false;
 };
 

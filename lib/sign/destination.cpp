@@ -6,8 +6,14 @@ Destination::Destination(const std::string& path, const std::optional<SecretKey>
                          Notify notify)
     : notify_(std::move(notify)),
       lock_(path == "-" ? nullptr : std::make_unique<ReplaceLock>(path)),
-      output_(path) {
-    if (key) signer_.emplace(output_, *key);
+      key_(key),
+      output_(std::make_unique<Output>(path)) {
+    if (key_) signer_.emplace(*output_, *key_);
+}
+
+void Destination::start_over() {
+    output_ = std::make_unique<Output>(output_->path());
+    if (key_) signer_.emplace(*output_, *key_);
 }
 
 void Destination::expect_signable(const AlgorithmList& algorithms) const {
@@ -19,10 +25,10 @@ void Destination::expect_signable(const AlgorithmList& algorithms) const {
 
 void Destination::commit() {
     if (signer_) return signer_->commit();
-    output_.commit();
-    if (output_.is_file() && has_signature(output_.path())) {
+    output_->commit();
+    if (output_->is_file() && has_signature(output_->path())) {
         notify_(Severity::warning,
-                output_.path() + " is now unsigned; the signature beside it is the old version's");
+                output_->path() + " is now unsigned; the signature beside it is the old version's");
     }
 }
 

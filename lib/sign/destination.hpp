@@ -16,7 +16,9 @@ public:
     /// "-" is standard output.
     Destination(const std::string& path, const std::optional<SecretKey>& key, Notify notify);
 
-    Output& output() { return output_; }
+    Output& output() { return *output_; }
+    /// Discards what has been written to a file.
+    void start_over();
     /// Throws if the result is to be signed but no algorithm is collision-resistant.
     void expect_signable(const AlgorithmList& algorithms) const;
     void commit();
@@ -24,7 +26,8 @@ public:
 private:
     Notify notify_;
     std::unique_ptr<ReplaceLock> lock_;
-    Output output_;
+    std::optional<SecretKey> key_;
+    std::unique_ptr<Output> output_;
     std::optional<Signer> signer_;
 };
 

@@ -148,6 +148,12 @@ std::string_view JsonStream::take_through(std::string_view separator, std::size_
     return text;
 }
 
+void JsonStream::skip_byte() {
+    if (rest().empty() && !read_more()) return;
+    if (rest().front() == '\n') ++place_.line;
+    ++place_.offset;
+}
+
 bool JsonStream::skip_to(std::string_view text) {
     while (true) {
         const std::size_t found = rest().find(text);

@@ -31,6 +31,7 @@ public:
     std::string_view take_through(std::string_view separator, std::size_t overlap,
                                   std::size_t size);
     void count_lines(std::uint64_t count) { place_.line += count; }
+    void skip_byte();
     /// Goes to the next occurrence of `text`, or else to the end and returns false.
     bool skip_to(std::string_view text);
 
