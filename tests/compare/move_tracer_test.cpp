@@ -1,0 +1,165 @@
+#include "compare/move_tracer.hpp"
+
+#include <random>
+
+#include "compare/join.hpp"
+#include "support/catch.hpp"
+#include "support/entries.hpp"
+
+namespace fhash::test {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+std::vector<Verdict> by_path(const Entries& before, const Entries& after) {
+    MemorySource olds(sorted(before));
+    MemorySource news(sorted(after));
+    std::vector<Verdict> verdicts;
+    for (Join join(olds, news); const auto segment = join.next();) {
+        for (Pair& pair : segment->take()) verdicts.push_back(judge(std::move(pair), {}));
+    }
+    return verdicts;
+}
+
+Lines lines_of(MoveTracer& tracer) {
+    tracer.trace();
+    Lines lines;
+    for (std::size_t i = 0; i < tracer.verdict_count(); ++i) {
+        const Verdict verdict = tracer.verdict(i);
+        std::string line = std::string(status_name(verdict.status)) + ' ' + verdict.subject().path;
+        if (verdict.before && verdict.has_moved()) line += " from " + verdict.before->path;
+        if (verdict.overwritten) line += " over " + verdict.overwritten->path;
+        lines.push_back(verdict.implied ? '(' + line + ')' : line);
+    }
+    return lines;
+}
+
+Lines traced(const std::vector<Verdict>& verdicts, std::size_t memory = mib) {
+    MoveTracer tracer(sha256(), {}, memory);
+    for (const Verdict& verdict : verdicts) {
+        if (verdict.status == Status::ok) {
+            tracer.remember(verdict);
+        } else {
+            tracer.hold(verdict);
+        }
+    }
+    return lines_of(tracer);
+}
+
+}  // namespace
+
+TEST_CASE("missing and added entries are paired into moves") {
+    struct Case {
+        const char* name;
+        Entries before;
+        Entries after;
+        Lines expected;
+    };
+    const std::vector<Case> cases{
+        {"nothing", {}, {}, {}},
+        {"a move", {file("a")}, {file("b")}, {"moved b from a"}},
+        {"a move that lost its mtime", {file("a")}, {file("b", "x", 1)}, {"moved b from a"}},
+        {"a move in a list", {listed("a")}, {file("b")}, {"moved b from a"}},
+        {"a link", {link_to("t", "a")}, {link_to("t", "b")}, {"moved b from a"}},
+        {"another link", {link_to("t", "a")}, {link_to("u", "b")}, {"missing a", "added b"}},
+        {"another file", {file("b")}, {file("a", "y", 1)}, {"added a", "missing b"}},
+        {"a copy", {file("a")}, {file("a"), file("b")}, {"added b"}},
+        {"one origin for two", {file("a")}, {file("b"), file("c")}, {"moved b from a", "added c"}},
+        {"two origins for one",
+         {file("a"), file("b", "x", 1)},
+         {file("c", "x", 1)},
+         {"missing a", "moved c from b"}},
+        {"twins go by mtime",
+         {file("a", "x", 1), file("b", "x", 2)},
+         {file("c", "x", 2), file("d", "x", 1)},
+         {"moved c from b", "moved d from a"}},
+        {"twins go by name",
+         {file("a/p"), file("b/q")},
+         {file("c/q"), file("d/p")},
+         {"moved c/q from b/q", "moved d/p from a/p"}},
+        {"a renamed folder",
+         {folder("d"), file("d/a"), folder("d/s"), file("d/s/b", "y", 1), folder("d/void")},
+         {folder("e"), file("e/a"), folder("e/s"), file("e/s/b", "y", 1), folder("e/void")},
+         {"moved e from d", "(moved e/a from d/a)", "(moved e/s from d/s)",
+          "(moved e/s/b from d/s/b)", "(moved e/void from d/void)"}},
+        {"a renamed folder hides neither chmod nor rot",
+         {folder("d"), file("d/a"), file("d/b", "y", 1), file("d/c", "z", 2)},
+         {folder("e"), with(file("e/a"), &Entry::mode, 04755), file("e/b", "y", 1),
+          file("e/c", "!", 2)},
+         {"moved e from d", "moved e/a from d/a", "(moved e/b from d/b)", "corrupt e/c from d/c"}},
+        {"a file becomes a folder, which sorts later",
+         {file("a")},
+         {file("a.b", "y", 1), folder("a")},
+         {"added a.b", "modified a"}},
+        {"a folder becomes a file",
+         {folder("a"), file("a/b")},
+         {file("a", "y", 1)},
+         {"modified a", "missing a/b"}},
+        {"rot that moved", {file("a")}, {file("b", "y")}, {"corrupt b from a"}},
+        {"known rot that moved and was touched",
+         {marked(file("a"))},
+         {file("b", "y", 1)},
+         {"corrupt b from a"}},
+        {"rot that landed on another file",
+         {file("a"), file("b", "other", 1)},
+         {file("b", "y")},
+         {"corrupt b from a over b"}},
+        {"rot that moved, and whose place was taken",
+         {file("a")},
+         {file("a", "other", 1), file("b", "y")},
+         {"modified a", "corrupt b from a"}},
+        {"sound files of one size and mtime",
+         {file("a", "x"), file("b", "y")},
+         {file("c", "y"), file("d", "x")},
+         {"moved c from b", "moved d from a"}},
+    };
+    for (const Case& row : cases) {
+        INFO(row.name);
+        CHECK(traced(by_path(row.before, row.after)) == row.expected);
+    }
+}
+
+TEST_CASE("neither spilling nor the order of arrival changes a verdict") {
+    Entries before;
+    Entries after;
+    for (int i = 0; i < 300; ++i) {
+        const std::string name = std::to_string(1000 + i);
+        if (i % 5 != 0) before.push_back(file(name + "-old", name, i));
+        if (i % 5 != 1) after.push_back(file("new-" + name, i % 5 == 2 ? "rot!" : name, i));
+    }
+    std::vector<Verdict> verdicts = by_path(before, after);
+    const Lines expected = traced(verdicts);
+    REQUIRE(expected.size() == 300);
+    for (const char* line : {"added new-1000", "missing 1001-old", "corrupt new-1002 from 1002-old",
+                             "moved new-1003 from 1003-old"})
+        CHECK(std::count(expected.begin(), expected.end(), line) == 1);
+    CHECK(traced(verdicts, 1) == expected);
+    CHECK(traced(verdicts, 4 * kib) == expected);
+    std::rotate(verdicts.begin(), verdicts.begin() + 100, verdicts.end());
+    CHECK(traced(verdicts) == expected);
+    std::shuffle(verdicts.begin(), verdicts.end(), std::mt19937(1));
+    CHECK(traced(verdicts, 4 * kib) == expected);
+}
+
+TEST_CASE("a new file is read only if a missing one could have its size") {
+    const auto unread = [](const Entry& entry) {
+        return with(with(entry, &Entry::checksums, Checksums()), &Entry::access, Access::walked);
+    };
+    for (const auto& [origin, expected] :
+         {std::pair(file("a"), Lines{"b"}), std::pair(listed("a"), Lines{"b", "c"})}) {
+        MoveTracer tracer(sha256(), {});
+        const std::map<std::string, Entry> disk{{"b", file("b")}, {"c", file("c", "longer")}};
+        for (const Verdict& verdict :
+             by_path({origin}, {unread(disk.at("b")), unread(disk.at("c"))}))
+            tracer.hold(verdict);
+        Lines read;
+        tracer.for_each_possible_move([&](std::uint32_t number, const Entry& entry) {
+            read.push_back(entry.path);
+            tracer.set_found(number, disk.at(entry.path));
+        });
+        CHECK(read == expected);
+        CHECK(lines_of(tracer) == Lines{"moved b from a", "added c"});
+    }
+}
+
+}  // namespace fhash::test
