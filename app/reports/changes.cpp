@@ -67,6 +67,7 @@ std::string describe_subject(const Verdict& verdict, const std::string& root) {
 
 std::string error_of(const Verdict& verdict) {
     if (verdict.after && !verdict.after->error.empty()) return verdict.after->error;
+    if (verdict.before && verdict.before->access != Access::none) return verdict.before->error;
     return "could not be read when it was recorded: " +
            (verdict.before ? verdict.before->error : "");
 }

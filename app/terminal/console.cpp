@@ -99,10 +99,9 @@ void Console::say(Severity severity, const std::string& text) {
     const std::scoped_lock lock(mutex_);
     erase_progress();
     if (severity == Severity::error && first_error_.empty()) first_error_ = text;
-    const bool on_terminal = isatty(STDERR_FILENO) == 1;
     constexpr std::size_t indent = std::string_view("fhash: ").size();
-    if (on_terminal) line = wrapped(line, terminal_width(STDERR_FILENO), indent, indent);
-    const bool stands_out = severity >= Severity::warning && wants_colour(on_terminal);
+    if (says_to_terminal_) line = wrapped(line, terminal_width(STDERR_FILENO), indent, indent);
+    const bool stands_out = severity >= Severity::warning && wants_colour(says_to_terminal_);
     const Colour colour = severity == Severity::error ? Colour::red : Colour::yellow;
     write(loggers().standard_error, severity, stands_out ? painted(colour, line) : line);
 }
@@ -118,7 +117,7 @@ void Console::log(Severity severity, const std::string& text) {
 }
 
 bool Console::wants_progress() const {
-    return progress_ && !quiet_ && isatty(STDERR_FILENO) == 1 && !terminal_is_dumb();
+    return progress_ && !quiet_ && says_to_terminal_ && !terminal_is_dumb();
 }
 
 void Console::erase_progress() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <mutex>
 
@@ -72,6 +74,7 @@ private:
     std::string colour_ = "auto";
 
     Output output_{"-"};
+    bool says_to_terminal_ = isatty(STDERR_FILENO) == 1;
     std::atomic<bool> errors_{false};
     std::mutex mutex_;
     std::string first_error_;

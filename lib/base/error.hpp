@@ -25,7 +25,13 @@ class Failure : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
     Failure(std::string_view subject, const Error& cause)
-        : std::runtime_error(std::string(subject) + ": " + cause.message) {}
+        : std::runtime_error(std::string(subject) + ": " + cause.message), code_(cause.code) {}
+
+    /// As in Error.
+    int code() const { return code_; }
+
+private:
+    int code_ = 0;
 };
 
 /// Ends the run with exit code 3: a manifest's signature or generation is not acceptable.

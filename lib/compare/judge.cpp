@@ -86,8 +86,9 @@ Verdict judge(Pair pair, const Rule& rule) {
         verdict.status = !after->error.empty() ? Status::unreadable
                          : after->corrupt      ? Status::corrupt
                                                : Status::added;
-    } else {
-        verdict.status = Status::missing;
+    } else if (before) {
+        const bool is_closed = before->access != Access::none && !before->error.empty();
+        verdict.status = is_closed ? Status::unreadable : Status::missing;
     }
     return verdict;
 }

@@ -16,7 +16,13 @@ constexpr std::uint64_t shifted(std::uint64_t crc) {
     return (crc >> 1) ^ ((crc & 1) != 0 ? 0xc96c5795d7870f42 : 0);
 }
 
-std::uint64_t crc_of(std::string_view text) {
+/// The time of creation blames no file, and is all that may differ between manifests of one tree.
+std::uint64_t crc_of(std::string_view opening) {
+    constexpr std::string_view created = R"("created":")";
+    constexpr std::size_t time_length = 20;
+    std::string text(opening);
+    if (const std::size_t at = text.find(created); at != std::string::npos)
+        text.replace(at + created.size(), time_length, time_length, '0');
     std::uint64_t crc = ~0ULL;
     for (const unsigned char byte : text) {
         crc ^= byte;

@@ -69,8 +69,21 @@ HistoryTail examine_tail(const Fd& file, const std::string& path, const Header& 
     return tail;
 }
 
-HistoryRecord parse_record(std::string_view line, const std::string& name) {
-    Input input = Input::from_memory(name, line);
+/// Nothing if there is no such file. It is not signed, so it must not lead a writer elsewhere.
+std::optional<OpenFile> open_history(const std::string& path, int flags) {
+    auto file = Fd::open(path, flags | O_NOFOLLOW | O_NONBLOCK);
+    if (!file && (file.error().is_absence() || file.error().code == ENAMETOOLONG))
+        return std::nullopt;
+    OpenFile opened{std::move(file).or_fail(path)};
+    opened.status = status_of(opened.fd.get()).or_fail(path);
+    if (opened.status.type != FileType::file) throw Failure(path + ": is not a regular file");
+    return opened;
+}
+
+}  // namespace
+
+HistoryRecord read_record(std::string_view line) {
+    Input input = Input::from_memory("", line);
     JsonStream stream(input);
     const nlohmann::json json = JsonFields::parse(stream.value(longest_line), stream);
     const JsonFields fields(json, stream);
@@ -84,7 +97,7 @@ HistoryRecord parse_record(std::string_view line, const std::string& name) {
 
     const auto entry = [&](const std::string& key) -> std::optional<Entry> {
         if (!fields.has(key) || json[key].is_null()) return std::nullopt;
-        Input text = Input::from_memory(name, json[key].dump());
+        Input text = Input::from_memory("", json[key].dump());
         JsonStream inner(text);
         return read_entry(inner, algorithms, true);
     };
@@ -99,19 +112,6 @@ HistoryRecord parse_record(std::string_view line, const std::string& name) {
     if (!record.before && !record.after) fields.fail("old", "is missing");
     return record;
 }
-
-/// Nothing if there is no such file. It is not signed, so it must not lead a writer elsewhere.
-std::optional<OpenFile> open_history(const std::string& path, int flags) {
-    auto file = Fd::open(path, flags | O_NOFOLLOW | O_NONBLOCK);
-    if (!file && (file.error().is_absence() || file.error().code == ENAMETOOLONG))
-        return std::nullopt;
-    OpenFile opened{std::move(file).or_fail(path)};
-    opened.status = status_of(opened.fd.get()).or_fail(path);
-    if (opened.status.type != FileType::file) throw Failure(path + ": is not a regular file");
-    return opened;
-}
-
-}  // namespace
 
 void write_record(const HistoryRecord& record, JsonObject& json) {
     const auto& before = record.before;
@@ -150,7 +150,7 @@ void read_history(const std::string& manifest, const Header& header, std::uint64
                   [&](std::string_view line, std::uint64_t offset) {
                       std::optional<HistoryRecord> record;
                       try {
-                          record = parse_record(line, "");
+                          record = read_record(line);
                       } catch (const Failure&) {
                           notify(Severity::error, path + ": the record at byte " +
                                                       std::to_string(offset) +

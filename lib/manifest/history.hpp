@@ -25,6 +25,8 @@ struct HistoryRecord {
     Timestamp base_created;
 };
 
+/// Throws a Failure if the line is damaged.
+HistoryRecord read_record(std::string_view line);
 void write_record(const HistoryRecord& record, JsonObject& json);
 
 std::string history_path(const std::string& manifest);

@@ -1,5 +1,6 @@
 #include "manifest/manifest_writer.hpp"
 
+#include "base/path.hpp"
 #include "manifest/entry_json.hpp"
 #include "manifest/header_check.hpp"
 
@@ -60,6 +61,7 @@ public:
     std::optional<Error> format(const Entry& entry, EntryText& out) const override {
         std::string key = entry.order_key();
         if (out.count > 0 && key <= out.last) return out_of_order();
+        if (!is_plain_relative(entry.path)) return Error{0, "is not inside the manifest's root"};
         const std::size_t start = out.text.size();
         JsonObject json(std::move(out.text += ",\n"));
         write_entry(entry, json);

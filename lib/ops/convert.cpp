@@ -99,7 +99,7 @@ private:
                 return false;
         }
         destination_.expect_signable(header.algorithms);
-        if (!reader.header_damage().empty()) throw Failure(reader.header_damage());
+        if (!reader.header_damage().empty()) notify_(Severity::warning, reader.header_damage());
         reader.tolerate_damage(say_nothing);
         while (reader.next()) {
         }

@@ -24,22 +24,29 @@ AlgorithmList shared_algorithms(const DiffOperand& before, const DiffOperand& af
 
 DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     const Notify& notify = executor.context().notify();
-    DiffOperand before(executor, request.before, request.algorithm, request.trust);
-    DiffOperand after(executor, request.after, request.algorithm, request.trust);
+    DiffOperand before(executor, request, DiffOperand::Side::before);
+    DiffOperand after(executor, request, DiffOperand::Side::after);
+    if (request.trust.key && before.is_on_disk() && after.is_on_disk())
+        throw Untrusted("--pubkey: folders have no signature to check");
     const AlgorithmList algorithms = shared_algorithms(before, after, request.algorithm);
     before.align_paths_with(after);
     after.align_paths_with(before);
 
     NamedPaths only("--only", request.only);
-    Selection selection{.paths = only.resolve(before.root().empty() ? after.root() : before.root()),
-                        .files_only = before.has_only_files() || after.has_only_files()};
-    if (!selection.paths && before.is_payload_folder() != after.is_payload_folder())
+    Selection selection{.paths = before.is_list() && after.is_list() ? only.resolve_for_list("")
+                                 : before.root().empty()
+                                     ? only.resolve(after.root())
+                                     : only.resolve(before.root(), after.root()),
+                        .files_only = before.has_only_files() || after.has_only_files(),
+                        .unreadable_folders = true};
+    if (!selection.paths && (before.is_payload_folder() || after.is_payload_folder()))
         selection.paths = {{std::string(bag_payload_folder)}};
 
     const Scope old_scope = before.scope(after);
     const Scope new_scope = after.scope(before);
-    Rule rule = rule_of({.xattrs = old_scope.xattrs && new_scope.xattrs,
-                         .content_only = request.content_only || old_scope.content_only});
+    Rule rule = rule_of(
+        {.xattrs = old_scope.xattrs && new_scope.xattrs,
+         .content_only = request.content_only || old_scope.content_only || after.has_only_files()});
     rule.doubts_records = !request.trust.key;
     const std::string& doubt =
         before.header_damage().empty() ? after.header_damage() : before.header_damage();
@@ -65,9 +72,7 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
                    !(verdict.before ? before : after).report_if_cut(verdict.subject().path);
         };
     }
-    EntrySource& old_entries = before.entries(selection, after);
-    selection.unreadable_folders = true;
-    comparison.compare(old_entries, after.entries(selection, before));
+    comparison.compare(before.entries(selection, after), after.entries(selection, before));
     comparison.finish();
     only.expect_all_used();
 

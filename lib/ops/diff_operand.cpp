@@ -13,19 +13,26 @@
 
 namespace fhash {
 
-DiffOperand::DiffOperand(Executor& executor, const std::string& path, const Algorithm* algorithm,
-                         const Trust& trust)
-    : executor_(executor), notify_(executor.context().notify()), path_(path), name_(path) {
-    if (const auto status = status_of(path);
-        path != "-" && status && status->type == FileType::dir) {
-        root_ = real_root(path);
-        if (!Bag::is_at(path)) return;
-        kind_ = Kind::bag;
-        for (auto& [file, checksums] : Bag::read(path, trust, notify_).payload)
+DiffOperand::DiffOperand(Executor& executor, const DiffRequest& request, Side side)
+    : executor_(executor),
+      notify_(executor.context().notify()),
+      path_(side == Side::before ? request.before : request.after),
+      name_(path_) {
+    const Trust& trust = request.trust;
+    if (const auto status = status_of(path_);
+        path_ != "-" && status && status->type == FileType::dir) {
+        root_ = real_root(path_);
+        if (!Bag::is_at(path_)) return;
+        // Taking the new side's manifests at their word would call a ruined copy equal.
+        kind_ = side == Side::before ? Kind::bag_record : Kind::bag_payload;
+        if (kind_ == Kind::bag_payload) return;
+        notify_(Severity::note,
+                path_ + ": the bag's manifests stand for its payload; 'fhash verify' reads that");
+        for (auto& [file, checksums] : Bag::read(path_, trust, notify_).payload)
             files_.push_back({.path = file, .checksums = std::move(checksums)});
         return;
     }
-    Input& input = input_.emplace(trust.key ? trust.open(path, notify_) : Input(path));
+    Input& input = input_.emplace(trust.key ? trust.open(path_, notify_) : Input(path_));
     name_ = input.name();
     if (looks_like_manifest(input)) {
         kind_ = Kind::manifest;
@@ -38,7 +45,7 @@ DiffOperand::DiffOperand(Executor& executor, const std::string& path, const Algo
         return;
     }
     kind_ = Kind::list;
-    ListReader reader(input, algorithm, notify_);
+    ListReader reader(input, request.algorithm, notify_);
     while (auto file = reader.next()) {
         file->path = normal_listed_path(std::move(file->path));
         files_.push_back(std::move(*file));
@@ -47,7 +54,7 @@ DiffOperand::DiffOperand(Executor& executor, const std::string& path, const Algo
 }
 
 std::optional<AlgorithmList> DiffOperand::algorithms() const {
-    if (kind_ == Kind::folder) return std::nullopt;
+    if (is_on_disk()) return std::nullopt;
     return manifest_ ? manifest_->header().algorithms : shared_algorithms(files_);
 }
 
@@ -59,12 +66,12 @@ std::string DiffOperand::described() const {
 
 Scope DiffOperand::scope(const DiffOperand& other) const {
     if (manifest_) return manifest_->header().scope;
-    return kind_ == Kind::folder && other.manifest_ ? other.manifest_->header().scope
-                                                    : Scope{.paths = {"."}};
+    return is_on_disk() && other.manifest_ ? other.manifest_->header().scope
+                                           : Scope{.paths = {"."}};
 }
 
 std::optional<Entry> DiffOperand::top(bool with_xattrs) const {
-    if (kind_ == Kind::folder) return examine_root(root_, with_xattrs);
+    if (is_on_disk()) return examine_root(root_, with_xattrs);
     return manifest_ ? manifest_->header().top : std::nullopt;
 }
 
@@ -86,7 +93,7 @@ void DiffOperand::strip_windows_folder(DiffOperand& other) {
 
 /// Whether it has a file or folder of this name.
 bool DiffOperand::holds(const std::string& path) {
-    if (kind_ == Kind::folder)
+    if (is_on_disk())
         return static_cast<bool>(status_at(AT_FDCWD, join_path(root_, path).c_str(), false));
     if (!manifest_ || !input_)
         return std::any_of(files_.begin(), files_.end(),
@@ -106,15 +113,23 @@ bool DiffOperand::strip_prefix(const std::string& prefix, const std::string& wha
     return true;
 }
 
-void DiffOperand::align_paths_with(DiffOperand& other) {
+/// The other side is a record of the bag, or else of what was put into it.
+void DiffOperand::align_bag_with(DiffOperand& other) {
     const std::string data(bag_payload_folder);
-    if (kind_ == Kind::bag) {
-        // The other side is a record of the bag, or else of what was put into it.
-        is_payload_folder_ = other.kind_ == Kind::bag ||
-                             other.holds(std::string(bag_declaration_name)) ||
-                             (other.holds(data) && !holds(data + '/' + data));
-        if (!is_payload_folder_ && strip_prefix(data + '/', "the bag's payload folder"))
-            root_ = join_path(root_, data);
+    if (is_on_disk() && !other.is_bag() && other.holds(std::string(bag_declaration_name))) {
+        kind_ = Kind::folder;
+        return;
+    }
+    is_payload_folder_ = other.is_bag() || other.holds(std::string(bag_declaration_name)) ||
+                         (other.holds(data) && !holds(data + '/' + data));
+    if (!is_payload_folder_ &&
+        (is_on_disk() || strip_prefix(data + '/', "the bag's payload folder")))
+        root_ = join_path(root_, data);
+}
+
+void DiffOperand::align_paths_with(DiffOperand& other) {
+    if (is_bag()) {
+        align_bag_with(other);
     } else if (kind_ == Kind::list && !other.root_.empty()) {
         // "sum dir" lists dir/a where "sum dir -o m.json" records a.
         const auto here = real_path(".");
@@ -137,12 +152,13 @@ bool DiffOperand::report_if_cut(const std::string& path) const {
     return true;
 }
 
-EntrySource& DiffOperand::entries(const Selection& selection, const DiffOperand& other) {
+EntrySource& DiffOperand::entries(Selection selection, const DiffOperand& other) {
     if (manifest_) {
+        selection.unreadable_folders = false;
         manifest_->select(selection);
         return *manifest_;
     }
-    if (kind_ == Kind::folder) {
+    if (is_on_disk()) {
         Tree tree{.root = root_,
                   .scope = scope(other),
                   .selection = selection,

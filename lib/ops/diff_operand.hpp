@@ -2,16 +2,16 @@
 
 #include "lists/sorted_list.hpp"
 #include "manifest/manifest_reader.hpp"
-#include "sign/trust.hpp"
+#include "ops/diff.hpp"
 
 namespace fhash {
 
 /// One side of a diff: a manifest, a list, a bag or a folder.
 class DiffOperand {
 public:
-    /// `algorithm` is for a list that does not say, and may be null.
-    DiffOperand(Executor& executor, const std::string& path, const Algorithm* algorithm,
-                const Trust& trust);
+    enum class Side { before, after };
+
+    DiffOperand(Executor& executor, const DiffRequest& request, Side side);
 
     const std::string& name() const { return name_; }
     /// With its algorithms.
@@ -20,7 +20,9 @@ public:
     std::optional<AlgorithmList> algorithms() const;
     /// The real folder that its paths are relative to; "" if that cannot be told.
     const std::string& root() const { return root_; }
-    bool has_only_files() const { return kind_ == Kind::list || kind_ == Kind::bag; }
+    bool is_on_disk() const { return kind_ == Kind::folder || kind_ == Kind::bag_payload; }
+    bool is_list() const { return kind_ == Kind::list; }
+    bool has_only_files() const { return is_list() || is_bag(); }
     /// A folder is walked as the manifest on the other side was.
     Scope scope(const DiffOperand& other) const;
     /// Null unless it is a manifest.
@@ -39,10 +41,13 @@ public:
     bool report_if_cut(const std::string& path) const;
 
     /// Call once.
-    EntrySource& entries(const Selection& selection, const DiffOperand& other);
+    EntrySource& entries(Selection selection, const DiffOperand& other);
 
 private:
-    enum class Kind { manifest, list, bag, folder };
+    enum class Kind { manifest, list, bag_record, bag_payload, folder };
+
+    bool is_bag() const { return kind_ == Kind::bag_record || kind_ == Kind::bag_payload; }
+    void align_bag_with(DiffOperand& other);
 
     void strip_windows_folder(DiffOperand& other);
     bool holds(const std::string& path);

@@ -42,7 +42,8 @@ void ListVerifier::check_list(Input& input, const std::string& path, const ListO
                               std::set<std::string>& folders) {
     ListRoot root(input, path, options, notify_);
     ListReader reader(input, options.algorithm, notify_);
-    begin(input.name(), root.folder());
+    selection_.paths = only_.resolve_for_list(root.folder());
+    begin(input.name());
     std::optional<bool> was_elsewhere;
     while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
         const bool elsewhere = root.is_elsewhere(file->path);
@@ -60,10 +61,11 @@ void ListVerifier::check_list(Input& input, const std::string& path, const ListO
 
 void ListVerifier::check_bag(const std::string& bag, const std::string& root, const Trust& trust) {
     Bag contents = Bag::read(bag, trust, notify_);
-    begin(bag, root);
+    selection_.paths = only_.resolve(root);
+    begin(bag);
     check_bag_files(root, contents.tag_files);
     // Sound tag files do not make up for a payload that is all gone.
-    if (!contents.payload.empty() && only_.empty()) begin(bag, root);
+    if (!contents.payload.empty() && only_.empty()) begin(bag);
     check_unlisted(root, check_bag_files(root, contents.payload));
     end();
 }
@@ -109,9 +111,8 @@ void ListVerifier::check_unlisted(const std::string& root, const std::set<std::s
     }
 }
 
-void ListVerifier::begin(const std::string& name, const std::string& root) {
+void ListVerifier::begin(const std::string& name) {
     name_ = name;
-    selection_.paths = only_.resolve(root);
     has_unselected_ = false;
     pipeline_.add({.action = [this, name] {
         current_ = {.name = name};

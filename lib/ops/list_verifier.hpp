@@ -43,7 +43,7 @@ private:
         bool matched = false;
     };
 
-    void begin(const std::string& name, const std::string& root);
+    void begin(const std::string& name);
     bool is_selected(const std::string& path);
     void check(const Listed& file, Location location, Access access = Access::listed);
     std::set<std::string> check_bag_files(const std::string& root, BagFiles& files);

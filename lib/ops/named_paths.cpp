@@ -50,13 +50,35 @@ std::vector<std::string> NamedPaths::meanings_of(const std::string& name,
     return {*from_here, listed};  // deleted: the manifest will tell
 }
 
-std::optional<std::vector<std::string>> NamedPaths::resolve(const std::string& root) {
-    if (empty()) return std::nullopt;
+NamedPaths::Paths NamedPaths::resolve(const std::string& root, const std::string& other_root) {
     meanings_.clear();
     for (Name& name : names_) {
-        for (std::string& path : meanings_of(name.given, root))
-            meanings_.emplace(std::move(path), &name);
+        std::vector<std::string> paths = meanings_of(name.given, root);
+        if (auto path = other_root.empty() ? std::nullopt : seen_from_here(name.given, other_root))
+            paths.push_back(std::move(*path));
+        std::erase_if(
+            paths, [](const std::string& path) { return path != "." && !is_plain_relative(path); });
+        if (paths.empty())
+            throw Failure(option_ + " " + name.given + ": is not inside " +
+                          (root.empty() ? "the tree" : root));
+        for (std::string& path : paths) meanings_.emplace(std::move(path), &name);
     }
+    return resolved();
+}
+
+NamedPaths::Paths NamedPaths::resolve_for_list(const std::string& root) {
+    meanings_.clear();
+    for (Name& name : names_) {
+        for (std::string& path : meanings_of(name.given, root)) {
+            if (!root.empty()) meanings_.emplace(normal_path(join_path(root, path)), &name);
+            meanings_.emplace(std::move(path), &name);
+        }
+    }
+    return resolved();
+}
+
+NamedPaths::Paths NamedPaths::resolved() const {
+    if (empty()) return std::nullopt;
     std::vector<std::string> paths;
     for (const auto& [path, name] : meanings_) paths.push_back(path);
     return paths;

@@ -17,9 +17,13 @@ public:
     NamedPaths(std::string option, const std::vector<std::string>& names);
 
     bool empty() const { return names_.empty(); }
-    /// Works out what the names mean below `root`, which may be "" if there is no such folder.
-    /// Returns those paths, for a Selection; nothing if there are no names.
-    std::optional<std::vector<std::string>> resolve(const std::string& root);
+    /// For a Selection; nothing if there are no names.
+    using Paths = std::optional<std::vector<std::string>>;
+    /// Works out what the names mean below `root`, which may be "" if there is no such folder, or
+    /// below `other_root`. Throws if one leads outside.
+    Paths resolve(const std::string& root, const std::string& other_root = "");
+    /// A list's paths may be absolute, or lead out of its folder.
+    Paths resolve_for_list(const std::string& root);
     /// Whether a name has been resolved to this very path.
     bool names(std::string_view path) const { return meanings_.contains(path); }
     /// An entry has this path. Safe from any thread.
@@ -36,6 +40,7 @@ private:
     };
 
     std::vector<std::string> meanings_of(const std::string& name, const std::string& root) const;
+    Paths resolved() const;
 
     std::string option_;
     std::deque<Name> names_;

@@ -27,6 +27,9 @@ Replacement record_replacement(Executor& executor, const std::string& path, Inpu
         if (!looks_like_manifest(input.emplace(path))) return unrelated(path);
         check.emplace(*input, path, old.emplace(*input, &executor), "");
     } catch (const Failure& failure) {
+        // A fault that may pass must not cost the old entries.
+        const Error cause = Error::system(failure.code());
+        if (cause.code != 0 && cause.code != EACCES && !cause.is_absence()) throw;
         executor.context().notify()(
             Severity::detail, std::string("nothing goes into the history: ") + failure.what());
         return unrelated(path);

@@ -159,7 +159,7 @@ public:
                     "held back " + counted(refused, "change") +
                         " that kept the file's size: nearly all other files have a new mtime "
                         "and their old content, as after 'cp -r', so an edit cannot be told from "
-                        "rot. They are now marked corrupt; "
+                        "rot. They keep their digests and count as corrupt; "
                         "restore them, or give --accept PATH");
         }
         return refused;

@@ -102,6 +102,8 @@ private:
             check.compare(comparison, manifest, executor_, notify_);
             comparison.finish();
             has_entries = manifest.count() > 0;
+            if (!only_.empty() && !request_.shard.is_whole())
+                check.scan(executor_, [&](const Entry& entry) { only_.notice(entry.path); });
         } else {
             result_.scrub = scrub(executor_, check, tally_, request_.state, request_.time_limit);
             if (DeferInterrupts::pending()) return;
@@ -109,7 +111,9 @@ private:
         }
         if (!check.header_damage.empty() && check.rule.doubts_records)
             notify_(Severity::warning, check.header_damage);
-        const bool is_part = !request_.shard.is_whole() || !only_.empty();
+        // --only may have been meant for another input.
+        const bool is_part =
+            !request_.shard.is_whole() || (!only_.empty() && request_.inputs.size() > 1);
         demand_something_verified(tally_, input.name(), is_part && has_entries, notify_);
     }
 

@@ -106,12 +106,10 @@ def test_a_bag_and_a_manifest_of_the_whole_bag():
     assert diff("bag", "m.json") == {"edited": "modified"}
 
 
-def test_bags_are_compared_by_the_algorithms_that_they_share():
+def test_bags_need_not_share_an_algorithm():
     make_bag("a", OLD, ["md5", "sha256"])
-    make_bag("b", OLD, ["sha256", "sha512"])
-    make_bag("c", OLD, ["sha512"])
+    make_bag("b", OLD, ["sha512"])
     assert diff("a", "b", code=0) == {}
-    assert "cannot compare" in fhash("diff", "a", "c", code=2).err
 
 
 def test_a_damaged_copy_of_a_bag_is_not_equal_to_it():

@@ -127,7 +127,8 @@ def check_verdicts(lines, old, new):
     missing, added = gone - {source for source, _ in moves}, come - {path for _, path in moves}
     assert all(said[path]["status"] == "missing" for path in missing)
     assert all(said[path]["status"] == "added" for path in added)
-    assert not {old[path].content for path in missing} & {new[path].content for path in added}
+    untraced = {old[path].content for path in missing} & {new[path].content for path in added}
+    assert untraced <= {b""}, "only empty files can be alike by chance"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -147,7 +148,8 @@ def test_verify_diff_and_update_agree_with_the_model(seed):
     check_verdicts(verified.json_lines, old, new)
     compared = fhash("diff", "old.json", "new.json", "--json", "-v", code=verified.code)
     assert compared.verdicts == verified.verdicts
-    assert fhash("diff", "old.json", "t", "--json", "-v", code=None).out == verified.out
+    on_disk = fhash("diff", "old.json", "t", "--json", "-v", code=verified.code)
+    assert on_disk.json_lines[:-1] == verified.json_lines[:-1]
 
     # Each mtime is one file's alone, so a file that still has it must keep its recorded digest.
     recorded = {file.mtime: file.content for file in old.values()}

@@ -67,12 +67,12 @@ TEST_CASE("something is verified only if it was compared") {
 
 TEST_CASE("verdicts that are ok count the same singly and in bulk") {
     Counted run;
-    run.tally.add(OkCounts{.files = 2, .others = 1, .unread = 1});
+    run.tally.add_ok({.files = 2, .others = 1, .unread = 1});
     CHECK(run.tally.verified_something());
     run.add({file("a"), file("a")});
     CHECK(run.tally.count(Status::ok) == 4);
-    CHECK(run.tally.ok().files == 3);
-    CHECK(run.tally.ok().unread == 1);
+    CHECK(run.tally.counts().front().files == 3);
+    CHECK(run.tally.counts().front().unread == 1);
 }
 
 TEST_CASE("fail-fast stops at the first finding that is not ignored") {

@@ -8,7 +8,9 @@ namespace fhash::test {
 namespace {
 
 UpdatePlan plan_for(const std::vector<Verdict>& verdicts, bool accepts_damage = false) {
-    UpdatePlan plan(accepts_damage);
+    UpdatePlan::Options options;
+    if (accepts_damage) options.is_named = [](std::string_view) { return true; };
+    UpdatePlan plan(options);
     for (const Verdict& verdict : verdicts) plan.survey(verdict);
     return plan;
 }
@@ -61,6 +63,35 @@ TEST_CASE("an update records what it finds, but never damage") {
         CHECK(UpdatePlan::changes_record(verdict));
     }
     CHECK_FALSE(UpdatePlan::changes_record(judge({a, a}, {})));
+}
+
+TEST_CASE("accepting a folder does not accept the rot in it") {
+    const UpdatePlan plan({.is_named = [](std::string_view path) { return path == "d"; }});
+    const Entry good = file("d/a", "one");
+    CHECK(records(plan.decide(judge({good, file("d/a", "onf")}, {})), marked(good)));
+}
+
+TEST_CASE("add-only records new files and moves, and nothing else") {
+    const UpdatePlan plan({.add_only = true});
+    const Entry a = file("a", "one");
+    CHECK(records(plan.decide(judge({{}, a}, {})), a));
+    CHECK(records(plan.decide(judge({a, file("b", "one")}, {})), file("b", "one")));
+    for (const auto& after : {std::optional<Entry>(), std::optional(file("a", "longer", 1))}) {
+        const auto decision = plan.decide(judge({a, after}, {}));
+        CHECK(records(decision, a));
+        CHECK(decision.report.refused);
+    }
+}
+
+TEST_CASE("a change that keeps the size is held back where a copy has lost all mtimes") {
+    const Entry a = file("a", "one");
+    const Verdict same_size = judge({a, file("a", "onf", 1)}, {});
+    const Verdict longer = judge({a, file("a", "longer", 1)}, {});
+    std::vector<Verdict> verdicts(9, judge({file("b"), file("b", "x", 1)}, {}));
+    verdicts.insert(verdicts.end(), {same_size, longer});
+    CHECK(records(plan_for(verdicts).decide(same_size), marked(a)));
+    CHECK(records(plan_for(verdicts).decide(longer), longer.after));
+    CHECK(records(plan_for({same_size}).decide(same_size), same_size.after));
 }
 
 TEST_CASE("nothing is dropped while a new folder cannot be read") {

@@ -9,6 +9,7 @@
 #include "lists/bagit.hpp"
 #include "lists/list_reader.hpp"
 #include "manifest/entry_json.hpp"
+#include "manifest/history.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "manifest/scrub_state.hpp"
 #include "sign/signature.hpp"
@@ -101,6 +102,13 @@ void state(std::string_view text) {
         require(!key.empty() && key[0] != '/');
 }
 
+void history(std::string_view text) {
+    const HistoryRecord record = read_record(text);
+    require(record.before || record.after);
+    for (const auto& side : {record.before, record.after})
+        require(!side || side->path == "." || is_plain_relative(side->path));
+}
+
 /// The first line is the pattern and the rest is a path.
 void glob(std::string_view text) {
     const std::string pattern(text.substr(0, text.find('\n')));
@@ -130,6 +138,7 @@ auto* chosen_target() {
                                                                     {"secret_key", secret_key},
                                                                     {"signature", signature},
                                                                     {"state", state},
+                                                                    {"history", history},
                                                                     {"glob", glob},
                                                                     {"words", words}};
     const char* name = std::getenv("FHASH_FUZZ_TARGET");
