@@ -8,7 +8,7 @@ test_packages=(libssl-dev catch2 python3-pytest)
 # Emulators, peers and shells. Without one of these, the tests that use it are skipped.
 optional_test_packages=(qemu-user bochs bochs-term bochsbios vgabios rhash hashdeep minisign
     fsverity jdupes xfsprogs btrfs-progs strace jq parallel attr acl libcap2-bin mandoc systemd
-    zsh fish dpkg-dev file time python3-venv)
+    zsh fish dpkg-dev file time python3-venv bindfs exfat-fuse exfatprogs ntfs-3g rsync)
 
 say() { echo "${0##*/}: $*" >&2; }
 
