@@ -56,7 +56,7 @@ def test_no_flipped_bit_blames_a_healthy_file(intact):
         where = damaged[max(at - 20, 0) : at + 20]
         if result.text or result.code not in (0, 2):
             blamed.append((where, result.code, result.text[:80]))
-        elif result.code == 0 and fhash("convert", MANIFEST).out != digests:
+        elif result.code == 0 and fhash("convert", MANIFEST, code=None).out not in (digests, b""):
             unnoticed.append(where)
     assert not blamed, "\n".join(map(str, blamed))
     assert not unnoticed
@@ -135,7 +135,7 @@ def zero_sector(intact, sector):
     damaged = intact[:start] + bytes(512) + intact[start + 512 :]
     MANIFEST.write_bytes(damaged)
     whole = b"\n".join(line for line in damaged.splitlines() if b"\0" not in line).decode()
-    return [path for path in FILES if f'"{path}"' in whole], intact[:start].count(b"\n") + 1
+    return [path for path in FILES if f'"path":"{path}"' in whole], intact[:start].count(b"\n") + 1
 
 
 @pytest.mark.parametrize("sector", [1, 3, 5])

@@ -251,7 +251,7 @@ def test_add_only_records_new_files_and_moves_and_nothing_else():
     assert update("--add-only") == {"new": "added", "moved": "moved"}
     write("t/a", "edited")
     os.remove("t/z")
-    write("t/newer", "newer")
+    write("t/newer", "newer", LONG_AGO + 100)
     refused = {"a": "modified", "z": "missing"}
     assert update("--add-only", code=1) == {**refused, "newer": "added"}
     before["moved"] = before.pop("y")

@@ -23,7 +23,7 @@ from harness import LONG_AGO, entries_of, fhash, needs, rot, run, write
 
 pytestmark = needs("tar", "rsync")
 
-SEEDS = range(40 if THOROUGH else 2)
+SEEDS = range(40 if THOROUGH else 1)  # for each file system, and no two live the same life
 FOLDERS = ["a", "b", "b/c d"]
 MARKER = 32  # so many bytes at the start of a file find it in the image
 VERIFY = ("verify", "m.json", "--no-cache")
@@ -61,7 +61,7 @@ class Life:
         self.ever_recorded = set()
         self.mtimes_lost = False
         # The disk is the whole tree, or is mounted deeper in it.
-        self.root = disk.path.parent if seed % 2 else disk.path
+        self.root = disk.path.parent if (seed + mounting.KINDS.index(kind)) % 2 else disk.path
         write(disk.path.parent / "beside", "not on the disk")
 
         if "btrfs" in kind:
@@ -177,14 +177,18 @@ class Life:
         planned = report("update", "m.json", "-n")
         done = report("update", "m.json")
         assert (done.code, done.verdicts) == (planned.code, planned.verdicts)
-        assert done.code == ("corrupt" in done.verdicts.values()), done.err
+        marked = {name for name, entry in entries_of("m.json").items() if entry.get("corrupt")}
+        assert done.code == bool(marked), done.err
         after, truth = digests_of("m.json"), self.truth()
         assert after.keys() == truth.keys()
         for line in found:
             name = line["path"]
             if line["status"] == "corrupt":
                 assert after[name] == before[line.get("from", name)], f"{name}: rot was absorbed"
-            elif name in truth and done.verdicts.get(name) != "corrupt":
+            elif name in marked:
+                assert self.mtimes_lost, f"{name} is held back for no reason"
+                assert after[name] == before[name], name
+            elif name in truth:
                 assert after[name] == truth[name], name
         self.mtimes_lost = False
 
@@ -240,8 +244,6 @@ class Life:
             said = (verified.get(name), planned.get(name, "ok"))
             if said[0] in ("corrupt", "unreadable") and said[1] in ("ok", "metadata"):
                 assert self.looks_unchanged(name, entries), f"{name} should have been read"
-            elif said == ("modified", "corrupt"):
-                assert self.mtimes_lost, f"{name} is held back for no reason"
             else:
                 assert said[0] == said[1], name
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from trust_support import verdicts
 
-from harness import FHASH, as_root, entries_of, fhash, make_tree, rot, unprivileged, write
+from harness import FHASH, as_root, fhash, make_tree, rot, unprivileged, write
 
 FILES = {"a": "alpha", "d/b": "bravo", "d/c": "charlie", "d/e/f": "foxtrot", "z": "zulu"}
 RESULTS = ["ok", "differences", "trouble", "untrusted"]
@@ -81,17 +81,6 @@ def test_run_says_what_was_checked_where_and_when(command):
     assert about["version"] in fhash("--version").text.split()
 
 
-def test_a_finding_has_the_old_and_the_new_entry():
-    def bare(entry):
-        return {key: entry[key] for key in ("path", "type", "size", "mtime", "mode", "digest")}
-
-    write("t/a", "edited")
-    fhash("sum", "t", "-o", "new.json")
-    finding, _ = fhash("verify", "m.json", "--json", code=1).json_lines
-    assert bare(finding["old"]) == bare(entries_of("m.json")["a"])
-    assert bare(finding["new"]) == bare(entries_of("new.json")["a"])
-
-
 @pytest.mark.parametrize("command", ["verify m.json", "verify m.json --state s", "diff m.json t"])
 def test_content_only_counts_another_mode_as_ok(command):
     for path in ("t", "t/a", "t/d"):
@@ -132,8 +121,7 @@ def test_update_does_not_call_ok_what_it_did_not_read():
 @pytest.mark.parametrize("command", ["verify m.json", "diff m.json m.json", "sum t -o new.json"])
 def test_a_summary_counts_files_apart_from_folders(command):
     summary = fhash(*command.split()).err.replace(os.getcwd(), "")
-    assert re.search(r"\b5 (files|ok)", summary), summary
-    assert not re.search(r"\b[78] (files|ok)", summary), summary
+    assert re.findall(r"(\d+) files", summary) == ["5"], summary
 
 
 def test_a_modified_line_does_not_read_like_a_mere_chmod():

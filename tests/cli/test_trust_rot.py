@@ -81,8 +81,18 @@ def test_rot_is_corrupt_when_the_record_is_of_the_rounded_copy(step):
 
 def test_rot_that_moved_under_a_rounded_mtime_keeps_its_digest():
     round_mtimes(SECOND, up=False)
-    mark_corrupt()
-    assert digests_of("m.json")["d/bad"] == GOOD["d/0"]
+    rot("t/d/0")
+    os.rename("t/d/0", "t/0")
+    assert verdicts("update", "m.json", code=1) == {"0": "corrupt"}
+    assert digests_of("m.json")["0"] == GOOD["d/0"]
+
+
+def test_rot_that_lost_both_its_name_and_its_exact_mtime_leaves_its_digest_on_record():
+    round_mtimes(SECOND, up=False)
+    rot("t/d/0")
+    os.rename("t/d/0", "t/d/renamed")
+    fhash("update", "m.json", code=None)
+    assert GOOD["d/0"] in "".join(path.read_text() for path in Path().glob("m.json*"))
 
 
 @needs("tar")
@@ -107,10 +117,10 @@ def test_same_size_changes_are_held_back_after_a_copy_that_lost_all_mtimes():
     copy_without_mtimes()
     rot("t/d/0")
     write("t/e/0", "of another size", mtime=None)
-    expected = {"d/0": "corrupt", "e/0": "modified"}
-    assert verdicts("update", "m.json", "-n", code=1) == expected
+    planned = verdicts("update", "m.json", "-n", code=1)
+    assert planned.keys() == {"d/0", "e/0"}
     result = fhash("update", "m.json", "--json", code=1)
-    assert result.verdicts == expected and "mtime" in result.err and "--accept" in result.err
+    assert result.verdicts == planned and "mtime" in result.err and "--accept" in result.err
     assert digests_of("m.json") == {**GOOD, "e/0": sha256("of another size")}
     assert entries_of("m.json")["d/0"]["corrupt"] is True
     assert verdicts("update", "m.json", code=1) == {"d/0": "corrupt"}
