@@ -127,6 +127,7 @@ class Life:
     def copy(self, copier):
         """Away and back, as after a change of disks. Folders stay, since some are subvolumes."""
         before = self.truth()
+        mtimes = {path: path.stat().st_mtime for path in files_below(self.disk.path)}
         os.mkdir("away")
         copier(self.disk.path, "away")
         for path in files_below(self.disk.path):
@@ -134,6 +135,12 @@ class Life:
         copier("away", self.disk.path)
         shutil.rmtree("away")
         assert self.truth() == before
+        # cp never keeps mtimes, and on exFAT through FUSE other copiers can lose them too.
+        # The new ones fall in one tick of the clock or in several, by luck, so they are replaced.
+        for path, mtime in mtimes.items():
+            if abs(path.stat().st_mtime - mtime) > 2:
+                self.stamp(path)
+                self.mtimes_lost = True
 
     def copy_by_tar(self):
         def copier(source, target):
@@ -144,10 +151,6 @@ class Life:
 
     def copy_by_cp(self):
         self.copy(lambda source, target: run("cp", "-r", f"{source}/.", target))
-        # cp leaves them all in one tick of the clock or in several, by luck.
-        for path in files_below(self.disk.path):
-            self.stamp(path)
-        self.mtimes_lost = True
 
     def copy_by_rsync(self):
         self.copy(lambda source, target: run("rsync", "-rt", f"{source}/", target))
