@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from reading_support import make_bag
 
 from harness import fhash, make_tree, rot, unprivileged, write
+from reading_support import make_bag
 
 OLD = {"edited": "old", "gone": "gone", "same": "same", "sub/from": "travels"}
 NEW = {"edited": "newer", "new": "n", "same": "same", "sub/to": "travels"}

@@ -1,5 +1,6 @@
 """What users stored with a release opens whole in every later one. Never edit tests/frozen."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -70,3 +71,15 @@ def test_shards_hold_the_same_paths():
         ]
         == 0
     )
+
+
+def test_version_2_and_its_history():
+    shutil.copytree(PROJECT / "tests/frozen/v2", "new")
+    make_tree("new", {"a/b.txt": "abc", "a/rotten": "good", b"\xff": "bytes"})
+    os.chmod("new/a/b.txt", 0o600)
+    assert fhash("verify", "new/manifest.json", "--json").json["summary"]["ok"] == 4
+    changes = fhash("log", "new/manifest.json", "--json").verdicts
+    assert sorted(changes.values()) == ["missing", "modified", "moved"]
+    first = fhash("convert", "new/manifest.json", "--generation", "1", "--format", "bsd").text
+    assert f"MD5 (a/rotten) = {hashlib.md5(b'old').hexdigest()}\n" in first
+    assert f"SHA256 (dropped) = {hashlib.sha256(b'dropped').hexdigest()}\n" in first

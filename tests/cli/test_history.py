@@ -10,6 +10,8 @@ import signal
 from pathlib import Path
 
 import pytest
+
+from harness import LONG_AGO, entries_of, fhash, make_tree, rot, write
 from trust_support import (
     THOROUGH,
     digests_of,
@@ -20,8 +22,6 @@ from trust_support import (
     strace,
     verdicts,
 )
-
-from harness import LONG_AGO, entries_of, fhash, make_tree, rot, write
 
 HISTORY = Path("m.json.history")
 

@@ -15,11 +15,11 @@ import shutil
 from datetime import datetime, timezone
 from pathlib import Path
 
-import mounting
 import pytest
-from trust_support import SECOND, THOROUGH, digests_of, files_below, history_of, set_mtime, sha256
 
+import mounting
 from harness import LONG_AGO, entries_of, fhash, needs, rot, run, write
+from trust_support import SECOND, THOROUGH, digests_of, files_below, history_of, set_mtime, sha256
 
 pytestmark = needs("tar", "rsync")
 

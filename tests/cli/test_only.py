@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from reading_support import make_bag, traced
 
 from harness import fhash, make_tree, needs, rot, unprivileged, unsanitized, write
+from reading_support import make_bag, traced
 
 # Whatever lies outside top/in has "other" in its path. Some of it sorts next to top/in.
 FILES = {

@@ -8,10 +8,10 @@ import struct
 from pathlib import Path
 
 import pytest
-from reading_support import amount_read, make_bag, settle
 
 from dedup_support import write_sparse
 from harness import entries_of, fhash, make_tree, rot, usable_kernels, write
+from reading_support import amount_read, make_bag, settle
 
 FILES = {"a": "alpha", "empty": "", "sub/b": "bravo!"}
 ALL_ONCE = "11 B"

@@ -6,11 +6,11 @@ import shutil
 import time
 from pathlib import Path
 
-import mounting
 import pytest
-from trust_support import Paused, digests_of, files_below, sha256, verdicts
 
+import mounting
 from harness import entries_of, fhash, make_tree, rot, write
+from trust_support import Paused, digests_of, files_below, sha256, verdicts
 
 FILES = {f"{folder}/{i}": f"{folder} {i}" for folder in "abz" for i in range(8)}
 SCRUB = ("verify", "m.json", "--state", "state")

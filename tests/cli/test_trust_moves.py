@@ -4,9 +4,9 @@ import os
 import shutil
 
 import pytest
-from trust_support import sha256, verdicts
 
 from harness import LONG_AGO, fhash, make_tree, rot, write
+from trust_support import sha256, verdicts
 
 TEN = {f"old/{i}": f"content {i}" for i in range(10)}
 COMMANDS = {

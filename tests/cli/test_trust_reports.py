@@ -11,9 +11,9 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 import pytest
-from trust_support import verdicts
 
 from harness import FHASH, as_root, fhash, make_tree, rot, unprivileged, write
+from trust_support import verdicts
 
 FILES = {"a": "alpha", "d/b": "bravo", "d/c": "charlie", "d/e/f": "foxtrot", "z": "zulu"}
 RESULTS = ["ok", "differences", "trouble", "untrusted"]

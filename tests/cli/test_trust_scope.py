@@ -5,11 +5,11 @@ import os
 import shutil
 from pathlib import Path
 
-import mounting
 import pytest
-from trust_support import digests_of, sha256, verdicts
 
+import mounting
 from harness import entries_of, fhash, make_tree, rot, write
+from trust_support import digests_of, sha256, verdicts
 
 
 @pytest.mark.parametrize("record", ["SUMS", "m.json"])

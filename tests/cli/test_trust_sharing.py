@@ -11,11 +11,11 @@ import subprocess
 import time
 from pathlib import Path
 
-import mounting
 import pytest
-from trust_support import Paused, digests_of, sha256, strace, wait_until
 
+import mounting
 from harness import FHASH, entries_of, fhash, make_tree, needs, run, write
+from trust_support import Paused, digests_of, sha256, strace, wait_until
 
 UPDATE = ("update", "m.json")
 SCRUB = ("verify", "m.json", "--state", "state")
