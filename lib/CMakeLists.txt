@@ -18,6 +18,8 @@ if(fmt_VERSION_MAJOR EQUAL 9)
   add_library(fhash_fmt STATIC fmt.cpp)
   target_include_directories(fhash_fmt SYSTEM PUBLIC
     $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+  # This inlines its one ceil(), for which libm would be loaded.
+  target_compile_options(fhash_fmt PRIVATE -O1 -fno-trapping-math)
 else()
   # What fmt.cpp must instantiate differs by version. Header-only mode is only slower to build.
   add_library(fhash_fmt INTERFACE)
@@ -53,7 +55,13 @@ fhash_layer(compare USES entry base ONLY)
 fhash_layer(dedup USES walk LIBRARIES xxhash)
 fhash_layer(ops USES compare walk manifest lists)
 
-# In a unity file, GCC inlines less of nlohmann/json's lexer, which slows reading a manifest.
-set_target_properties(fhash_manifest PROPERTIES UNITY_BUILD OFF)
+# Outside hash, -O3 gains nothing that can be measured, and takes longer to build.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
+  foreach(layer IN LISTS fhash_layers)
+    if(NOT layer STREQUAL hash)
+      target_compile_options(fhash_${layer} PRIVATE -O2)
+    endif()
+  endforeach()
+endif()
 
 set(fhash_layers ${fhash_layers} PARENT_SCOPE)

@@ -1,5 +1,7 @@
 #include "app/cli/reading_run.hpp"
 
+#include <fmt/core.h>
+
 #include "app/cli/options.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
@@ -19,6 +21,20 @@ std::string describe(const ReadContext::KernelTotal& total) {
     return std::string(total.algorithm->name) + " kernel " + std::string(total.kernel.name) + ": " +
            format_size(total.use.blocks * total.algorithm->block_size) + ", lanes " +
            std::to_string(percent_full) + "% full";
+}
+
+ReadOptions options_of(const ReadFlags& flags, const Console& console) {
+    ReadOptions options = flags.read;
+    options.measures_serial_time = console.verbose();
+    return options;
+}
+
+/// This bounds the cores that the run could use, however many there are.
+std::string describe_serial_share(const ReadContext& context) {
+    const Seconds serial = thread_cpu_time() - context.shared_time;
+    const Seconds all = process_cpu_time();
+    return fmt::format("serial share: {:.1f}% of the CPU time, {:.1f} of {:.1f} ms",
+                       100 * (serial / all), 1e3 * serial.count(), 1e3 * all.count());
 }
 
 }  // namespace
@@ -42,7 +58,7 @@ Option ReadFlags::no_cache_option() {
 }
 
 ReadingRun::ReadingRun(const ReadFlags& flags, Console& console)
-    : console_(console), context_(flags.read, console.notify()) {
+    : console_(console), context_(options_of(flags, console), console.notify()) {
     if (flags.idle && !become_idle())
         console.say(Severity::warning, "--idle: the system refused the lower priority");
 }
@@ -57,6 +73,11 @@ void ReadingRun::finish(const std::string& summary, bool reports_rate) {
     console_.flush();
     for (const ReadContext::KernelTotal& total : context_.kernel_totals())
         console_.say(Severity::detail, describe(total));
+    if (context_.store_is_far())
+        console_.say(Severity::detail, "the store is far, so up to " +
+                                           std::to_string(context_.threads()) +
+                                           " requests were in flight");
+    if (console_.verbose()) console_.say(Severity::detail, describe_serial_share(context_));
     if (summary.empty()) return;
     const Seconds took = std::chrono::steady_clock::now() - began_;
     if (!reports_rate) return console_.say(Severity::note, summary);

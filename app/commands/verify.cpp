@@ -101,6 +101,7 @@ private:
             if (!request_.only.empty())
                 throw Failure("--state covers a whole manifest, so it does not go with --only");
             read_.read.bypass_cache = read_.read.keep_order = true;
+            read_.read.time_limit = request_.time_limit;
         } else if (request_.time_limit) {
             throw Failure("--for needs --state FILE, or every run would check the same files");
         }

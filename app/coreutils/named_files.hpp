@@ -29,8 +29,8 @@ public:
     }
 
     /// "-" is standard input.
-    void hash(std::string name, Item item = {}) {
-        item.name = std::move(name);
+    void hash(const std::string& name, Item item = {}) {
+        item.name = name;
         item.is_file = true;
         pass(std::move(item));
     }

@@ -138,9 +138,11 @@ private:
     static std::uint64_t segment_size(const ReadContext& context,
                                       std::span<const Chunking> chunkings) {
         // A limited rate should not come in bursts.
-        std::uint64_t size = context.options().bytes_per_second > 0
-                                 ? 256 * kib
-                                 : std::min<std::uint64_t>(context.window_size(1), 4 * mib);
+        std::uint64_t size =
+            context.options().bytes_per_second > 0
+                ? 256 * kib
+                : std::clamp<std::uint64_t>(context.window_size(context.threads() / context.jobs()),
+                                            256 * kib, 4 * mib);
         // Enough chunks to fill the lanes and to repay reading the context, if memory allows.
         for (const Chunking& chunking : chunkings) {
             const std::uint64_t wanted = chunking.content_defined ? 64 : kernels::max_lanes;
@@ -176,6 +178,7 @@ std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunk
     for (const Chunking& chunking : chunkings)
         counters.emplace_back(inventory, chunking, scratch, memory / chunkings.size(), matches);
 
+    context.add_no_more_threads();
     std::vector<std::optional<ChunkReader>> readers(context.most_threads());
     Pipeline<CutSegments, CutSegments> pipeline(
         inventory.executor(), {.request =

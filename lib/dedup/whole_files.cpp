@@ -97,6 +97,7 @@ private:
     using Stage = std::optional<Error> (Search::*)(Candidate&, Workspace&, ReadRequests&);
 
     void narrow(Stage stage, std::size_t per_batch = files_per_batch) {
+        per_batch = std::min(per_batch, inventory_.executor().batch_size());
         Pipeline<Item, Delivered<Item>> pipeline(
             inventory_.executor(),
             {.request =

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "fs/output.hpp"
-
 namespace fhash {
 namespace {
 
@@ -78,37 +76,16 @@ void for_each_field(AnEntry& entry, Visit visit) {
 }  // namespace
 
 EntrySpool::Handle EntrySpool::add(const Entry& entry) {
-    if (rest_.size() >= memory_) spill();
-    const std::size_t start = rest_.size();
-    for_each_field(entry, Packer{rest_});
-    const std::uint64_t size = rest_.size() - start;
-    if (size >> 24 != 0) throw Failure(entry.path + ": its attributes are too long");
-    return {(spilled_ + start) & 0xff'ffff'ffff, size & 0xff'ffff};
-}
-
-void EntrySpool::spill() {
-    if (!file_) {
-        if (auto opened = open_scratch_file()) file_ = std::move(*opened);
-    }
-    if (!file_ || write_all(file_.get(), bytes_of(rest_))) {
-        memory_ = SIZE_MAX;
-        return;
-    }
-    spilled_ += rest_.size();
-    rest_.clear();
+    packed_.clear();
+    for_each_field(entry, Packer{packed_});
+    if (packed_.size() >> 24 != 0) throw Failure(entry.path + ": its attributes are too long");
+    return {bytes_.add(packed_) & 0xff'ffff'ffff, packed_.size() & 0xff'ffff};
 }
 
 Entry EntrySpool::get(Handle handle) const {
     Entry entry;
-    if (handle.offset >= spilled_) {
-        for_each_field(entry, Unpacker{std::string_view(rest_).substr(handle.offset - spilled_)});
-        return entry;
-    }
-    std::vector<std::uint8_t> bytes(handle.size);
-    const std::string subject = "a temporary file in " + scratch_folder();
-    if (read_full_at(file_.get(), bytes, handle.offset).or_fail(subject) != bytes.size())
-        throw Failure(subject, Error::system(EIO));
-    for_each_field(entry, Unpacker{text_of(bytes)});
+    const std::string packed = bytes_.get(handle.offset, handle.size);
+    for_each_field(entry, Unpacker{packed});
     return entry;
 }
 

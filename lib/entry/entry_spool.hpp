@@ -1,11 +1,11 @@
 #pragma once
 
 #include "entry/entry.hpp"
+#include "fs/byte_spool.hpp"
 
 namespace fhash {
 
-/// Holds any number of entries in little memory: beyond `memory`, they go to a temporary file. If
-/// none can be written, as in early boot, they stay in memory.
+/// Holds any number of entries in little memory.
 class EntrySpool {
 public:
     struct Handle {
@@ -13,20 +13,16 @@ public:
         std::uint64_t size : 24;
     };
 
-    explicit EntrySpool(std::size_t memory = 8 * mib) : memory_(memory) {}
+    explicit EntrySpool(std::size_t memory = 8 * mib) : bytes_(memory) {}
 
     Handle add(const Entry& entry);
     /// Throws a Failure if the temporary file cannot be read.
     Entry get(Handle handle) const;
-    std::uint64_t bytes_spilled() const { return spilled_; }
+    std::uint64_t bytes_spilled() const { return bytes_.bytes_spilled(); }
 
 private:
-    void spill();
-
-    std::size_t memory_;
-    Fd file_;
-    std::uint64_t spilled_ = 0;
-    std::string rest_;  // what follows the bytes in the file
+    ByteSpool bytes_;
+    std::string packed_;
 };
 
 }  // namespace fhash

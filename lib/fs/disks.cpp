@@ -9,7 +9,7 @@
 namespace fhash {
 namespace {
 
-bool claims_to_rotate(std::uint64_t device) {
+bool has_rotational_flag(std::uint64_t device) {
     const std::string folder =
         "/sys/dev/block/" + std::to_string(major(device)) + ":" + std::to_string(minor(device));
     auto flag = read_file(folder + "/queue/rotational", 16);
@@ -28,13 +28,22 @@ bool read_is_slow(const OpenFile& file, std::uint64_t offset) {
 
 }  // namespace
 
+Disks::Evidence& Disks::evidence_of(std::uint64_t device) {
+    const auto [found, is_new] = devices_.try_emplace(device);
+    if (is_new) found->second.claims_to_rotate = has_rotational_flag(device);
+    return found->second;
+}
+
+bool Disks::claims_to_rotate(std::uint64_t device) {
+    const std::scoped_lock lock(mutex_);
+    return evidence_of(device).claims_to_rotate;
+}
+
 bool Disks::is_cold_and_spinning(const OpenFile& file) {
     constexpr int enough_slow_reads = 5;
     constexpr int enough_quick_reads = 2;
     const std::scoped_lock lock(mutex_);
-    const auto [found, is_new] = devices_.try_emplace(file.status.id.device);
-    Evidence& disk = found->second;
-    if (is_new) disk.claims_to_rotate = claims_to_rotate(file.status.id.device);
+    Evidence& disk = evidence_of(file.status.id.device);
     if (!disk.claims_to_rotate || disk.quick_reads >= enough_quick_reads || is_cached(file, 0))
         return false;
     if (disk.slow_reads < enough_slow_reads) {

@@ -13,6 +13,7 @@ class Disks {
 public:
     /// `file` is big. Safe from any thread.
     bool is_cold_and_spinning(const OpenFile& file);
+    bool claims_to_rotate(std::uint64_t device);
 
 private:
     struct Evidence {
@@ -20,6 +21,8 @@ private:
         int slow_reads = 0;
         int quick_reads = 0;
     };
+
+    Evidence& evidence_of(std::uint64_t device);
 
     std::mutex mutex_;
     std::map<std::uint64_t, Evidence> devices_;

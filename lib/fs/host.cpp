@@ -51,7 +51,17 @@ std::array<std::uint64_t, 2> numbers_in(const std::string& path) {
             parse_number<std::uint64_t>(line.substr(space + 1)).value_or(0)};
 }
 
+Seconds read_clock(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 }  // namespace
+
+Seconds thread_cpu_time() { return read_clock(CLOCK_THREAD_CPUTIME_ID); }
+
+Seconds process_cpu_time() { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
 
 std::size_t usable_cpus() {
     std::array<cpu_set_t, 8> mask{};

@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/units.hpp"
+
 namespace fhash {
 
 /// By the affinity mask and the cgroup's quota.
@@ -16,6 +18,9 @@ std::size_t usable_descriptors(std::size_t wanted);
 /// If a standard stream is closed, keeps a file of ours from taking its number. Using it still
 /// fails.
 void reserve_standard_descriptors();
+
+Seconds thread_cpu_time();
+Seconds process_cpu_time();
 
 /// Takes the processor and the disk only when nothing else wants them. Call before any thread
 /// starts. False if the system refused either.

@@ -31,13 +31,21 @@ Result<Fd> open_following_links(const std::string& path) {
     return open_part_by_part(AT_FDCWD, path, 0);
 }
 
-Result<Fd> open_refusing_links(int start, const std::string& path) {
+Result<Fd> open_refusing_links(int start, std::string_view path) {
     static std::atomic<bool> has_openat2{true};  // Linux 5.6, unless a sandbox forbids it
-    if (has_openat2.load(std::memory_order_relaxed)) {
+    Fd folder;
+    while (has_openat2.load(std::memory_order_relaxed)) {
+        const std::string part(
+            path.size() < PATH_MAX ? path : path.substr(0, path.rfind('/', PATH_MAX - 2) + 1));
         open_how how{folder_flags | O_CLOEXEC, 0, RESOLVE_NO_SYMLINKS};
-        const long fd = syscall(SYS_openat2, start, path.c_str(), &how, sizeof how);
-        if (fd >= 0) return Fd(static_cast<int>(fd));
-        if (errno == ENOSYS || errno == EPERM) has_openat2 = false;
+        const long fd = syscall(SYS_openat2, start, part.c_str(), &how, sizeof how);
+        if (fd < 0) {
+            if (errno == ENOSYS || errno == EPERM) has_openat2 = false;
+            break;
+        }
+        folder = Fd(start = static_cast<int>(fd));
+        path.remove_prefix(std::min(path.find_first_not_of('/', part.size()), path.size()));
+        if (path.empty()) return folder;
     }
     return open_part_by_part(start, path, O_NOFOLLOW);
 }
@@ -60,10 +68,15 @@ Result<int> Resolver::enter(std::string_view anchor, std::string_view rest) {
     }
     if (rest.empty()) return anchor_.fd.get();
     if (!folder_.fd || rest != folder_.path) {
-        folder_.fd = Fd();
-        folder_.path = rest;
-        auto opened = open_refusing_links(anchor_.fd.get(), folder_.path);
+        // Going down from the anchor each time would be quadratic in the depth.
+        const bool descends = folder_.fd && rest.size() >= PATH_MAX &&
+                              rest.starts_with(folder_.path) && rest[folder_.path.size()] != '/';
+        if (!descends) folder_.fd = Fd();
+        auto opened = descends
+                          ? open_refusing_links(folder_.fd.get(), rest.substr(folder_.path.size()))
+                          : open_refusing_links(anchor_.fd.get(), rest);
         if (!opened) return opened.error();
+        folder_.path = rest;
         folder_.fd = std::move(*opened);
     }
     return folder_.fd.get();
@@ -91,7 +104,7 @@ Result<std::string> Resolver::resolve_inside(std::string_view root, std::string 
         if (++links > most_links) return Error::system(ELOOP);
         if (target->starts_with('/')) resolved.clear();
         // A link that was made in the copy, and names it, means no other place.
-        rest = target->substr(target->starts_with(root) ? root.size() : 0) + '/' + rest;
+        rest.insert(0, target->substr(target->starts_with(root) ? root.size() : 0) + '/');
     }
     return resolved;
 }
@@ -133,7 +146,10 @@ Result<Resolver::At> Resolver::locate(const Location& location) {
 Result<FileStatus> Resolver::status(const Location& location) {
     const auto at = locate(location);
     if (!at) return at.error();
-    return status_at(at->folder, at->name, at->follow);
+    latency.begin();
+    auto status = status_at(at->folder, at->name, at->follow);
+    if (status) latency.end(status->id.device);
+    return status;
 }
 
 Result<std::string> Resolver::link_target(const Location& location) {
@@ -155,6 +171,7 @@ Result<OpenFile> Resolver::open(const Location& location, int extra_flags,
 
     // Only a file's owner may ask for O_NOATIME. Neighbours mostly share an owner, so we guess
     // from the last file rather than fail on each.
+    latency.begin();
     auto fd = Fd::open_at(at->folder, at->name, flags | (may_keep_atime_ ? O_NOATIME : 0));
     if (!fd && fd.error().code == EPERM && std::exchange(may_keep_atime_, false)) {
         fd = Fd::open_at(at->folder, at->name, flags);
@@ -163,6 +180,7 @@ Result<OpenFile> Resolver::open(const Location& location, int extra_flags,
     if (before_status && may_keep_atime_) before_status(fd->get());
     const auto status = status_of(fd->get());
     if (!status) return status.error();
+    latency.end(status->id.device);
 
     static const uid_t user = geteuid();
     if (!may_keep_atime_ && (status->uid == user || user == 0)) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "fs/fd.hpp"
+#include "fs/latency.hpp"
 #include "fs/status.hpp"
 
 namespace fhash {
@@ -45,6 +46,8 @@ public:
     /// `before_status` may get to use the descriptor before the status is taken.
     Result<OpenFile> open(const Location& location, int extra_flags = 0,
                           const std::function<void(int)>& before_status = {});
+
+    LatencyProbe latency;
 
 private:
     struct HeldFolder {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
@@ -182,7 +183,7 @@ void HistoryWriter::drop_unfinished_step(const Header& old) {
         std::array<std::uint8_t, line_start.size()> start{};
         const std::size_t got = read_full_at(file_.get(), start, 0).or_fail(path_);
         if (old.history.bytes == 0 && !line_start.starts_with(text_of(Bytes(start).first(got))) &&
-            start != decltype(start)())
+            std::count(start.begin(), start.end(), 0) < std::ssize(start))
             throw Failure(path_ + ": is no history of fhash; move it away, or give --no-history");
         const HistoryTail tail = examine_tail(file_, path_, old, size);
         kept = tail.is_unfinished_step ? old.history.bytes : tail.end_of_lines;

@@ -75,6 +75,7 @@ void ManifestReader::select(Selection selection) {
 
 /// Nothing if the stream must be read where it now stands.
 std::optional<ManifestReader::Block> ManifestReader::next_block() {
+    constexpr std::size_t most_blocks_ahead = 32;
     JsonStream& stream = frame_.stream();
     std::uint64_t offset = pending_.empty() ? stream.place().offset : pending_.front().offset;
     stream.keep_from(offset);
@@ -85,7 +86,7 @@ std::optional<ManifestReader::Block> ManifestReader::next_block() {
         if (const std::string_view text = take_lines(); !text.empty())
             block = parse_block(text, header().algorithms, *selection_);
     } else {
-        while (pending_.size() < executor_->look_ahead()) {
+        while (pending_.size() < std::min(executor_->look_ahead(), most_blocks_ahead)) {
             const std::uint64_t start = stream.place().offset;
             std::string text(take_lines());
             if (text.empty()) break;

@@ -245,6 +245,7 @@ private:
         if (earlier.empty()) return;
 
         std::vector<std::string> paths;
+        paths.reserve(earlier.size());
         for (const auto& [key, seen] : earlier)
             paths.push_back(key.substr(0, key.find_last_not_of('/') + 1));
         std::sort(paths.begin(), paths.end());

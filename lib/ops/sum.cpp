@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <mutex>
 
+#include "fs/byte_spool.hpp"
 #include "lists/list_reader.hpp"
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_reader.hpp"
@@ -60,7 +62,8 @@ public:
                                         request_for(entry, request_.algorithms, request_.xattrs));
                             },
                         .conclude = std::bind_front(&Summer::format, this),
-                        .deliver = std::bind_front(&Summer::write, this)});
+                        .deliver = std::bind_front(&Summer::write, this),
+                        .spill = std::bind_front(&Summer::spill, this)});
         for (Entries batch; !(batch = source_->next_batch()).empty();)
             pipeline.submit(std::move(batch));
         pipeline.finish();
@@ -77,6 +80,7 @@ public:
 private:
     struct Lines {
         std::vector<EntryText> texts;  // for each writer
+        std::vector<Range> spilled;    // where they are, if not here
         std::vector<std::string> problems;
         std::uint64_t files = 0;
         std::uint64_t bytes = 0;
@@ -136,7 +140,22 @@ private:
         lines.bytes += entry.size.value_or(0);
     }
 
-    void write(const Lines& lines) {
+    /// Lets the other cores go on while one huge file holds up the output.
+    void spill(Lines& lines) {
+        const std::scoped_lock lock(spool_mutex_);
+        if (!spool_.can_spill()) return;
+        for (EntryText& part : lines.texts) {
+            const std::uint64_t offset = spool_.add(part.text);
+            lines.spilled.push_back({offset, offset + part.text.size()});
+            std::string().swap(part.text);
+        }
+    }
+
+    void write(Lines& lines) {
+        for (std::size_t i = 0; i < lines.spilled.size(); ++i) {
+            const std::scoped_lock lock(spool_mutex_);
+            lines.texts[i].text = spool_.get(lines.spilled[i].begin, lines.spilled[i].size());
+        }
         for (std::size_t i = 0; i < lines.texts.size(); ++i) writers_[i]->write(lines.texts[i]);
         for (const std::string& problem : lines.problems) report(problem);
         totals_.files += lines.files;
@@ -155,6 +174,8 @@ private:
     std::vector<std::unique_ptr<EntryWriter>> writers_;
     std::unique_ptr<TreeSource> source_;
     SumTotals totals_;
+    std::mutex spool_mutex_;
+    ByteSpool spool_{mib};
 };
 
 bool names_the_output(const SumRequest& request, const Output& output) {

@@ -1,15 +1,36 @@
 #include "pipeline/executor.hpp"
 
+#include "entry/source.hpp"
+#include "fs/host.hpp"
 #include "pipeline/thread_group.hpp"
 #include "pipeline/worker.hpp"
 
 namespace fhash {
 
+namespace {
+
+/// Counts the submitting thread's CPU time as shared, for as long as it lives.
+class SharedWork {
+public:
+    explicit SharedWork(ReadContext& context) : context_(context) {
+        if (context_.options().measures_serial_time) context_.shared_time -= thread_cpu_time();
+    }
+    SharedWork(const SharedWork&) = delete;
+    ~SharedWork() {
+        if (context_.options().measures_serial_time) context_.shared_time += thread_cpu_time();
+    }
+
+private:
+    ReadContext& context_;
+};
+
+}  // namespace
+
 struct Executor::Threads {
     explicit Threads(ReadContext& context)
         // The submitting thread counts as one, so a single small file starts no other.
         : queue(context,
-                [&](std::size_t busy) { others.grow_to(std::min(busy, context.jobs()) - 1); }),
+                [&](std::size_t busy) { others.grow_to(std::min(busy, context.threads()) - 1); }),
           own_worker(context, queue, 0),
           others([&](std::size_t index) { work_until_closed(context, index); }) {}
     ~Threads() { queue.close(); }
@@ -18,7 +39,7 @@ struct Executor::Threads {
         try {
             Worker worker(context, queue, index);
             while (!queue.closed()) {
-                if (!worker.work()) queue.wait();
+                if (!worker.work()) worker.wait();
             }
         } catch (...) {
             queue.close(std::current_exception());
@@ -34,6 +55,14 @@ Executor::Executor(ReadContext& context) : context_(context) {}
 
 Executor::~Executor() = default;
 
+std::size_t Executor::look_ahead() const {
+    const std::size_t threads = context_.threads();
+    return threads == 1 ? 1 : threads + std::min<std::size_t>(threads, 8) + 4;
+}
+
+// One thread takes the statuses of a batch, one round trip after another.
+std::size_t Executor::batch_size() const { return context_.store_is_far() ? 8 : fhash::batch_size; }
+
 WorkQueue& Executor::queue() {
     if (!threads_) threads_ = std::make_unique<Threads>(context_);
     return threads_->queue;
@@ -46,6 +75,7 @@ void Executor::post(std::shared_ptr<Task> task) { queue().post_task(std::move(ta
 void Executor::wait(Task& task) {
     if (task.claim()) {
         queue();
+        const SharedWork shared(context_);
         task.run(threads_->own_worker.workspace());
         task.done = true;
     }
@@ -56,6 +86,7 @@ void Executor::help(const std::atomic<bool>& awaited) {
     WorkQueue& work = queue();
     work.rethrow_failure();
     try {
+        const SharedWork shared(context_);
         if (!threads_->own_worker.work()) work.wait(&awaited);
     } catch (...) {
         work.close(std::current_exception());

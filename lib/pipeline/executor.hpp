@@ -24,7 +24,9 @@ public:
 
     ReadContext& context() const { return context_; }
     /// How many tasks a producer should keep ahead of its consumer.
-    std::size_t look_ahead() const { return context_.jobs() == 1 ? 1 : 2 * context_.jobs() + 4; }
+    std::size_t look_ahead() const;
+    /// How many files it should put in one.
+    std::size_t batch_size() const;
 
     void post(std::shared_ptr<Task> task);
     /// Returns when the task is done, running it here if no worker has begun it.

@@ -61,7 +61,9 @@ bool FileReader::may_have_holes() const {
 
 std::size_t FileReader::read_size() const {
     const ReadOptions& options = context_.options();
-    const std::size_t size = options.bypass_cache ? direct_read_size : cached_read_size;
+    const std::size_t size = std::min(
+        options.bypass_cache && !context_.store_is_far() ? direct_read_size : cached_read_size,
+        context_.buffer_size());
     if (options.bytes_per_second == 0) return size;
     // At a slow rate, the thread should still return several times a second to see a stop.
     return std::clamp<std::uint64_t>(align_down(options.bytes_per_second / 32), direct_alignment,
@@ -74,8 +76,9 @@ bool FileReader::may_read_early() const {
 
 Bytes FileReader::speculative_read(int fd) {
     if (!may_read_early() || context_.options().io == IoMethod::mmap) return {};
-    const Bytes start = view_.speculative_read(fd, speculative_size);
-    return start.size() < speculative_size ? start : Bytes();
+    const std::size_t size = std::min(speculative_size, context_.buffer_size());
+    const Bytes start = view_.speculative_read(fd, size);
+    return start.size() < size ? start : Bytes();
 }
 
 bool FileReader::prefetch() {

@@ -10,6 +10,7 @@ namespace {
 // What batches may occupy while they wait behind a huge file.
 constexpr std::size_t window_memory = 32 * mib;
 constexpr std::size_t unopened_per_job = 256;
+constexpr std::size_t most_unopened = 4096;
 // How long finished items may be kept back by the rest of their batch.
 constexpr std::chrono::milliseconds longest_silence{15};
 
@@ -91,7 +92,8 @@ private:
             conclude_ready();
             tickets_ = std::vector<Ticket>();
             ticket_ends_ = std::vector<std::size_t>();
-            const std::size_t left = sizeof(Slot) + batch_->end();
+            const std::size_t left =
+                sizeof(Slot) + batch_->end(window_.memory_ > window_memory / 2);
             window_.memory_ += left - std::exchange(memory_, left);
         }
         queue_.raise(concluded);
@@ -116,8 +118,12 @@ void BatchWindow::abandon() {
 }
 
 bool BatchWindow::has_room() const {
-    return memory_ < window_memory && unprepared_ < executor_.look_ahead() &&
-           executor_.queue().unopened() < unopened_per_job * executor_.context().jobs();
+    const ReadContext& context = executor_.context();
+    // Batches that are prepared at once may post their files in any order.
+    const std::size_t most_unprepared = context.options().keep_order ? 1 : executor_.look_ahead();
+    return memory_ < window_memory && unprepared_ < most_unprepared &&
+           executor_.queue().unopened() <
+               std::min(unopened_per_job * context.jobs(), most_unopened);
 }
 
 /// Returns the flag to wait for, or null if there is no need to wait.

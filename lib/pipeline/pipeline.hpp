@@ -44,7 +44,7 @@ protected:
         virtual void request(std::size_t item, Workspace& workspace, ReadRequests& requests) = 0;
         virtual void conclude(std::size_t item, std::span<Ticket> reads) = 0;
         /// Frees the items, and returns the memory that the output holds.
-        virtual std::size_t end() = 0;
+        virtual std::size_t end(bool is_crowded) = 0;
         /// Sets the output so far aside for deliver().
         virtual void seal() = 0;
         virtual void deliver() = 0;
@@ -52,6 +52,8 @@ protected:
 
     explicit BatchWindow(Executor& executor) : executor_(executor) {}
     ~BatchWindow() = default;
+
+    Executor& executor() const { return executor_; }
 
     void submit(std::unique_ptr<Batch> batch, std::size_t memory);
     /// Drops whatever has not been delivered, once no worker is using it.
@@ -87,6 +89,8 @@ public:
         std::function<void(Item&, Workspace&, ReadRequests&)> request;
         std::function<void(Item&, std::span<Ticket>, Output&)> conclude;
         std::function<void(Output&)> deliver;
+        /// Optional, on any thread: makes an output smaller that has long to wait.
+        std::function<void(Output&)> spill;
     };
 
     Pipeline(Executor& executor, Stages stages)
@@ -122,7 +126,7 @@ public:
     /// Gathers items into batches, for a caller that has them one by one.
     void add(Item item) {
         gathered_.push_back(std::move(item));
-        if (gathered_.size() == batch_size) submit(std::exchange(gathered_, {}));
+        if (gathered_.size() >= executor().batch_size()) submit(std::exchange(gathered_, {}));
     }
 
     bool finish() {
@@ -146,8 +150,9 @@ private:
         void conclude(std::size_t item, std::span<Ticket> reads) override {
             stages_.conclude(items_[item], reads, output_);
         }
-        std::size_t end() override {
+        std::size_t end(bool is_crowded) override {
             items_ = Items();
+            if (is_crowded && stages_.spill) stages_.spill(output_);
             return output_.memory();
         }
         void seal() override { sealed_ = std::exchange(output_, {}); }

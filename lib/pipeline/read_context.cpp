@@ -21,6 +21,13 @@ constexpr std::size_t most_files_per_job = kernels::max_lanes + 32;
 // Below this, copying a file is cheaper than changing the page tables twice.
 constexpr std::uint64_t smallest_mapped_file = 512 * kib;
 constexpr std::size_t mapped_bytes_in_all = 48 * mib;
+constexpr std::size_t smallest_window = 256 * kib;
+constexpr std::size_t buffered_bytes_in_all = 32 * mib;
+constexpr std::size_t usual_lanes = 16;
+
+constexpr std::size_t most_requests_in_flight = 128;
+// What a small file costs a core.
+constexpr Seconds time_per_file{10e-6};
 
 }  // namespace
 
@@ -28,12 +35,45 @@ ReadContext::ReadContext(ReadOptions options, Notify notify)
     : options_(std::move(options)), notify_(std::move(notify)) {
     const std::size_t wanted =
         options_.jobs > 0 ? options_.jobs : std::min(usable_cpus(), limits::jobs);
+    const bool may_add_threads = options_.jobs == 0 && options_.bytes_per_second == 0;
+    const std::size_t extra =
+        may_add_threads ? most_requests_in_flight - std::min(wanted, most_requests_in_flight) : 0;
     const std::size_t descriptors =
-        usable_descriptors(descriptors_kept_back + wanted * (folders_per_job + most_files_per_job));
+        usable_descriptors(descriptors_kept_back + wanted * (folders_per_job + most_files_per_job) +
+                           extra * (folders_per_job + 1));
     const std::size_t spare =
         std::max(descriptors, descriptors_kept_back + folders_per_job + 1) - descriptors_kept_back;
     jobs_ = std::min(wanted, spare / (folders_per_job + 1));
-    files_per_job_ = spare / jobs_ - folders_per_job;
+    files_per_job_ = std::min(spare / jobs_ - folders_per_job, most_files_per_job);
+    threads_ = jobs_;
+    most_threads_ = jobs_ + std::min(extra, (spare - jobs_ * (folders_per_job + files_per_job_)) /
+                                                (folders_per_job + 1));
+    buffer_size_ = std::max<std::size_t>(
+        std::bit_floor(buffered_bytes_in_all / (jobs_ * usual_lanes)), 16 * kib);
+}
+
+bool ReadContext::note_latency(Seconds latency, std::uint64_t device) {
+    if (most_threads_ == jobs_) return false;
+    if (latency == Seconds(0)) threads_ = jobs_;
+    const std::size_t wanted =
+        std::min(jobs_ * static_cast<std::size_t>(latency / time_per_file), most_threads_);
+    // A head that moves gains nothing from a longer queue.
+    if (wanted <= threads() || disks_.claims_to_rotate(device)) return false;
+    threads_ = wanted;
+    return true;
+}
+
+// Files that are read side by side end together, so only half of the time left is staked on them.
+bool ReadContext::has_time_for(std::uint64_t bytes) const {
+    if (!options_.time_limit) return true;
+    constexpr Seconds head_start{0.05};
+    constexpr double assumed_rate = 100e6;
+    const Seconds spent = Clock::now() - began_;
+    double rate = (static_cast<double>(bytes_done()) + assumed_rate * head_start.count()) /
+                  (spent + head_start).count();
+    if (options_.bytes_per_second > 0)
+        rate = std::min(rate, static_cast<double>(options_.bytes_per_second));
+    return static_cast<double>(bytes) <= rate * (*options_.time_limit - spent).count() / 2;
 }
 
 bool ReadContext::should_map(std::uint64_t file_size) const {
@@ -44,8 +84,9 @@ bool ReadContext::should_map(std::uint64_t file_size) const {
 }
 
 std::size_t ReadContext::window_size(std::size_t lanes) const {
-    return std::clamp<std::size_t>(std::bit_floor(mapped_bytes_in_all / (jobs_ * lanes)), 256 * kib,
-                                   8 * mib);
+    const std::size_t size =
+        std::min<std::size_t>(std::bit_floor(mapped_bytes_in_all / (jobs_ * lanes)), 8 * mib);
+    return size >= smallest_window ? size : options_.io == IoMethod::mmap ? smallest_window : 0;
 }
 
 KernelChoice& ReadContext::choice(const Algorithm& algorithm) {

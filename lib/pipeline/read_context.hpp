@@ -23,6 +23,9 @@ struct ReadOptions {
     bool bypass_cache = false;
     /// Files begin strictly in their order, so that a run which is cut short wastes little.
     bool keep_order = false;
+    /// When such a run will be cut short.
+    std::optional<Seconds> time_limit;
+    bool measures_serial_time = false;
     /// Stability is judged by this clock.
     Timestamp (*now)() = Timestamp::now;
 };
@@ -42,13 +45,30 @@ public:
     const Notify& notify() const { return notify_; }
     Disks& disks() { return disks_; }
 
+    /// The threads that hash in lanes.
     std::size_t jobs() const { return jobs_; }
-    std::size_t most_threads() const { return jobs_; }
+    /// Those and, while a store is far, more that keep one request each in flight.
+    std::size_t threads() const { return threads_.load(std::memory_order_relaxed); }
+    bool store_is_far() const { return threads() > jobs_; }
+    std::size_t most_threads() const { return most_threads_; }
+    /// Takes what a LatencyProbe reports. True if threads() has grown.
+    bool note_latency(Seconds latency, std::uint64_t device);
+    /// For work whose memory has been shared out among the present threads. Call while none runs.
+    void add_no_more_threads() { most_threads_ = threads(); }
+
+    /// Whether so many more bytes can be read well before the time limit.
+    bool has_time_for(std::uint64_t bytes) const;
+    /// CPU time that the submitting thread has spent on work that any thread could have done.
+    Seconds shared_time{0};
+
     /// How many files each thread may hold open, beside its Resolver's folders.
     std::size_t files_per_job() const { return files_per_job_; }
     bool should_map(std::uint64_t file_size) const;
-    /// How much of a file to map at once, when each thread has `lanes` files mapped.
+    /// How much of a file to map at once, when each job has `lanes` files mapped; 0 if so little
+    /// that copying is quicker.
     std::size_t window_size(std::size_t lanes) const;
+    /// The most that a lane may copy at once.
+    std::size_t buffer_size() const { return buffer_size_; }
 
     /// Throws a Failure if the algorithm lacks the kernel that the options name.
     KernelChoice& choice(const Algorithm& algorithm);
@@ -84,7 +104,11 @@ private:
     ReadOptions options_;
     Notify notify_;
     std::size_t jobs_;
+    std::size_t most_threads_;
+    std::atomic<std::size_t> threads_;
     std::size_t files_per_job_;
+    std::size_t buffer_size_;
+    Clock::time_point began_ = Clock::now();
     Disks disks_;
 
     mutable std::mutex mutex_;

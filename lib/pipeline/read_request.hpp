@@ -45,6 +45,10 @@ struct Ticket {
     std::optional<FileId> leads;
     /// It counts as one of the few streams that a spinning disk is allowed.
     bool holds_hdd_slot = false;
+    /// Its place among all tickets.
+    std::uint64_t number = 0;
+    /// Its size, while it is being read as a big file.
+    std::uint64_t big_bytes = 0;
     std::atomic<bool> done{false};
 };
 

@@ -6,15 +6,19 @@ namespace fhash {
 namespace {
 
 constexpr std::size_t most_waiting_big_files = 512;
+constexpr std::size_t largest_share = 32;
 // One stream's read-ahead is on its way while the other's is being hashed.
 constexpr std::size_t hdd_slots = 2;
 
 }  // namespace
 
 WorkQueue::WorkQueue(const ReadContext& context, std::function<void(std::size_t)> need_workers)
-    : workers_(context.jobs()),
-      largest_share_(context.options().keep_order ? 1 : 32),
-      need_workers_(std::move(need_workers)) {}
+    : context_(context), need_workers_(std::move(need_workers)) {}
+
+void WorkQueue::announce_request() {
+    changed_.notify_one();
+    if (context_.store_is_far()) requested_.notify_one();
+}
 
 void WorkQueue::post_task(std::shared_ptr<Task> task) {
     std::unique_lock lock(mutex_);
@@ -23,7 +27,7 @@ void WorkQueue::post_task(std::shared_ptr<Task> task) {
     tasks_.push_back(std::move(task));
     const std::size_t count = task_count_ = tasks_.size();
     lock.unlock();
-    changed_.notify_one();
+    announce_request();
     need_workers_(count);
 }
 
@@ -39,15 +43,17 @@ std::shared_ptr<Task> WorkQueue::take_task() {
 
 void WorkQueue::post_unopened(std::span<Ticket* const> tickets) {
     std::unique_lock lock(mutex_);
+    for (Ticket* ticket : tickets) ticket->number = tickets_++;
     unopened_.insert(unopened_.end(), tickets.begin(), tickets.end());
     const std::size_t count = unopened_count_ = unopened_.size();
     lock.unlock();
-    changed_.notify_one();
+    announce_request();
     need_workers_(count);
 }
 
 bool WorkQueue::may_open_more() const {
-    return !unopened_.empty() && big_.size() < most_waiting_big_files;
+    return !unopened_.empty() &&
+           big_.size() < (context_.options().keep_order ? 1 : most_waiting_big_files);
 }
 
 void WorkQueue::take_unopened(std::deque<Ticket*>& mine) {
@@ -55,24 +61,31 @@ void WorkQueue::take_unopened(std::deque<Ticket*>& mine) {
     const std::scoped_lock lock(mutex_);
     if (!may_open_more()) return;
     const std::size_t share =
-        std::clamp<std::size_t>(unopened_.size() / (2 * workers_), 1, largest_share_);
+        std::clamp<std::size_t>(unopened_.size() / (2 * context_.threads()), 1,
+                                context_.options().keep_order ? 1 : largest_share);
     const auto end = unopened_.begin() + static_cast<std::ptrdiff_t>(share);
     mine.insert(mine.end(), unopened_.begin(), end);
     unopened_.erase(unopened_.begin(), end);
     unopened_count_ = unopened_.size();
-    if (!unopened_.empty()) changed_.notify_one();
+    if (!unopened_.empty()) announce_request();
 }
 
 void WorkQueue::post_big(const BigFile& file) {
     const std::scoped_lock lock(mutex_);
-    big_.push_back(file);
+    const auto is_earlier = [&](const BigFile& other) {
+        return other.ticket->number < file.ticket->number;
+    };
+    big_.insert(std::partition_point(big_.begin(), big_.end(), is_earlier), file);
     big_bytes_ += file.size;
     big_count_ = big_.size();
     changed_.notify_one();
 }
 
 bool WorkQueue::may_start(const BigFile& file) const {
-    return !file.is_rotational || hdd_slots_taken_ < hdd_slots;
+    if (file.is_rotational && hdd_slots_taken_ == hdd_slots) return false;
+    if (!context_.options().keep_order) return true;
+    return &file == &big_.front() &&
+           (big_bytes_begun_ == 0 || context_.has_time_for(big_bytes_begun_ + file.size));
 }
 
 // The oldest goes first, so that results flow; but a file that would end long after all the
@@ -85,16 +98,18 @@ Ticket* WorkQueue::take_big(std::size_t lanes_per_worker) {
     if (chosen == big_.end()) return nullptr;
     const auto largest = std::max_element(
         chosen, big_.end(), [](const BigFile& a, const BigFile& b) { return a.size < b.size; });
-    if (!largest->is_rotational && largest->size >= big_bytes_ / (4 * workers_ * lanes_per_worker))
+    if (!largest->is_rotational && !context_.options().keep_order &&
+        largest->size >= big_bytes_ / (4 * context_.jobs() * lanes_per_worker))
         chosen = largest;
 
     Ticket* const ticket = chosen->ticket;
     ticket->holds_hdd_slot = chosen->is_rotational;
     hdd_slots_taken_ += chosen->is_rotational ? 1 : 0;
     big_bytes_ -= chosen->size;
+    big_bytes_begun_ += ticket->big_bytes = chosen->size;
     big_.erase(chosen);
     big_count_ = big_.size();
-    if (has_work()) changed_.notify_one();
+    if (has_work()) announce_request();
     return ticket;
 }
 
@@ -135,10 +150,11 @@ WorkQueue::Feeds WorkQueue::take_handed_over() {
 
 void WorkQueue::complete(Ticket& ticket) {
     for (Ticket* follower : hard_links_.share(ticket)) complete(*follower);
-    if (ticket.holds_hdd_slot) {
+    if (ticket.big_bytes > 0) {
         const std::scoped_lock lock(mutex_);
-        --hdd_slots_taken_;
-        changed_.notify_one();
+        hdd_slots_taken_ -= ticket.holds_hdd_slot ? 1 : 0;
+        big_bytes_begun_ -= ticket.big_bytes;
+        if (!big_.empty()) changed_.notify_one();
     }
     ticket.owner->on_result(ticket);
 }
@@ -172,11 +188,24 @@ void WorkQueue::wait(const std::atomic<bool>* awaited) {
     --idle_;
 }
 
+void WorkQueue::wait_for_far_store() {
+    std::unique_lock lock(mutex_);
+    requested_.wait(lock, [&] {
+        return closed() || (context_.store_is_far() && (!tasks_.empty() || may_open_more()));
+    });
+}
+
+void WorkQueue::widen() {
+    need_workers_(task_count_ + unopened() + 1);
+    requested_.notify_all();
+}
+
 void WorkQueue::close(std::exception_ptr failure) {
     const std::scoped_lock lock(mutex_);
     if (!failure_) failure_ = std::move(failure);
     closed_ = true;
     changed_.notify_all();
+    requested_.notify_all();
 }
 
 void WorkQueue::rethrow_failure() {

@@ -62,6 +62,10 @@ public:
     /// Sleeps until there may be work. The submitting thread also wakes for `awaited`, and now
     /// and then.
     void wait(const std::atomic<bool>* awaited = nullptr);
+    /// The same for a thread beyond the jobs, which takes only tasks and unopened files.
+    void wait_for_far_store();
+    /// ReadContext::threads() has grown.
+    void widen();
     /// Workers leave; with a `failure`, the submitting thread rethrows it.
     void close(std::exception_ptr failure = nullptr);
     bool closed() const { return closed_.load(std::memory_order_relaxed); }
@@ -71,18 +75,21 @@ private:
     bool may_open_more() const;
     bool may_start(const BigFile& file) const;
     bool has_work() const;
+    void announce_request();
 
-    const std::size_t workers_;
-    const std::size_t largest_share_;
+    const ReadContext& context_;
     std::function<void(std::size_t)> need_workers_;
     HardLinks hard_links_;
 
     std::mutex mutex_;
     std::condition_variable changed_;
+    std::condition_variable requested_;
     std::deque<std::shared_ptr<Task>> tasks_;
     std::deque<Ticket*> unopened_;
     std::deque<BigFile> big_;
+    std::uint64_t tickets_ = 0;
     std::uint64_t big_bytes_ = 0;
+    std::uint64_t big_bytes_begun_ = 0;
     std::size_t hdd_slots_taken_ = 0;
     std::deque<Segment> segments_;  // of each file, the next one
     std::vector<Feeds> handed_over_;

@@ -7,14 +7,33 @@ namespace {
 
 // From here on, opening a file a second time costs nothing beside hashing it.
 constexpr std::uint64_t big_file_size = 512 * kib;
-// The queue depth that each worker offers a cold disk.
+// The queue depth that each worker offers a cold disk, and that all do.
 constexpr std::size_t most_waiting = 32;
+constexpr std::size_t most_waiting_in_all = 256;
 
 bool is_big(const std::unique_ptr<FileFeed>& feed) { return feed->size() >= big_file_size; }
 
 }  // namespace
 
+Worker::Worker(ReadContext& context, WorkQueue& queue, std::size_t index)
+    : context_(context), queue_(queue), workspace_(context, index), lanes_(context) {
+    workspace_.resolver.latency.report = [this](Seconds latency, std::uint64_t device) {
+        if (context_.note_latency(latency, device)) queue_.widen();
+    };
+}
+
+void Worker::wait() { is_extra() ? queue_.wait_for_far_store() : queue_.wait(); }
+
+bool Worker::work_as_extra() {
+    if (running_.empty() && unopened_.empty() && !context_.store_is_far()) return false;
+    if (running_.empty()) return run_task() || open_next();
+    lanes_.step();
+    collect_finished();
+    return true;
+}
+
 bool Worker::work() {
+    if (is_extra()) return work_as_extra();
     if (running_.empty() && waiting_.empty()) adopt_lanes();
     const bool did_other_work = run_task() || hash_segment();
     // Bounded, because some files end without taking a lane, and our caller has other duties.
@@ -45,25 +64,38 @@ bool Worker::run_task() {
 //   3. a big file, in the last lane too
 //   4. a file that has been waiting for the disk              only now may the thread block
 bool Worker::fill_lane() {
-    const bool may_open = waiting_.size() < most_waiting && !queue_.has_segments() &&
-                          running_.size() + waiting_.size() < context_.files_per_job();
+    const bool may_open =
+        waiting_.size() < most_waiting && waiting_.size() * context_.jobs() < most_waiting_in_all &&
+        !queue_.has_segments() && running_.size() + waiting_.size() < context_.files_per_job();
     if (may_open) {
         const std::size_t big = std::count_if(running_.begin(), running_.end(), is_big) +
                                 std::count_if(waiting_.begin(), waiting_.end(), is_big);
         if (big + 1 < width_ && start_big_file()) return true;
-        if (unopened_.empty()) queue_.take_unopened(unopened_);
-        if (!unopened_.empty()) {
-            Ticket& ticket = *unopened_.front();
-            unopened_.pop_front();
-            open(ticket, !context_.options().keep_order);
-            return true;
-        }
+        if (open_next()) return true;
         if (big < width_ && start_big_file()) return true;
     }
     if (waiting_.empty()) return false;
     start(std::move(waiting_.front()));
     waiting_.pop_front();
     return true;
+}
+
+bool Worker::open_next() {
+    if (unopened_.empty()) queue_.take_unopened(unopened_);
+    if (unopened_.empty()) return false;
+    Ticket& ticket = *unopened_.front();
+    unopened_.pop_front();
+    open(ticket, true);
+    return true;
+}
+
+bool Worker::should_postpone(const Feed& feed) const {
+    if (TreeFile::suits(*feed)) return false;
+    if (!context_.options().keep_order) return is_big(feed);
+    // Near the time limit, the queue decides how much is still begun.
+    return feed->size() > 0 &&
+           (!context_.has_time_for(feed->size() * width_ * context_.threads()) ||
+            (is_extra() && is_big(feed)));
 }
 
 bool Worker::start_big_file() {
@@ -88,7 +120,7 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
         opened && feed->size() < FileReader::speculative_size / 2 && waiting_.empty();
     if (!opened) {
         queue_.complete(ticket);
-    } else if (may_postpone && is_big(feed) && !TreeFile::suits(*feed)) {
+    } else if (may_postpone && should_postpone(feed)) {
         queue_.post_big(
             {&ticket, feed->size(), context_.disks().is_cold_and_spinning(feed->file())});
     } else {
@@ -103,7 +135,7 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
 void Worker::begin(Feed feed) {
     if (TreeFile::suits(*feed)) {
         queue_.post_segments(std::make_shared<TreeFile>(std::move(feed)));
-    } else if (feed->prefetch(context_.window_size(width_))) {
+    } else if (feed->prefetch(context_.window_size(width_)) || is_extra()) {
         start(std::move(feed));
     } else {
         waiting_.push_back(std::move(feed));

@@ -9,18 +9,24 @@ namespace fhash {
 /// One thread's share of the work: it runs tasks, opens files and keeps its lanes full of them.
 class Worker {
 public:
-    Worker(ReadContext& context, WorkQueue& queue, std::size_t index)
-        : context_(context), queue_(queue), workspace_(context, index), lanes_(context) {}
+    Worker(ReadContext& context, WorkQueue& queue, std::size_t index);
     Worker(const Worker&) = delete;
 
     /// Does a short spell of work. False if it found none, and holds none.
     bool work();
+    /// Sleeps until there may be some.
+    void wait();
     Workspace& workspace() { return workspace_; }
 
 private:
     using Feed = std::unique_ptr<FileFeed>;
 
+    /// It is there to wait for a far store, and takes one task or small file at a time.
+    bool is_extra() const { return workspace_.thread >= context_.jobs(); }
+    bool work_as_extra();
     bool run_task();
+    bool open_next();
+    bool should_postpone(const Feed& feed) const;
     bool fill_lane();
     bool start_big_file();
     void open(Ticket& ticket, bool may_postpone);

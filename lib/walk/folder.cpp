@@ -98,13 +98,14 @@ std::optional<WalkOperand> examine_operand(const WalkRules& rules, const std::st
     return operand;
 }
 
-Location Folder::location_of(std::size_t index, bool follow_links) const {
+Location Folder::location_of(std::string_view own_prefix, std::size_t index,
+                             bool follow_links) const {
     const auto [name, type] = listing[index];
     Location child{.followed = origin.value_or(Origin()).followed, .root = location.root};
-    child.path.reserve(prefix.size() + name.size());
-    child.path.append(prefix).append(name);
+    child.path.reserve(own_prefix.size() + name.size());
+    child.path.append(own_prefix).append(name);
     if (follow_links)
-        child.followed = type == FileType::symlink ? prefix.size() : child.path.size();
+        child.followed = type == FileType::symlink ? own_prefix.size() : child.path.size();
     return child;
 }
 

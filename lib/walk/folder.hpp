@@ -50,7 +50,7 @@ struct Folder {
     /// Temporary files that a run of ours has left behind.
     std::vector<std::string> stale_files;
 
-    Location location_of(std::size_t index, bool follow_links) const;
+    Location location_of(std::string_view own_prefix, std::size_t index, bool follow_links) const;
 };
 
 /// Fills in a folder that has its location and origin. What is among the `operands`, which are

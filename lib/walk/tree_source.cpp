@@ -36,8 +36,8 @@ public:
         for (std::size_t i = step.begin; i < step.end; ++i) {
             switch (step.kind) {
                 case WalkStep::Kind::operands: add_operand(operands[i]); break;
-                case WalkStep::Kind::folder: add_folder(*step.folder); break;
-                case WalkStep::Kind::names: add_name(*step.folder, i); break;
+                case WalkStep::Kind::folder: add_folder(*step.folder, step.path); break;
+                case WalkStep::Kind::names: add_name(*step.folder, step.path, i); break;
             }
         }
     }
@@ -80,9 +80,9 @@ private:
         end();
     }
 
-    void add_folder(const Folder& folder) {
-        if (describes_ ? folder.location.path == rules_.prefix : !folder.error) return;
-        Entry& entry = begin(folder.location, FileType::dir);
+    void add_folder(const Folder& folder, const std::string& path) {
+        if (describes_ ? path == rules_.prefix : !folder.error) return;
+        Entry& entry = begin({path, folder.location.followed, folder.location.root}, FileType::dir);
         if (describes_ && folder.status)
             describe(entry, *folder.status, resolver_, rules_.scope.xattrs);
         entry.is_mount = folder.is_mount;
@@ -90,10 +90,11 @@ private:
         end();
     }
 
-    void add_name(const Folder& folder, std::size_t index) {
+    void add_name(const Folder& folder, const std::string& prefix, std::size_t index) {
         const FileType type = folder.listing[index].type;
         if (!describes_ && type != FileType::file) return;
-        Entry& entry = begin(folder.location_of(index, rules_.scope.walk.follow_links), type);
+        Entry& entry =
+            begin(folder.location_of(prefix, index, rules_.scope.walk.follow_links), type);
         if (type != FileType::file) examine(entry, resolver_, rules_.scope.xattrs);
         end(describes_ || !folder.origin ? 0 : folder.origin->prefix_size);
     }
@@ -129,9 +130,12 @@ TreeSource::TreeSource(Executor& executor, Tree tree, Notify notify)
 
 bool TreeSource::request_batch() {
     std::vector<WalkStep> steps;
-    for (std::size_t size = 0; size < batch_size; size += steps.back().end - steps.back().begin) {
-        auto step = walker_.next(batch_size - size);
+    for (std::size_t size = 0, most = executor_.batch_size(); size < most;) {
+        // A long path counts as several entries.
+        auto step = walker_.next(
+            std::max<std::size_t>((most - size) / (1 + walker_.depth_in_bytes() / kib), 1));
         if (!step) break;
+        size += (step->end - step->begin) * (1 + walker_.depth_in_bytes() / kib);
         steps.push_back(std::move(*step));
     }
     if (steps.empty()) return false;

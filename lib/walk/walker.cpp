@@ -1,6 +1,7 @@
 #include "walk/walker.hpp"
 
 #include <algorithm>
+#include <climits>
 
 #include "entry/source.hpp"
 #include "fs/identity.hpp"
@@ -61,9 +62,9 @@ Future<Folder> Walker::list(Folder folder, bool ahead_of_need) {
 void Walker::list_ahead(Level& level) {
     const Folder& folder = *level.folder;
     Ahead& ahead = level.ahead;
-    while (ahead.requested < folder.subfolders.size() &&
-           ahead.folders.size() < executor_.look_ahead()) {
-        Location location = folder.location_of(folder.subfolders[ahead.requested++],
+    const std::size_t most = prefix_.size() < PATH_MAX ? executor_.look_ahead() : 1;
+    while (ahead.requested < folder.subfolders.size() && ahead.folders.size() < most) {
+        Location location = folder.location_of(prefix_, folder.subfolders[ahead.requested++],
                                                rules_->scope.walk.follow_links);
         ahead.folders.push_back(
             list({.location = std::move(location),
@@ -78,8 +79,8 @@ std::size_t Walker::names_before_operand(const Level& level) const {
     const Folder& folder = *level.folder;
     if (rules_->root.empty() || next_operand_ == operands_->size()) return folder.listing.size();
     const std::string key = (*operands_)[next_operand_].order_key();
-    if (!key.starts_with(folder.prefix)) return key < folder.prefix ? 0 : folder.listing.size();
-    return folder.listing.count_through(std::string_view(key).substr(folder.prefix.size()));
+    if (!key.starts_with(prefix_)) return key < prefix_ ? 0 : folder.listing.size();
+    return folder.listing.count_through(std::string_view(key).substr(prefix_.size()));
 }
 
 std::optional<WalkStep> Walker::next(std::size_t most) {
@@ -88,6 +89,7 @@ std::optional<WalkStep> Walker::next(std::size_t most) {
         const auto& status = levels_.back().folder->status;
         if (status) ancestors_.erase(std::prev(ancestors_.upper_bound(status->id)));
     }
+    prefix_.resize(levels_.empty() ? 0 : levels_.back().prefix_size);
     if (levels_.empty()) {
         if (next_operand_ == operands_->size()) return std::nullopt;
         return next_operands(most);
@@ -107,7 +109,8 @@ std::optional<WalkStep> Walker::next(std::size_t most) {
         return enter(level.ahead);
     }
     const std::size_t end = std::min({limit, subfolder, level.next + most});
-    return WalkStep{WalkStep::Kind::names, level.folder, std::exchange(level.next, end), end};
+    return WalkStep{WalkStep::Kind::names, level.folder, std::exchange(level.next, end), end,
+                    prefix_};
 }
 
 WalkStep Walker::next_operands(std::size_t most) {
@@ -134,7 +137,7 @@ WalkStep Walker::enter(Ahead& ahead) {
     Folder listed = std::move(ahead.folders.front().get());
     ahead.folders.pop_front();
     if (listed.postponed) listed = std::move(list(std::move(listed), false).get());
-    auto folder = std::make_shared<const Folder>(std::move(listed));
+    auto folder = std::make_shared<Folder>(std::move(listed));
     if (folder->error && folder->location.path == rules_->prefix)
         throw Failure(rules_->prefix, *folder->error);
     if (folder->is_beyond_mount)
@@ -144,10 +147,14 @@ WalkStep Walker::enter(Ahead& ahead) {
         notify_(Severity::warning,
                 path + ": left out as a temporary file of fhash, but no run is using it");
     if (folder->status && folder->listing.size() > 0 && !closes_loop(*folder)) {
-        ancestors_.emplace(folder->status->id, folder.get());
-        list_ahead(levels_.emplace_back(Level{folder}));
+        prefix_ = folder->prefix;
+        Level& level = levels_.emplace_back(Level{folder, prefix_.size()});
+        ancestors_.emplace(folder->status->id, &level);
+        list_ahead(level);
     }
-    return {WalkStep::Kind::folder, std::move(folder)};
+    std::string().swap(folder->prefix);
+    return {
+        .kind = WalkStep::Kind::folder, .folder = folder, .path = std::move(folder->location.path)};
 }
 
 // The folder then stands in the walk without its content, which has been or will be visited.
@@ -159,14 +166,14 @@ bool Walker::closes_loop(const Folder& folder) {
     const bool follows_links = rules_->scope.walk.follow_links;
     for (auto [same, end] = ancestors_.equal_range(folder.status.value_or(FileStatus()).id);
          same != end; ++same) {
-        const Folder& ancestor = *same->second;
+        const Folder& ancestor = *same->second->folder;
+        const std::string prefix = prefix_.substr(0, same->second->prefix_size);
         if (folder.has_unique_id ||
-            (follows_links && is_same_place(folder.location.path, ancestor.location.path)) ||
+            (follows_links && is_same_place(folder.location.path, prefix)) ||
             (folder.listing.has_same_names(ancestor.listing) &&
              ++equal_ancestors == most_equal_ancestors)) {
-            notify_(
-                follows_links ? Severity::warning : Severity::error,
-                folder.location.path + ": not entered, as it is a loop back to " + ancestor.prefix);
+            notify_(follows_links ? Severity::warning : Severity::error,
+                    folder.location.path + ": not entered, as it is a loop back to " + prefix);
             return true;
         }
     }

@@ -19,9 +19,13 @@ struct WalkStep {
     };
 
     Kind kind;
+    /// Without its path and prefix: in a deep tree, the open folders would hold the square of the
+    /// depth.
     std::shared_ptr<const Folder> folder;
     std::size_t begin = 0;
     std::size_t end = 1;
+    /// The folder's; before names, with a slash.
+    std::string path;
 };
 
 /// Puts a tree in byte order, each folder just before its content. Workers list the folders ahead
@@ -33,6 +37,7 @@ public:
 
     /// Of at most `most` entries. Throws a Failure if the root cannot be read.
     std::optional<WalkStep> next(std::size_t most);
+    std::size_t depth_in_bytes() const { return prefix_.size(); }
     const std::shared_ptr<const WalkOperands>& operands() const { return operands_; }
 
 private:
@@ -44,6 +49,7 @@ private:
 
     struct Level {
         std::shared_ptr<const Folder> folder;
+        std::size_t prefix_size = 0;
         std::size_t next = 0;
         std::size_t subfolders_entered = 0;
         Ahead ahead;
@@ -64,7 +70,8 @@ private:
     std::size_t next_operand_ = 0;
     Ahead operands_ahead_;
     std::deque<Level> levels_;
-    std::multimap<FileId, const Folder*> ancestors_;
+    std::string prefix_;  // of the deepest level
+    std::multimap<FileId, const Level*> ancestors_;
 };
 
 }  // namespace fhash
