@@ -19,15 +19,12 @@ set_source_files_properties(cli/command_line.cpp terminal/console.cpp PROPERTIES
 
 # No hot loop is in app, so it is not worth the time that full optimisation takes.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-  target_compile_options(fhash_app PRIVATE -O1)
-  set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -Og)
+  target_compile_options(fhash_app PRIVATE -Og)
   set_source_files_properties(terminal/console.cpp PROPERTIES
     COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # The linker keeps the first copy of each template, so lib's fully optimised objects go first.
-# Upper layers lead, so that the JSON lexer is manifest's well inlined copy rather than text's.
-list(REVERSE layers)
 list(TRANSFORM layers REPLACE .+ "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_executable(fhash ${objects})
 if(fmt_VERSION_MAJOR EQUAL 9)

@@ -55,13 +55,16 @@ fhash_layer(compare USES entry base ONLY)
 fhash_layer(dedup USES walk LIBRARIES xxhash)
 fhash_layer(ops USES compare walk manifest lists)
 
-# Outside hash, -O3 gains nothing that can be measured, and takes longer to build.
+# Full optimisation takes half as long again to build, so it goes where the time is spent.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-  foreach(layer IN LISTS fhash_layers)
-    if(NOT layer STREQUAL hash)
-      target_compile_options(fhash_${layer} PRIVATE -O2)
-    endif()
+  foreach(layer base fs entry pipeline walk)
+    target_compile_options(fhash_${layer} PRIVATE -O2)
   endforeach()
+  foreach(layer text sign manifest lists compare dedup ops)
+    target_compile_options(fhash_${layer} PRIVATE -O1)
+  endforeach()
+  set_source_files_properties(text/json_object.cpp manifest/entry_json.cpp dedup/chunker.cpp
+    PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
 set(fhash_layers ${fhash_layers} PARENT_SCOPE)
