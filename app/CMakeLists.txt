@@ -20,8 +20,9 @@ set_source_files_properties(cli/command_line.cpp terminal/console.cpp PROPERTIES
 # No hot loop is in app, so it is not worth the time that full optimisation takes.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
   target_compile_options(fhash_app PRIVATE -Og)
+  # This inlines the ceil() in spdlog's use of fmt, for which libm would be loaded.
   set_source_files_properties(terminal/console.cpp PROPERTIES
-    COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+    COMPILE_OPTIONS "-O1;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # The linker keeps the first copy of each template, so lib's fully optimised objects go first.

@@ -87,7 +87,15 @@ void Executor::help(const std::atomic<bool>& awaited) {
     work.rethrow_failure();
     try {
         const SharedWork shared(context_);
-        if (!threads_->own_worker.work()) work.wait(&awaited);
+        // Several spells, while the others have work enough and there is nothing to deliver.
+        constexpr int most_spells = 16;
+        bool worked = threads_->own_worker.work();
+        for (int spell = 1;
+             worked && spell < most_spells && !awaited && !context_.options().keep_order &&
+             work.unopened() > fhash::batch_size * context_.jobs();
+             ++spell)
+            worked = threads_->own_worker.work();
+        if (!worked) work.wait(&awaited);
     } catch (...) {
         work.close(std::current_exception());
         throw;

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ..commands import Command, command, need
+from ..commands import Command, Words, command, need
 from ..peers import digests_in, require_same, tool
 from ..race import race, speedup, time_ratio
-from ..results import Case, Figure, at_least, at_most
+from ..results import Case, Failed, Figure, at_least, at_most
 from ..setting import Setting, Tree
 
 AIDE_CONFIG = """\
@@ -21,6 +21,7 @@ root_prefix={root}
 num_workers={cores}
 / p+u+g+s+sha256
 """
+SERIAL_SHARE = re.compile(r"serial share: ([\d.]+)% of the CPU time, (.*)")
 BASE64_SHA256 = re.compile(r"(?<= )[A-Za-z0-9+/]{43}=")
 
 
@@ -57,36 +58,50 @@ def against_aide(setting: Setting) -> Figure:
     return race_verify(setting, tree, command("aide", "--config", config, "--check"), digests)
 
 
-def idle_update(setting: Setting) -> Figure:
-    need("jq")
+def against_find(setting: Setting, verb: str) -> Figure:
+    """For a verb that reads no file."""
     tree = setting.warm_tree("small")
     manifest = setting.manifest_of(tree)
-    update = setting.fhash("update", manifest)
+    ours = setting.fhash(verb, *[manifest] * (2 if verb == "diff" else 1))
     before = digests_of(manifest)
-    update.seconds()
-    require_same(before, digests_of(manifest), "its own update")
-    contenders = {
-        "fhash": update,
-        "find": tree.command("find", ".", "-printf", "%s %T@\n"),
-        "jq": command("jq", "empty", manifest),
-    }
-    times = race(contenders, setting.effort())
-    together = [find + jq for find, jq in zip(times["find"], times["jq"], strict=False)]
-    return time_ratio(times["fhash"], together)
+    ours.seconds()
+    require_same(before, digests_of(manifest), f"its own {verb}")
+    find = tree.command("find", ".", "-printf", "%s %T@\n")
+    times = race({"fhash": ours, "find": find}, setting.effort())
+    return time_ratio(times["fhash"], times["find"])
+
+
+def serial_share(setting: Setting, verb: str) -> Figure:
+    """As -v reports it, which also prints a line for each file that is ok."""
+    tree = setting.warm_tree("small")
+    manifest = setting.manifest_of(tree)
+    words: Words = {
+        "sum": ("sum", "."),
+        "sum -o": ("sum", ".", "-o", setting.scratch / "serial.json"),
+    }.get(verb, (verb, manifest))
+    messages = ("sh", "-c", '"$@" -v 2>&1 >/dev/null', "sh", setting.build / "fhash")
+    found = SERIAL_SHARE.search(tree.command(*messages, *words).output())
+    if not found:
+        raise Failed("fhash -v did not report its serial share")
+    return Figure(float(found[1]), "%", found[2])
 
 
 def cases(setting: Setting) -> Iterator[Case]:
     verify = "`verify` of a manifest of `small`"
-    yield Case(verify, "`rhash -c` on a list", at_least(1.8), partial(against_rhash, setting))
+    yield Case(verify, "`rhash -c` on a list", at_least(3), partial(against_rhash, setting))
     yield Case(
         verify,
         "`aide --check`, `p+u+g+s+sha256`, all cores",
         at_least(10),
         partial(against_aide, setting),
     )
-    yield Case(
-        "`update` of that manifest, nothing changed",
-        "`find -printf '%s %T@'` plus `jq empty`",
-        at_most(2),
-        partial(idle_update, setting),
-    )
+    find = "`find -printf '%s %T@'`"
+    for verb, work, most in (
+        ("update", "`update` of that manifest, nothing changed", 0.8),
+        ("diff", "`diff` of two such manifests", 0.5),
+    ):
+        yield Case(work, find, at_most(most), partial(against_find, setting, verb))
+    for verb in ("sum", "sum -o", "verify", "update"):
+        target = None if verb == "update" else at_most(4)
+        work = f"`{verb}` of `small`, CPU time that only one thread can spend"
+        yield Case(work, "all CPU time", target, partial(serial_share, setting, verb))

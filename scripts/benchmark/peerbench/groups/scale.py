@@ -55,6 +55,24 @@ def huge_memory(setting: Setting) -> Figure:
     return setting.fhash("sum", ".", tree=setting.warm_tree("mixed")).peak_memory()
 
 
+def many_jobs_memory(setting: Setting, name: str, verb: str) -> Figure:
+    """With an arena of the allocator for each thread, as a host with 64 cores gives."""
+    tree = setting.warm_tree(name)
+    operand = setting.manifest_of(tree) if verb == "verify" else "."
+    run = setting.fhash(verb, operand, "-j64", tree=tree)
+    return replace(run, environment={"MALLOC_ARENA_MAX": "512"}).peak_memory()
+
+
+def all_changed_memory(collection: Collection, old: str, new: str) -> Figure:
+    """An update of a manifest in which `new` stands for each `old`."""
+    _, manifest = collection.checked
+    edited = manifest.with_name("edited.json")
+    header, _, entries = manifest.read_text().partition("\n")
+    edited.write_text(header + "\n" + entries.replace(old, new))
+    run = collection.setting.fhash("update", edited, "--no-history")
+    return replace(run, environment={"TMPDIR": str(collection.setting.scratch)}).peak_memory()
+
+
 def spilled_index(setting: Setting) -> Figure:
     tree = setting.warm_tree("blocks")
     words = ("dedup", "--chunk", "4K", ".")
@@ -76,6 +94,15 @@ def cases(setting: Setting) -> Iterator[Case]:
     for verb in VERBS:
         work = f"`{verb}`, 1,000,000 files in one folder, peak memory"
         yield Case(work, "", MEMORY_TARGET, partial(flat.peak_memory, verb))
+    for what, old, new in (
+        ("moved", '"path":"', '"path":"x'),
+        ("touched", '"mtime":"2', '"mtime":"1'),
+    ):
+        work = f"`update`, 1,000,000 tiny files that were all {what}, peak memory"
+        yield Case(work, "", MEMORY_TARGET, partial(all_changed_memory, many, old, new))
+    for verb, name in (("sum", "dups"), ("verify", "small")):
+        work = f"`{verb} -j64` of `{name}`, peak memory"
+        yield Case(work, "", MEMORY_TARGET, partial(many_jobs_memory, setting, name, verb))
     work = "`sum`, a 5 GiB file among 20,000 tiny ones"
     yield Case(work, "`openssl dgst` on all cores", None, partial(huge_among_small, setting))
     yield Case(f"{work}, peak memory", "", MEMORY_TARGET, partial(huge_memory, setting))

@@ -13,7 +13,7 @@ from ..results import Case, Figure, at_least
 from ..setting import MEMORY_TARGET, Setting, Tree
 
 SYSTEM_TREE = "/usr/lib"
-TARGETS = {"diverse": 2.0, "uniform": 2.0, "small": 1.8, "large": 2.0, "one": 1.25}
+TARGETS = {"diverse": 2.0, "uniform": 2.0, "small": 2.2, "large": 2.0, "one": 1.25}
 
 
 @dataclass(frozen=True)
