@@ -92,7 +92,7 @@ std::string real_root(const std::string& root) {
     if (real) return *real;
     const std::string hint =
         real.error().is_absence() ? "; is its disk mounted? --root names another folder" : "";
-    throw Failure("the root " + root + ": " + real.error().message + hint);
+    throw Failure("the root " + root, {real.error().code, real.error().message + hint});
 }
 
 std::string path_of_open_file(int fd) {

@@ -46,15 +46,17 @@ JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input firs
     header_.scope.shard = {};
     header_.history = {};
     for (Part& part : parts_) {
-        if (!part.reader.header_damage().empty()) throw Failure(part.reader.header_damage());
+        if (!part.reader.header_damage().empty())
+            notify(Severity::error, part.reader.header_damage());
         part.reader.tolerate_damage(notify);
         advance(part);
     }
 }
 
 bool JoinedManifest::is_damaged() const {
-    return std::any_of(parts_.begin(), parts_.end(),
-                       [](const Part& part) { return part.reader.is_damaged(); });
+    return std::any_of(parts_.begin(), parts_.end(), [](const Part& part) {
+        return part.reader.is_damaged() || !part.reader.header_damage().empty();
+    });
 }
 
 void JoinedManifest::expect_every_shard_once() const {

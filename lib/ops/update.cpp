@@ -73,6 +73,11 @@ public:
         Header next = check_.header;
         if (accepted_.empty()) next.created = creation_time();  // else most of it is not scanned
         ++next.generation;
+        // Before the walk: a disk that goes away during it leaves its mount point in the root's
+        // place.
+        top_ = check_.judge_top();
+        if (top_) top_->refused = request_.add_only;
+        if (top_ ? !top_->refused : !next.top && !check_.is_copy) next.top = check_.examine_top();
         check_.compare(comparison_, manifest, executor_, notify_);
         accepted_.expect_all_used();
         if (!comparison_.twins().empty() && accepted_.empty()) read_twins();
@@ -80,10 +85,6 @@ public:
         for (std::size_t i = 0; i < verdicts_->verdict_count(); ++i)
             plan_.survey(verdicts_->verdict(i));
         plan_.count_unchanged(tally_.counts().front().files);
-
-        top_ = check_.judge_top();
-        if (top_) top_->refused = request_.add_only;
-        if (top_ ? !top_->refused : !next.top && !check_.is_copy) next.top = check_.examine_top();
         return next;
     }
 

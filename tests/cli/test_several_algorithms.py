@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import random
 import struct
 from pathlib import Path
@@ -153,6 +154,7 @@ def test_a_bag_is_read_once():
 def test_verify_reads_once_and_holds_each_digest_to_account(tree, output):
     fhash("sum", "t", *BOTH, "--format", output, "-o", "record")
     assert amount_read(fhash("verify", "record")) == ALL_ONCE
+    Path("record").write_text(re.sub(r',"check":"\w+"', "", Path("record").read_text()))
     for algorithm in ("md5", "sha256"):
         right, wrong = digest(algorithm, "alpha"), digest(algorithm, "other")
         edit("record", right, wrong)
