@@ -28,8 +28,10 @@ public:
         state_file_.add(path_);
         load();
         if (const std::string bare = MountGuard().find_bare_folder(executor_, check_);
-            !bare.empty())
+            !bare.empty()) {
+            if (!status_of(path_)) save();  // for whoever watches it: no pass has ended
             throw Failure(bare);
+        }
         loaded_ = state_;
         recall_rot();
         save();  // a state that cannot be written should not cost a run
