@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::string_view member_start = R"(,"check":")";
 constexpr std::string_view line_end = R"(","entries":[)";
-constexpr std::size_t check_digits = 16;
+constexpr std::size_t crc_digits = 16;
 
 // CRC-64/XZ's polynomial. A CRC, because its error tells which bit has flipped.
 constexpr std::uint64_t shifted(std::uint64_t crc) {
@@ -39,11 +39,12 @@ std::string header_check_member(std::string_view opening) {
 
 std::optional<std::size_t> find_flipped_header_bit(std::string_view start) {
     std::string_view line = start.substr(0, start.find('\n'));
-    if (!line.ends_with(line_end) || line.size() < member_start.size() + check_digits + line_end.size())
+    if (!line.ends_with(line_end) ||
+        line.size() < member_start.size() + crc_digits + line_end.size())
         return std::nullopt;
     line.remove_suffix(line_end.size());
-    const auto recorded = parse_number<std::uint64_t>(line.substr(line.size() - check_digits), 16);
-    line.remove_suffix(check_digits);
+    const auto recorded = parse_number<std::uint64_t>(line.substr(line.size() - crc_digits), 16);
+    line.remove_suffix(crc_digits);
     if (!recorded || !line.ends_with(member_start)) return std::nullopt;
     line.remove_suffix(member_start.size());
 

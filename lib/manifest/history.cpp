@@ -149,6 +149,7 @@ void read_history(const std::string& manifest, const Header& header, std::uint64
     const HistoryTail tail = examine_tail(file->fd, path, header, size);
     for_each_line(file->fd, path, start, tail.is_unfinished_step ? header.history.bytes : size,
                   [&](std::string_view line, std::uint64_t offset) {
+                      if (trimmed(line).empty()) return;
                       std::optional<HistoryRecord> record;
                       try {
                           record = read_record(line);
@@ -187,6 +188,11 @@ void HistoryWriter::drop_unfinished_step(const Header& old) {
             throw Failure(path_ + ": is no history of fhash; move it away, or give --no-history");
         const HistoryTail tail = examine_tail(file_, path_, old, size);
         kept = tail.is_unfinished_step ? old.history.bytes : tail.end_of_lines;
+        // An editor has taken the last line's end, and its record is whole.
+        if (kept < size && size + 1 == old.history.bytes) {
+            check(write_all(file_.get(), bytes_of("\n")));
+            kept = size + 1;
+        }
         if (kept < size &&
             retry([&] { return ftruncate(file_.get(), static_cast<off_t>(kept)); }) != 0)
             check(Error::last());

@@ -371,3 +371,18 @@ def test_digests_outlive_an_older_manifest_that_is_put_back():
     kept = "".join(path.read_text() for path in Path().glob("m.json*"))
     assert sha256("second") in kept and sha256("the third") in kept
     assert rebuilt(1) == json.loads(older)["entries"]
+
+
+def test_a_history_that_has_lost_its_last_line_end_loses_no_record():
+    write("own/a", "first")
+    fhash("sum", "own", "-o", "own.json")
+    history = Path("own.json.history")
+    for content in ("the second", "and the third"):
+        if history.exists():
+            history.write_bytes(history.read_bytes().rstrip())
+        write("own/a", content)
+        fhash("update", "own.json")
+    assert [line["old"]["size"] for line in fhash("log", "own.json", "--json").json_lines] == [
+        5,
+        10,
+    ]
