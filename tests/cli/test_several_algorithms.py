@@ -3,8 +3,8 @@
 import hashlib
 import json
 import os
-import re
 import random
+import re
 import struct
 from pathlib import Path
 
