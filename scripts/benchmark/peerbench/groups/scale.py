@@ -1,5 +1,6 @@
 """Many files, one wide folder, one huge file, and an index that outgrows its memory."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,6 +13,7 @@ from ..results import Case, Figure, at_most
 from ..setting import MEMORY_TARGET, Setting, Tree
 
 VERBS = ("sum", "verify", "update")
+CHECK_VALUE = re.compile(r',"check":"\w+"')
 EFFORT = Effort(2, 5, 6)
 
 
@@ -68,7 +70,7 @@ def all_changed_memory(collection: Collection, old: str, new: str) -> Figure:
     _, manifest = collection.checked
     edited = manifest.with_name("edited.json")
     header, _, entries = manifest.read_text().partition("\n")
-    edited.write_text(header + "\n" + entries.replace(old, new))
+    edited.write_text(header + "\n" + CHECK_VALUE.sub("", entries).replace(old, new))
     run = collection.setting.fhash("update", edited, "--no-history")
     return replace(run, environment={"TMPDIR": str(collection.setting.scratch)}).peak_memory()
 
