@@ -43,7 +43,7 @@ constexpr Row rows[] = {
     {sha256_portable, {"sse2-x4", 4, sse2, fhash_sha256_sse2_x4, 1300}},
     {sha256_portable, {"avx-x4", 4, avx, fhash_sha256_avx_x4, 1100}},
     {sha256_portable, {"avx2-x8", 8, avx2, fhash_sha256_avx2_x8, 1130}},
-    {sha256_portable, {"avx512-x16", 16, avx512, fhash_sha256_avx512_x16, 930}},
+    {sha256_portable, {"avx512-x16", 16, avx512, fhash_sha256_avx512_x16, 1060}},
     {sha256_portable, {"shani-x1", 1, shani | ssse3, fhash_sha256_shani_x1, 132}},
     {sha256_portable, {"shani-x2", 2, shani | ssse3, fhash_sha256_shani_x2, 145}},
     {sha256_portable, {"shani-x3", 3, shani | ssse3, fhash_sha256_shani_x3, 200}},

@@ -49,20 +49,30 @@ std::string describe_unchanged(const Counts& counts) {
     return text;
 }
 
+void print_result(std::string_view text, Console& console) {
+    try {
+        console.print(text);
+    } catch (const OutputClosed&) {
+        throw;
+    } catch (const Failure& failure) {
+        // A Failure ends only the input at hand, but results that are lost must end the run.
+        throw std::runtime_error(failure.what());
+    }
+}
+
 }  // namespace
 
 Tally& VerdictCommand::start_tally(Console& console) {
-    tally_options.shows_ok = console.verbose();
-    return tally_.emplace(tally_options, [this, &console](const Verdict& verdict) {
-        try {
-            print(verdict, console);
-        } catch (const OutputClosed&) {
-            throw;
-        } catch (const Failure& failure) {
-            // A Failure ends only the input at hand, but results that are lost must end the run.
-            throw std::runtime_error(failure.what());
-        }
-    });
+    if (console.verbose()) {
+        tally_options.format_ok = [this, &console](const Verdict& verdict) {
+            return format(verdict, console);
+        };
+        tally_options.print_ok = [&console](std::string_view lines) {
+            print_result(lines, console);
+        };
+    }
+    return tally_.emplace(tally_options,
+                          [this, &console](const Verdict& verdict) { print(verdict, console); });
 }
 
 void VerdictCommand::print(const Verdict& verdict, Console& console) const {
@@ -76,12 +86,15 @@ void VerdictCommand::print(const Verdict& verdict, Console& console) const {
     if (!ok && !verdict.implied)
         console.log(Severity::warning, std::string(status_name(verdict.status)) + " " +
                                            printable(describe_subject(verdict, current_root)));
-    if (ok && !console.verbose()) return;
-    if (json) return print_json(verdict, console);
-    if (!verdict.implied || console.verbose()) print_line(verdict, console);
+    if (console.verbose() || (!ok && (json || !verdict.implied)))
+        print_result(format(verdict, console), console);
 }
 
-void VerdictCommand::print_json(const Verdict& verdict, Console& console) const {
+std::string VerdictCommand::format(const Verdict& verdict, const Console& console) const {
+    return json ? format_json(verdict) : format_line(verdict, console);
+}
+
+std::string VerdictCommand::format_json(const Verdict& verdict) const {
     JsonObject line;
     const Entry& subject = verdict.subject();
     line.text("status", status_name(verdict.status)).name("path", subject.path);
@@ -97,10 +110,10 @@ void VerdictCommand::print_json(const Verdict& verdict, Console& console) const 
     if (!changes.empty()) line.objects("changes", changes);
     if (verdict.refused) line.boolean("refused", true);
     if (!current_root.empty()) line.name("root", current_root);
-    console.print(line.line());
+    return line.line();
 }
 
-void VerdictCommand::print_line(const Verdict& verdict, Console& console) const {
+std::string VerdictCommand::format_line(const Verdict& verdict, const Console& console) const {
     const std::size_t indent = status_name(Status::unreadable).size() + 1;
     std::string_view name = status_name(verdict.status);
     std::string text = printable(describe_subject(verdict, current_root));
@@ -109,9 +122,9 @@ void VerdictCommand::print_line(const Verdict& verdict, Console& console) const 
         if (verdict.refused && verdict.status != Status::corrupt) text += " (not accepted)";
         text = wrapped(text, terminal_width(STDOUT_FILENO), indent, indent);
     }
-    console.print(fmt::format(
-        "{}{:{}}{}\n", console.paint(colours[static_cast<std::size_t>(verdict.status)], name), "",
-        indent - name.size(), text));
+    return fmt::format("{}{:{}}{}\n",
+                       console.paint(colours[static_cast<std::size_t>(verdict.status)], name), "",
+                       indent - name.size(), text);
 }
 
 void VerdictCommand::conclude(Exit result, Console& console) {

@@ -30,8 +30,9 @@ protected:
 
 private:
     void print(const Verdict& verdict, Console& console) const;
-    void print_json(const Verdict& verdict, Console& console) const;
-    void print_line(const Verdict& verdict, Console& console) const;
+    std::string format(const Verdict& verdict, const Console& console) const;
+    std::string format_json(const Verdict& verdict) const;
+    std::string format_line(const Verdict& verdict, const Console& console) const;
 
     Timestamp start_ = Timestamp::now();
     std::optional<Tally> tally_;

@@ -1,6 +1,7 @@
 #include "compare/held_entries.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 
 #include "base/mix.hpp"
@@ -20,20 +21,29 @@ std::uint64_t HeldEntries::content_key(const Entry& entry) const {
     return checksum != nullptr ? key_of(text_of(checksum->digest.bytes())) : 0;
 }
 
-void HeldEntries::describe(const Entry& entry, Trace& trace) {
-    trace.handle = spool_.add(entry);
-    trace.path = key_of(entry.path);
-    trace.name = static_cast<std::uint32_t>(key_of(base_name(entry.path)));
-    trace.type = entry.type;
-    trace.content = content_key(entry);
-    trace.size = entry.size.value_or(Trace::unknown_size);
-    trace.has_mtime = entry.size && entry.mtime;
-    trace.seconds = entry.mtime.value_or(Timestamp()).seconds;
-    trace.nanoseconds = entry.mtime.value_or(Timestamp()).nanoseconds;
-    trace.has_odd_path =
+std::string HeldEntries::describe(const Entry& entry, TraceState& state) {
+    state.type = entry.type;
+    state.has_mtime = entry.size && entry.mtime;
+    state.has_odd_path =
         has_other_spellings(entry.path) || (entry.check_error & check_part::path) != 0;
-    trace.corrupt = entry.corrupt;
-    trace.is_unread = entry.is_unread();
+    state.corrupt = entry.corrupt;
+    state.is_unread = entry.is_unread();
+    const Timestamp mtime = entry.mtime.value_or(Timestamp());
+    const TraceKeys keys{.handle = entries_.add(entry),
+                         .path = key_of(entry.path),
+                         .content = content_key(entry),
+                         .size = entry.size.value_or(Trace::unknown_size),
+                         .seconds = mtime.seconds,
+                         .nanoseconds = mtime.nanoseconds,
+                         .name = static_cast<std::uint32_t>(key_of(base_name(entry.path)))};
+    return {reinterpret_cast<const char*>(&keys), sizeof keys};
+}
+
+Trace HeldEntries::operator[](std::uint32_t index) const {
+    TraceKeys keys;
+    std::memcpy(static_cast<void*>(&keys), keys_.get(index * sizeof keys, sizeof keys).data(),
+                sizeof keys);
+    return {keys, states_[index]};
 }
 
 std::uint32_t HeldEntries::add(const Entry& entry) {
@@ -41,12 +51,12 @@ std::uint32_t HeldEntries::add(const Entry& entry) {
     std::string key = entry.order_key();
     if (key < last_key_) run_starts_.push_back(size());
     last_key_ = std::move(key);
-    describe(entry, traces_.emplace_back());
+    keys_.add(describe(entry, states_.emplace_back()));
     return size() - 1;
 }
 
 void HeldEntries::replace(std::uint32_t index, const Entry& entry) {
-    describe(entry, traces_[index]);
+    keys_.overwrite(index * sizeof(TraceKeys), describe(entry, states_[index]));
 }
 
 std::vector<std::uint32_t> HeldEntries::in_order() const {

@@ -8,12 +8,10 @@ namespace fhash {
 
 /// As much of an entry as pairing needs. Keys that collide only pair the wrong entries, and judge
 /// then sees that they differ.
-struct Trace {
-    static constexpr std::uint32_t nobody = UINT32_MAX;
+struct TraceKeys {
     static constexpr std::uint64_t unknown_size = UINT64_MAX;
 
     Timestamp mtime() const { return {seconds, nanoseconds}; }
-    bool is_free() const { return partner == nobody && !settled; }
 
     EntrySpool::Handle handle{};
     std::uint64_t path = 0;
@@ -23,6 +21,14 @@ struct Trace {
     std::int64_t seconds = 0;
     std::uint32_t nanoseconds = 0;
     std::uint32_t name = 0;
+};
+
+/// How far the pairing of an entry has come.
+struct TraceState {
+    static constexpr std::uint32_t nobody = UINT32_MAX;
+
+    bool is_free() const { return partner == nobody && !settled; }
+
     /// The entry of the other side that its verdict is about too.
     std::uint32_t partner = nobody;
     FileType type = FileType::file;
@@ -43,21 +49,25 @@ struct Trace {
     bool trusted : 1 = false;  // Verdict::unread
 };
 
-/// The entries of one side that wait for the end of a comparison. Only their traces stay in memory.
+struct Trace : TraceKeys, TraceState {};
+
+/// The entries of one side that wait for the end of a comparison. Beyond `memory`, only their
+/// states, of eight bytes, stay out of temporary files.
 class HeldEntries {
 public:
     /// Content goes by `algorithm`.
-    HeldEntries(EntrySpool& spool, const Algorithm& algorithm)
-        : spool_(spool), algorithm_(algorithm) {}
+    HeldEntries(const Algorithm& algorithm, std::size_t memory)
+        : algorithm_(algorithm), entries_(memory), keys_(memory / 2) {}
 
     std::uint32_t add(const Entry& entry);
     /// `entry` has the same path.
     void replace(std::uint32_t index, const Entry& entry);
 
-    std::uint32_t size() const { return static_cast<std::uint32_t>(traces_.size()); }
-    Trace& operator[](std::uint32_t index) { return traces_[index]; }
-    const Trace& operator[](std::uint32_t index) const { return traces_[index]; }
-    Entry entry(std::uint32_t index) const { return spool_.get(traces_[index].handle); }
+    std::uint32_t size() const { return static_cast<std::uint32_t>(states_.size()); }
+    TraceState& state(std::uint32_t index) { return states_[index]; }
+    const TraceState& state(std::uint32_t index) const { return states_[index]; }
+    Trace operator[](std::uint32_t index) const;
+    Entry entry(std::uint32_t index) const { return entries_.get((*this)[index].handle); }
     /// All indexes, by their entries' order keys.
     std::vector<std::uint32_t> in_order() const;
 
@@ -65,11 +75,13 @@ public:
     static std::uint64_t key_of(std::string_view path);
 
 private:
-    void describe(const Entry& entry, Trace& trace);
+    /// Returns the bytes of its keys.
+    std::string describe(const Entry& entry, TraceState& state);
 
-    EntrySpool& spool_;
     const Algorithm& algorithm_;
-    std::deque<Trace> traces_;
+    EntrySpool entries_;
+    ByteSpool keys_;
+    std::deque<TraceState> states_;
     std::vector<std::uint32_t> run_starts_;  // where the order was broken
     std::string last_key_;
 };

@@ -45,16 +45,18 @@ std::uint64_t with_name(const Trace& trace) {
 }
 
 using Keyed = std::vector<std::pair<std::uint64_t, std::uint32_t>>;
-using Filter = bool (*)(const Trace&);
+using Filter = bool (*)(const TraceState&);
 
-bool is_free(const Trace& trace) { return trace.is_free(); }
-bool is_traceable(const Trace& trace) { return trace.traceable; }
-bool is_marked(const Trace& trace) { return trace.traceable && trace.corrupt; }
+bool is_free(const TraceState& trace) { return trace.is_free(); }
+bool is_traceable(const TraceState& trace) { return trace.traceable; }
+bool is_marked(const TraceState& trace) { return trace.traceable && trace.corrupt; }
 
 Keyed sorted_by(const HeldEntries& entries, Key key, Filter filter) {
     Keyed keyed;
+    keyed.reserve(entries.size());  // growing would need it twice; what is not used is not touched
     for (std::uint32_t i = 0; i < entries.size(); ++i) {
-        if (filter(entries[i]) && key(entries[i]) != 0) keyed.emplace_back(key(entries[i]), i);
+        if (const std::uint64_t value = filter(entries.state(i)) ? key(entries[i]) : 0)
+            keyed.emplace_back(value, i);
     }
     std::sort(keyed.begin(), keyed.end());
     return keyed;
@@ -153,22 +155,22 @@ bool MoveTracer::may_be_origin(const Verdict& verdict) {
 
 void MoveTracer::hold(const Verdict& verdict) {
     const bool is_origin = may_be_origin(verdict);
-    if (verdict.before) before_[before_.add(*verdict.before)].traceable = is_origin;
+    if (verdict.before) before_.state(before_.add(*verdict.before)).traceable = is_origin;
     if (!verdict.after) return;
     const std::uint32_t index = after_.add(*verdict.after);
-    Trace& found = after_[index];
+    TraceState& found = after_.state(index);
     found.traceable =
         verdict.after->is_file() && (!verdict.before || verdict.status == Status::modified);
     found.implied = verdict.implied;
     found.trusted = verdict.unread;
     if (!verdict.before) return;
     pair(before_.size() - 1, index);
-    found.in_place = before_[before_.size() - 1].in_place = true;
+    found.in_place = before_.state(before_.size() - 1).in_place = true;
 }
 
 void MoveTracer::remember(const Verdict& verdict) {
     if (verdict.before && may_be_origin(verdict))
-        before_[before_.add(*verdict.before)].settled = true;
+        before_.state(before_.add(*verdict.before)).settled = true;
 }
 
 void MoveTracer::for_each_possible_move(
@@ -178,14 +180,14 @@ void MoveTracer::for_each_possible_move(
         before_, [](const Trace& trace) { return mix(trace.size); }, is_traceable);
     const bool any_size = find(sizes, mix(Trace::unknown_size)).has_value();
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        if (after_[i].is_unread && (any_size || find(sizes, mix(after_[i].size))))
+        if (after_.state(i).is_unread && (any_size || find(sizes, mix(after_[i].size))))
             take(i, after_.entry(i));
     }
 }
 
 void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
-    before_[before].partner = after;
-    after_[after].partner = before;
+    before_.state(before).partner = after;
+    after_.state(after).partner = before;
 }
 
 void MoveTracer::trace() {
@@ -193,7 +195,7 @@ void MoveTracer::trace() {
         for_each_match(before_, is_free, after_, is_free, key,
                        [&](std::uint32_t a, std::uint32_t b) {
                            pair(a, b);
-                           before_[a].in_place = after_[b].in_place = key == path_key;
+                           before_.state(a).in_place = after_.state(b).in_place = key == path_key;
                        });
     };
     recorded_order_ = before_.in_order();
@@ -208,14 +210,16 @@ void MoveTracer::trace() {
 }
 
 void MoveTracer::pair_odd_paths() {
-    const auto is_odd = [](const Trace& trace) { return trace.is_free() && trace.has_odd_path; };
+    const auto is_odd = [](const TraceState& trace) {
+        return trace.is_free() && trace.has_odd_path;
+    };
     if (sorted_by(before_, path_key, is_odd).empty() && sorted_by(after_, path_key, is_odd).empty())
         return;
     const auto pair_by = [&](auto key_of, bool is_respelt) {
         const auto keyed = [&](const HeldEntries& entries) {
             Keyed keys;
             for (std::uint32_t i = 0; i < entries.size(); ++i) {
-                if (entries[i].is_free()) keys.emplace_back(key_of(entries, i), i);
+                if (entries.state(i).is_free()) keys.emplace_back(key_of(entries, i), i);
             }
             std::sort(keys.begin(), keys.end());
             return keys;
@@ -224,21 +228,21 @@ void MoveTracer::pair_odd_paths() {
             if (!is_respelt && !is_one_record_with_damaged_path(before_.entry(a), after_.entry(b)))
                 return;
             pair(a, b);
-            before_[a].traceable = after_[b].traceable = false;
-            after_[b].is_respelt = is_respelt;
+            before_.state(a).traceable = after_.state(b).traceable = false;
+            after_.state(b).is_respelt = is_respelt;
         });
     };
     if (rule_.doubts_records) {
         pair_by(
             [](const HeldEntries& entries, std::uint32_t i) {
-                return mix(recorded_check(entries.entry(i)) & check_part::path, entries[i].type,
-                           entries[i].size);
+                return mix(recorded_check(entries.entry(i)) & check_part::path,
+                           entries.state(i).type, entries[i].size);
             },
             false);
     }
     pair_by(
         [](const HeldEntries& entries, std::uint32_t i) {
-            return entries[i].has_odd_path
+            return entries.state(i).has_odd_path
                        ? HeldEntries::key_of(portable_spelling(entries.entry(i).path))
                        : entries[i].path;
         },
@@ -248,14 +252,14 @@ void MoveTracer::pair_odd_paths() {
 std::vector<std::string> MoveTracer::find_twins(EntrySource& records) {
     Keyed suspects;
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        const Trace& found = after_[i];
+        const Trace found = after_[i];
         if (found.in_place && found.traceable && found.has_mtime &&
             found.size == before_[found.partner].size)
             suspects.emplace_back(mix(stamp_key(found), before_[found.partner].content), i);
     }
     if (suspects.empty()) return {};
     std::sort(suspects.begin(), suspects.end());
-    const Keyed held = sorted_by(after_, path_key, [](const Trace&) { return true; });
+    const Keyed held = sorted_by(after_, path_key, [](const TraceState&) { return true; });
     std::vector<std::string> twins;
     records.scan_records([&](const Entry& entry) {
         if (!entry.size || !entry.mtime) return;
@@ -266,7 +270,7 @@ std::vector<std::string> MoveTracer::find_twins(EntrySource& records) {
             std::lower_bound(suspects.begin(), suspects.end(), Keyed::value_type(key, 0));
         if (suspect == suspects.end() || suspect->first != key) return;
         for (; suspect != suspects.end() && suspect->first == key; ++suspect)
-            after_[suspect->second].has_stamp_of_twin = true;
+            after_.state(suspect->second).has_stamp_of_twin = true;
         if (!find(held, HeldEntries::key_of(entry.path))) twins.push_back(entry.path);
     });
     return twins;
@@ -275,21 +279,22 @@ std::vector<std::string> MoveTracer::find_twins(EntrySource& records) {
 void MoveTracer::trace_damage() {
     for_each_match(before_, is_traceable, after_, is_traceable, identity_key,
                    [&](std::uint32_t a, std::uint32_t b) {
-                       before_[a].traceable = after_[b].traceable = false;  // it moved, and is well
+                       before_.state(a).traceable = after_.state(b).traceable =
+                           false;  // it moved, and is well
                    });
     const Keyed missing_content = sorted_by(before_, content_key, is_free);
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        Trace& found = after_[i];
+        TraceState& found = after_.state(i);
         if (found.is_unread || found.has_stamp_of_twin ||
-            (found.is_free() && find(missing_content, found.content)))
+            (found.is_free() && find(missing_content, after_[i].content)))
             found.traceable = false;
     }
 
     const auto follow = [&](std::uint32_t a, std::uint32_t b) {
-        Trace& origin = before_[a];
-        Trace& found = after_[b];
+        TraceState& origin = before_.state(a);
+        TraceState& found = after_.state(b);
         origin.traceable = found.traceable = false;
-        if (origin.content == found.content || found.partner == a) return;
+        if (before_[a].content == after_[b].content || found.partner == a) return;
         if (found.partner != Trace::nobody) overwritten_[b] = found.partner;
         found.partner = a;
         if (origin.is_free()) origin.partner = b;
@@ -309,7 +314,7 @@ void MoveTracer::trace_damage() {
 
 // What kept its place within a renamed folder is paired before equal files elsewhere can take it.
 void MoveTracer::pair_renamed_folders() {
-    const auto is_free_folder = [](const Trace& trace) {
+    const auto is_free_folder = [](const TraceState& trace) {
         return trace.is_free() && trace.type == FileType::dir;
     };
     if (sorted_by(before_, path_key, is_free_folder).empty()) return;
@@ -319,16 +324,16 @@ void MoveTracer::pair_renamed_folders() {
 
     Renames done;
     for (const std::uint32_t index : recorded_order_) {  // so a folder comes before its content
-        const Trace& old = before_[index];
+        const Trace old = before_[index];
         if (!old.is_free() || (old.type == FileType::file && old.content == 0)) continue;
         const std::string path = before_.entry(index).path;
         const auto try_at = [&](const std::string& place, bool implied) {
             const auto found = find(new_paths, HeldEntries::key_of(place));
-            if (!found || !old.is_free()) return;
-            Trace& now = after_[*found];
+            if (!found || !before_.state(index).is_free()) return;
+            const Trace now = after_[*found];
             if (!now.is_free() || now.type != old.type || now.content != old.content) return;
             pair(index, *found);
-            now.implied = implied;
+            after_.state(*found).implied = implied;
             if (old.type == FileType::dir) done.emplace(path, place);
         };
         if (const auto parent = done.find(std::string(parent_path(path))); parent != done.end())
@@ -343,7 +348,7 @@ void MoveTracer::order_verdicts() {
     std::optional<Entry> head;  // of *next
     verdicts_.reserve(found.size());
     for (const std::uint32_t index : recorded_order_) {
-        if (!before_[index].is_free()) continue;
+        if (!before_.state(index).is_free()) continue;
         const Entry missing = before_.entry(index);
         for (; next != found.end(); head.reset()) {
             if (!head) head = after_.entry(*next);
@@ -358,7 +363,7 @@ void MoveTracer::order_verdicts() {
 Verdict MoveTracer::verdict(std::size_t index) const {
     const auto [subject, is_found] = verdicts_[index];
     if (!is_found) return judge({before_.entry(subject), std::nullopt}, rule_);
-    const Trace& trace = after_[subject];
+    const Trace trace = after_[subject];
     Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_stamp_of_twin};
     if (trace.partner != Trace::nobody) pair.before = before_.entry(trace.partner);
     Verdict verdict = judge(std::move(pair), rule_);

@@ -23,8 +23,8 @@ namespace fhash {
 class MoveTracer {
 public:
     /// Content goes by `algorithm`, which both sides have.
-    MoveTracer(const Algorithm& algorithm, const Rule& rule, std::size_t memory = 8 * mib)
-        : rule_(rule), spool_(memory), before_(spool_, algorithm), after_(spool_, algorithm) {}
+    MoveTracer(const Algorithm& algorithm, const Rule& rule, std::size_t memory = 2 * mib)
+        : rule_(rule), before_(algorithm, memory), after_(algorithm, memory) {}
 
     /// Keeps a verdict for the end. One with both sides changes only if a damaged file has landed
     /// on its path.
@@ -66,7 +66,6 @@ private:
     void order_verdicts();
 
     Rule rule_;
-    EntrySpool spool_;
     HeldEntries before_;
     HeldEntries after_;
     std::size_t touched_origins_ = 0;

@@ -51,7 +51,7 @@ void Tally::retract_unread() {
 }
 
 bool Tally::fails_whatever_becomes_of(const Verdict& verdict) const {
-    return fail_fast_ && !ignores(verdict.status) && !ignores(Status::moved) &&
+    return options_.fail_fast && !ignores(verdict.status) && !ignores(Status::moved) &&
            !ignores(Status::modified);
 }
 

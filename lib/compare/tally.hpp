@@ -24,17 +24,16 @@ public:
     struct Options {
         StatusSet ignored;
         bool fail_fast = false;
-        /// Otherwise those that are ok may be added as mere counts.
-        bool shows_ok = false;
+        /// If verdicts that are ok are shown too, many bypass the sink: they are put into words on
+        /// any thread, and printed in their turn.
+        std::function<std::string(const Verdict&)> format_ok;
+        std::function<void(std::string_view)> print_ok;
     };
 
-    Tally(const Options& options, VerdictSink sink)
-        : ignored_(options.ignored),
-          fail_fast_(options.fail_fast),
-          shows_ok_(options.shows_ok),
-          sink_(std::move(sink)) {}
+    Tally(Options options, VerdictSink sink)
+        : options_(std::move(options)), sink_(std::move(sink)) {}
 
-    bool shows_ok() const { return shows_ok_; }
+    const Options& options() const { return options_; }
     void add(Verdict verdict);
     void add_ok(const Counts& ok);
     /// A file that was counted as unread and ok has been read after all, and will be added again.
@@ -47,7 +46,7 @@ public:
     std::uint64_t count(Status status) const {
         return counts_[static_cast<std::size_t>(status)].all();
     }
-    bool ignores(Status status) const { return ignored_.has(status); }
+    bool ignores(Status status) const { return options_.ignored.has(status); }
     bool found(Status status) const { return count(status) > 0 && !ignores(status); }
     bool found_differences() const;
     /// Nothing verified is never success. Folders do not make up for files that are all gone.
@@ -64,13 +63,11 @@ public:
     /// move.
     bool fails_whatever_becomes_of(const Verdict& verdict) const;
     bool should_stop() const {
-        return fail_fast_ && (found_differences() || found(Status::unreadable));
+        return options_.fail_fast && (found_differences() || found(Status::unreadable));
     }
 
 private:
-    StatusSet ignored_;
-    bool fail_fast_;
-    bool shows_ok_;
+    Options options_;
     VerdictSink sink_;
     CountsByStatus counts_{};
     CountsByStatus part_{};

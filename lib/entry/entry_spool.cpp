@@ -84,8 +84,7 @@ EntrySpool::Handle EntrySpool::add(const Entry& entry) {
 
 Entry EntrySpool::get(Handle handle) const {
     Entry entry;
-    const std::string packed = bytes_.get(handle.offset, handle.size);
-    for_each_field(entry, Unpacker{packed});
+    for_each_field(entry, Unpacker{bytes_.get(handle.offset, handle.size)});
     return entry;
 }
 

@@ -14,8 +14,11 @@ public:
 
     /// Returns their offset.
     std::uint64_t add(std::string_view bytes);
-    /// What one add() was given. Throws a Failure if the temporary file cannot be read.
-    std::string get(std::uint64_t offset, std::size_t size) const;
+    /// What one add() was given, valid until the next call. Quickest in the order of adding. This
+    /// and overwrite() throw a Failure if the temporary file fails.
+    std::string_view get(std::uint64_t offset, std::size_t size) const;
+    /// Replaces what one add() was given by as many bytes.
+    void overwrite(std::uint64_t offset, std::string_view bytes);
 
     std::uint64_t bytes_spilled() const { return spilled_; }
     bool can_spill() const { return memory_ != SIZE_MAX; }
@@ -27,6 +30,8 @@ private:
     Fd file_;
     std::uint64_t spilled_ = 0;
     std::string rest_;  // what follows the bytes in the file
+    mutable std::string cached_;
+    mutable std::uint64_t cached_offset_ = 0;
 };
 
 }  // namespace fhash

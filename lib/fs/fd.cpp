@@ -100,6 +100,17 @@ std::optional<Error> write_all(int fd, Bytes bytes) {
     return std::nullopt;
 }
 
+std::optional<Error> write_all_at(int fd, Bytes bytes, std::uint64_t offset) {
+    while (!bytes.empty()) {
+        const ssize_t put = retry(
+            [&] { return pwrite(fd, bytes.data(), bytes.size(), static_cast<off_t>(offset)); });
+        if (put <= 0) return put < 0 ? Error::last() : Error::system(EIO);
+        bytes = bytes.subspan(put);
+        offset += put;
+    }
+    return std::nullopt;
+}
+
 Result<std::string> read_file(const std::string& path, std::size_t limit) {
     const auto fd = Fd::open(path, O_RDONLY);
     if (!fd) return fd.error();

@@ -48,6 +48,7 @@ Result<std::size_t> read_some(int fd, std::span<std::uint8_t> buffer);
 Result<std::size_t> read_full(int fd, std::span<std::uint8_t> buffer);
 Result<std::size_t> read_full_at(int fd, std::span<std::uint8_t> buffer, std::uint64_t offset);
 [[nodiscard]] std::optional<Error> write_all(int fd, Bytes bytes);
+[[nodiscard]] std::optional<Error> write_all_at(int fd, Bytes bytes, std::uint64_t offset);
 
 /// All of a small file. EFBIG if it is longer than `limit`.
 Result<std::string> read_file(const std::string& path, std::size_t limit);

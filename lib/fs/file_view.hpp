@@ -17,6 +17,11 @@ public:
     std::optional<Result<Bytes>> read_if_cached(const OpenFile& file, std::size_t length);
     /// What one read without waiting gives of the start of something that is not yet examined.
     Bytes speculative_read(int fd, std::size_t length);
+    /// For a read that is made elsewhere.
+    std::span<std::uint8_t> lend_buffer(std::size_t length) {
+        reserve(length);
+        return {buffer_.get(), length};
+    }
     /// The next bytes of a pipe or device. Fewer than `length` means that it has ended.
     Result<Bytes> read_stream(int fd, std::size_t length);
     /// Reads the parts of `range` that are `data`, and gives the rest as zeros. It ends early if

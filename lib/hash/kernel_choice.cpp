@@ -56,8 +56,8 @@ bool gives_known_answer(const Algorithm& algorithm) {
 
 /// `costs` are for one block in all of a kernel's lanes, however many of them are live.
 KernelChoice::Plan make_plan(const std::vector<Kernel>& kernels, const std::vector<double>& costs) {
-    // More lanes hold more files open and slow each one down, so they must clearly pay.
-    constexpr double gain_worth_more_lanes = 1.02;
+    // More lanes hold more files open, slow each one down and crowd the cache, so they must pay.
+    constexpr double gain_worth_a_lane = 0.018;
     KernelChoice::Plan plan;
     double speed_at_width = 0;
     for (std::size_t live = 1; live <= max_lanes; ++live) {
@@ -69,7 +69,8 @@ KernelChoice::Plan make_plan(const std::vector<Kernel>& kernels, const std::vect
             plan.for_live_lanes[live] = &kernels[k];
         }
         if (plan.for_live_lanes[live]->lanes == live &&
-            best > speed_at_width * gain_worth_more_lanes) {
+            best >
+                speed_at_width * (1 + gain_worth_a_lane * static_cast<double>(live - plan.width))) {
             plan.width = live;
             speed_at_width = best;
         }

@@ -8,8 +8,9 @@ namespace {
 // Short enough that the caller soon gets to share work out or to stop.
 constexpr std::size_t max_blocks_per_step = 1024;
 
-// Timing the kernels costs about as much as hashing 1 MiB.
-constexpr std::int64_t bytes_that_repay_measuring = 48 * mib;
+// Timing the kernels costs about as much as hashing 1 MiB. A wrong guess costs more: a big file
+// in one of sixteen lanes takes four times as long as in one of four.
+constexpr std::int64_t bytes_that_repay_measuring = 4 * mib;
 
 }  // namespace
 

@@ -59,6 +59,7 @@ ScrubState ScrubState::read(Input& input) {
     state.shard = fields.text("shard");
     state.position = fields.name("position");
     if (fields.has("last_full_pass")) state.last_full_pass = fields.time("last_full_pass");
+    if (fields.has("overflow")) state.overflow = fields.name("overflow");
     return state;
 }
 
@@ -72,6 +73,7 @@ void ScrubState::write(Output& output) const {
         .text("shard", shard)
         .name("position", position);
     if (last_full_pass) json.text("last_full_pass", last_full_pass->to_seconds());
+    if (overflow) json.name("overflow", *overflow);
     output.write(json.opening() + ",\"damage\":[");
     const char* separator = "\n";
     for (const auto& [key, seen] : damage) {

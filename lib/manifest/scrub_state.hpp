@@ -35,6 +35,8 @@ struct ScrubState {
     std::optional<Timestamp> last_full_pass;
     /// By order key, all that was not ok when last looked at.
     std::map<std::string, Seen> damage;
+    /// The position after which there were more differences than `damage` has room for.
+    std::optional<std::string> overflow;
 };
 
 }  // namespace fhash

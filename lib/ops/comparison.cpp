@@ -22,8 +22,12 @@ struct Comparison::Item : Pair {
 struct Comparison::Findings {
     std::vector<Verdict> verdicts;
     Counts ok;
+    std::string ok_lines;
+    std::vector<std::size_t> ok_lines_before;  // each verdict
 
-    std::size_t memory() const { return verdicts.capacity() * 2 * sizeof(Verdict); }
+    std::size_t memory() const {
+        return verdicts.capacity() * 2 * sizeof(Verdict) + ok_lines.capacity();
+    }
 };
 
 Comparison::Comparison(Executor& executor, Options options, Tally& tally)
@@ -65,12 +69,32 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
     Verdict verdict = judge(std::move(static_cast<Pair&>(item)), options_.rule);
     verdict.unread = item.recalled;
     if (options_.observe) options_.observe(verdict);
-    if (verdict.status != Status::ok || tally_.shows_ok() || options_.admit ||
-        is_touched(verdict) || (options_.holds && options_.holds(verdict))) {
+    if (verdict.status != Status::ok || options_.admit || is_touched(verdict) ||
+        (options_.holds && options_.holds(verdict))) {
         findings.verdicts.push_back(std::move(verdict));
+        findings.ok_lines_before.push_back(findings.ok_lines.size());
     } else {
         findings.ok.add(verdict);
+        if (const auto& format = tally_.options().format_ok) findings.ok_lines += format(verdict);
     }
+}
+
+bool Comparison::deliver(Findings& findings, EntrySource& before, const EntrySource& after) {
+    tally_.add_ok(findings.ok);
+    std::size_t printed = 0;
+    const auto print_up_to = [&](std::size_t end) {
+        if (end > printed)
+            tally_.options().print_ok(
+                std::string_view(findings.ok_lines).substr(printed, end - printed));
+        printed = end;
+    };
+    for (std::size_t i = 0; i < findings.verdicts.size(); ++i) {
+        print_up_to(findings.ok_lines_before[i]);
+        take(std::move(findings.verdicts[i]), before, after);
+        if (must_stop()) return false;
+    }
+    print_up_to(findings.ok_lines.size());
+    return true;
 }
 
 bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
@@ -107,11 +131,7 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
                                       {.request = std::bind_front(&Comparison::request, this),
                                        .conclude = std::bind_front(&Comparison::conclude, this),
                                        .deliver = [&](Findings& findings) {
-                                           tally_.add_ok(findings.ok);
-                                           for (Verdict& verdict : findings.verdicts) {
-                                               take(std::move(verdict), before, after);
-                                               if (must_stop()) return pipeline.stop();
-                                           }
+                                           if (!deliver(findings, before, after)) pipeline.stop();
                                        }});
     pipeline.on_tick = [&] {
         if (must_stop()) pipeline.stop();

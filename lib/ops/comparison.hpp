@@ -59,6 +59,8 @@ private:
 
     void request(Item& item, Workspace& workspace, ReadRequests& requests) const;
     void conclude(Item& item, std::span<Ticket> reads, Findings& findings) const;
+    /// False if the comparison is to stop.
+    bool deliver(Findings& findings, EntrySource& before, const EntrySource& after);
     void take(Verdict verdict, EntrySource& before, const EntrySource& after);
     bool must_wait(const Verdict& verdict, EntrySource& before);
     bool must_stop() const;

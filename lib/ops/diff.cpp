@@ -20,6 +20,13 @@ AlgorithmList shared_algorithms(const DiffOperand& before, const DiffOperand& af
     return shared;
 }
 
+NamedPaths::Paths selected_paths(NamedPaths& only, const DiffOperand& before,
+                                 const DiffOperand& after) {
+    if (before.is_list() && after.is_list()) return only.resolve_for_list("");
+    if (before.root().empty()) return only.resolve(after.root());
+    return only.resolve(before.root(), after.root());
+}
+
 }  // namespace
 
 DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
@@ -33,10 +40,7 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     after.align_paths_with(before);
 
     NamedPaths only("--only", request.only);
-    Selection selection{.paths = before.is_list() && after.is_list() ? only.resolve_for_list("")
-                                 : before.root().empty()
-                                     ? only.resolve(after.root())
-                                     : only.resolve(before.root(), after.root()),
+    Selection selection{.paths = selected_paths(only, before, after),
                         .files_only = before.has_only_files() || after.has_only_files(),
                         .unreadable_folders = true};
     if (!selection.paths && (before.is_payload_folder() || after.is_payload_folder()))
@@ -59,8 +63,8 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     if (const Header* header = before.header();
         header != nullptr && header->top && selection.covers(".") &&
         top_counts(*header, before.root() != after.root())) {
-        Verdict verdict = judge({header->top, after.top(rule.xattrs)}, rule);
-        if (verdict.after && verdict.status != Status::ok) tally.add(std::move(verdict));
+        if (auto top = judge_root(*header->top, after.top(rule.xattrs), comparison.options()))
+            tally.add(std::move(*top));
     }
     if (!only.empty())
         comparison.options().observe = [&](const Verdict& verdict) {

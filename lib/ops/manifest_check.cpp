@@ -37,6 +37,14 @@ bool top_counts(const Header& header, bool is_copy) {
     return header.scope.xattrs || (!is_copy && header.root.starts_with('/'));
 }
 
+std::optional<Verdict> judge_root(const Entry& recorded, const std::optional<Entry>& found,
+                                  const Comparison::Options& options) {
+    Verdict verdict = judge({recorded, found}, options.rule);
+    if (!found || verdict.status == Status::ok) return std::nullopt;
+    if (!options.doubt.empty()) throw Failure(options.doubt);
+    return verdict;
+}
+
 ManifestCheck::ManifestCheck(Input& source, const std::string& path, const ManifestReader& manifest,
                              const std::string& other_root)
     : input(source),
@@ -91,11 +99,7 @@ std::optional<Entry> ManifestCheck::examine_top() const {
 std::optional<Verdict> ManifestCheck::judge_top() const {
     if (!header.top || !top_counts(header, is_copy) || !selection.is_in_shards("."))
         return std::nullopt;
-    const std::optional<Entry> found = examine_top();
-    Verdict verdict = judge({header.top, found}, rule);
-    if (!found || verdict.status == Status::ok) return std::nullopt;
-    if (!options().doubt.empty()) throw Failure(header_damage);
-    return verdict;
+    return judge_root(*header.top, examine_top(), options());
 }
 
 void ManifestCheck::scan(Executor& executor, const std::function<void(const Entry&)>& visit) const {

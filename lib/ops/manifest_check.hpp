@@ -45,5 +45,8 @@ Rule rule_of(const Scope& scope);
 /// Whether the root folder's own mode and owner count. A copy's top folder belongs to whoever made
 /// the copy, unless the manifest asks for exactness.
 bool top_counts(const Header& header, bool is_copy);
+/// The verdict on a root folder itself, unless all is well with it or it is not known.
+std::optional<Verdict> judge_root(const Entry& recorded, const std::optional<Entry>& found,
+                                  const Comparison::Options& options);
 
 }  // namespace fhash

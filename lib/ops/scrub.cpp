@@ -14,6 +14,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+// Beside corrupt files, which are all remembered.
+constexpr std::size_t most_remembered = 20'000;
+
 class Scrubber {
 public:
     Scrubber(Executor& executor, const ManifestCheck& check, Tally& tally, std::string path,
@@ -45,19 +48,30 @@ public:
             end_pass();
             ended = advance();
         }
-        undo_if_unmounted();
-        const std::string reached = state_.position;
-        if (ended) end_pass();
-        save();
-
-        const ScrubCoverage coverage = survey(reached, ended);
-        recheck_damage();
+        ScrubCoverage coverage = settle(ended);
+        // What there was no room to remember may be left, now that the rest is mended.
+        if (state_.overflow && state_.damage.empty() && !has_overflowed_ &&
+            !DeferInterrupts::pending()) {
+            state_.position = *state_.overflow;
+            finished_a_file_ = false;
+            coverage = settle(advance());
+        }
         comparison_.finish();
         save();
         return coverage;
     }
 
 private:
+    ScrubCoverage settle(bool ended) {
+        undo_if_unmounted();
+        const std::string reached = state_.position;
+        if (ended) end_pass();
+        save();
+        const ScrubCoverage coverage = survey(reached, ended);
+        recheck_damage();
+        return coverage;
+    }
+
     void load() {
         const ScrubState fresh{
             .root = check_.root,
@@ -180,12 +194,20 @@ private:
                 return false;
             finished_a_file_ |= verdict.after && verdict.after->is_file() && !verdict.implied;
             std::string key = verdict.subject().order_key();
-            if (key > state_.position) {
-                state_.damage.erase(state_.damage.upper_bound(state_.position),
+            const std::string previous = state_.position;
+            if (key > previous) {
+                state_.damage.erase(state_.damage.upper_bound(previous),
                                     state_.damage.upper_bound(key));
                 state_.position = key;
+                if (state_.overflow >= previous && state_.overflow < key) state_.overflow.reset();
             }
-            const bool is_new = record(std::move(key), verdict);
+            const bool overflows = state_.damage.size() >= most_remembered &&
+                                   verdict.status != Status::ok &&
+                                   verdict.status != Status::corrupt;
+            if (overflows) state_.overflow = std::min(previous, state_.overflow.value_or(previous));
+            has_overflowed_ |= overflows;
+            missed_files_ |= !verdict.after;
+            const bool is_new = overflows || record(std::move(key), verdict);
             if (Clock::now() >= next_save_) save();
             return is_new;
         };
@@ -195,6 +217,7 @@ private:
 
     void end_pass() {
         state_.damage.erase(state_.damage.upper_bound(state_.position), state_.damage.end());
+        if (state_.overflow >= state_.position) state_.overflow.reset();
         state_.position.clear();
         state_.last_full_pass = Timestamp::now();
     }
@@ -217,7 +240,6 @@ private:
                 seen.expected = verdict.before->checksums[0].digest;
                 seen.generation = check_.header.generation;
             }
-            missed_files_ |= !verdict.after;
         }
         return judged_.insert(std::move(key)).second;
     }
@@ -286,6 +308,7 @@ private:
     ScrubState loaded_;
     std::map<std::string, ScrubState::Seen> rot_;  // as it was when the run began
     bool missed_files_ = false;
+    bool has_overflowed_ = false;
     std::set<std::string> judged_;  // of the damage, what this run has reported
     Clock::time_point began_ = Clock::now();
     Clock::time_point next_save_;

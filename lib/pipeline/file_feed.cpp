@@ -61,17 +61,31 @@ bool FileFeed::open(Ticket& ticket, Resolver& resolver, bool speculate) {
         if (status->type != FileType::file) return fail(not_regular(status->type));
     }
     const Timestamp began = context_.options().now();
-    speculative_ = {};
+    Bytes content;
     auto file = resolver.open(request.location, 0, [&](int fd) {
-        if (speculate) speculative_ = reader_.speculative_read(fd);
+        if (speculate) content = reader_.speculative_read(fd);
     });
     if (!file) return fail(file.error());
     file_ = std::move(*file);
     ticket.result.status = file_.status;
     if (file_.status.type != FileType::file) return fail(not_regular(file_.status.type));
-    if (speculative_.size() != size() || !ctime_predates(file_.status, began)) speculative_ = {};
-    stability_.emplace(file_.status, speculative_.empty() ? context_.options().now() : began);
+    take_speculative_read(content, began);
     return true;
+}
+
+bool FileFeed::adopt(Ticket& ticket, Bytes content, const FileStatus& status, Timestamp began) {
+    if (status.type != FileType::file || content.size() == reader_.speculative_limit())
+        return false;
+    ticket_ = &ticket;
+    file_ = {Fd(), status};
+    take_speculative_read(content, began);
+    return is_vouched_for();
+}
+
+void FileFeed::take_speculative_read(Bytes content, Timestamp began) {
+    speculative_ =
+        content.size() == size() && ctime_predates(file_.status, began) ? content : Bytes();
+    stability_.emplace(file_.status, speculative_.empty() ? context_.options().now() : began);
 }
 
 bool FileFeed::prefetch(std::size_t map_size) {

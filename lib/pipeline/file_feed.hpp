@@ -19,6 +19,12 @@ public:
     /// With `speculate`, a small file is read before its status is taken. That saves the second
     /// status, as an old ctime then shows that nothing happened meanwhile.
     bool open(Ticket& ticket, Resolver& resolver, bool speculate);
+    /// In place of open(): a speculative read into speculative_buffer(), which `began` before the
+    /// status was taken. False, with the ticket untouched, unless that status vouches for it.
+    bool adopt(Ticket& ticket, Bytes content, const FileStatus& status, Timestamp began);
+    std::span<std::uint8_t> speculative_buffer() { return reader_.speculative_buffer(); }
+    /// The whole content is at hand, and the file need not be looked at again.
+    bool is_vouched_for() const { return !speculative_.empty(); }
     void close() { file_ = {}; }
     /// Returns whether the first window is at hand; if not, the disk is fetching it.
     bool prefetch(std::size_t map_size);
@@ -74,6 +80,7 @@ private:
 
     std::span<const std::unique_ptr<Lane>> lanes() const { return {lanes_.data(), lane_count_}; }
     bool fail(Error error);
+    void take_speculative_read(Bytes content, Timestamp began);
     void read_window();
     void proceed_waiting_lanes();
     Pass end_pass();
@@ -93,6 +100,27 @@ private:
     Window window_;
     bool at_end_ = false;
     std::optional<Error> error_;
+};
+
+/// One thread's idle feeds. The last that was used comes first, as its buffer is in the cache.
+class FeedPool {
+public:
+    explicit FeedPool(ReadContext& context) : context_(context) {}
+
+    std::unique_ptr<FileFeed> take() {
+        if (idle_.empty()) return std::make_unique<FileFeed>(context_);
+        std::unique_ptr<FileFeed> feed = std::move(idle_.back());
+        idle_.pop_back();
+        return feed;
+    }
+    void give_back(std::unique_ptr<FileFeed> feed) {
+        feed->close();
+        idle_.push_back(std::move(feed));
+    }
+
+private:
+    ReadContext& context_;
+    std::vector<std::unique_ptr<FileFeed>> idle_;
 };
 
 }  // namespace fhash

@@ -74,10 +74,14 @@ bool FileReader::may_read_early() const {
     return !context_.options().bypass_cache && context_.options().bytes_per_second == 0;
 }
 
+std::size_t FileReader::speculative_limit() const {
+    if (!may_read_early() || context_.options().io == IoMethod::mmap) return 0;
+    return std::min(speculative_size, context_.buffer_size());
+}
+
 Bytes FileReader::speculative_read(int fd) {
-    if (!may_read_early() || context_.options().io == IoMethod::mmap) return {};
-    const std::size_t size = std::min(speculative_size, context_.buffer_size());
-    const Bytes start = view_.speculative_read(fd, size);
+    const std::size_t size = speculative_limit();
+    const Bytes start = size > 0 ? view_.speculative_read(fd, size) : Bytes();
     return start.size() < size ? start : Bytes();
 }
 

@@ -53,6 +53,10 @@ public:
 
     /// Before start(): the whole file, if it is small and cached. Else less, or nothing.
     Bytes speculative_read(int fd);
+    /// How much that reads at most; 0 if the options forbid it.
+    std::size_t speculative_limit() const;
+    /// For a speculative read that is made elsewhere.
+    std::span<std::uint8_t> speculative_buffer() { return view_.lend_buffer(speculative_limit()); }
     /// After start(), in place of prefetch(): the speculative read holds the whole file.
     void use_speculative_read(Bytes content) { prefetched_ = content; }
     /// Whether the first window can be had at once. If not, the disk has been asked for it.

@@ -59,11 +59,18 @@ bool Worker::run_task() {
 
 // A free lane takes the first of these that there is:
 //
-//   1. a big file, unless this is the last lane without one   big files must start early
-//   2. an unopened file                                       to find the other big ones early
-//   3. a big file, in the last lane too
-//   4. a file that has been waiting for the disk              only now may the thread block
+//   1. a small file that a batch has read                     it is still in the CPU's cache
+//   2. a big file, unless this is the last lane without one   big files must start early
+//   3. an unopened file                                       to find the other big ones early
+//   4. a big file, in the last lane too
+//   5. a file that has been waiting for the disk              only now may the thread block
 bool Worker::fill_lane() {
+    if (!small_files_.empty()) {
+        Feed feed = small_files_.take();
+        fit_width(feed->ticket());
+        begin(std::move(feed));
+        return true;
+    }
     const bool may_open =
         waiting_.size() < most_waiting && waiting_.size() * context_.jobs() < most_waiting_in_all &&
         !queue_.has_segments() && running_.size() + waiting_.size() < context_.files_per_job();
@@ -83,6 +90,9 @@ bool Worker::fill_lane() {
 bool Worker::open_next() {
     if (unopened_.empty()) queue_.take_unopened(unopened_);
     if (unopened_.empty()) return false;
+    if (!is_extra() && waiting_.empty())
+        small_files_.read_batch(unopened_, workspace_.resolver, spare_);
+    if (!small_files_.empty()) return true;
     Ticket& ticket = *unopened_.front();
     unopened_.pop_front();
     open(ticket, true);
@@ -106,18 +116,20 @@ bool Worker::start_big_file() {
     return true;
 }
 
-void Worker::open(Ticket& ticket, bool may_postpone) {
+void Worker::fit_width(const Ticket& ticket) {
     const AlgorithmList& algorithms = ticket.request.algorithms;
     width_ = 1;
     for (std::size_t i = 0; i < algorithms.size(); ++i)
         width_ = std::max(width_, lanes_.of(algorithms[i]).width());
+}
 
-    if (spare_.empty()) spare_.push_back(std::make_unique<FileFeed>(context_));
-    Feed feed = std::move(spare_.back());
-    spare_.pop_back();
+void Worker::open(Ticket& ticket, bool may_postpone) {
+    fit_width(ticket);
+    Feed feed = spare_.take();
     const bool opened = feed->open(ticket, workspace_.resolver, expects_small_file_);
     expects_small_file_ =
         opened && feed->size() < FileReader::speculative_size / 2 && waiting_.empty();
+    if (may_postpone) small_files_.note_plain_open(*feed, opened);
     if (!opened) {
         queue_.complete(ticket);
     } else if (may_postpone && should_postpone(feed)) {
@@ -128,8 +140,7 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
         if (role == HardLinks::Role::reader) return begin(std::move(feed));
         if (role == HardLinks::Role::answered) queue_.complete(ticket);
     }
-    feed->close();
-    spare_.push_back(std::move(feed));
+    spare_.give_back(std::move(feed));
 }
 
 void Worker::begin(Feed feed) {
@@ -151,7 +162,8 @@ void Worker::collect_finished() {
         Feed feed = std::exchange(running_[i], std::move(running_.back()));
         running_.pop_back();
         if (feed->conclude()) {
-            queue_.complete(spare_.emplace_back(std::move(feed))->ticket());
+            queue_.complete(feed->ticket());
+            spare_.give_back(std::move(feed));
         } else {
             start(std::move(feed));
         }

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "pipeline/small_files.hpp"
 #include "pipeline/work_queue.hpp"
 
 namespace fhash {
@@ -29,6 +30,7 @@ private:
     bool should_postpone(const Feed& feed) const;
     bool fill_lane();
     bool start_big_file();
+    void fit_width(const Ticket& ticket);
     void open(Ticket& ticket, bool may_postpone);
     void begin(Feed feed);
     void start(Feed feed);
@@ -46,7 +48,8 @@ private:
     std::deque<Ticket*> unopened_;
     std::deque<Feed> waiting_;  // for the disk
     std::vector<Feed> running_;
-    std::vector<Feed> spare_;
+    FeedPool spare_{context_};
+    SmallFiles small_files_{context_};
     bool expects_small_file_ = false;  // and a cached one, like the last
 };
 

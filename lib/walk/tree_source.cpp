@@ -130,12 +130,9 @@ TreeSource::TreeSource(Executor& executor, Tree tree, Notify notify)
 
 bool TreeSource::request_batch() {
     std::vector<WalkStep> steps;
-    for (std::size_t size = 0, most = executor_.batch_size(); size < most;) {
-        // A long path counts as several entries.
-        auto step = walker_.next(
-            std::max<std::size_t>((most - size) / (1 + walker_.depth_in_bytes() / kib), 1));
+    for (std::size_t room = executor_.batch_size(); room > 0;) {
+        auto step = walker_.next(room);
         if (!step) break;
-        size += (step->end - step->begin) * (1 + walker_.depth_in_bytes() / kib);
         steps.push_back(std::move(*step));
     }
     if (steps.empty()) return false;

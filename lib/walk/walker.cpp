@@ -83,7 +83,14 @@ std::size_t Walker::names_before_operand(const Level& level) const {
     return folder.listing.count_through(std::string_view(key).substr(prefix_.size()));
 }
 
-std::optional<WalkStep> Walker::next(std::size_t most) {
+std::optional<WalkStep> Walker::next(std::size_t& room) {
+    const std::size_t weight = 1 + prefix_.size() / kib;
+    auto taken = step(std::max<std::size_t>(room / weight, 1));
+    if (taken) room -= std::min(room, (taken->end - taken->begin) * weight);
+    return taken;
+}
+
+std::optional<WalkStep> Walker::step(std::size_t most) {
     for (; !levels_.empty() && levels_.back().next == levels_.back().folder->listing.size();
          levels_.pop_back()) {
         const auto& status = levels_.back().folder->status;

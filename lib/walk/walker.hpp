@@ -35,9 +35,9 @@ class Walker {
 public:
     Walker(Executor& executor, std::shared_ptr<const WalkRules> rules, Notify notify);
 
-    /// Of at most `most` entries. Throws a Failure if the root cannot be read.
-    std::optional<WalkStep> next(std::size_t most);
-    std::size_t depth_in_bytes() const { return prefix_.size(); }
+    /// Takes what the step needs off `room`, which is in entries; a long path counts as several.
+    /// Throws a Failure if the root cannot be read.
+    std::optional<WalkStep> next(std::size_t& room);
     const std::shared_ptr<const WalkOperands>& operands() const { return operands_; }
 
 private:
@@ -59,6 +59,7 @@ private:
     Future<Folder> list(Folder folder, bool ahead_of_need);
     void list_ahead(Level& level);
     std::size_t names_before_operand(const Level& level) const;
+    std::optional<WalkStep> step(std::size_t most);
     WalkStep next_operands(std::size_t most);
     WalkStep enter(Ahead& ahead);
     bool closes_loop(const Folder& folder);

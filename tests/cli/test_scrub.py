@@ -144,3 +144,16 @@ def test_a_state_inside_the_tree_raises_no_alarm():
     fhash("verify", "m.json", "--state", "t/state")
     fhash("update", "m.json")
     fhash("verify", "m.json", "--state", "t/state")
+
+
+def test_more_differences_than_are_remembered_are_found_again_once_those_are_mended():
+    for i in range(20_010):
+        os.symlink("new", f"t/0/link {i:05}")
+    assert len(scrub(code=1)[0]) > 20_010
+    assert len(json.loads(Path("state").read_text())["damage"]) == 20_000
+    for i in range(20_000):
+        os.unlink(f"t/0/link {i:05}")
+    assert step(code=1)[0] == {f"0/link {i}": "added" for i in range(20_000, 20_010)}
+    fhash("update", "m.json")
+    step()
+    assert "overflow" not in json.loads(Path("state").read_text())

@@ -72,7 +72,6 @@ def against_find(setting: Setting, verb: str) -> Figure:
 
 
 def serial_share(setting: Setting, verb: str) -> Figure:
-    """As -v reports it, which also prints a line for each file that is ok."""
     tree = setting.warm_tree("small")
     manifest = setting.manifest_of(tree)
     words: Words = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from ..commands import Command
+from ..commands import Command, Words
 from ..peers import digests_by, digests_in, race_sum, require_same, tool
 from ..race import ONCE, Effort, fastest, race, speedup, time_ratio
 from ..results import Case, Figure, at_most
@@ -14,6 +14,11 @@ from ..setting import MEMORY_TARGET, Setting, Tree
 
 VERBS = ("sum", "verify", "update")
 CHECK_VALUE = re.compile(r',"check":"\w+"')
+CHANGES = {
+    "moved": ('"path":"', '"path":"x'),
+    "touched": ('"mtime":"2', '"mtime":"1'),
+    "added": ("(?s).+", '],"count":0}'),
+}
 EFFORT = Effort(2, 5, 6)
 
 
@@ -53,6 +58,17 @@ def huge_among_small(setting: Setting) -> Figure:
     return speedup(ours, peers[fastest(peers)])
 
 
+def huge_first(setting: Setting) -> Figure:
+    """The output of the small files has to wait for that of the huge one."""
+    huge = setting.warm_tree("mixed").path / "010/disk.img"
+    folders = sorted(setting.warm_tree("tiny-1m").path.iterdir())
+    small = folders[: (len(folders) + 1) // 2]
+    operands = {"both": [huge, *small], "huge": [huge], "small": small}
+    contenders = {name: setting.fhash("sum", *paths) for name, paths in operands.items()}
+    times = race(contenders, setting.effort(EFFORT))
+    return time_ratio(times["both"], max(times["huge"], times["small"], key=sum))
+
+
 def huge_memory(setting: Setting) -> Figure:
     return setting.fhash("sum", ".", tree=setting.warm_tree("mixed")).peak_memory()
 
@@ -65,14 +81,20 @@ def many_jobs_memory(setting: Setting, name: str, verb: str) -> Figure:
     return replace(run, environment={"MALLOC_ARENA_MAX": "512"}).peak_memory()
 
 
-def all_changed_memory(collection: Collection, old: str, new: str) -> Figure:
-    """An update of a manifest in which `new` stands for each `old`."""
+def all_changed_memory(collection: Collection, verb: str, change: str) -> Figure:
+    """Of a manifest that has been edited so that every file seems to have changed."""
     _, manifest = collection.checked
-    edited = manifest.with_name("edited.json")
+    scratch = collection.setting.scratch
+    edited, state = scratch / "edited.json", scratch / "edited.state"
     header, _, entries = manifest.read_text().partition("\n")
-    edited.write_text(header + "\n" + CHECK_VALUE.sub("", entries).replace(old, new))
-    run = collection.setting.fhash("update", edited, "--no-history")
-    return replace(run, environment={"TMPDIR": str(collection.setting.scratch)}).peak_memory()
+    pattern, replacement = CHANGES[change]
+    edited.write_text(header + "\n" + re.sub(pattern, replacement, CHECK_VALUE.sub("", entries)))
+    state.unlink(missing_ok=True)
+    words: Words = ("update", edited, "--no-history")
+    if verb == "scrub":
+        words = ("verify", edited, "--state", state, "--ignore", "moved")
+    run = collection.setting.fhash(*words)
+    return replace(run, environment={"TMPDIR": str(scratch)}).peak_memory()
 
 
 def spilled_index(setting: Setting) -> Figure:
@@ -96,17 +118,16 @@ def cases(setting: Setting) -> Iterator[Case]:
     for verb in VERBS:
         work = f"`{verb}`, 1,000,000 files in one folder, peak memory"
         yield Case(work, "", MEMORY_TARGET, partial(flat.peak_memory, verb))
-    for what, old, new in (
-        ("moved", '"path":"', '"path":"x'),
-        ("touched", '"mtime":"2', '"mtime":"1'),
-    ):
-        work = f"`update`, 1,000,000 tiny files that were all {what}, peak memory"
-        yield Case(work, "", MEMORY_TARGET, partial(all_changed_memory, many, old, new))
+    for verb, change in (*(("update", change) for change in CHANGES), ("scrub", "moved")):
+        work = f"{verb} of 1,000,000 tiny files that were all {change}, peak memory"
+        yield Case(work, "", MEMORY_TARGET, partial(all_changed_memory, many, verb, change))
     for verb, name in (("sum", "dups"), ("verify", "small")):
         work = f"`{verb} -j64` of `{name}`, peak memory"
         yield Case(work, "", MEMORY_TARGET, partial(many_jobs_memory, setting, name, verb))
     work = "`sum`, a 5 GiB file among 20,000 tiny ones"
     yield Case(work, "`openssl dgst` on all cores", None, partial(huge_among_small, setting))
     yield Case(f"{work}, peak memory", "", MEMORY_TARGET, partial(huge_memory, setting))
+    work = "`sum`, a 5 GiB file first, then 500,000 tiny ones"
+    yield Case(work, "the longer of the two alone", at_most(1.15), partial(huge_first, setting))
     work = "`dedup --chunk 4K --memory 64M` on 10 GiB, peak memory"
     yield Case(work, "", at_most(192), partial(spilled_index, setting))
