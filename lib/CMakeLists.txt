@@ -12,6 +12,7 @@ fhash_import(sodium sodium.h)
 fhash_import(uring liburing.h)
 fhash_import(utf8proc utf8proc.h)
 fhash_import(xxhash xxhash.h)
+fhash_import(z zlib.h)
 find_package(nlohmann_json 3.10 REQUIRED)
 
 # fmt is compiled in: loading it as a shared library takes longer than hashing a small tree.
@@ -43,7 +44,7 @@ function(fhash_layer name)
 endfunction()
 
 fhash_layer(base LIBRARIES utf8proc)
-fhash_layer(hash USES base kernels)
+fhash_layer(hash USES base kernels LIBRARIES sodium xxhash z)
 fhash_layer(fs USES base LIBRARIES uring)
 fhash_layer(text USES fs LIBRARIES nlohmann_json::nlohmann_json sodium utf8proc)
 fhash_layer(sign USES text hash LIBRARIES sodium)
@@ -51,9 +52,9 @@ fhash_layer(entry USES hash fs LIBRARIES xxhash)
 fhash_layer(pipeline USES entry)
 fhash_layer(walk USES pipeline sign text)
 fhash_layer(manifest USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_json)
-fhash_layer(lists USES pipeline sign text)
+fhash_layer(lists USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_json)
 fhash_layer(compare USES entry base ONLY)
-fhash_layer(dedup USES walk LIBRARIES xxhash)
+fhash_layer(dedup USES walk manifest LIBRARIES nlohmann_json::nlohmann_json xxhash)
 fhash_layer(ops USES compare walk manifest lists)
 
 # Full optimisation takes half as long again to build, so it goes where the time is spent.

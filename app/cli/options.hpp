@@ -4,9 +4,8 @@
 #include <optional>
 
 #include "app/cli/command.hpp"
-#include "entry/entry_writer.hpp"
 #include "entry/scope.hpp"
-#include "sign/keys.hpp"
+#include "hash/checksums.hpp"
 
 namespace fhash::app {
 
@@ -72,30 +71,6 @@ struct WalkFlags {
 private:
     std::vector<std::string> name_files_;
     bool nul_separated_ = false;
-};
-
-/// --sign, for sum, update and convert.
-struct SignFlag {
-    Option option();
-    /// Asks for the password, if the key has one.
-    std::optional<SecretKey> load(const std::vector<std::string>& outputs) const;
-
-private:
-    std::string path_;
-};
-
-/// Where a list or manifest goes, and in what format: for sum and convert.
-struct OutputFlags {
-    Options options();
-    /// Throws if -z does not go with it.
-    Format format(Format for_lists = Format::gnu) const;
-
-    std::string path = "-";
-    bool nul_terminated = false;
-    SignFlag sign;
-
-private:
-    std::optional<Format> format_;
 };
 
 }  // namespace fhash::app

@@ -1,6 +1,7 @@
 #include "ops/convert.hpp"
 
 #include "app/cli/options.hpp"
+#include "app/cli/output_flags.hpp"
 #include "app/terminal/console.hpp"
 #include "base/text.hpp"
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "app/cli/options.hpp"
+#include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
 #include "base/text.hpp"
 

@@ -1,5 +1,6 @@
 #include "ops/update.hpp"
 
+#include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/verdict_report.hpp"

@@ -69,6 +69,7 @@ bool FileFeed::open(Ticket& ticket, Resolver& resolver, bool speculate) {
     file_ = std::move(*file);
     ticket.result.status = file_.status;
     if (file_.status.type != FileType::file) return fail(not_regular(file_.status.type));
+    file_.status.size = std::min(size(), request.prefix.value_or(UINT64_MAX));
     take_speculative_read(content, began);
     return true;
 }
@@ -102,6 +103,7 @@ void FileFeed::start(Schedulers& schedulers) {
     error_.reset();
     lane_count_ = lanes_finished_ = 0;
     trees_.clear();
+    if (WindowSink* sink = ticket_->request.sink) sink->begin(size());
     const AlgorithmList& algorithms = ticket_->request.algorithms;
     for (std::size_t i = 0; i < algorithms.size(); ++i) {
         const Algorithm& algorithm = algorithms[i];
@@ -123,10 +125,15 @@ void FileFeed::start(Schedulers& schedulers) {
 
 // A tree fills its lanes with one window, so it takes each at once.
 void FileFeed::read_window() {
-    const auto window = reader_.next();
+    const ReadRequest& request = ticket_->request;
+    const std::uint64_t end = request.prefix ? size() : UINT64_MAX;
+    const Window nothing{{window_.range.end, window_.range.end}};
+    const auto window = window_.range.end < end ? reader_.next() : nothing;
     if (!window) error_ = window.error();
-    window_ = window ? *window : Window{{window_.range.end, window_.range.end}};
+    window_ = window ? *window : nothing;
+    window_.range.end = std::min(window_.range.end, end);
     at_end_ = window_.range.size() == 0;
+    if (request.sink != nullptr && !at_end_) request.sink->take(window_);
     for (const auto& [algorithm, tree] : trees_) {
         Scheduler& scheduler = schedulers_->of(*algorithm);
         if (window_.data != nullptr) {
@@ -168,7 +175,7 @@ std::uint64_t FileFeed::unhashed() const {
 }
 
 Pass FileFeed::end_pass() {
-    Pass pass{.bytes = reader_.offset(), .intact = reader_.release(), .error = std::move(error_)};
+    Pass pass{.bytes = window_.range.end, .intact = reader_.release(), .error = std::move(error_)};
     const AlgorithmList& algorithms = ticket_->request.algorithms;
     auto lane = lanes_.begin();
     auto tree = trees_.begin();
@@ -189,8 +196,9 @@ bool FileFeed::conclude(const Pass& pass) {
     if (pass.error) return failed(*pass.error);
     auto xattrs = ticket_->request.wants_xattrs ? read_xattrs(file_.fd.get()) : Xattrs{};
     if (!xattrs) return failed(xattrs.error());
-    const auto after = speculative_.empty() ? status_of(file_.fd.get()) : file_.status;
+    auto after = speculative_.empty() ? status_of(file_.fd.get()) : file_.status;
     if (!after) return failed(after.error());
+    if (ticket_->request.prefix && after->size >= size()) after = file_.status;
 
     switch (stability_->after_pass(pass, *after, context_.options().now())) {
         case StabilityCheck::Outcome::keeps_changing:

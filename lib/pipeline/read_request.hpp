@@ -8,12 +8,27 @@
 
 namespace fhash {
 
+struct Window;
+
+/// Sees a file's content in the same reading as the digests, on one thread at a time.
+class WindowSink {
+public:
+    virtual ~WindowSink() = default;
+    /// A pass begins, and any earlier one is void. The file may yet turn out to have another size.
+    virtual void begin(std::uint64_t size) = 0;
+    virtual void take(const Window& window) = 0;
+};
+
 struct ReadRequest {
     Location location;
     Access access = Access::walked;
     /// At least one. The file is read once for all of them.
     AlgorithmList algorithms;
     bool wants_xattrs = false;
+    /// For a file that is being appended to: of the bytes that it has when opened, only so many.
+    std::optional<std::uint64_t> prefix;
+    /// Optional. It sees nothing if the result is shared with another hard link.
+    WindowSink* sink = nullptr;
 
     bool is_stream() const { return access == Access::stream || access == Access::standard_input; }
 };

@@ -8,7 +8,9 @@ constexpr std::uint64_t segment_size = 2 * mib;
 }  // namespace
 
 bool TreeFile::suits(const FileFeed& feed) {
-    const AlgorithmList& algorithms = feed.ticket().request.algorithms;
+    const ReadRequest& request = feed.ticket().request;
+    if (request.sink != nullptr) return false;  // it takes the windows in order
+    const AlgorithmList& algorithms = request.algorithms;
     // A file that is nearly all holes would spend its time handing out empty segments.
     return algorithms.size() == 1 && algorithms[0].is_tree() && feed.size() > segment_size &&
            feed.size() / 1024 <= feed.file().status.allocated;

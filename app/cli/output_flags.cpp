@@ -1,0 +1,46 @@
+#include "app/cli/output_flags.hpp"
+
+#include "app/terminal/password.hpp"
+#include "base/text.hpp"
+#include "fs/status.hpp"
+
+namespace fhash::app {
+
+Option SignFlag::option() {
+    return text("--sign", "KEY", "Sign the result with this secret key", path_);
+}
+
+std::optional<SecretKey> SignFlag::load(const std::vector<std::string>& outputs) const {
+    if (path_.empty()) return std::nullopt;
+    const auto key_file = status_of(path_);
+    for (const std::string& output : outputs) {
+        const auto output_file = status_of(output);
+        if (key_file && output_file && key_file->id == output_file->id)
+            throw Failure(output + " is the key; a key is never overwritten");
+    }
+    return SecretKey::load(path_,
+                           [&] { return ask_password("Password for " + printable(path_) + ": "); });
+}
+
+Options OutputFlags::options() {
+    return {
+        text("-o,--output", "FILE", "Write to a file; NAME.json is a manifest", path),
+        choice<Format>("--format", "FORMAT", "What to write", format_,
+                       {{"gnu", Format::gnu},
+                        {"bsd", Format::bsd},
+                        {"json", Format::json},
+                        {"hashdeep", Format::hashdeep}}),
+        flag("-z,--zero", "End lines with NUL and do not escape names", nul_terminated),
+        sign.option(),
+    };
+}
+
+Format OutputFlags::format(Format for_lists) const {
+    const Format format = format_.value_or(path.ends_with(".json") ? Format::json : for_lists);
+    if (nul_terminated && format != Format::gnu && format != Format::bsd) {
+        throw Failure("-z goes only with the gnu and bsd formats");
+    }
+    return format;
+}
+
+}  // namespace fhash::app
