@@ -1,0 +1,100 @@
+#include "lists/dpkg_layout.hpp"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "fs/listing.hpp"
+#include "fs/resolver.hpp"
+#include "text/lines.hpp"
+
+namespace fhash {
+namespace {
+
+/// None if it is not there. A FIFO in its place is not waited for.
+std::vector<std::string> lines_of_dpkg_file(const std::string& file) {
+    const auto status = status_of(file);
+    if (!status && status.error().is_absence()) return {};
+    if (status && status->type != FileType::file) throw Failure(file + ": is not a regular file");
+    return read_lines(file, '\n');
+}
+
+/// In the order in which dpkg reads them. It passes over names such as "x.dpkg-old".
+std::vector<std::string> dpkg_config_files(const std::string& root) {
+    const std::string folder = join_path(root, "etc/dpkg/dpkg.cfg.d");
+    const auto is_plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || c == '_' || c == '-';
+    };
+    std::vector<std::string> files;
+    if (const auto opened = Fd::open(folder, O_RDONLY | O_DIRECTORY)) {
+        const Listing listing = Listing::read(opened->get()).or_fail(folder);
+        for (std::size_t i = 0; i < listing.size(); ++i) {
+            const auto [name, type] = listing[i];
+            if (type != FileType::dir && std::all_of(name.begin(), name.end(), is_plain))
+                files.push_back(join_path(folder, name));
+        }
+    } else if (!opened.error().is_absence()) {
+        throw Failure(folder, opened.error());
+    }
+    files.push_back(join_path(root, "etc/dpkg/dpkg.cfg"));
+    return files;
+}
+
+}  // namespace
+
+DpkgLayout::DpkgLayout(const std::string& root) {
+    read_diversions(join_path(root, "var/lib/dpkg/diversions"));
+    for (const std::string& file : dpkg_config_files(root)) read_filters(file);
+    Resolver resolver;
+    for (const std::string_view top :
+         {"bin", "sbin", "lib", "lib32", "lib64", "libo32", "libx32"}) {
+        const auto target = resolver.link_target(Location::below(root, top));
+        if (target && normal_path(join_path("/", *target)) == join_path("/usr", top))
+            merged_.push_back(top);
+    }
+}
+
+void DpkgLayout::read_diversions(const std::string& file) {
+    const std::vector<std::string> lines = lines_of_dpkg_file(file);
+    for (std::size_t i = 0; i < lines.size(); i += 3) {
+        if (i + 3 > lines.size() || !lines[i].starts_with('/') || !lines[i + 1].starts_with('/'))
+            throw Failure(file + ": is damaged at line " + std::to_string(i + 1));
+        diversions_[lines[i].substr(1)] = {normal_path(lines[i + 1]).substr(1), lines[i + 2]};
+    }
+}
+
+void DpkgLayout::read_filters(const std::string& file) {
+    for (const std::string& line : lines_of_dpkg_file(file)) {
+        std::string_view text = trimmed(line);
+        const std::string_view option = take_until(text, "= \t");
+        if (option != "path-exclude" && option != "path-include") continue;
+        text.remove_prefix(std::min(text.find_first_not_of("= \t"), text.size()));
+        if (text.size() > 1 && (text[0] == '"' || text[0] == '\'') && text.ends_with(text[0]))
+            text = text.substr(1, text.size() - 2);
+        filters_.push_back({std::string(text), option == "path-exclude"});
+    }
+}
+
+std::string DpkgLayout::place(std::string_view package, std::string_view path) const {
+    if (const auto found = diversions_.find(path);
+        found != diversions_.end() && found->second.by != package)
+        path = found->second.to;
+    const bool is_merged = std::any_of(merged_.begin(), merged_.end(), [&](std::string_view top) {
+        return path.size() > top.size() && is_within(path, top);
+    });
+    return join_path(is_merged ? "usr" : "", path);
+}
+
+bool DpkgLayout::is_excluded(std::string_view path) const {
+    const std::string absolute = join_path("/", path);
+    const auto last = std::find_if(filters_.rbegin(), filters_.rend(), [&](const Filter& filter) {
+        return fnmatch(filter.glob.c_str(), absolute.c_str(), 0) == 0;
+    });
+    return last != filters_.rend() && last->excludes;
+}
+
+}  // namespace fhash
