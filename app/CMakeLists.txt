@@ -5,7 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 add_library(fhash_app STATIC ${sources})
 target_compile_definitions(fhash_app PRIVATE FHASH_VERSION="${PROJECT_VERSION}")
 list(TRANSFORM fhash_layers PREPEND fhash_ OUTPUT_VARIABLE layers)
-target_link_libraries(fhash_app PRIVATE ${layers} CLI11::CLI11)
+target_link_libraries(fhash_app PRIVATE ${layers} CLI11::CLI11 cap)
 fhash_speed_up_build(fhash_app)
 
 # One unity file for each folder. CLI11 and spdlog keep a file each, so that no other code sees them.

@@ -8,6 +8,7 @@ function(fhash_import name header)
     INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
 endfunction()
 
+fhash_import(cap sys/capability.h)
 fhash_import(sodium sodium.h)
 fhash_import(uring liburing.h)
 fhash_import(utf8proc utf8proc.h)
@@ -55,14 +56,15 @@ fhash_layer(manifest USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_j
 fhash_layer(lists USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_json)
 fhash_layer(compare USES entry base ONLY)
 fhash_layer(dedup USES walk manifest LIBRARIES nlohmann_json::nlohmann_json xxhash)
-fhash_layer(ops USES compare walk manifest lists)
+fhash_layer(system USES compare lists LIBRARIES z)
+fhash_layer(ops USES compare walk manifest lists system LIBRARIES nlohmann_json::nlohmann_json)
 
 # Full optimisation takes half as long again to build, so it goes where the time is spent.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
   foreach(layer base fs entry pipeline walk)
     target_compile_options(fhash_${layer} PRIVATE -O2)
   endforeach()
-  foreach(layer text sign manifest lists compare dedup ops)
+  foreach(layer text sign manifest lists compare dedup system ops)
     target_compile_options(fhash_${layer} PRIVATE -O1)
   endforeach()
   set_source_files_properties(text/json_object.cpp manifest/entry_json.cpp dedup/chunker.cpp

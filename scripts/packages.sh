@@ -3,7 +3,8 @@
 
 # shellcheck disable=SC2034 # the lists are for the scripts that source this one
 build_packages=(g++ cmake ninja-build nasm libcli11-dev libfmt-dev libspdlog-dev
-    nlohmann-json3-dev libxxhash-dev libsodium-dev libutf8proc-dev liburing-dev zlib1g-dev)
+    nlohmann-json3-dev libxxhash-dev libsodium-dev libutf8proc-dev liburing-dev zlib1g-dev
+    libcap-dev libisal-dev)
 test_packages=(libssl-dev catch2 python3-pytest)
 # Emulators, peers and shells. Without one of these, the tests that use it are skipped.
 optional_test_packages=(qemu-user bochs bochs-term bochsbios vgabios rhash hashdeep minisign

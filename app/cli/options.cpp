@@ -3,7 +3,9 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "fs/status.hpp"
 #include "hash/kernel_choice.hpp"
+#include "manifest/rules_file.hpp"
 #include "text/lines.hpp"
 
 namespace fhash::app {
@@ -108,9 +110,23 @@ Option shard_option(Shard& target) {
                   Shard::parse);
 }
 
+Option rules_option(std::string help, std::optional<Rules>& target) {
+    return {"--rules", "FILE", std::move(help),
+            [&target](const std::string& path) { target = read_rules(path); }};
+}
+
+Option exclude_option(std::vector<std::string>& target) {
+    return texts("--exclude", "GLOB", "Leave out what matches, as in .gitignore", target);
+}
+
+Option exclude_path_option(std::vector<std::string>& target) {
+    return texts("--exclude-path", "PATH", "Leave out this file or folder", target);
+}
+
 Options WalkFlags::options() {
     return {
-        texts("--exclude", "GLOB", "Leave out what matches, as in .gitignore", walk.excludes),
+        exclude_option(walk.excludes),
+        exclude_path_option(walk.excluded_paths),
         repeatable({"--exclude-from", "FILE", "Read such patterns from a file",
                     [this](const std::string& path) { add_patterns_from(path, walk.excludes); }}),
         texts("--files-from", "FILE", "Read more operands from a file, one a line", name_files_),
@@ -124,7 +140,10 @@ Operands WalkFlags::operands(Operands given, const std::string& otherwise) const
     if (given.empty() && name_files_.empty()) return {otherwise};
     for (const std::string& path : name_files_) {
         for (std::string& name : read_lines(path, nul_separated_ ? '\0' : '\n')) {
-            given.push_back(name == "-" ? "./-" : std::move(name));
+            // Blanks around a name are a slip of the editor, unless a file has them.
+            if (!nul_separated_ && trimmed(name) != name && !status_of(name))
+                name = std::string(trimmed(name));
+            if (!name.empty()) given.push_back(name == "-" ? "./-" : std::move(name));
         }
     }
     return given;

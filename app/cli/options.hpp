@@ -59,6 +59,9 @@ Option algorithms_option(std::string help, AlgorithmList& target);
 Option only_option(std::vector<std::string>& target);
 Option kernel_option(std::string help, std::string& target);
 Option shard_option(Shard& target);
+Option rules_option(std::string help, std::optional<Rules>& target);
+Option exclude_option(std::vector<std::string>& target);
+Option exclude_path_option(std::vector<std::string>& target);
 
 /// Which files to take: for sum and dedup.
 struct WalkFlags {

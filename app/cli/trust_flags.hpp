@@ -5,23 +5,28 @@
 
 namespace fhash::app {
 
-inline Option pubkey_option(Trust& trust) {
-    return {"--pubkey", "FILE", "Demand a signature by this key",
-            [&trust](const std::string& path) { trust.key = PublicKey::load(path); }};
-}
-
-/// Whether to believe a manifest: for verify and update.
-struct TrustFlags {
+/// Whether to believe a manifest.
+class TrustFlags {
+public:
+    Option pubkey_option() {
+        return text("--pubkey", "FILE", "Demand a signature by this key", key_path_);
+    }
     Options options() {
         return {
-            pubkey_option(trust),
-            parsed("--min-generation", "N", "Refuse a manifest older than this",
-                   trust.min_generation,
+            pubkey_option(),
+            parsed("--min-generation", "N", "Refuse a manifest older than this", min_generation_,
                    [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
         };
     }
 
-    Trust trust;
+    Trust load() const {
+        return {key_path_.empty() ? std::nullopt : std::optional(PublicKey::load(key_path_)),
+                min_generation_};
+    }
+
+private:
+    std::string key_path_;
+    std::optional<std::uint64_t> min_generation_;
 };
 
 }  // namespace fhash::app

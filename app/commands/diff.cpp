@@ -14,7 +14,7 @@ public:
         return concatenated(
             {{algorithm_option("The hash, where a list does not say", request_.algorithm),
               only_option(request_.only), content_only_option(request_.content_only),
-              ignore_option(tally_options.ignored), pubkey_option(request_.trust),
+              ignore_option(tally_options.ignored), trust_.pubkey_option(), details_option(),
               json_option(json)},
              read_.options()});
     }
@@ -27,6 +27,7 @@ public:
         request_.before = operands[0];
         request_.after = operands[1];
         manifest = request_.before;
+        request_.trust = trust_.load();
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});
@@ -40,6 +41,7 @@ public:
 
 private:
     DiffRequest request_;
+    TrustFlags trust_;
     ReadFlags read_;
 };
 

@@ -1,27 +1,49 @@
 #include "app/cli/options.hpp"
+#include "app/cli/trust_flags.hpp"
 #include "app/reports/machine_report.hpp"
+#include "app/reports/manifest_report.hpp"
 
 namespace fhash::app {
 namespace {
 
 class Info final : public Command {
 public:
-    Options options() override { return {json_option(json_)}; }
+    Options options() override {
+        return concatenated(
+            {{text("--state", "FILE", "Show this scrub's progress and the damage that it knows",
+                   state_)},
+             trust_.options(),
+             {json_option(json_)}});
+    }
 
-    Exit run(Operands /*operands*/, Console& console) override {
-        console.print(json_ ? machine_as_json() : machine_as_text(console));
+    Exit run(Operands operands, Console& console) override {
+        if (operands.size() > 1) throw Failure("name one manifest, or none");
+        const Trust trust = trust_.load();
+        if (operands.empty()) {
+            if (!state_.empty() || trust.key || trust.min_generation)
+                throw Failure("name a manifest");
+            console.print(json_ ? machine_as_json() : machine_as_text(console));
+            return Exit::clean;
+        }
+        ReadContext context({}, console.notify());
+        Executor executor(context);
+        const ManifestFacts facts = inspect(executor, operands[0], state_, trust);
+        console.print(json_ ? manifest_as_json(facts) : manifest_as_text(facts, console));
         return Exit::clean;
     }
 
 private:
+    std::string state_;
+    TrustFlags trust_;
     bool json_ = false;
 };
 
 }  // namespace
 
-extern const CommandInfo info_command{"info", "",
-                                      "Show this CPU's features, the algorithms and their kernels",
-                                      R"(  fhash info
+extern const CommandInfo info_command{"info", "[MANIFEST]",
+                                      "Describe a manifest, or else this CPU and the algorithms",
+                                      R"(  fhash info manifest.json --state scrub.json
+  fhash info
   fhash info --json | jq -r '.algorithms[].name'
 )",
                                       make_command<Info>};

@@ -37,9 +37,10 @@ public:
         return concatenated(
             {{algorithms_option("The hashes to use (default: sha256)", request_.algorithms)},
              output_.options(),
-             {flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
-              flag("--content-only", "Record that mode and owner are no difference",
-                   request_.content_only),
+             {text("--root", "DIR", "The folder that paths are relative to", request_.root),
+              rules_option("Record what is a finding, path by path; see fhash-rules(5)", rules_),
+              flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
+              flag("--content-only", "Record that mode and owner are no difference", content_only_),
               shard_option(request_.shard), read_.no_cache_option()},
              walk_.options(),
              read_.options()});
@@ -53,12 +54,19 @@ public:
             throw Failure(
                 "a gnu list holds one algorithm; give -o '{ALG}SUMS' for a list of each, or "
                 "another --format");
-        if (request_.xattrs && request_.format != Format::json)
-            throw Failure("--xattrs needs a manifest, such as -o NAME.json");
-        if (request_.content_only && request_.format != Format::json)
-            throw Failure("--content-only needs a manifest, such as -o NAME.json");
+        for (const auto& [given, name] : {std::pair(request_.xattrs, "--xattrs"),
+                                          {content_only_, "--content-only"},
+                                          {rules_.has_value(), "--rules"}}) {
+            if (given && request_.format != Format::json)
+                throw Failure(std::string(name) + " needs a manifest, such as -o NAME.json");
+        }
+        if (content_only_)
+            request_.rules = request_.rules.followed_by({std::string(Rules::content_only)});
+        if (rules_) request_.rules = request_.rules.followed_by(rules_->lines());
+        request_.xattrs |= rules_.has_value();
         request_.nul_terminated = output_.nul_terminated;
-        request_.operands = walk_.operands(std::move(operands), "-");
+        request_.operands =
+            walk_.operands(std::move(operands), request_.root.empty() ? "-" : request_.root);
         request_.walk = walk_.walk;
 
         const auto key = output_.sign.load(paths);
@@ -92,6 +100,8 @@ public:
 
 private:
     SumRequest request_;
+    std::optional<Rules> rules_;
+    bool content_only_ = false;
     OutputFlags output_;
     WalkFlags walk_;
     ReadFlags read_;
@@ -104,7 +114,7 @@ extern const CommandInfo sum_command{"sum", "[PATH...]",
                                      R"(  fhash sum dir/
   fhash sum dir/ -o manifest.json --exclude '*.tmp'
   fhash sum dist/ -a sha256,sha512 -o '{ALG}SUMS'
-  fhash sum /etc /usr -x --xattrs -o base.json --sign host.key
+  fhash sum / --rules /usr/share/fhash/debian.rules -o host.json --sign host.key
 )",
                                      make_command<Sum>};
 

@@ -15,6 +15,10 @@ public:
         return concatenated(
             {{texts("--accept", "PATH", "Take this file or folder as it is now, and no other",
                     request_.accept),
+              text("--accept-from", "FILE", "Take exactly these findings of 'verify --json'",
+                   request_.accept_from),
+              flag("--accept-packages", "Take what dpkg's database explains, and print the rest",
+                   request_.accepts_packages),
               flag("--add-only", "Record new files and moves, but no edit or deletion",
                    request_.add_only),
               parsed(
@@ -23,7 +27,14 @@ public:
                   [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
               flag("--no-history", "Do not add what is replaced to MANIFEST.history", no_history_),
               flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
-              sign_.option(), json_option(json),
+              text("-o,--output", "FILE", "Write the next generation here, to be signed elsewhere",
+                   request_.output),
+              sign_.option(), details_option(), json_option(json),
+              rules_option("Change the scope: replace the rules", request_.scope.rules),
+              texts("--add", "PATH", "Change the scope: take in this file or folder",
+                    request_.scope.added),
+              exclude_option(request_.scope.excludes),
+              exclude_path_option(request_.scope.excluded_paths),
               text("--root", "DIR", "Look for the files here instead", request_.root)},
              trust_.options(),
              read_.options()});
@@ -31,12 +42,15 @@ public:
 
     Exit run(Operands operands, Console& console) override {
         if (operands.size() != 1) throw Failure("name one manifest to update");
-        if (request_.add_only && !request_.accept.empty())
-            throw Failure("--add-only accepts nothing, so it does not go with --accept");
         manifest = request_.manifest = operands[0];
+        expect_one_mode();
+        accepts_changes = !request_.dry_run;
         request_.keeps_history = !no_history_;
-        request_.trust = trust_.trust;
+        request_.trust = trust_.load();
         request_.key = sign_.load({request_.manifest});
+        if (request_.key && !request_.output.empty())
+            throw Failure(
+                "-o writes a generation that is signed elsewhere, so it does not go with --sign");
 
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
@@ -45,7 +59,7 @@ public:
         finished_ = true;
 
         run.finish(result_.root + ": " + describe_counts(tally.counts(), tally, true) + "; " +
-                   request_.manifest +
+                   (request_.output.empty() ? request_.manifest : request_.output) +
                    (request_.dry_run ? " was not written"
                                      : " is now generation " + std::to_string(result_.generation)));
         if (tally.found(Status::corrupt)) {
@@ -58,6 +72,11 @@ public:
             console.say(Severity::warning, "--add-only left " +
                                                counted(result_.refused, "difference") +
                                                " unrecorded; --accept PATH takes one");
+        if (request_.accepts_packages && result_.refused > 0)
+            console.say(
+                Severity::warning,
+                "dpkg does not explain " + counted(result_.refused, "change") +
+                    "; review them with 'fhash verify --json', and give that to --accept-from");
         if (tally.found(Status::unreadable)) return Exit::trouble;
         return tally.found(Status::corrupt) || result_.refused > 0 ? Exit::differences
                                                                    : Exit::clean;
@@ -70,6 +89,21 @@ public:
     }
 
 private:
+    void expect_one_mode() const {
+        const std::pair<bool, std::string> modes[] = {
+            {request_.add_only, "--add-only"},
+            {!request_.accept.empty(), "--accept"},
+            {!request_.accept_from.empty(), "--accept-from"},
+            {request_.accepts_packages, "--accept-packages"},
+            {!request_.scope.empty(), "a change of scope"}};
+        std::string first;
+        for (const auto& [is_given, name] : modes) {
+            if (is_given && !first.empty())
+                throw Failure(first + " does not go with " + name + ": each says what is accepted");
+            if (is_given) first = name;
+        }
+    }
+
     void add_results(JsonObject& last) const override {
         if (finished_) last.number("generation", result_.generation);
     }
@@ -88,7 +122,8 @@ private:
 extern const CommandInfo update_command{"update", "MANIFEST",
                                         "Bring a manifest up to date, reading only what changed",
                                         R"(  fhash update manifest.json
-  fhash update base.json --sign host.key --dry-run
+  fhash update host.json --sign host.key --accept-packages
+  fhash update host.json --sign host.key --accept-from reviewed.jsonl
   fhash update manifest.json --accept photos/scan.tif
 )",
                                         make_command<Update>};

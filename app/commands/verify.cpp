@@ -2,6 +2,7 @@
 
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
+#include "app/reports/metrics.hpp"
 #include "app/reports/verdict_report.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
@@ -45,7 +46,8 @@ public:
                    request_.state),
               parsed("--for", "DURATION", "With --state, stop after this long, such as 2h",
                      request_.time_limit, parse_duration),
-              read_.no_cache_option(), json_option(json)},
+              read_.no_cache_option(), details_option(), json_option(json),
+              text("--metrics", "FILE", "Write the outcome there, for Prometheus", metrics_path_)},
              read_.options()});
     }
 
@@ -67,6 +69,12 @@ public:
         };
         const VerifyResult result = verify(run.executor(), request_, tally);
         scrubbed_ = result.scrub;
+        metrics_.is_trusted = !result.untrusted && result.inputs_trusted >= request_.inputs.size();
+        const bool is_full_pass = request_.state.empty() && request_.only.empty() &&
+                                  request_.shard.is_whole() && !tally.should_stop() &&
+                                  !console.has_seen_errors();
+        if (is_full_pass) metrics_.last_full_pass = Timestamp::now();
+        if (result.scrub) metrics_.last_full_pass = result.scrub->last_full_pass;
         generation = result.generation;
         roots.assign(result.folders.begin(), result.folders.end());
         run.finish(summary(result, tally, console));
@@ -83,6 +91,12 @@ public:
     void conclude(Exit result, Console& console) override {
         VerdictCommand::conclude(DeferInterrupts::pending() ? Exit::trouble : result, console);
         console.flush();
+        if (metrics_path_.empty()) return;
+        metrics_.manifest = manifest;
+        metrics_.generation = generation;
+        metrics_.findings = findings();
+        metrics_.exit = result;
+        write_metrics(metrics_path_, metrics_);
     }
 
 private:
@@ -106,7 +120,8 @@ private:
             throw Failure("--for needs --state FILE, or every run would check the same files");
         }
         request_.inputs = std::move(operands);
-        request_.trust = trust_.trust;
+        request_.trust = trust_.load();
+        request_.describes_new_files = json;
     }
 
     ProgressBar::Goal goal_of(const ManifestCheck& check) const {
@@ -136,6 +151,8 @@ private:
 
     VerifyRequest request_;
     TrustFlags trust_;
+    std::string metrics_path_;
+    Metrics metrics_;
     std::optional<ScrubCoverage> scrubbed_;
     std::optional<DeferInterrupts> until_reported_;  // a scrub saves its state first
     ReadFlags read_;

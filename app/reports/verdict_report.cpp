@@ -8,15 +8,14 @@
 
 #include "app/cli/options.hpp"
 #include "app/reports/changes.hpp"
-#include "app/terminal/wrap.hpp"
+#include "app/reports/privileges.hpp"
+#include "app/reports/verdict_format.hpp"
+#include "base/path.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {
 namespace {
 
-// In the order of Status.
-constexpr std::array colours{Colour::green, Colour::yellow, Colour::red,  Colour::yellow,
-                             Colour::red,   Colour::cyan,   Colour::blue, Colour::red};
 // In the order of Exit.
 constexpr std::array result_names{"ok", "differences", "trouble", "untrusted"};
 
@@ -63,6 +62,7 @@ void print_result(std::string_view text, Console& console) {
 }  // namespace
 
 Tally& VerdictCommand::start_tally(Console& console) {
+    console.set_log_subject(manifest);
     if (console.verbose()) {
         tally_options.format_ok = [this, &console](const Verdict& verdict) {
             return format(verdict, console);
@@ -75,7 +75,7 @@ Tally& VerdictCommand::start_tally(Console& console) {
                           [this, &console](const Verdict& verdict) { print(verdict, console); });
 }
 
-void VerdictCommand::print(const Verdict& verdict, Console& console) const {
+void VerdictCommand::print(const Verdict& verdict, Console& console) {
     if (verdict.record_is_damaged) {
         return console.say(Severity::error, "the record of " +
                                                 describe_subject(verdict, current_root) +
@@ -83,48 +83,42 @@ void VerdictCommand::print(const Verdict& verdict, Console& console) const {
                                                 "check value, so the file cannot be judged");
     }
     const bool ok = verdict.status == Status::ok;
-    if (!ok && !verdict.implied)
-        console.log(Severity::warning, std::string(status_name(verdict.status)) + " " +
-                                           printable(describe_subject(verdict, current_root)));
-    if (console.verbose() || (!ok && (json || !verdict.implied)))
-        print_result(format(verdict, console), console);
+    if (!ok && !verdict.implied) {
+        const bool is_accepted = accepts_changes && !verdict.refused &&
+                                 verdict.status != Status::unreadable &&
+                                 verdict.status != Status::corrupt;
+        console.log(is_accepted ? Severity::note : Severity::warning,
+                    (is_accepted ? "accepted " : "") + verdict_for_log(verdict, current_root));
+    }
+    const bool is_news = !ok && !verdict.is_explained &&
+                         (json || (!verdict.implied && !is_in_new_folder(verdict, console)));
+    if (is_news || console.verbose()) print_result(format(verdict, console), console);
+}
+
+/// On a terminal, a new folder's line stands for all that is in it and harmless.
+bool VerdictCommand::is_in_new_folder(const Verdict& verdict, const Console& console) {
+    if (verdict.status != Status::added || !console.prints_to_terminal()) return false;
+    const std::string path = join_path(current_root, verdict.subject().path);
+    if (!new_folder_.empty() && is_within(path, new_folder_)) return dangers_of(verdict).empty();
+    new_folder_ = verdict.subject().is_folder() ? path : "";
+    return false;
 }
 
 std::string VerdictCommand::format(const Verdict& verdict, const Console& console) const {
-    return json ? format_json(verdict) : format_line(verdict, console);
+    if (json) return verdict_as_json(verdict, current_root);
+    return verdict_as_text(verdict, current_root, details_ || console.prints_to_terminal(),
+                           console);
 }
 
-std::string VerdictCommand::format_json(const Verdict& verdict) const {
-    JsonObject line;
-    const Entry& subject = verdict.subject();
-    line.text("status", status_name(verdict.status)).name("path", subject.path);
-    if (verdict.before && verdict.has_moved()) line.name("from", verdict.before->path);
-    if (!subject.is_file()) line.text("type", type_name(subject.type));
-    if (verdict.status == Status::unreadable) line.text("error", error_of(verdict));
-    std::vector<JsonObject> changes;
-    for (const Change& change : describe_changes(verdict))
-        changes.emplace_back()
-            .name("what", change.what)
-            .name("old", change.before)
-            .name("new", change.after);
-    if (!changes.empty()) line.objects("changes", changes);
-    if (verdict.refused) line.boolean("refused", true);
-    if (!current_root.empty()) line.name("root", current_root);
-    return line.line();
+Option VerdictCommand::details_option() {
+    return flag("--details", "Show sizes, times, digests and rights, as on a terminal", details_);
 }
 
-std::string VerdictCommand::format_line(const Verdict& verdict, const Console& console) const {
-    const std::size_t indent = status_name(Status::unreadable).size() + 1;
-    std::string_view name = status_name(verdict.status);
-    std::string text = printable(describe_subject(verdict, current_root));
-    if (console.prints_to_terminal()) {  // lines in a pipe keep the form that scripts know
-        if (verdict.status == Status::ok && verdict.unread) name = "not read";
-        if (verdict.refused && verdict.status != Status::corrupt) text += " (not accepted)";
-        text = wrapped(text, terminal_width(STDOUT_FILENO), indent, indent);
-    }
-    return fmt::format("{}{:{}}{}\n",
-                       console.paint(colours[static_cast<std::size_t>(verdict.status)], name), "",
-                       indent - name.size(), text);
+std::array<std::uint64_t, status_names.size()> VerdictCommand::findings() const {
+    std::array<std::uint64_t, status_names.size()> counts{};
+    for (std::size_t i = 1; tally_ && i < counts.size(); ++i)
+        counts[i] = tally_->ignores(status_at(i)) ? 0 : tally_->count(status_at(i));
+    return counts;
 }
 
 void VerdictCommand::conclude(Exit result, Console& console) {

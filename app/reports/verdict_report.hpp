@@ -15,10 +15,15 @@ public:
 protected:
     /// Call once.
     Tally& start_tally(Console& console);
+    Option details_option();
+    /// By status, without those that are ignored.
+    std::array<std::uint64_t, status_names.size()> findings() const;
     /// Adds to the last object.
     virtual void add_results(JsonObject& /*last*/) const {}
 
     bool json = false;
+    /// What is not refused has been recorded, and is no alarm in the system log.
+    bool accepts_changes = false;
     Tally::Options tally_options;
 
     // What the last object says of the run.
@@ -29,11 +34,12 @@ protected:
     std::string current_root;
 
 private:
-    void print(const Verdict& verdict, Console& console) const;
+    void print(const Verdict& verdict, Console& console);
+    bool is_in_new_folder(const Verdict& verdict, const Console& console);
     std::string format(const Verdict& verdict, const Console& console) const;
-    std::string format_json(const Verdict& verdict) const;
-    std::string format_line(const Verdict& verdict, const Console& console) const;
 
+    bool details_ = false;
+    std::string new_folder_;
     Timestamp start_ = Timestamp::now();
     std::optional<Tally> tally_;
 };

@@ -113,8 +113,10 @@ Notify Console::notify() {
 void Console::log(Severity severity, const std::string& text) {
     if (!syslog_) return;
     const std::scoped_lock lock(mutex_);
-    if (loggers().syslog) write(*loggers().syslog, severity, text);
+    if (loggers().syslog) write(*loggers().syslog, severity, log_prefix_ + text);
 }
+
+void Console::set_log_subject(const std::string& name) { log_prefix_ = printable(name) + ": "; }
 
 bool Console::wants_progress() const {
     return progress_ && !quiet_ && says_to_terminal_ && !terminal_is_dumb();

@@ -47,6 +47,8 @@ public:
     Notify notify();
     /// A printable result that belongs in the log as well.
     void log(Severity severity, const std::string& text);
+    /// Each line in the log then begins with this name. Call before other threads run.
+    void set_log_subject(const std::string& name);
     bool has_seen_errors() const { return errors_; }
     /// Once no other thread runs.
     const std::string& first_error() const { return first_error_; }
@@ -71,6 +73,7 @@ private:
     bool verbose_ = false;
     bool progress_ = true;
     bool syslog_ = false;
+    std::string log_prefix_;
     std::string colour_ = "auto";
 
     Output output_{"-"};

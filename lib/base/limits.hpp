@@ -12,6 +12,8 @@ inline constexpr std::size_t scope_length = 256 * mib;  // a manifest's list of 
 inline constexpr std::size_t piped_length = gib;  // a manifest from a pipe, which is held in memory
 inline constexpr std::size_t json_depth = 64;
 inline constexpr std::size_t glob_length = 4 * kib;
+inline constexpr std::size_t rules = 1000;
+inline constexpr std::size_t rules_length = 512 * kib;
 inline constexpr std::size_t jobs = 1024;
 inline constexpr std::size_t chunk_size = 64 * mib;
 

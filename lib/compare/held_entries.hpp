@@ -27,7 +27,8 @@ struct TraceKeys {
 struct TraceState {
     static constexpr std::uint32_t nobody = UINT32_MAX;
 
-    bool is_free() const { return partner == nobody && !settled; }
+    bool needs_verdict() const { return partner == nobody && !settled; }
+    bool is_free() const { return needs_verdict() && !stays_alone; }
 
     /// The entry of the other side that its verdict is about too.
     std::uint32_t partner = nobody;
@@ -45,6 +46,9 @@ struct TraceState {
     bool has_odd_path : 1 = false;
     bool is_respelt : 1 = false;
     bool has_stamp_of_twin : 1 = false;
+    /// It was free to come or go, so it is no end of a move.
+    bool stays_alone : 1 = false;
+    bool has_only_grown : 1 = false;
     bool implied : 1 = false;
     bool trusted : 1 = false;  // Verdict::unread
 };

@@ -1,5 +1,6 @@
 #include "compare/judge.hpp"
 
+#include "base/path.hpp"
 #include "compare/mtimes.hpp"
 #include "entry/record_check.hpp"
 
@@ -11,13 +12,26 @@ bool differ(const std::optional<Value>& a, const std::optional<Value>& b) {
     return a && b && *a != *b;
 }
 
-Changes changes_between(const Entry& before, const Entry& after, const Rule& rule) {
-    return {.content = before.is_file() && !same_content(before, after),
-            .target = before.target != after.target,
-            .mode = rule.mode_and_owner && differ(before.mode, after.mode),
-            .uid = rule.mode_and_owner && differ(before.uid, after.uid),
-            .gid = rule.mode_and_owner && differ(before.gid, after.gid),
-            .xattrs = rule.xattrs && before.xattrs != after.xattrs};
+Changes changes_between(const Entry& before, const Entry& after, const Rule& rule,
+                        const PathRule& own) {
+    const bool content = own.watch != Watch::perms;
+    const bool mode_and_owner = rule.mode_and_owner && own.watch != Watch::content;
+    return {
+        .content = content && before.is_file() && !same_content(before, after),
+        .target = (content || before.type != FileType::symlink) && before.target != after.target,
+        .mode = mode_and_owner && differ(before.mode, after.mode),
+        .uid = mode_and_owner && differ(before.uid, after.uid),
+        .gid = mode_and_owner && differ(before.gid, after.gid),
+        .xattrs = rule.xattrs && own.watch != Watch::content && before.xattrs != after.xattrs,
+        .flags = rule.mode_and_owner && own.flags && differ(before.flags, after.flags),
+        .nlink = rule.mode_and_owner && own.nlink && differ(before.nlink, after.nlink),
+        .mtime = rule.mode_and_owner && own.mtime && differ(before.mtime, after.mtime)};
+}
+
+bool may_come_and_go(const Entry& entry, const PathRule& own) {
+    const std::string_view name = base_name(entry.path);
+    return own.is_volatile ||
+           (own.watch == Watch::growing && entry.is_file() && unrotated_name(name) != name);
 }
 
 /// For content that has changed: whether no write explains that.
@@ -44,7 +58,8 @@ bool is_to_blame(const Entry& record, const Entry& other, const Changes& changes
            (record.mode || record.type == FileType::symlink);
 }
 
-void judge_both(const Entry& before, const Entry& after, const Rule& rule, Verdict& verdict) {
+void judge_both(const Entry& before, const Entry& after, const Rule& rule, const PathRule& own,
+                Verdict& verdict) {
     if (before.type != after.type) {
         verdict.changes.type = true;
         verdict.status = after.corrupt ? Status::corrupt : Status::modified;
@@ -54,7 +69,8 @@ void judge_both(const Entry& before, const Entry& after, const Rule& rule, Verdi
         verdict.status = Status::unreadable;
         return;
     }
-    const Changes& changes = verdict.changes = changes_between(before, after, rule);
+    Changes& changes = verdict.changes = changes_between(before, after, rule, own);
+    changes.content &= !verdict.has_only_grown;
     if (after.corrupt || (changes.content && is_damage(before, after, verdict.has_stamp_of_twin))) {
         verdict.status = Status::corrupt;
     } else if (changes.content || changes.target) {
@@ -76,8 +92,9 @@ Verdict judge(Pair pair, const Rule& rule) {
     Verdict verdict{std::move(pair)};
     const auto& before = verdict.before;
     const auto& after = verdict.after;
+    const PathRule own = rule.by_path.of(verdict.subject().path, verdict.subject().is_folder());
     if (before && after) {
-        judge_both(*before, *after, rule, verdict);
+        judge_both(*before, *after, rule, own, verdict);
         verdict.record_is_damaged = rule.doubts_records &&
                                     (verdict.changes != Changes() || verdict.has_moved()) &&
                                     (is_to_blame(*before, *after, verdict.changes) ||
@@ -86,9 +103,14 @@ Verdict judge(Pair pair, const Rule& rule) {
         verdict.status = !after->error.empty() ? Status::unreadable
                          : after->corrupt      ? Status::corrupt
                                                : Status::added;
+        if (verdict.status == Status::added && may_come_and_go(*after, own) &&
+            !after->is_privileged())
+            verdict.status = Status::ok;
     } else if (before) {
         const bool is_closed = before->access != Access::none && !before->error.empty();
         verdict.status = is_closed ? Status::unreadable : Status::missing;
+        if (!is_closed && (may_come_and_go(*before, own) || verdict.has_only_grown))
+            verdict.status = Status::ok;
     }
     return verdict;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/verdict.hpp"
+#include "entry/rules.hpp"
 
 namespace fhash {
 
@@ -11,6 +12,8 @@ struct Rule {
     bool xattrs = true;
     /// Otherwise the records are right whatever their check values say, as when they are signed.
     bool doubts_records = true;
+    /// They narrow the above, or add to it.
+    Rules by_path;
 };
 
 /// What only one side knows is no difference.

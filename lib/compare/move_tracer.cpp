@@ -145,8 +145,9 @@ Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
 bool MoveTracer::may_be_origin(const Verdict& verdict) {
     // After a copy that kept no mtimes, every file is touched. They are not worth the memory.
     constexpr std::size_t most_touched_origins = 50'000;
-    if (!verdict.before || verdict.before->checksums.empty()) return false;
-    if (!verdict.after) return true;
+    if (!verdict.before || verdict.before->checksums.empty() || verdict.has_only_grown)
+        return false;
+    if (!verdict.after) return verdict.status != Status::ok;
     if (verdict.before->corrupt || verdict.implied ||
         verdict.before->same_size_and_mtime(*verdict.after))
         return false;
@@ -154,13 +155,20 @@ bool MoveTracer::may_be_origin(const Verdict& verdict) {
 }
 
 void MoveTracer::hold(const Verdict& verdict) {
-    const bool is_origin = may_be_origin(verdict);
-    if (verdict.before) before_.state(before_.add(*verdict.before)).traceable = is_origin;
+    const bool stays_alone = verdict.status == Status::ok && !verdict.is_in_place();
+    if (verdict.before) {
+        TraceState& recorded = before_.state(before_.add(*verdict.before));
+        recorded.traceable = !stays_alone && may_be_origin(verdict);
+        recorded.stays_alone = stays_alone;
+        recorded.has_only_grown = verdict.has_only_grown;
+    }
     if (!verdict.after) return;
     const std::uint32_t index = after_.add(*verdict.after);
     TraceState& found = after_.state(index);
-    found.traceable =
-        verdict.after->is_file() && (!verdict.before || verdict.status == Status::modified);
+    found.traceable = verdict.after->is_file() && !stays_alone &&
+                      (!verdict.before || verdict.status == Status::modified);
+    found.stays_alone = stays_alone;
+    found.has_only_grown = verdict.has_only_grown;
     found.implied = verdict.implied;
     found.trusted = verdict.unread;
     if (!verdict.before) return;
@@ -190,7 +198,7 @@ void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
     after_.state(after).partner = before;
 }
 
-void MoveTracer::trace() {
+void MoveTracer::trace(bool finds_moves) {
     const auto pair_by = [&](Key key) {
         for_each_match(before_, is_free, after_, is_free, key,
                        [&](std::uint32_t a, std::uint32_t b) {
@@ -200,6 +208,7 @@ void MoveTracer::trace() {
     };
     recorded_order_ = before_.in_order();
     pair_by(path_key);
+    if (!finds_moves) return order_verdicts();
     pair_odd_paths();
     trace_damage();
     pair_renamed_folders();
@@ -348,7 +357,7 @@ void MoveTracer::order_verdicts() {
     std::optional<Entry> head;  // of *next
     verdicts_.reserve(found.size());
     for (const std::uint32_t index : recorded_order_) {
-        if (!before_.state(index).is_free()) continue;
+        if (!before_.state(index).needs_verdict()) continue;
         const Entry missing = before_.entry(index);
         for (; next != found.end(); head.reset()) {
             if (!head) head = after_.entry(*next);
@@ -362,9 +371,13 @@ void MoveTracer::order_verdicts() {
 
 Verdict MoveTracer::verdict(std::size_t index) const {
     const auto [subject, is_found] = verdicts_[index];
-    if (!is_found) return judge({before_.entry(subject), std::nullopt}, rule_);
+    if (!is_found)
+        return judge({.before = before_.entry(subject),
+                      .has_only_grown = before_.state(subject).has_only_grown},
+                     rule_);
     const Trace trace = after_[subject];
-    Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_stamp_of_twin};
+    Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_stamp_of_twin,
+              trace.has_only_grown};
     if (trace.partner != Trace::nobody) pair.before = before_.entry(trace.partner);
     Verdict verdict = judge(std::move(pair), rule_);
     verdict.implied =

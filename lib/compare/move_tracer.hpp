@@ -42,8 +42,8 @@ public:
     /// Returns the paths of those twins that are not held themselves.
     std::vector<std::string> find_twins(EntrySource& records);
 
-    /// Call once, after all of the above.
-    void trace();
+    /// Call once, after all of the above. Unless it `finds_moves`, it pairs only equal paths.
+    void trace(bool finds_moves = true);
 
     /// In the order of the paths, each held entry in exactly one.
     std::size_t verdict_count() const { return verdicts_.size(); }

@@ -10,8 +10,8 @@ namespace fhash {
 /// What lies in a folder that cannot be read is not known to be missing, nor to be new.
 class UnreadableFolders {
 public:
-    /// Give it every verdict that is not ok, in order. One that such a folder hides becomes
-    /// unreadable, with that folder's error.
+    /// Give it every verdict that is not ok or has one side, in order. One that such a folder hides
+    /// becomes unreadable, with that folder's error.
     void correct(Verdict& verdict) {
         if (verdict.before && verdict.before->access != Access::none)
             note(*verdict.before, before_);

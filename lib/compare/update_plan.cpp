@@ -37,13 +37,31 @@ bool UpdatePlan::changes_record(const Verdict& verdict) {
     if (verdict.status != Status::ok || !verdict.before || !verdict.after) return true;
     const auto facts = [](const Entry& entry) {
         return std::tie(entry.path, entry.corrupt, entry.is_mount, entry.size, entry.mtime,
-                        entry.mode, entry.uid, entry.gid, entry.xattrs, entry.check_error);
+                        entry.mode, entry.uid, entry.gid, entry.xattrs, entry.check_error,
+                        entry.flags, entry.nlink, entry.is_packaged, entry.checksums, entry.target);
     };
     return facts(*verdict.before) != facts(*verdict.after);
 }
 
+UpdatePlan::Decision UpdatePlan::accept(Verdict verdict) {
+    std::optional<Entry> entry = verdict.after;
+    if (entry && verdict.before && !verdict.changes.type) entry->unknown = verdict.before->unknown;
+    if (verdict.status == Status::corrupt) verdict.status = Status::modified;
+    verdict.record_is_damaged = false;
+    return {std::move(entry), std::move(verdict), true};
+}
+
+UpdatePlan::Decision UpdatePlan::refuse(Verdict verdict) {
+    verdict.refused = true;
+    if (verdict.has_moved() || verdict.changes.type)
+        return {.report = std::move(verdict), .keeps_record = true};
+    std::optional<Entry> entry = verdict.before;
+    return {std::move(entry), std::move(verdict)};
+}
+
 void UpdatePlan::survey(const Verdict& verdict) {
-    if (!options_.is_named && closed_folder_.empty() && is_closed_folder(verdict))
+    if (!options_.is_named && !options_.choose && closed_folder_.empty() &&
+        is_closed_folder(verdict))
         closed_folder_ = verdict.subject().path;
     if (!verdict.before || !verdict.after || !verdict.before->mtime ||
         verdict.status == Status::unreadable)
@@ -59,8 +77,9 @@ bool UpdatePlan::mtimes_were_lost() const {
 
 UpdatePlan::Decision UpdatePlan::decide_missing(Verdict verdict) const {
     Entry kept = verdict.subject();
-    if (options_.add_only) return refused(std::move(kept), std::move(verdict));
-    if (closed_folder_.empty()) return {std::nullopt, std::move(verdict)};
+    const bool was_free_to_go = verdict.status == Status::ok;
+    if (options_.add_only && !was_free_to_go) return refused(std::move(kept), std::move(verdict));
+    if (closed_folder_.empty() || was_free_to_go) return {std::nullopt, std::move(verdict)};
     verdict.after = Entry{.path = kept.path,
                           .type = kept.type,
                           .error = "kept, as it may have moved into " + closed_folder_};
@@ -68,6 +87,8 @@ UpdatePlan::Decision UpdatePlan::decide_missing(Verdict verdict) const {
 }
 
 UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
+    if (auto chosen = options_.choose ? options_.choose(verdict) : std::nullopt)
+        return std::move(*chosen);
     // What is missing may have moved into a new folder that cannot be read. Until it can, neither
     // the folder nor the deletions are recorded.
     if (!closed_folder_.empty() && is_closed_folder(verdict))
@@ -84,11 +105,7 @@ UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
         verdict.status = Status::added;  // it has been read for the first time
         return {std::move(entry), std::move(verdict)};
     }
-    if (options_.is_named && options_.is_named(entry.path)) {
-        if (verdict.status == Status::corrupt) verdict.status = Status::modified;
-        verdict.record_is_damaged = false;
-        return {std::move(entry), std::move(verdict), true};
-    }
+    if (options_.is_named && options_.is_named(entry.path)) return accept(std::move(verdict));
     if (verdict.status == Status::corrupt && !verdict.record_is_damaged) {
         entry = marked_corrupt(std::move(entry), before);
         return refused(std::move(entry), std::move(verdict));

@@ -7,12 +7,24 @@ namespace fhash {
 /// What an update makes of each verdict. It touches nothing, so a dry run is the same code.
 class UpdatePlan {
 public:
+    struct Decision {
+        /// What the next manifest has in place of the verdict's recorded side.
+        std::optional<Entry> entry;
+        /// What the update did.
+        Verdict report;
+        bool accepted = false;
+        /// In place of `entry`, which would sort apart from the verdict: the recorded side stays.
+        bool keeps_record = false;
+    };
+
     struct Options {
         /// If set, only some paths are being updated, and this tells those that the user named
         /// themselves. They are taken as they are, even if they are corrupt.
         std::function<bool(std::string_view path)> is_named;
         /// Edits and deletions are refused.
         bool add_only = false;
+        /// If set, it has the first word. Nothing leaves the verdict to the usual rules.
+        std::function<std::optional<Decision>(const Verdict&)> choose;
     };
 
     explicit UpdatePlan(Options options) : options_(std::move(options)) {}
@@ -26,17 +38,12 @@ public:
     /// shows no edit, so a change of content that keeps the size is marked corrupt.
     bool mtimes_were_lost() const;
 
-    struct Decision {
-        /// What the next manifest has in place of the verdict's recorded side.
-        std::optional<Entry> entry;
-        /// What the update did.
-        Verdict report;
-        bool accepted = false;
-        /// In place of `entry`, which would sort apart from the verdict: the recorded side stays.
-        bool keeps_record = false;
-    };
-
     Decision decide(Verdict verdict) const;
+
+    /// What was found is recorded, even if it seems corrupt.
+    static Decision accept(Verdict verdict);
+    /// The record stays as it is.
+    static Decision refuse(Verdict verdict);
 
     /// Whether the next manifest would differ, though the verdict may be ok.
     static bool changes_record(const Verdict& verdict);

@@ -36,7 +36,7 @@ private:
     std::bitset<status_names.size()> bits_;
 };
 
-/// What differs between two entries. A new mtime is not among them.
+/// What differs between two entries. A new mtime is among them only if a rule says so.
 struct Changes {
     bool type = false;
     bool content = false;
@@ -45,8 +45,11 @@ struct Changes {
     bool uid = false;
     bool gid = false;
     bool xattrs = false;
+    bool flags = false;
+    bool nlink = false;
+    bool mtime = false;
 
-    bool metadata() const { return mode || uid || gid || xattrs; }
+    bool metadata() const { return mode || uid || gid || xattrs || flags || nlink || mtime; }
     bool operator==(const Changes&) const = default;
 };
 
@@ -59,6 +62,8 @@ struct Pair {
     /// A file that was recorded with the same content had the size and mtime that this one has now,
     /// as when the two have since been hard-linked.
     bool has_stamp_of_twin = false;
+    /// Of a log: the recorded bytes are still its beginning, or that of a rotated copy.
+    bool has_only_grown = false;
 
     /// The side whose path and type a report shows.
     const Entry& subject() const {
@@ -82,6 +87,8 @@ struct Verdict : Pair {
     bool record_is_damaged = false;
     /// update has left the record as it was.
     bool refused = false;
+    /// update has accepted it for a reason that makes it no news.
+    bool is_explained = false;
     /// What was recorded at the path on which a damaged file has landed.
     std::shared_ptr<const Entry> overwritten;
 };

@@ -1,5 +1,6 @@
 #include "entry/entry.hpp"
 
+#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include <algorithm>
@@ -20,14 +21,25 @@ void Entry::set_status(const FileStatus& status) {
     links = status.links;
     ctime = status.ctime;
     if (type != FileType::symlink) mode = status.mode;
-    if (type == FileType::file) {
-        size = status.size;
-        mtime = status.mtime;
-    }
+    if (type == FileType::file) size = status.size;
+    if (type == FileType::file || mtime) mtime = status.mtime;
+    if (nlink) nlink = status.links;
     if (type == FileType::char_device || type == FileType::block_device) {
         target = std::to_string(major(status.device_number)) + ":" +
                  std::to_string(minor(status.device_number));
     }
+}
+
+const std::string* Entry::xattr(std::string_view name) const {
+    for (const auto& [its_name, value] : xattrs) {
+        if (its_name == name) return &value;
+    }
+    return nullptr;
+}
+
+bool Entry::is_privileged() const {
+    return is_file() &&
+           ((mode.value_or(0) & (S_ISUID | S_ISGID)) != 0 || xattr(capability_xattr) != nullptr);
 }
 
 int compare_order(const Entry& a, const Entry& b) {

@@ -33,11 +33,16 @@ struct Entry {
     bool corrupt = false;
     /// A folder on which something is mounted.
     bool is_mount = false;
+    /// dpkg's database listed it when it was recorded.
+    bool is_packaged = false;
     std::optional<std::uint16_t> mode;
     std::optional<std::uint32_t> uid;
     std::optional<std::uint32_t> gid;
     std::optional<std::uint64_t> size;
     std::optional<Timestamp> mtime;
+    // These two are known only where a rule asks for them.
+    std::optional<std::uint32_t> flags;  // of chattr
+    std::optional<std::uint32_t> nlink;
     Checksums checksums;
     std::string target;  // of a link; of a device, "major:minor"
     std::string error;   // why it could not be read
@@ -49,10 +54,13 @@ struct Entry {
 
     // Known of what was found, and never recorded.
     Access access = Access::none;
+    /// It is a log, and may be appended to while it is read.
+    bool grows = false;
     std::uint32_t links = 0;
     Timestamp ctime;
     Location location;
 
+    /// Sets `nlink`, and the mtime of what is no file, only if they have some value already.
     void set_status(const FileStatus& status);
     bool is_file() const { return type == FileType::file; }
     bool is_folder() const { return type == FileType::dir; }
@@ -60,6 +68,10 @@ struct Entry {
     bool is_unread() const {
         return access != Access::none && is_file() && error.empty() && checksums.empty();
     }
+    /// Null if it has none of that name.
+    const std::string* xattr(std::string_view name) const;
+    /// To run it gives rights: it is setuid or setgid, or has capabilities.
+    bool is_privileged() const;
     /// The path as it sorts: a folder's ends with a slash.
     std::string order_key() const { return is_folder() ? path + '/' : path; }
     bool same_size_and_mtime(const Entry& other) const {

@@ -65,12 +65,13 @@ struct Unpacker {
 template <class AnEntry, class Visit>
 void for_each_field(AnEntry& entry, Visit visit) {
     // A new field of Entry that is not added here fails to compile.
-    auto& [path, type, corrupt, is_mount, mode, uid, gid, size, mtime, checksums, target, error,
-           xattrs, unknown, check_error, access, links, ctime, location] = entry;
-    [&](auto&... fields) {
-        (visit(fields), ...);
-    }(path, type, corrupt, is_mount, mode, uid, gid, size, mtime, checksums, target, error, xattrs,
-      unknown, check_error, access, links, ctime, location.path, location.followed, location.root);
+    auto& [path, type, corrupt, is_mount, is_packaged, mode, uid, gid, size, mtime, flags, nlink,
+           checksums, target, error, xattrs, unknown, check_error, access, grows, links, ctime,
+           location] = entry;
+    [&](auto&... fields) { (visit(fields), ...); }(
+        path, type, corrupt, is_mount, is_packaged, mode, uid, gid, size, mtime, flags, nlink,
+        checksums, target, error, xattrs, unknown, check_error, access, grows, links, ctime,
+        location.path, location.followed, location.root);
 }
 
 }  // namespace

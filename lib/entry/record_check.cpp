@@ -26,6 +26,8 @@ std::uint64_t check_value(const Entry& entry) {
     for (std::size_t i = 0; i < entry.checksums.size(); ++i)
         content = chained(text_of(entry.checksums[i].digest.bytes()), content);
     std::uint64_t metadata = mix(or_absent(entry.mode), or_absent(entry.uid), or_absent(entry.gid));
+    if (entry.flags || entry.nlink)
+        metadata = mix(metadata, or_absent(entry.flags), or_absent(entry.nlink));
     for (const auto& [name, value] : entry.xattrs)
         metadata = chained(value, chained(name, metadata));
     return path_check(entry.path) | (content & check_part::content) |

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "entry/rules.hpp"
 
 namespace fhash {
 
@@ -15,6 +16,8 @@ struct WalkOptions {
     std::vector<std::string> excludes;
     bool one_file_system = false;
     bool follow_links = false;
+    /// As the user has named them. A manifest records them as patterns or rules.
+    std::vector<std::string> excluded_paths;
 
     bool operator==(const WalkOptions&) const = default;
 };
@@ -43,6 +46,7 @@ struct Scope {
     bool xattrs = false;
     /// Mode, owner and xattrs are no difference.
     bool content_only = false;
+    Rules rules;
     Shard shard;
     /// The JSON members of its record that this release does not know.
     std::string unknown;

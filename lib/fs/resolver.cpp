@@ -82,7 +82,6 @@ Result<int> Resolver::enter(std::string_view anchor, std::string_view rest) {
     return folder_.fd.get();
 }
 
-/// `rest` from the folder `resolved`, both below `root`, as a path without links.
 Result<std::string> Resolver::resolve_inside(std::string_view root, std::string resolved,
                                              std::string rest) {
     constexpr int most_links = 40;  // as in the kernel

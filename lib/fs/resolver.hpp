@@ -47,6 +47,10 @@ public:
     Result<OpenFile> open(const Location& location, int extra_flags = 0,
                           const std::function<void(int)>& before_status = {});
 
+    /// `rest` from the folder `resolved`, both below `root`, as a path without links.
+    Result<std::string> resolve_inside(std::string_view root, std::string resolved,
+                                       std::string rest);
+
     LatencyProbe latency;
 
 private:
@@ -57,8 +61,6 @@ private:
 
     Result<int> enter(std::string_view anchor, std::string_view rest);
 
-    Result<std::string> resolve_inside(std::string_view root, std::string resolved,
-                                       std::string rest);
     Result<At> locate_inside(const Location& location);
 
     HeldFolder anchor_;          // the followed part of the last path

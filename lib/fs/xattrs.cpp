@@ -23,19 +23,17 @@ Result<std::string> sized(Get get) {
     }
 }
 
-}  // namespace
-
-Result<Xattrs> read_xattrs(int fd) {
+template <class File, class List, class Get>
+Result<Xattrs> read_all(File file, List list, Get get) {
     Xattrs xattrs;
-    const auto names =
-        sized([&](char* into, std::size_t size) { return flistxattr(fd, into, size); });
+    const auto names = sized([&](char* into, std::size_t size) { return list(file, into, size); });
     if (!names) return names.error().code == ENOTSUP ? Result<Xattrs>(xattrs) : names.error();
 
     for (std::size_t at = 0; at < names->size();) {
         const std::string name = names->c_str() + at;
         at += name.size() + 1;
         auto value = sized(
-            [&](char* into, std::size_t size) { return fgetxattr(fd, name.c_str(), into, size); });
+            [&](char* into, std::size_t size) { return get(file, name.c_str(), into, size); });
         if (value) {
             xattrs.emplace_back(name, std::move(*value));
         } else if (value.error().code != ENODATA) {
@@ -44,6 +42,14 @@ Result<Xattrs> read_xattrs(int fd) {
     }
     std::sort(xattrs.begin(), xattrs.end());
     return xattrs;
+}
+
+}  // namespace
+
+Result<Xattrs> read_xattrs(int fd) { return read_all(fd, flistxattr, fgetxattr); }
+
+Result<Xattrs> read_xattrs(const std::string& path) {
+    return read_all(path.c_str(), llistxattr, lgetxattr);
 }
 
 }  // namespace fhash

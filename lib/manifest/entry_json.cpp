@@ -7,6 +7,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "entry/record_check.hpp"
+#include "fs/inode_flags.hpp"
 #include "text/base64.hpp"
 #include "text/json_fields.hpp"
 
@@ -30,15 +31,19 @@ enum class Key : std::uint8_t {
     digests,
     mount,
     check,
+    chattr,
+    nlink,
+    unhashed,
+    packaged,
     path_base64,
     target_base64,
     unknown
 };
 
 constexpr std::array<std::string_view, static_cast<std::size_t>(Key::unknown)> key_names{
-    "path",   "type",    "size",   "mtime",  "mode",        "uid",
-    "gid",    "digest",  "target", "device", "error",       "corrupt",
-    "xattrs", "digests", "mount",  "check",  "path_base64", "target_base64"};
+    "path",   "type",   "size",     "mtime",    "mode",        "uid",          "gid",   "digest",
+    "target", "device", "error",    "corrupt",  "xattrs",      "digests",      "mount", "check",
+    "chattr", "nlink",  "unhashed", "packaged", "path_base64", "target_base64"};
 
 constexpr std::size_t check_digits = 16;
 
@@ -90,13 +95,16 @@ public:
     bool boolean(bool value) {
         if (key_ == Key::corrupt) entry.corrupt = value;
         if (key_ == Key::mount) entry.is_mount = value;
-        return check(key_ == Key::corrupt || key_ == Key::mount);
+        if (key_ == Key::packaged) entry.is_packaged = value;
+        if (key_ == Key::unhashed) is_unhashed = value;
+        return check(key_ == Key::corrupt);
     }
 
     bool number_unsigned(std::uint64_t value) {
         if (key_ == Key::size) entry.size = value;
         if (key_ == Key::uid) entry.uid = static_cast<std::uint32_t>(value);
         if (key_ == Key::gid) entry.gid = static_cast<std::uint32_t>(value);
+        if (key_ == Key::nlink) entry.nlink = static_cast<std::uint32_t>(value);
         return check(key_ == Key::size ||
                      ((key_ == Key::uid || key_ == Key::gid) && value <= UINT32_MAX));
     }
@@ -105,6 +113,7 @@ public:
 
     Entry entry;
     Digest digest;
+    bool is_unhashed = false;
     std::optional<std::uint64_t> recorded_check;
 
 private:
@@ -132,6 +141,7 @@ private:
                 return assign(entry.mode, parse_number<std::uint16_t>(value, 8)) &&
                        *entry.mode <= 07777;
             case Key::check: recorded_check = parse_check(value); return true;
+            case Key::chattr: return assign(entry.flags, parse_inode_flags(value));
             case Key::error: return !(entry.error = value).empty();
             default: return false;
         }
@@ -140,9 +150,9 @@ private:
     /// A value has come, which the current key takes or not. Nested values are not ours to judge.
     bool check(bool taken) const {
         if (depth_ == 0 && !taken) stream_.fail("an entry is not an object");
-        // Release 1.0.0 let a script use the last two names for anything.
-        if (depth_ == 1 && !taken && key_ != Key::unknown && key_ != Key::mount &&
-            key_ != Key::check) {
+        // Release 1.0.0 let a script use the later names for anything.
+        const bool is_later_name = key_ >= Key::mount && key_ <= Key::packaged;
+        if (depth_ == 1 && !taken && key_ != Key::unknown && !is_later_name) {
             stream_.fail('"' + std::string(key_names[static_cast<std::size_t>(key_)]) +
                          "\" has a wrong value");
         }
@@ -262,6 +272,8 @@ void write_entry(const Entry& entry, JsonObject& json) {
     if (entry.mode) json.text("mode", mode_text(*entry.mode));
     if (entry.uid) json.number("uid", *entry.uid);
     if (entry.gid) json.number("gid", *entry.gid);
+    if (entry.flags) json.text("chattr", inode_flags_text(*entry.flags));
+    if (entry.nlink) json.number("nlink", *entry.nlink);
     if (!entry.xattrs.empty()) {
         std::vector<JsonObject> list;
         for (const auto& [name, value] : entry.xattrs)
@@ -276,6 +288,8 @@ void write_entry(const Entry& entry, JsonObject& json) {
             digests.hex(checksums[i].algorithm->name, checksums[i].digest);
         json.object("digests", digests);
     }
+    if (entry.is_file() && checksums.empty() && entry.error.empty()) json.boolean("unhashed", true);
+    if (entry.is_packaged) json.boolean("packaged", true);
     if (!entry.error.empty()) json.text("error", entry.error);
     if (entry.corrupt) json.boolean("corrupt", true);
     if (entry.is_mount) json.boolean("mount", true);
@@ -293,7 +307,8 @@ Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms, bool may_b
     if (entry.path.size() > limits::path_length) stream.fail("a path is too long");
     if (!is_plain_relative(entry.path) && !(may_be_root && entry.path == "."))
         stream.fail("the path '" + entry.path + "' is absolute, or has an empty, '.' or '..' part");
-    if (entry.is_file() && entry.error.empty()) {
+    if (entry.is_file() && entry.error.empty() &&
+        !(builder.is_unhashed && builder.digest.empty())) {
         if (builder.digest.size() != algorithms[0].digest_size)
             stream.fail(entry.path + " has no " + std::string(algorithms[0].name) + " digest");
         entry.checksums = {algorithms[0], builder.digest};
@@ -307,6 +322,14 @@ Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms, bool may_b
     }
     if (builder.recorded_check) entry.check_error = *builder.recorded_check ^ check_value(entry);
     return std::move(entry);
+}
+
+std::optional<Entry> read_member_entry(const nlohmann::json& object, const std::string& key,
+                                       const AlgorithmList& algorithms) {
+    if (!object.contains(key) || object[key].is_null()) return std::nullopt;
+    Input text = Input::from_memory('"' + key + '"', object[key].dump());
+    JsonStream stream(text);
+    return read_entry(stream, algorithms, true);
 }
 
 bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, Entry& entry) {
@@ -323,7 +346,10 @@ bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, En
         entry.mode = members.expect(parse_number<std::uint16_t>(members.string(), 8));
     if (members.take(R"(,"uid":)")) entry.uid = members.number<std::uint32_t>();
     if (members.take(R"(,"gid":)")) entry.gid = members.number<std::uint32_t>();
-    if (entry.is_file()) {
+    if (members.take(R"(,"chattr":")"))
+        entry.flags = members.expect(parse_inode_flags(members.string()));
+    if (members.take(R"(,"nlink":)")) entry.nlink = members.number<std::uint32_t>();
+    if (entry.is_file() && !members.take(R"(,"unhashed":true)")) {
         if (!members.take(R"(,"digest":")")) return false;
         entry.checksums.add(members.checksum(algorithms[0]));
         for (std::size_t i = 1; i < algorithms.size(); ++i) {
@@ -334,6 +360,7 @@ bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, En
         }
         if (algorithms.size() > 1 && !members.take("}")) return false;
     }
+    entry.is_packaged = members.take(R"(,"packaged":true)");
     if (members.take(R"(,"check":")"))
         entry.check_error = members.expect(parse_check(members.string())) ^ check_value(entry);
     return members.ended() && entry.mode.value_or(0) <= 07777 &&

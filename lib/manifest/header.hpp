@@ -15,8 +15,6 @@ inline constexpr std::string_view manifest_format = "fhash-manifest";
 inline constexpr std::uint64_t newest_manifest_version = 2;
 inline constexpr std::string_view several_algorithms_feature = "digests";
 inline constexpr std::string_view rules_feature = "rules";
-/// The one rule that there is.
-inline constexpr std::string_view content_only_rule = "/** content";
 
 /// How much of its history file belongs to a manifest.
 struct HistoryExtent {

@@ -96,18 +96,12 @@ HistoryRecord read_record(std::string_view line) {
         algorithms.add(algorithm_named(trimmed(take_until(rest, ","))));
     if (algorithms.empty()) fields.fail("algorithm", "is empty");
 
-    const auto entry = [&](const std::string& key) -> std::optional<Entry> {
-        if (!fields.has(key) || json[key].is_null()) return std::nullopt;
-        Input text = Input::from_memory("", json[key].dump());
-        JsonStream inner(text);
-        return read_entry(inner, algorithms, true);
-    };
     const std::string base = fields.text("base");
     HistoryRecord record{fields.number("generation"),
                          fields.time("time"),
                          fields.text("status"),
-                         entry("old"),
-                         entry("new"),
+                         read_member_entry(json, "old", algorithms),
+                         read_member_entry(json, "new", algorithms),
                          fields.flag("accepted"),
                          Timestamp::parse(base.substr(0, base.find('/'))).value_or(Timestamp())};
     if (!record.before && !record.after) fields.fail("old", "is missing");

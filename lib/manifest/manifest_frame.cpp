@@ -104,12 +104,8 @@ void read_optional_members(const nlohmann::json& object, const JsonFields& json,
             header.history = {history.number("since"), history.number("start"),
                               history.number("bytes")};
         }
-        if (json.has("top")) {
-            Input text = Input::from_memory("", object["top"].dump());
-            JsonStream stream(text);
-            if (Entry top = read_entry(stream, header.algorithms, true); top.path == ".")
-                header.top = std::move(top);
-        }
+        if (auto top = read_member_entry(object, "top", header.algorithms); top && top->path == ".")
+            header.top = std::move(top);
     } catch (const JsonStream::Malformed&) {
         return;
     }
@@ -141,10 +137,13 @@ Header header_from(const nlohmann::json& object, const JsonFields& json) {
     if (header.root.empty() || header.root.find('\0') != std::string::npos)
         json.fail("root", "is not a path");
     if (requires_feature(json, rules_feature)) {
-        for (const std::string& rule : json.names("rules")) {
-            if (rule != content_only_rule)
-                json.fail("rules", "has '" + rule + "', which this fhash does not know");
-            header.scope.content_only = true;
+        try {
+            header.scope.rules = Rules(json.names("rules"), "the list");
+        } catch (const JsonStream::Malformed&) {
+            throw;
+        } catch (const Failure& failure) {
+            json.fail("rules",
+                      std::string("has one that this fhash does not know: ") + failure.what());
         }
     }
     read_optional_members(object, json, header);

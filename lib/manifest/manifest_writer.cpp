@@ -7,18 +7,6 @@
 namespace fhash {
 namespace {
 
-JsonObject scope_to_json(const Scope& scope) {
-    JsonObject json;
-    json.names("paths", scope.paths);
-    if (!scope.followed.empty()) json.names("followed", scope.followed);
-    if (!scope.walk.excludes.empty()) json.names("exclude", scope.walk.excludes);
-    if (scope.walk.one_file_system) json.boolean("one_file_system", true);
-    if (scope.walk.follow_links) json.boolean("follow", true);
-    if (scope.xattrs) json.boolean("xattrs", true);
-    if (!scope.shard.is_whole()) json.text("shard", scope.shard.text());
-    return json.members(scope.unknown);
-}
-
 // It refuses whatever ManifestReader would, so that a manifest which was written can be read.
 class ManifestWriter final : public EntryWriter {
 public:
@@ -27,7 +15,7 @@ public:
         JsonObject json;
         std::vector<std::string> features;
         if (algorithms.size() > 1) features.emplace_back(several_algorithms_feature);
-        if (header.scope.content_only) features.emplace_back(rules_feature);
+        if (!header.scope.rules.empty()) features.emplace_back(rules_feature);
         json.text("format", manifest_format).number("version", features.empty() ? 1 : 2);
         if (!features.empty()) json.names("requires", features);
         json.text("algorithm", algorithms[0].name);
@@ -41,7 +29,7 @@ public:
             .number("generation", header.generation)
             .name("root", header.root)
             .object("scope", scope_to_json(header.scope));
-        if (header.scope.content_only) json.names("rules", {std::string(content_only_rule)});
+        if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
         if (header.top) {
             JsonObject top;
             write_entry(*header.top, top);
@@ -95,6 +83,18 @@ private:
 };
 
 }  // namespace
+
+JsonObject scope_to_json(const Scope& scope) {
+    JsonObject json;
+    json.names("paths", scope.paths);
+    if (!scope.followed.empty()) json.names("followed", scope.followed);
+    if (!scope.walk.excludes.empty()) json.names("exclude", scope.walk.excludes);
+    if (scope.walk.one_file_system) json.boolean("one_file_system", true);
+    if (scope.walk.follow_links) json.boolean("follow", true);
+    if (scope.xattrs) json.boolean("xattrs", true);
+    if (!scope.shard.is_whole()) json.text("shard", scope.shard.text());
+    return json.members(scope.unknown);
+}
 
 std::unique_ptr<EntryWriter> manifest_writer(Output& output, const Header& header) {
     return std::make_unique<ManifestWriter>(output, header);

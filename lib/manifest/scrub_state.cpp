@@ -27,6 +27,8 @@ void read_damage(JsonStream& stream, ScrubState& state) {
             seen.expected = Digest::from_hex(item.text("expected")).value_or(Digest());
             seen.generation = item.number("generation");
         }
+        if (item.has("since")) seen.since = item.time("since");
+        if (item.has("status")) seen.status = item.text("status");
         if (!item.has("digest")) continue;
         const auto digest = Digest::from_hex(item.text("digest"));
         if (!digest) item.fail("digest", "is not hexadecimal");
@@ -83,6 +85,8 @@ void ScrubState::write(Output& output) const {
             item.text("digest", seen.digest.hex()).text("ctime", seen.ctime.to_nanoseconds());
         if (!seen.expected.empty())
             item.hex("expected", seen.expected).number("generation", seen.generation);
+        if (!seen.status.empty()) item.text("status", seen.status);
+        if (seen.since) item.text("since", seen.since->to_seconds());
         output.write(std::exchange(separator, ",\n") + item.str());
     }
     output.write("\n]}\n");

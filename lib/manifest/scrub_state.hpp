@@ -20,6 +20,9 @@ struct ScrubState {
         /// Of a file that was corrupt: its good digest, and the generation that had it.
         Digest expected;
         std::uint64_t generation = 0;
+        /// When it was first found not to be ok.
+        std::optional<Timestamp> since;
+        std::string status;
     };
 
     static ScrubState read(Input& input);

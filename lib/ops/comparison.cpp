@@ -17,6 +17,7 @@ struct Comparison::Item : Pair {
     bool reads_before = false;
     bool reads_after = false;
     bool recalled = false;
+    bool is_reading_optional = false;
 };
 
 struct Comparison::Findings {
@@ -48,28 +49,43 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
 
     const bool needs_content = options_.reads_new_files || (before && before->is_file());
     if (after->access == Access::walked && (options_.recall || !needs_content)) {
-        examine(*after, workspace.resolver, needs_content && options_.reads_xattrs);
+        examine(*after, workspace.resolver, options_.reads_xattrs);
+        // A new file is no trouble for being closed to us.
+        if (!needs_content && after->mode) after->error.clear();
         if (options_.recall && after->is_unread())
             after->checksums = options_.recall(before ? &*before : nullptr, *after);
         item.recalled = !after->checksums.empty();
     }
-    if (needs_content && after->is_unread()) item.reads_after = read(*after);
+    item.is_reading_optional = !needs_content && options_.describes_new_files;
+    if ((needs_content || item.is_reading_optional) && after->is_unread())
+        item.reads_after = read(*after);
 }
 
 void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& findings) const {
     auto& before = item.before;
     auto& after = item.after;
     if (before && item.reads_before) take_result(*before, reads.front());
-    if (after && item.reads_after) take_result(*after, reads.back());
+    if (after && item.reads_after && item.is_reading_optional && reads.back().result.error) {
+        after->location = std::move(reads.back().request.location);
+    } else if (after && item.reads_after) {
+        take_result(*after, reads.back());
+    }
     if (before && before->access == Access::gone) before.reset();
     if (after && after->access == Access::gone) after.reset();
     if (!before && !after) return;
     if (before && options_.amend) options_.amend(*before);
 
     Verdict verdict = judge(std::move(static_cast<Pair&>(item)), options_.rule);
+    if (verdict.before && options_.has_only_grown &&
+        (verdict.changes.content || verdict.status == Status::missing) &&
+        options_.rule.by_path.of(verdict.before->path, false).watch == Watch::growing &&
+        options_.has_only_grown(*verdict.before, executor_.context())) {
+        verdict.has_only_grown = true;
+        verdict = judge(std::move(verdict), options_.rule);
+    }
     verdict.unread = item.recalled;
     if (options_.observe) options_.observe(verdict);
-    if (verdict.status != Status::ok || options_.admit || is_touched(verdict) ||
+    if (verdict.status != Status::ok || options_.admit || !verdict.after || is_touched(verdict) ||
         (options_.holds && options_.holds(verdict))) {
         findings.verdicts.push_back(std::move(verdict));
         findings.ok_lines_before.push_back(findings.ok_lines.size());
@@ -99,6 +115,7 @@ bool Comparison::deliver(Findings& findings, EntrySource& before, const EntrySou
 
 bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
     if (options_.holds && options_.holds(verdict)) return true;
+    if (verdict.status == Status::ok) return false;
     if (!verdict.is_in_place()) return !tally_.fails_whatever_becomes_of(verdict);
     if (verdict.status != Status::modified || !verdict.changes.content ||
         tally_.fails_whatever_becomes_of(verdict))
@@ -171,7 +188,7 @@ void Comparison::read_possible_moves() {
 
 const MoveTracer& Comparison::trace_moves() {
     read_possible_moves();
-    tracer_.trace();
+    tracer_.trace(options_.finds_moves);
     return tracer_;
 }
 

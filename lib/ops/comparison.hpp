@@ -22,6 +22,11 @@ public:
         std::string doubt;
         /// Otherwise a new file is read only if it could be a missing one.
         bool reads_new_files = false;
+        /// It is read for the report's sake, and is merely new if that fails.
+        bool describes_new_files = false;
+        bool finds_moves = true;
+        /// On any thread, for a log that differs or is missing: for Pair::has_only_grown.
+        std::function<bool(const Entry& recorded, ReadContext&)> has_only_grown;
 
         /// On any thread, for a file that has been examined: its content, if that is known without
         /// reading it. `recorded` may be null.

@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "base/unicode.hpp"
 #include "lists/list_root.hpp"
+#include "system/logs.hpp"
 
 namespace fhash {
 namespace {
@@ -30,7 +31,9 @@ void respell_operands(Scope& scope, const std::string& root) {
 }  // namespace
 
 Rule rule_of(const Scope& scope) {
-    return {.mode_and_owner = !scope.content_only, .xattrs = scope.xattrs && !scope.content_only};
+    return {.mode_and_owner = !scope.content_only,
+            .xattrs = scope.xattrs && !scope.content_only,
+            .by_path = scope.rules};
 }
 
 bool top_counts(const Header& header, bool is_copy) {
@@ -66,7 +69,12 @@ Comparison::Options ManifestCheck::options() const {
     return {.algorithms = header.algorithms,
             .rule = rule,
             .reads_xattrs = header.scope.xattrs,
-            .doubt = rule.doubts_records ? header_damage : ""};
+            .doubt = rule.doubts_records ? header_damage : "",
+            .describes_new_files = describes_new_files,
+            .has_only_grown = [logs = std::make_shared<Logs>(root)](const Entry& recorded,
+                                                                    ReadContext& context) {
+                return logs->still_begin_with(recorded, context);
+            }};
 }
 
 Tree ManifestCheck::tree(Selection selected) const {
@@ -74,7 +82,8 @@ Tree ManifestCheck::tree(Selection selected) const {
               .scope = header.scope,
               .own_files = own_files,
               .selection = std::move(selected),
-              .is_copy = is_copy};
+              .is_copy = is_copy,
+              .is_packaged = is_packaged};
     respell_operands(tree.scope, root);
     return tree;
 }
@@ -93,7 +102,7 @@ std::optional<Entry> ManifestCheck::examine_top() const {
     const std::vector<std::string>& paths = header.scope.paths;
     if (!std::binary_search(paths.begin(), paths.end(), ".") || !selection.covers("."))
         return std::nullopt;
-    return examine_root(root, header.scope.xattrs);
+    return examine_root(root, header.scope.xattrs, header.scope.rules);
 }
 
 std::optional<Verdict> ManifestCheck::judge_top() const {

@@ -24,6 +24,8 @@ struct ManifestCheck {
     /// Beside the manifest's own shard.
     Selection selection;
     Rule rule;
+    bool describes_new_files = false;
+    decltype(Tree::is_packaged) is_packaged;
 
     Comparison::Options options() const;
     Tree tree(Selection selected) const;

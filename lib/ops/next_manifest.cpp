@@ -68,6 +68,12 @@ std::string json_of(const Entry& entry) {
     return json.close();
 }
 
+std::string_view status_in_history(const Verdict& verdict, bool accepted) {
+    if (verdict.status != Status::ok) return status_name(verdict.status);
+    if (!verdict.is_in_place()) return status_name(verdict.after ? Status::added : Status::missing);
+    return accepted ? "accepted" : "touched";
+}
+
 }  // namespace
 
 void record_change(HistoryWriter& history, const Verdict& verdict,
@@ -78,9 +84,7 @@ void record_change(HistoryWriter& history, const Verdict& verdict,
     if (before.has_value() == entry.has_value() && !accepted &&
         (!before || json_of(*before) == json_of(*entry)))
         return;
-    const std::string_view status = verdict.status == Status::ok
-                                        ? (accepted ? "accepted" : "touched")
-                                        : status_name(verdict.status);
+    const std::string_view status = status_in_history(verdict, accepted);
     history.add(status, before, entry, accepted);
 }
 

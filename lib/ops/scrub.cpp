@@ -235,6 +235,11 @@ private:
                               ? verdict.after->checksums[0].digest
                               : Digest();
             seen.ctime = verdict.subject().ctime;
+            seen.status = status_name(verdict.status);
+            const auto earlier = loaded_.damage.find(key);
+            seen.since = earlier != loaded_.damage.end() && earlier->second.since
+                             ? earlier->second.since
+                             : Timestamp::now();
             if (verdict.status == Status::corrupt && verdict.before && !verdict.record_is_damaged &&
                 seen.expected.empty()) {
                 seen.expected = verdict.before->checksums[0].digest;

@@ -13,6 +13,7 @@
 #include "ops/next_manifest.hpp"
 #include "ops/replaced_manifest.hpp"
 #include "pipeline/pipeline.hpp"
+#include "system/dpkg_database.hpp"
 #include "walk/operands.hpp"
 #include "walk/tree_source.hpp"
 
@@ -30,7 +31,7 @@ public:
         : executor_(executor), notify_(executor.context().notify()), request_(request) {
         Tree tree{.scope = {.walk = request.walk,
                             .xattrs = request.xattrs,
-                            .content_only = request.content_only,
+                            .rules = request.rules,
                             .shard = request.shard},
                   .reads_pipes = true,
                   .checks_excludes = true,
@@ -38,9 +39,15 @@ public:
         tree.selection = {.shards = {request.shard}, .unreadable_folders = true};
         const bool has_input =
             std::count(request.operands.begin(), request.operands.end(), "-") > 0;
-        if (request.format == Format::json && !has_input) {
-            tree.root = place_operands(request.operands, tree.scope,
+        if (has_input && !request.root.empty())
+            throw Failure("standard input is not inside --root");
+        if ((request.format == Format::json && !has_input) || !request.root.empty()) {
+            tree.root = place_operands(request.operands, request.root, tree.scope,
                                        [&](Severity, const std::string& text) { report(text); });
+            record_excluded_paths(tree.scope, tree.root, notify_);
+            tree.selection.files_only = request.format != Format::json;
+            if (request.format == Format::json)
+                tree.is_packaged = packaged_paths(tree.root, notify_);
         } else if (request.format == Format::json && request.operands.size() > 1) {
             throw Failure("a manifest holds either files or standard input, not both");
         } else {
@@ -113,7 +120,7 @@ private:
                       .scope = tree.scope};
         if (!tree.root.empty() &&
             std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
-            header.top = examine_root(tree.root, request_.xattrs);
+            header.top = examine_root(tree.root, request_.xattrs, request_.rules);
         writers_.push_back(manifest_writer(output, header));
         headers.push_back(std::move(header));
         root_folder = tree.root;

@@ -16,7 +16,9 @@ struct SumRequest {
     bool nul_terminated = false;
     WalkOptions walk;
     bool xattrs = false;
-    bool content_only = false;
+    Rules rules;
+    /// If not "", the folder that paths are relative to.
+    std::string root;
     Shard shard;
 };
 

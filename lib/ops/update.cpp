@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "base/path.hpp"
 #include "base/text.hpp"
 #include "entry/record_check.hpp"
 #include "manifest/manifest_writer.hpp"
+#include "ops/acceptance.hpp"
 #include "ops/manifest_check.hpp"
 #include "ops/mount_guard.hpp"
 #include "ops/named_paths.hpp"
 #include "ops/next_manifest.hpp"
 #include "sign/destination.hpp"
+#include "system/dpkg_database.hpp"
 
 namespace fhash {
 namespace {
@@ -32,7 +35,13 @@ Checksums unchanged_content(const Entry* recorded, const Entry& found, Timestamp
 
 /// A manifest that is to be signed must be signed already: else whoever can delete a signature
 /// could have anything signed.
-void settle_trust(UpdateRequest& request) {
+void settle_trust(UpdateRequest& request, const Notify& notify) {
+    if (!request.output.empty()) {
+        if (!request.trust.key && has_signature(request.manifest))
+            notify(Severity::warning, "without --pubkey, " + request.output +
+                                          " may carry on whatever was done to " + request.manifest);
+        return;
+    }
     if (request.key && !has_signature(request.manifest)) {
         throw Untrusted(
             request.manifest + " has no signature to check before signing anew; 'fhash convert " +
@@ -41,7 +50,7 @@ void settle_trust(UpdateRequest& request) {
     if (request.key && !request.trust.key) request.trust.key = request.key->public_key();
     if (!request.key && !request.dry_run && has_signature(request.manifest)) {
         throw Untrusted(request.manifest +
-                        " is signed; give --sign KEY, or remove its signature first");
+                        " is signed; give --sign KEY or -o FILE, or remove its signature first");
     }
 }
 
@@ -51,6 +60,15 @@ void expect_updatable(const Header& header, const std::string& name) {
     if (!header.scope.shard.is_whole())
         throw Failure(name +
                       ": a shard cannot follow moves; join the shards with 'fhash convert' first");
+}
+
+std::unique_ptr<Acceptance> acceptance_for(const UpdateRequest& request, ManifestCheck& check,
+                                           Executor& executor) {
+    if (request.accepts_packages) return accept_packages(check, executor);
+    const Notify& notify = executor.context().notify();
+    check.is_packaged = packaged_paths(check.root, notify);
+    if (!request.accept_from.empty()) return accept_reviewed(request.accept_from, check, executor);
+    return request.scope.empty() ? nullptr : accept_new_scope(request.scope, check, notify);
 }
 
 /// One update, from the scan to the report.
@@ -63,25 +81,33 @@ public:
           check_(std::move(check)),
           tally_(tally),
           accepted_("--accept", request.accept),
+          acceptance_(acceptance_for(request, check_, executor)),
           comparison_(executor, comparison_options(), tally),
           plan_(plan_options()) {
-        check_.selection.paths = accepted_.resolve(check_.root);
+        if (!accepted_.empty()) check_.selection.paths = accepted_.resolve(check_.root);
     }
 
     /// Returns the header of the next generation, but for its history.
     Header scan(ManifestReader& manifest) {
         Header next = check_.header;
-        if (accepted_.empty()) next.created = creation_time();  // else most of it is not scanned
+        if (acceptance_ ? acceptance_->scans_everything() : accepted_.empty())
+            next.created = creation_time();
         ++next.generation;
         // Before the walk: a disk that goes away during it leaves its mount point in the root's
         // place.
         top_ = check_.judge_top();
-        if (top_) top_->refused = request_.add_only;
-        if (top_ ? !top_->refused : !next.top && !check_.is_copy) next.top = check_.examine_top();
+        if (!top_ && !check_.is_copy && (!next.top || !request_.scope.empty()))
+            next.top = check_.examine_top();
+
         check_.compare(comparison_, manifest, executor_, notify_);
         accepted_.expect_all_used();
-        if (!comparison_.twins().empty() && accepted_.empty()) read_twins();
+        if (!comparison_.twins().empty() && accepted_.empty() && !acceptance_) read_twins();
         verdicts_ = &comparison_.trace_moves();
+        if (acceptance_) acceptance_->survey(*verdicts_, top_);
+        if (top_) {
+            top_->refused = acceptance_ ? plan_.decide(*top_).report.refused : request_.add_only;
+            if (!top_->refused) next.top = top_->after;
+        }
         for (std::size_t i = 0; i < verdicts_->verdict_count(); ++i)
             plan_.survey(verdicts_->verdict(i));
         plan_.count_unchanged(tally_.counts().front().files);
@@ -102,12 +128,14 @@ public:
             if (verdict.before && verdict.has_moved())
                 moved.push_back(HeldEntries::key_of(verdict.before->path));
             if (verdict.before && decision.keeps_record) kept_.insert(verdict.before->order_key());
+            if (verdict.overwritten && decision.keeps_record)
+                kept_.insert(verdict.overwritten->order_key());
             changes_anything_ |= decision.entry || !verdict.refused;
         });
         std::sort(moved.begin(), moved.end());
         const MountGuard guard{.concerns =
                                    [&](const std::string& folder, bool is_operand) {
-                                       return accepted_.empty() ||
+                                       return (accepted_.empty() && request_.accept_from.empty()) ||
                                               (!is_operand && check_.selection.covers(folder) &&
                                                !accepted_.names(folder));
                                    },
@@ -145,7 +173,7 @@ public:
                     : 0;
             tally_.add(std::move(verdict));
         };
-        if (top_) add(*top_);
+        if (top_ && (!acceptance_ || acceptance_->note({.report = *top_}))) add(*top_);
         // The files that are marked corrupt stay a finding, also when they are not among the
         // accepted.
         if (!accepted_.empty()) {
@@ -154,7 +182,10 @@ public:
                     add(judge({entry, entry}, {}));
             });
         }
-        for_each_decision([&](UpdatePlan::Decision decision) { add(std::move(decision.report)); });
+        for_each_decision([&](UpdatePlan::Decision decision) {
+            if (!acceptance_ || acceptance_->note(decision)) add(std::move(decision.report));
+        });
+        if (acceptance_) return std::max(refused, acceptance_->finish());
         if (refused > 0 && !request_.add_only) {
             notify_(Severity::warning,
                     "held back " + counted(refused, "change") +
@@ -184,10 +215,12 @@ private:
                 accepted_.notice(verdict.subject().path);
             };
         }
+        if (acceptance_) acceptance_->prepare(options);
         return options;
     }
 
     UpdatePlan::Options plan_options() const {
+        if (acceptance_) return {.choose = std::bind_front(&Acceptance::choose, acceptance_.get())};
         if (accepted_.empty()) return {.add_only = request_.add_only};
         return {.is_named = [this](std::string_view path) { return accepted_.names(path); }};
     }
@@ -235,6 +268,7 @@ private:
     ManifestCheck check_;
     Tally& tally_;
     NamedPaths accepted_;
+    std::unique_ptr<Acceptance> acceptance_;  // optional
     Comparison comparison_;
     UpdatePlan plan_;
     const MoveTracer* verdicts_ = nullptr;
@@ -250,11 +284,20 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
     if (request.manifest == "-" ||
         status_of(request.manifest).or_fail(request.manifest).type != FileType::file)
         throw Failure(request.manifest + ": only a regular file can be updated");
-    settle_trust(request);
-    std::optional<Destination> destination;  // before reading, so that the lock covers that too
-    if (!request.dry_run) destination.emplace(request.manifest, request.key, notify);
+    if (const auto output = status_of(request.output);
+        output && output->id == status_of(request.manifest).or_fail(request.manifest).id)
+        throw Failure("-o " + request.output + " is the manifest itself");
+    settle_trust(request, notify);
+    // Before reading, so that the locks cover that too.
+    const std::string& target = request.output.empty() ? request.manifest : request.output;
+    std::optional<ReplaceLock> history_lock;
+    std::optional<Destination> destination;
+    if (!request.dry_run) {
+        if (!request.output.empty()) history_lock.emplace(request.manifest);
+        destination.emplace(target, request.key, notify);
+    }
     if (destination && !destination->output().is_file())
-        throw Failure(request.manifest + " is also standard output");
+        throw Failure(target + " is standard output, or no regular file");
 
     Input input = request.trust.open(request.manifest, notify);
     if (!looks_like_manifest(input))
@@ -267,10 +310,14 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
     expect_updatable(manifest.header(), request.manifest);
     ManifestCheck check(input, request.manifest, manifest, request.root);
     check.rule.doubts_records = !request.trust.key;
+    if (destination) check.own_files.add(request.output);
     result.root = check.root;
 
     Updater updater(executor, request, std::move(check), tally);
-    const Header next = updater.scan(manifest);
+    Header next = updater.scan(manifest);
+    if (destination &&
+        parent_path(destination->output().location()) != parent_path(input.location()))
+        next.root = recorded_root(next, input.location());
     updater.guard_deletions();
     if (destination) updater.write(*destination, next);
     result.generation = next.generation;

@@ -1,16 +1,36 @@
 #pragma once
 
 #include "compare/tally.hpp"
+#include "entry/rules.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/trust.hpp"
 
 namespace fhash {
 
+struct ScopeChange {
+    std::optional<Rules> rules;
+    std::vector<std::string> excludes;
+    std::vector<std::string> excluded_paths;
+    std::vector<std::string> added;
+
+    bool empty() const {
+        return !rules && excludes.empty() && excluded_paths.empty() && added.empty();
+    }
+};
+
 struct UpdateRequest {
     std::string manifest;
     std::string root;  // instead of the recorded one, which stays recorded
+    /// If not "", the next generation goes there, unsigned.
+    std::string output;
+
+    // At most one of these five is given.
     std::vector<std::string> accept;
+    std::string accept_from;
+    bool accepts_packages = false;
     bool add_only = false;
+    ScopeChange scope;
+
     std::optional<std::uint64_t> max_delete;
     bool keeps_history = true;
     Trust trust;

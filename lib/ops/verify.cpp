@@ -56,6 +56,7 @@ private:
         if (path != "-" && status && status->type == FileType::dir && !scrubs) {
             const std::string root = real_root(root_.empty() ? path : root_);
             lists().check_bag(path, root, request_.trust);
+            ++result_.inputs_trusted;
             result_.folders.insert(root);
             return;
         }
@@ -72,6 +73,7 @@ private:
         if (!request_.state.empty())
             throw Failure(input.name() + ": --state needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(input, std::nullopt);
+        ++result_.inputs_trusted;
         lists().check_list(input, path, {request_.algorithm, root_}, result_.folders);
     }
 
@@ -79,8 +81,10 @@ private:
         ManifestReader manifest(input, &executor_);
         result_.generation = manifest.header().generation;
         request_.trust.check_generation(input, result_.generation);
+        ++result_.inputs_trusted;
         ManifestCheck check(input, path, manifest, root_);
         check.rule.doubts_records = !request_.trust.key;
+        check.describes_new_files = request_.describes_new_files;
         if (request_.content_only) check.rule.mode_and_owner = check.rule.xattrs = false;
 
         finish_lists();

@@ -13,6 +13,7 @@ struct VerifyRequest {
     /// Instead of the inputs' own. Each is checked in turn.
     std::vector<std::string> roots;
     bool content_only = false;
+    bool describes_new_files = false;
     const Algorithm* algorithm = nullptr;  // for lists that do not say
     Trust trust;
     Shard shard;
@@ -33,6 +34,8 @@ struct VerifyResult {
     std::optional<ScrubCoverage> scrub;
     /// Of the last manifest.
     std::optional<std::uint64_t> generation;
+    /// The inputs that have passed whatever was demanded of their signature and generation.
+    std::size_t inputs_trusted = 0;
     bool untrusted = false;
 };
 

@@ -3,7 +3,8 @@
 namespace fhash {
 
 ReadRequest request_for(Entry& entry, const AlgorithmList& algorithms, bool wants_xattrs) {
-    return {std::move(entry.location), entry.access, algorithms, wants_xattrs};
+    return {std::move(entry.location), entry.access, algorithms, wants_xattrs,
+            entry.grows ? std::optional(UINT64_MAX) : std::nullopt};
 }
 
 void take_result(Entry& entry, Ticket& read) {

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 
-#include "walk/glob.hpp"
+#include "entry/glob.hpp"
 
 namespace fhash {
 

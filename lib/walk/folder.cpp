@@ -41,6 +41,7 @@ bool is_operand(std::span<const WalkOperand> operands, const std::string& path) 
 void drop_unwanted(Folder& folder, const OpenFile& opened, std::size_t origin_size,
                    const WalkRules& rules, std::span<const WalkOperand> operands) {
     const bool needs_path = !operands.empty() || !rules.scope.walk.excludes.empty() ||
+                            !rules.scope.rules.empty() || !rules.excluded_places.empty() ||
                             rules.selection.restricts_paths();
     const auto spellings = rules.checks_excludes
                                ? rules.hints.spellings_of(folder.prefix, rules.prefix)
@@ -60,6 +61,8 @@ void drop_unwanted(Folder& folder, const OpenFile& opened, std::size_t origin_si
             rules.hints.notice(below_operand, is_folder, spellings, name.text);
         return !rules.selection.reaches(rules.relative(path), is_folder) ||
                rules.excludes.matches(below_operand, is_folder) ||
+               rules.excluded_places.holds(path) ||
+               rules.scope.rules.prunes(rules.relative(path), is_folder) ||
                (!operands.empty() && is_operand(operands, path));
     });
 }
@@ -87,6 +90,9 @@ std::optional<WalkOperand> examine_operand(const WalkRules& rules, const std::st
     operand.type = status->type;
     const std::string& place = operand.location.path;
     if (rules.checks_excludes) rules.hints.notice_operand(place, operand.type == FileType::dir);
+    if (rules.excluded_places.holds(place) ||
+        rules.scope.rules.prunes(path, operand.type == FileType::dir))
+        return std::nullopt;
     if (operand.type == FileType::dir) return operand;
     if (rules.own_files.holds(place) || rules.excludes.matches(base_name(place), false))
         return std::nullopt;

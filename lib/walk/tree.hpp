@@ -1,8 +1,9 @@
 #pragma once
 
+#include "entry/glob.hpp"
 #include "entry/selection.hpp"
 #include "walk/exclude_hints.hpp"
-#include "walk/glob.hpp"
+#include "walk/excluded_paths.hpp"
 #include "walk/own_files.hpp"
 
 namespace fhash {
@@ -26,6 +27,8 @@ struct Tree {
     bool checks_excludes = false;
     /// What is not there is given as Access::gone, with its error.
     bool reports_absence = false;
+    /// Optional, on any thread: for Entry::is_packaged.
+    std::function<bool(std::string_view path)> is_packaged;
 };
 
 /// A Tree as the walk's tasks share it.
@@ -43,6 +46,7 @@ struct WalkRules : Tree {
     std::string prefix;  // the root and a slash, if there is one
     GlobList excludes;
     ExcludeHints hints{excludes};
+    ExcludedPlaces excluded_places{scope.walk.excluded_paths, scope.paths};
 };
 
 }  // namespace fhash

@@ -5,25 +5,6 @@
 namespace fhash {
 namespace {
 
-void set_error(Entry& entry, const Error& error) {
-    entry.error = error.message;
-    if (error.is_absence()) entry.access = Access::gone;
-}
-
-void describe(Entry& entry, const FileStatus& status, Resolver& resolver, bool with_xattrs) {
-    entry.set_status(status);
-    if (entry.type == FileType::symlink) {
-        auto target = resolver.link_target(entry.location);
-        if (target) entry.target = std::move(*target);
-        if (!target) entry.error = target.error().message;
-    } else if (with_xattrs && (entry.is_folder() || entry.is_file())) {
-        const auto opened = resolver.open(entry.location, entry.is_file() ? 0 : O_DIRECTORY);
-        auto xattrs = opened ? read_xattrs(opened->fd.get()) : opened.error();
-        if (xattrs) entry.xattrs = std::move(*xattrs);
-        if (!xattrs) entry.error = xattrs.error().message;
-    }
-}
-
 /// Turns the steps of a walk into entries.
 class EntryMaker {
 public:
@@ -51,17 +32,23 @@ private:
         entry.type = type;
         entry.access = Access::walked;
         entry.location = std::move(location);
+        rule_ = rules_.scope.rules.of(entry.path, entry.is_folder());
+        prepare_for(rule_, entry);
         return entry;
     }
 
     /// Without a root, shards go by the path below the operand, so that they are a manifest's.
     void end(std::size_t operand_size = 0) {
-        const Entry& entry = entries.back();
+        Entry& entry = entries.back();
         const bool wanted = describes_ ? rules_.selection.holds(entry)
                                        : !entry.error.empty() ||
                                              rules_.selection.is_in_shards(
                                                  std::string_view(entry.path).substr(operand_size));
-        if (!wanted || (entry.access == Access::gone && !rules_.reports_absence))
+        // A folder that is skipped was entered only for something in it.
+        const bool is_skipped = rule_.watch == Watch::skip && entry.error.empty();
+        if (wanted && !is_skipped) complete_for(rule_, entry, resolver_, rules_.scope.xattrs);
+        entry.is_packaged = rules_.is_packaged && rules_.is_packaged(entry.path);
+        if (!wanted || is_skipped || (entry.access == Access::gone && !rules_.reports_absence))
             entries.pop_back();
     }
 
@@ -102,31 +89,22 @@ private:
     const WalkRules& rules_;
     Resolver& resolver_;
     bool describes_;
+    PathRule rule_;  // of the last entry
 };
 
 }  // namespace
-
-void examine(Entry& entry, Resolver& resolver, bool with_xattrs) {
-    const auto status = resolver.status(entry.location);
-    if (!status) return set_error(entry, status.error());
-    // A folder sorts apart from the other types, so the entry's place would be wrong.
-    if ((status->type == FileType::dir) != entry.is_folder())
-        return set_error(entry, Error::system(EISDIR));
-    describe(entry, *status, resolver, with_xattrs);
-}
-
-Entry examine_root(const std::string& root, bool with_xattrs) {
-    Entry entry{.path = ".", .type = FileType::dir, .access = Access::walked, .location = {root}};
-    Resolver resolver;
-    examine(entry, resolver, with_xattrs);
-    if (!entry.error.empty()) throw Failure(root + ": " + entry.error);
-    return entry;
-}
 
 TreeSource::TreeSource(Executor& executor, Tree tree, Notify notify)
     : executor_(executor),
       rules_(std::make_shared<const WalkRules>(std::move(tree))),
       walker_(executor, rules_, std::move(notify)) {}
+
+std::vector<std::string> TreeSource::misread_excludes() const {
+    std::vector<std::string> messages = rules_->hints.messages();
+    for (const std::string& warning : rules_->excluded_places.warnings())
+        messages.push_back(warning);
+    return messages;
+}
 
 bool TreeSource::request_batch() {
     std::vector<WalkStep> steps;

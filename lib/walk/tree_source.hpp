@@ -1,6 +1,7 @@
 #pragma once
 
 #include "entry/source.hpp"
+#include "walk/examine.hpp"
 #include "walk/walker.hpp"
 
 namespace fhash {
@@ -14,7 +15,7 @@ public:
     Entries next_batch() override;
     /// At the end, with Tree::checks_excludes: a message for each pattern that was likely
     /// misunderstood.
-    std::vector<std::string> misread_excludes() const { return rules_->hints.messages(); }
+    std::vector<std::string> misread_excludes() const;
 
 private:
     bool request_batch();
@@ -24,11 +25,5 @@ private:
     Walker walker_;
     std::deque<Future<Entries>> batches_;
 };
-
-/// Completes an entry that was found with all but its content, or else gives it an error.
-void examine(Entry& entry, Resolver& resolver, bool with_xattrs);
-
-/// The root folder itself, as ".".
-Entry examine_root(const std::string& root, bool with_xattrs);
 
 }  // namespace fhash

@@ -1,4 +1,4 @@
-"""The recipes for integrity do what they say."""
+"""The recipes for archives do what they say. That for a system is run in tests/system."""
 
 import os
 
@@ -6,20 +6,9 @@ from harness import entries_of, make_tree, needs, rot, write
 from recipes import follow
 
 
-def upgrade():
-    write("usr/bin/tool", "version 2")
-    write("usr/bin/new", "new")
-
-
 def reorganise():
     os.rename("srv/archive/inbox", "srv/archive/scans")
     write("srv/archive/letters/1.pdf", "letter")
-
-
-def test_watching_a_system():
-    make_tree(".", {"etc/passwd": "root", "etc/mtab": "", "usr/bin/tool": "v1"})
-    changes = [["added", "usr/bin/new"], ["modified", "usr/bin/tool"]]
-    assert follow("watch-a-system", upgrade=upgrade) == changes * 2
 
 
 def test_keeping_an_archive():

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from harness import FHASH, as_root, fhash, make_tree, needs, rot, run
+from harness import FHASH, as_root, fhash, make_tree, needs, rot, run, write
 
 
 @as_root
@@ -23,5 +23,11 @@ def test_findings_reach_the_log_and_names_stay_text():
         script = 'mount --bind dev /dev && exec "$0" verify m.json --syslog -q'
         assert run("unshare", "--mount", "sh", "-c", script, FHASH, code=1).err == ""
         finding, summary = log.recv(4096).decode(), log.recv(4096).decode()
+        write("t/new", "new")
+        script = 'mount --bind dev /dev && exec "$0" update m.json --syslog -q'
+        run("unshare", "--mount", "sh", "-c", script, FHASH)
+        accepted = [log.recv(4096).decode() for _ in range(3)][1]
+    assert ": m.json: corrupt " in finding
+    assert accepted.startswith("<14>") and accepted.endswith(": m.json: accepted added new")
     assert finding.startswith("<12>") and finding.endswith(r"corrupt %s%n{}\n<0>forged\x1b")
     assert summary.startswith("<14>") and " fhash[" in summary and "1 corrupt" in summary

@@ -6,6 +6,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "entry/glob.hpp"
 #include "lists/bagit.hpp"
 #include "lists/list_reader.hpp"
 #include "manifest/entry_json.hpp"
@@ -13,7 +14,6 @@
 #include "manifest/manifest_reader.hpp"
 #include "manifest/scrub_state.hpp"
 #include "sign/signature.hpp"
-#include "walk/glob.hpp"
 
 namespace fhash::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "walk/glob.hpp"
+#include "entry/glob.hpp"
 
 #include "base/limits.hpp"
 #include "support/catch.hpp"

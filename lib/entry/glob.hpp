@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,13 @@ public:
     /// Calls `take` with the number of each pattern that matches, negated or not.
     void for_each_match(std::string_view path, bool is_folder,
                         const std::function<void(std::size_t)>& take) const;
+
+    /// The number of the last pattern that matches the path or a folder above it.
+    std::optional<std::size_t> last_covering(std::string_view path, bool is_folder) const;
+    /// Whether that pattern names its way into the folder, rather than matching at any depth.
+    bool leads_into(std::size_t number, std::string_view folder) const;
+    /// The pattern that matches this relative path and no other.
+    static std::string literal(std::string_view path);
 
     struct Glob {
         std::string text;

@@ -1,4 +1,4 @@
-#include "walk/glob.hpp"
+#include "entry/glob.hpp"
 
 #include <fnmatch.h>
 
@@ -20,17 +20,30 @@ std::vector<std::string> split_at_slashes(std::string_view path) {
     return parts;
 }
 
+constexpr std::string_view wildcards = "*?[\\";
+
+bool part_matches(const std::string& part, const std::string& name) {
+    // Most patterns fail at the first character.
+    return (part.front() == name.front() ||
+            wildcards.find(part.front()) != std::string_view::npos) &&
+           fnmatch(part.c_str(), name.c_str(), 0) == 0;
+}
+
+enum class Reach { path, folder_above };
+
 // Backtracks only to the latest "**", so the time is at most quadratic.
-bool parts_match(const std::vector<std::string>& glob, const std::vector<std::string>& names) {
+bool parts_match(const std::vector<std::string>& glob, const std::vector<std::string>& names,
+                 Reach reach = Reach::path) {
     std::size_t part = 0;
     std::size_t name = 0;
     std::size_t part_after_star = 0;
     std::size_t name_after_star = 0;
     while (name < names.size()) {
+        if (part == glob.size() && reach == Reach::folder_above) return true;
         if (part < glob.size() && glob[part] == "**") {
             part_after_star = ++part;
             name_after_star = name;
-        } else if (part < glob.size() && fnmatch(glob[part].c_str(), names[name].c_str(), 0) == 0) {
+        } else if (part < glob.size() && part_matches(glob[part], names[name])) {
             ++part;
             ++name;
         } else if (part_after_star > 0) {
@@ -40,7 +53,7 @@ bool parts_match(const std::vector<std::string>& glob, const std::vector<std::st
             return false;
         }
     }
-    return part == glob.size();
+    return part == glob.size() && reach == Reach::path;
 }
 
 }  // namespace
@@ -60,7 +73,7 @@ GlobList::GlobList(const std::vector<std::string>& patterns) {
         if (!glob.parts.empty() && glob.parts.front() == ".") glob.parts.erase(glob.parts.begin());
         if (glob.parts.empty()) continue;
         glob.anchored = pattern.find('/') != std::string_view::npos;
-        if (pattern.find_first_of("*?[\\") != std::string_view::npos) {
+        if (pattern.find_first_of(wildcards) != std::string_view::npos) {
             with_wildcards_.push_back(globs_.size());
         } else {
             std::string path;
@@ -98,6 +111,36 @@ bool GlobList::matches(std::string_view path, bool is_folder) const {
     for_each_match(path, is_folder,
                    [&](std::size_t number) { last = std::max(number, last.value_or(0)); });
     return last && !globs_[*last].negated;
+}
+
+std::optional<std::size_t> GlobList::last_covering(std::string_view path, bool is_folder) const {
+    const std::vector<std::string> names = split_at_slashes(path);
+    for (std::size_t number = globs_.size(); number-- > 0;) {
+        const Glob& glob = globs_[number];
+        if (parts_match(glob.parts, names, Reach::folder_above) ||
+            ((is_folder || !glob.folders_only) && parts_match(glob.parts, names)))
+            return number;
+    }
+    return std::nullopt;
+}
+
+bool GlobList::leads_into(std::size_t number, std::string_view folder) const {
+    const std::vector<std::string>& parts = globs_[number].parts;
+    const std::vector<std::string> names = split_at_slashes(folder);
+    for (std::size_t i = 0; i < names.size() && i < parts.size(); ++i) {
+        if (parts[i] == "**") return i > 0;
+        if (!part_matches(parts[i], names[i])) return false;
+    }
+    return parts.size() > names.size();
+}
+
+std::string GlobList::literal(std::string_view path) {
+    std::string pattern = "/";
+    for (const char c : path) {
+        if (wildcards.find(c) != std::string_view::npos || c == ' ' || c == '\t') pattern += '\\';
+        pattern += c;
+    }
+    return pattern;
 }
 
 }  // namespace fhash

@@ -1,0 +1,28 @@
+#include "manifest/rules_file.hpp"
+
+#include "base/limits.hpp"
+#include "base/units.hpp"
+#include "text/lines.hpp"
+
+namespace fhash {
+
+Rules read_rules(const std::string& path) {
+    Input input(path);
+    LineReader reader(input);
+    std::vector<std::string> lines;
+    std::size_t size = 0;
+    while (auto line = reader.next()) {
+        if ((size += line->text.size() + 1) > limits::rules_length)
+            throw Failure(input.name() + ": a file of rules may have only " +
+                          format_size(limits::rules_length));
+        if (line->text.ends_with('\r')) line->text.remove_suffix(1);
+        if (line->text.find('\r') != std::string_view::npos)
+            throw Failure(input.name() + ": lines end in CR alone; save it with LF or CRLF");
+        lines.emplace_back(line->text);
+    }
+    Rules rules(lines, input.name());
+    if (rules.empty()) throw Failure(input.name() + ": has no rule; '/** all' watches everything");
+    return rules;
+}
+
+}  // namespace fhash

@@ -1,0 +1,58 @@
+#include "ops/inspect.hpp"
+
+#include "manifest/manifest_reader.hpp"
+#include "sign/minisign_text.hpp"
+#include "sign/signature.hpp"
+
+namespace fhash {
+namespace {
+
+std::string signer_of(const std::string& manifest) {
+    const std::string path = signature_path(manifest, signature_suffix);
+    const auto text = minisign::read_text(path);
+    if (!text && !text.error().is_absence()) throw Failure(path, text.error());
+    return text ? key_id_text(Signature::parse(*text, path).key_id) : "";
+}
+
+}  // namespace
+
+ManifestFacts inspect(Executor& executor, const std::string& manifest, const std::string& state,
+                      const Trust& trust) {
+    Input input = trust.open(manifest, say_nothing);
+    if (!looks_like_manifest(input))
+        throw Failure(input.name() +
+                      ": not a manifest; 'fhash convert' makes one of a checksum list");
+    ManifestReader reader(input, &executor);
+    const Header& header = reader.header();
+    trust.check_generation(input, header.generation);
+    ManifestFacts facts{
+        .header = header,
+        .root = input.location().empty() ? header.root : recorded_root(header, input.location()),
+        .signer = manifest == "-" ? "" : signer_of(manifest),
+        .is_signature_checked = trust.key.has_value()};
+    Shard shard;
+    if (!state.empty()) {
+        Input file(state);
+        const ScrubState& scrub = facts.state.emplace(ScrubState::read(file));
+        if (scrub.recorded_root != header.root && scrub.root != facts.root)
+            throw Failure(state + " is the state of another scrub, of " + scrub.root);
+        shard = Shard::parse(scrub.shard).or_fail(state);
+    }
+    reader.tolerate_damage(executor.context().notify());
+    while (const auto entry = reader.next()) {
+        if (!entry->is_file()) continue;
+        const auto add_to = [&](ManifestFacts::Amount& amount) {
+            ++amount.files;
+            amount.bytes += entry->size.value_or(0);
+        };
+        add_to(facts.recorded);
+        if (entry->corrupt) facts.marked_corrupt.push_back(entry->path);
+        if (!facts.state || !shard.holds(entry->path)) continue;
+        add_to(facts.to_scrub);
+        if (entry->path <= facts.state->position) add_to(facts.scrubbed);
+    }
+    facts.entries = reader.count();
+    return facts;
+}
+
+}  // namespace fhash

@@ -1,0 +1,277 @@
+"""Rules say what is a finding, path by path, and the scope changes without blessing anything."""
+
+import gzip
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import (
+    LONG_AGO,
+    as_root,
+    entries_of,
+    fhash,
+    make_tree,
+    needs,
+    rot,
+    run,
+    unprivileged,
+    write,
+)
+
+FILES = ("etc/a", "data/a", "data/sub/b", "log/app.log", "tmp/a", "my files/a")
+
+
+def record(rules, *options):
+    make_tree("t", {name: f"{name}\n" for name in FILES})
+    fhash("sum", "t", "--rules", write("rules", rules), "-o", "m.json", *options)
+
+
+def found():
+    result = fhash("verify", "m.json", "--json", code=None)
+    assert result.code == (1 if result.verdicts else 0), result.err
+    return result.verdicts
+
+
+def append(path, text="more\n"):
+    with open(path, "a") as file:
+        file.write(text)
+
+
+CHANGES = {
+    "edit": lambda: write("t/data/a", "edited", None),
+    "chmod": lambda: os.chmod("t/data/a", 0o600),
+    "touch": lambda: os.utime("t/data/a"),
+    "link": lambda: os.link("t/data/a", "elsewhere"),
+    "delete": lambda: os.unlink("t/data/a"),
+    "append": lambda: append("t/data/a"),
+}
+
+
+@pytest.mark.parametrize(
+    ("words", "findings"),
+    [
+        ("all", "edit chmod delete append"),
+        ("content", "edit delete append"),
+        ("perms", "chmod delete"),
+        ("growing", "edit chmod delete"),
+        ("skip", ""),
+        ("perms volatile", "chmod"),
+        ("volatile", "edit chmod append"),
+        ("perms +mtime", "edit chmod touch delete append"),
+        ("+nlink content", "edit link delete append"),
+    ],
+)
+def test_each_word_has_its_findings(words, findings):
+    seen = []
+    for name, change in CHANGES.items():
+        shutil.rmtree("t", ignore_errors=True)
+        record(f"/data/** {words}")
+        change()
+        if found():
+            seen.append(name)
+        assert bool(fhash("diff", "m.json", "t", code=None).code) == (name in seen)
+        fhash("update", "m.json")
+        assert found() == {}
+    assert seen == findings.split()
+
+
+def test_the_last_line_wins_and_a_folder_passes_its_rule_on():
+    record("# comment\n/data/ skip\n/data/sub/  all\nmy files/ perms\n/tmp skip\n*.log growing")
+    manifest = json.loads(Path("m.json").read_text())
+    assert (manifest["version"], manifest["requires"]) == (2, ["rules"])
+    assert manifest["scope"]["xattrs"] and manifest["rules"][1] == "/data/sub/ all"
+    entries = entries_of("m.json")
+    assert [path for path in entries if path.startswith(("data", "tmp"))] == [
+        "data/sub",
+        "data/sub/b",
+    ]
+    assert "digest" not in entries["my files/a"]
+    assert b"my files" not in fhash("convert", "m.json").out
+    rot("t/data/sub/b")
+    assert found() == {"data/sub/b": "corrupt"}
+
+
+def test_perms_never_reads_the_content():
+    make_tree("t", {"secret": "x", "open": "y"})
+    os.chmod("t/secret", 0)
+    unprivileged("sum", "t", "--rules", write("rules", "/secret perms"), "-o", "m.json")
+    unprivileged("verify", "m.json")
+
+
+def test_a_new_privileged_file_is_found_among_volatile_ones():
+    record("/tmp/** perms volatile")
+    for name, mode in {"plain": 0o755, "setuid": 0o4755, "setgid": 0o2755}.items():
+        write(f"t/tmp/new/{name}", name).chmod(mode)
+    assert found() == {"tmp/new/setuid": "added", "tmp/new/setgid": "added"}
+
+
+@as_root
+@needs("chattr", "setcap")
+def test_flags_and_capabilities():
+    record("/** all +flags\n/tmp/** volatile")
+    if run("chattr", "+A", "t/etc/a", "t/data", code=None).code != 0:
+        pytest.skip("this file system has no flags")
+    run("setcap", "cap_net_raw=ep", write("t/tmp/ping", "x"))
+    assert found() == {"etc/a": "metadata", "data": "metadata", "tmp/ping": "added"}
+    assert "etc/a: flags none -> A" in fhash("verify", "m.json", code=1).text
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("/a prems", "'prems' is not"),
+        ("/a groing volatile", "'groing' is not"),
+        ("/a +flag all", "'+flag' is not"),
+        ("/a", "needs a word"),
+        ("/a all perms", "only one of"),
+        ("/a skip volatile", "no other word"),
+        ("!/a all", "negated"),
+        ("/ all", "can match nothing"),
+        ("/a/../b all", "can match nothing"),
+    ],
+)
+def test_a_bad_rule_is_refused_with_its_line(line, complaint):
+    write("rules", f"# first\n\n{line}\n")
+    error = fhash("sum", make_tree("t", {}), "--rules", "rules", "-o", "m.json", code=2).err
+    assert "rules, line 3: " in error and complaint in error and not Path("m.json").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_rules_saved_on_windows(encoding):
+    record("/tmp/\tskip \r\n/data/ perms".encode(encoding))
+    assert json.loads(Path("m.json").read_text())["rules"] == ["/tmp/ skip", "/data/ perms"]
+
+
+class TestLogs:
+    LOG = Path("t/log/app.log")
+
+    def rotate(self, *directives):
+        config = f"{self.LOG.resolve()} {{\n" + "\n".join(("rotate 3", *directives)) + "\n}\n"
+        os.chmod("t/log", 0o755)
+        run("logrotate", "-f", "-s", "status", write("rotate.conf", config))
+
+    @needs("logrotate")
+    @pytest.mark.parametrize("volatile", ["", "volatile"])
+    @pytest.mark.parametrize(
+        "how", ["create", "nocreate compress", "copytruncate", "create compress delaycompress"]
+    )
+    def test_rotation_is_no_finding(self, how, volatile):
+        record(f"/log/** growing {volatile}")
+        for day in range(7):
+            append(self.LOG, f"day {day}\n")
+            self.rotate(*how.split())
+            assert found() == {}
+            if day == 1:
+                append(self.LOG)
+                fhash("update", "m.json")
+
+    def test_a_wipe_or_an_edit_is_found_also_behind_a_rotation(self):
+        record("/log/** growing volatile")
+        content = self.LOG.read_bytes()
+        write(self.LOG, "", None)
+        assert found() == {"log/app.log": "modified"}
+        write("t/log/app.log.1.gz", gzip.compress(b"X" + content[1:] + b"more"), None)
+        assert found() == {"log/app.log": "modified"}
+        write("t/log/app.log-20260101.gz", gzip.compress(content + b"more"), None)
+        assert found() == {}
+
+    def test_copies_count_as_dropped_only_once_logrotate_would_have_dropped_them(self):
+        write("t/etc/logrotate.conf", "rotate 9\n")
+        write("t/etc/logrotate.d/app", '"/log/*.log" /other\n{\n  rotate 3\n}\n')
+        record("/log/** growing")
+        write(self.LOG, "", None)
+        for copy in (1, 2):
+            write(f"{self.LOG}.{copy}", "later", None)
+        assert found() == {"log/app.log": "modified"}
+        write(f"{self.LOG}.3", "earlier", LONG_AGO - 1)
+        assert found() == {"log/app.log": "modified"}
+        write(f"{self.LOG}.3", "later", None)
+        assert found() == {}
+
+    def test_a_busy_log_can_be_recorded_and_checked(self):
+        write("t/log/busy", b"x" * 3_000_000)
+        with subprocess.Popen(["sh", "-c", "while :; do echo line; done >>t/log/busy"]) as writer:
+            try:
+                record("/log/** growing")
+                assert found() == {}
+            finally:
+                writer.kill()
+
+
+class TestScope:
+    @pytest.fixture(autouse=True)
+    def tampered_tree(self):
+        make_tree("t", {name: f"{name}\n" for name in FILES})
+        fhash("sum", "t", "-o", "m.json", "--exclude", "/tmp")
+        write("t/etc/a", "edited")
+        os.chmod("t/etc/a", 0o600)
+        write("t/etc/new", "new")
+        os.unlink("t/log/app.log")
+        self.tampering = found()
+        assert len(self.tampering) == 3
+
+    @pytest.mark.parametrize(
+        ("options", "comes", "goes"),
+        [
+            (("--exclude", "sub/"), [], ["data/sub", "data/sub/b"]),
+            (("--exclude-path", "t/my files"), [], ["my files", "my files/a"]),
+            (("--add", "t/tmp"), ["tmp", "tmp/a"], []),
+            (("--add", "t/etc"), [], []),
+            (("--exclude", "!/tmp"), ["tmp", "tmp/a"], []),
+            (("--rules", "rules"), [], ["data/sub/b"]),
+        ],
+    )
+    def test_it_accepts_nothing_else(self, options, comes, goes):
+        write("rules", "/etc/** all +nlink\n/data/sub/** skip")
+        before = set(entries_of("m.json"))
+        assert "3 differences left" in fhash("update", "m.json", *options).err
+        after = set(entries_of("m.json"))
+        assert (sorted(after - before), sorted(before - after)) == (comes, goes)
+        assert json.loads(Path("m.json").read_text())["generation"] == 2
+        assert found() == self.tampering
+
+    def test_content_that_is_newly_watched_is_read(self):
+        fhash("update", "m.json", "--rules", write("rules", "/data/ perms\n/etc/a perms"))
+        assert "digest" not in entries_of("m.json")["data/a"]
+        fhash("update", "m.json", "--rules", write("rules", "/** all"))
+        rot("t/data/a")
+        assert found() == {**self.tampering, "etc/a": "metadata", "data/a": "corrupt"}
+
+    def test_a_converted_list_becomes_a_full_baseline(self):
+        fhash("sum", "t/data", "t/etc/a", "--format", "hashdeep", "-o", "list")
+        fhash("convert", "list", "-o", "m.json")
+        write("t/etc/a", "edited again")
+        fhash("update", "m.json", "--add", ".")
+        root = json.loads(Path("m.json").read_text())["root"]
+        prefix = "" if root.endswith("/t") else "t/"
+        assert "mtime" in entries_of("m.json")[f"{prefix}data/a"]
+        write("t/later", "later")
+        assert found() == {f"{prefix}etc/a": "modified", f"{prefix}later": "added"}
+
+
+def test_sum_root():
+    make_tree("t", {name: name for name in FILES})
+    fhash("sum", "--root", "t", "t/data/sub", "-o", "m.json")
+    assert list(entries_of("m.json")) == ["data/sub", "data/sub/b"]
+    listing = fhash("sum", "--root", "t", "t/etc", "t/data/a").out
+    assert listing == run("sha256sum", "data/a", "etc/a", cwd="t").out
+    assert len(fhash("sum", "--root", "t").out.splitlines()) == len(FILES)
+    assert "not inside --root" in fhash("sum", "--root", "t/etc", "t/data", code=2).err
+
+
+def test_exclude_path_leaves_out_that_path_alone():
+    make_tree(".", dict.fromkeys(("a/x*/1", "a/xy/1", "b/x*/1"), "same"))
+    leave_out = ("--exclude-path", os.path.abspath("a/x*") + "/")
+    listed = fhash("sum", "./a/", "b", *leave_out).text.splitlines()
+    assert [line.split()[1] for line in listed] == ["./a/xy/1", "b/x*/1"]
+    for operands, files in ((["a", "b"], ["a/xy/1", "b/x*/1"]), (["a"], ["xy/1"])):
+        fhash("sum", *operands, *leave_out, "-o", "m.json")
+        assert [path for path in entries_of("m.json") if path.endswith("1")] == files
+        fhash("verify", "m.json")
+    assert "a/x*" not in fhash("dedup", "a", "b", *leave_out).text
+    assert "does not exist" in fhash("sum", "a", "--exclude-path", "a/typo").err
+    fhash("dedup", "a", "b", "--exclude-path", "a/typo", "--apply", "hardlink", code=2)
