@@ -115,6 +115,12 @@ Option rules_option(std::string help, std::optional<Rules>& target) {
             [&target](const std::string& path) { target = read_rules(path); }};
 }
 
+Option parity_option(std::optional<ParityShare>& target) {
+    return parsed("--parity", "SHARE", "Keep so much parity for repair, such as 2%", target, ParityShare::parse);
+}
+
+Option resume_option(bool& target) { return flag("--resume", "Keep a journal, and go on from an interrupted run's", target); }
+
 Option exclude_option(std::vector<std::string>& target) {
     return texts("--exclude", "GLOB", "Leave out what matches, as in .gitignore", target);
 }

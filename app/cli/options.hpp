@@ -6,6 +6,7 @@
 #include "app/cli/command.hpp"
 #include "entry/scope.hpp"
 #include "hash/checksums.hpp"
+#include "entry/share.hpp"
 
 namespace fhash::app {
 
@@ -60,6 +61,8 @@ Option only_option(std::vector<std::string>& target);
 Option kernel_option(std::string help, std::string& target);
 Option shard_option(Shard& target);
 Option rules_option(std::string help, std::optional<Rules>& target);
+Option parity_option(std::optional<ParityShare>& target);
+Option resume_option(bool& target);
 Option exclude_option(std::vector<std::string>& target);
 Option exclude_path_option(std::vector<std::string>& target);
 

@@ -39,7 +39,7 @@ public:
              output_.options(),
              {text("--root", "DIR", "The folder that paths are relative to", request_.root),
               rules_option("Record what is a finding, path by path; see fhash-rules(5)", rules_),
-              flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
+              parity_option(parity_), resume_option(request_.resumes), flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
               flag("--content-only", "Record that mode and owner are no difference", content_only_),
               shard_option(request_.shard), read_.no_cache_option()},
              walk_.options(),
@@ -54,9 +54,12 @@ public:
             throw Failure(
                 "a gnu list holds one algorithm; give -o '{ALG}SUMS' for a list of each, or "
                 "another --format");
+        request_.parity = parity_.value_or(ParityShare());
+        if (request_.parity && (paths.size() > 1 || !request_.shard.is_whole()))
+            throw Failure("--parity goes with one whole manifest; 'fhash update --parity' adds it later");
         for (const auto& [given, name] : {std::pair(request_.xattrs, "--xattrs"),
                                           {content_only_, "--content-only"},
-                                          {rules_.has_value(), "--rules"}}) {
+                                          {rules_.has_value(), "--rules"}, {static_cast<bool>(request_.parity), "--parity"}}) {
             if (given && request_.format != Format::json)
                 throw Failure(std::string(name) + " needs a manifest, such as -o NAME.json");
         }
@@ -101,6 +104,7 @@ public:
 private:
     SumRequest request_;
     std::optional<Rules> rules_;
+    std::optional<ParityShare> parity_;
     bool content_only_ = false;
     OutputFlags output_;
     WalkFlags walk_;

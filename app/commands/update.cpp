@@ -25,7 +25,8 @@ public:
                   "--max-delete", "N", "Write nothing if more entries would be dropped",
                   request_.max_delete,
                   [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
-              flag("--no-history", "Do not add what is replaced to MANIFEST.history", no_history_),
+              parity_option(request_.parity), resume_option(request_.resumes), flag("--trust-moves", "Do not read a file that has clearly moved", request_.trusts_moves),
+flag("--no-history", "Do not add what is replaced to MANIFEST.history", no_history_),
               flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
               text("-o,--output", "FILE", "Write the next generation here, to be signed elsewhere",
                    request_.output),
@@ -54,7 +55,7 @@ public:
 
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
-        run.show_progress({});
+        run.show_progress({.add_up = std::bind_front(bytes_to_update, std::cref(request_))});
         update(run.executor(), request_, tally, result_);
         finished_ = true;
 
@@ -66,7 +67,7 @@ public:
             console.say(Severity::warning,
                         "kept the recorded digest of " +
                             counted(tally.count(Status::corrupt), "corrupt file") +
-                            "; restore from a copy, or name each with --accept PATH");
+                            "; 'fhash repair' may mend that, or --accept PATH takes one as it is");
         }
         if (request_.add_only && result_.refused > 0)
             console.say(Severity::warning, "--add-only left " +

@@ -80,10 +80,7 @@ public:
         run.finish(summary(result, tally, console));
         if (tally.found(Status::corrupt)) {
             console.say(Severity::note,
-                        "a corrupt file has changed with no sign of a write; restore it from a "
-                        "copy or, if it is good, "
-                        "run 'fhash update " +
-                            manifest + " --accept PATH'");
+                        "a corrupt file has changed with no sign of a write; run 'fhash repair " + manifest + (result.has_parity ? "" : " --from COPY") + "' or, if it is good, 'fhash update " + manifest + " --accept PATH'");
         }
         return result.untrusted ? Exit::untrusted : exit_for(tally);
     }

@@ -61,6 +61,7 @@ std::string manifest_as_json(const ManifestFacts& facts) {
         .number("generation", header.generation)
         .text("created", header.created.to_seconds());
     facts.signer.empty() ? json.null("signer") : json.text("signer", facts.signer);
+    header.parity ? json.text("parity", header.parity.text()) : json.null("parity");
     json.boolean("signature_checked", facts.is_signature_checked)
         .number("entries", facts.entries)
         .number("files", facts.recorded.files)
@@ -94,6 +95,7 @@ std::string manifest_as_text(const ManifestFacts& facts, const Console& console)
         {with_commas(facts.recorded.files) + ", of " + with_commas(facts.entries) + " entries"});
     add("bytes",
         {with_commas(facts.recorded.bytes) + " (" + format_size(facts.recorded.bytes) + ")"});
+    add("parity", {header.parity ? header.parity.text() : "none"});
     if (!facts.marked_corrupt.empty()) add("corrupt", facts.marked_corrupt);
     if (!facts.state) return text;
     add("this pass",

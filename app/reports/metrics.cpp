@@ -46,7 +46,7 @@ void write_metrics(const std::string& path, const Metrics& metrics) {
         text += fmt::format("{}{{{}}} {}\n", name, label, value);
     };
     declare("fhash_findings", "Findings of the last run, without those that were ignored.");
-    for (std::size_t i = 1; i < status_names.size(); ++i)
+    for (std::size_t i = 1; i < judged_statuses; ++i)
         text += fmt::format("fhash_findings{{{},status=\"{}\"}} {}\n", label, status_names[i],
                             metrics.findings[i]);
     gauge("fhash_trusted",

@@ -9,22 +9,17 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/little_endian.hpp"
+
 namespace fhash::app {
 namespace {
-
-std::uint32_t little_endian(std::string_view bytes) {
-    std::uint32_t value = 0;
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
-        value = value << 8 | static_cast<std::uint8_t>(*byte);
-    return value;
-}
 
 // A word of version and flags; for each 32 capabilities, a word of permitted and one of
 // inheritable ones; in version 3, the root user of their namespace.
 std::string capabilities_in_words(std::string_view value) {
     if (value.size() < XATTR_CAPS_SZ_1) return "";
     const auto word = [&](std::size_t index) {
-        return little_endian(value.substr(std::min(4 * index, value.size()), 4));
+        return from_little_endian(value.substr(std::min(4 * index, value.size()), 4));
     };
     const auto release = [](void* memory) { cap_free(memory); };
     const std::unique_ptr<_cap_struct, decltype(release)> set(cap_init());
@@ -48,15 +43,15 @@ std::string capabilities_in_words(std::string_view value) {
 std::string acl_in_words(std::string_view value, std::string_view prefix) {
     std::string text;
     for (std::size_t at = 4; at + 8 <= value.size(); at += 8) {
-        const std::uint32_t tag = little_endian(value.substr(at, 2));
-        const std::uint32_t rights = little_endian(value.substr(at + 2, 2));
+        const std::uint64_t tag = from_little_endian(value.substr(at, 2));
+        const std::uint64_t rights = from_little_endian(value.substr(at + 2, 2));
         std::string_view kind = tag == ACL_MASK ? "mask" : "other";
         if ((tag & (ACL_USER_OBJ | ACL_USER)) != 0) kind = "user";
         if ((tag & (ACL_GROUP_OBJ | ACL_GROUP)) != 0) kind = "group";
         text +=
             fmt::format("{}{}{}:{}:{}{}{}", text.empty() ? "" : ",", prefix, kind,
                         tag == ACL_USER || tag == ACL_GROUP
-                            ? std::to_string(little_endian(value.substr(at + 4, 4)))
+                            ? std::to_string(from_little_endian(value.substr(at + 4, 4)))
                             : "",
                         (rights & ACL_READ) != 0 ? 'r' : '-', (rights & ACL_WRITE) != 0 ? 'w' : '-',
                         (rights & ACL_EXECUTE) != 0 ? 'x' : '-');

@@ -13,7 +13,7 @@ namespace {
 
 // In the order of Status.
 constexpr std::array colours{Colour::green, Colour::yellow, Colour::red,  Colour::yellow,
-                             Colour::red,   Colour::cyan,   Colour::blue, Colour::red};
+                             Colour::red,   Colour::cyan,   Colour::blue, Colour::red, Colour::green};
 std::string with_separators(const std::vector<std::string>& words) {
     std::string text;
     for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
@@ -57,10 +57,16 @@ std::string verdict_as_json(const Verdict& verdict, const std::string& root) {
             .name("new", change.after);
     if (!changes.empty()) line.objects("changes", changes);
     if (const auto dangers = dangers_of(verdict); !dangers.empty()) line.names("dangers", dangers);
+    if (verdict.damage) {
+        std::vector<JsonObject> ranges;
+        for (const Range& range : verdict.damage->ranges) ranges.emplace_back().number("offset", range.begin).number("length", range.size());
+        line.objects("ranges", ranges).boolean("repairable", verdict.damage->is_repairable);
+    }
+    if (verdict.parity_of) line.name("parity_of", verdict.parity_of->path);
     if (verdict.refused) line.boolean("refused", true);
     if (!root.empty()) line.name("root", root);
-    if (verdict.status != Status::ok) {
-        add_entry(line, "old", verdict.before);
+    if (verdict.status != Status::ok && !verdict.parity_of) {
+add_entry(line, "old", verdict.before);
         add_entry(line, "new", verdict.after);
     }
     return line.line();

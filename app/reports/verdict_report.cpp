@@ -124,8 +124,8 @@ std::array<std::uint64_t, status_names.size()> VerdictCommand::findings() const 
 void VerdictCommand::conclude(Exit result, Console& console) {
     if (!json) return;
     JsonObject counts;
-    for (std::size_t i = 0; i < status_names.size(); ++i)
-        counts.number(status_names[i], tally_ ? tally_->count(status_at(i)) : 0);
+    for (std::size_t i = 0; i < (repairs ? status_names.size() : judged_statuses); ++i)
+counts.number(status_names[i], tally_ ? tally_->count(status_at(i)) : 0);
     JsonObject last;
     last.object("summary", counts);
     add_results(last);
@@ -165,8 +165,8 @@ Option ignore_option(StatusSet& target) {
     const auto take = [&target](std::string_view list) {
         while (!list.empty()) {
             const std::string_view name = take_until(list, ",");
-            const auto* found = std::find(status_names.begin() + 1, status_names.end(), name);
-            if (found == status_names.end()) {
+            const auto* found = std::find(status_names.begin() + 1, status_names.begin() + judged_statuses, name);
+            if (found == status_names.begin() + judged_statuses) {
                 throw Failure(
                     "'" + std::string(name) +
                     "' is not modified, corrupt, metadata, missing, added, moved or unreadable");
@@ -175,7 +175,7 @@ Option ignore_option(StatusSet& target) {
         }
     };
     Option option{"--ignore", "STATUS,...", "Do not report these, such as added,moved", take};
-    option.values.assign(status_names.begin() + 1, status_names.end());
+    option.values.assign(status_names.begin() + 1, status_names.begin() + judged_statuses);
     return repeatable(std::move(option));
 }
 

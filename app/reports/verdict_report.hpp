@@ -24,6 +24,7 @@ protected:
     bool json = false;
     /// What is not refused has been recorded, and is no alarm in the system log.
     bool accepts_changes = false;
+    bool repairs = false;
     Tally::Options tally_options;
 
     // What the last object says of the run.

@@ -19,6 +19,8 @@ public:
         std::vector<std::string> paths;
         WalkOptions walk;
         std::size_t shards = 1;
+        /// Or a slow way to tell, which is to give up once its argument says no.
+        std::function<std::uint64_t(const std::function<bool()>& goes_on)> add_up;
         /// Or any other way to tell, called again and again; 0 while it is not known.
         std::function<std::uint64_t()> bytes;
         std::optional<Seconds> time_limit;

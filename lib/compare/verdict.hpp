@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "entry/entry.hpp"
+#include "entry/damage.hpp"
 
 namespace fhash {
 
@@ -17,11 +18,14 @@ enum class Status : std::uint8_t {
     missing,
     added,
     moved,
-    unreadable
+    unreadable,
+repaired
 };
 
-inline constexpr std::array<std::string_view, 8> status_names{
-    "ok", "modified", "corrupt", "metadata", "missing", "added", "moved", "unreadable"};
+inline constexpr std::array<std::string_view, 9> status_names{
+    "ok", "modified", "corrupt", "metadata", "missing", "added", "moved", "unreadable", "repaired"};
+/// All but the last, which only repair gives.
+inline constexpr std::size_t judged_statuses = status_names.size() - 1;
 
 inline std::string_view status_name(Status status) {
     return status_names[static_cast<std::size_t>(status)];
@@ -91,6 +95,13 @@ struct Verdict : Pair {
     bool is_explained = false;
     /// What was recorded at the path on which a damaged file has landed.
     std::shared_ptr<const Entry> overwritten;
+
+    /// Known from parity, or from a repair.
+    std::shared_ptr<const Damage> damage;
+    /// The file is well but its parity is not, and this is the verdict on that.
+    std::shared_ptr<const Verdict> on_parity;
+    /// In such a verdict: the file, as it was found.
+    std::shared_ptr<const Entry> parity_of;
 };
 
 using VerdictSink = std::function<void(Verdict)>;

@@ -7,6 +7,12 @@
 
 namespace fhash {
 
+std::string beside_manifest(const std::string& manifest, std::string_view suffix) {
+    const auto real = real_path(manifest);
+    if (!real && !real.error().is_absence()) throw Failure(manifest, real.error());
+    return (real ? *real : manifest) + std::string(suffix);
+}
+
 // A manifest inside a tree that it lists travels with that tree, and must then check the copy.
 std::string root_to_record(const std::string& root, const Scope& scope,
                            const std::string& location) {

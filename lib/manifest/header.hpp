@@ -6,6 +6,7 @@
 #include "base/timestamp.hpp"
 #include "entry/entry.hpp"
 #include "entry/scope.hpp"
+#include "entry/share.hpp"
 
 namespace fhash {
 
@@ -15,6 +16,12 @@ inline constexpr std::string_view manifest_format = "fhash-manifest";
 inline constexpr std::uint64_t newest_manifest_version = 2;
 inline constexpr std::string_view several_algorithms_feature = "digests";
 inline constexpr std::string_view rules_feature = "rules";
+inline constexpr std::string_view parity_feature = "parity";
+
+// The folders beside a manifest.
+inline constexpr std::string_view parity_suffix = ".parity";
+inline constexpr std::string_view damaged_suffix = ".damaged";
+
 
 /// How much of its history file belongs to a manifest.
 struct HistoryExtent {
@@ -35,9 +42,13 @@ struct Header {
     /// The root folder itself, as ".", if it is an operand.
     std::optional<Entry> top;
     HistoryExtent history;
+    ParityShare parity;
     /// The JSON members that this release does not know.
     std::string unknown;
 };
+
+/// The path with that suffix beside the manifest, or beside what it is a link to.
+std::string beside_manifest(const std::string& manifest, std::string_view suffix);
 
 /// How a manifest stored at `location` (a real path, or "") records the real folder `root`.
 std::string root_to_record(const std::string& root, const Scope& scope,

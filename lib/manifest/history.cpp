@@ -126,11 +126,7 @@ void write_record(const HistoryRecord& record, JsonObject& json) {
     add("new", after);
 }
 
-std::string history_path(const std::string& manifest) {
-    const auto real = real_path(manifest);
-    if (!real && !real.error().is_absence()) throw Failure(manifest, real.error());
-    return (real ? *real : manifest) + std::string(history_suffix);
-}
+std::string history_path(const std::string& manifest) { return beside_manifest(manifest, history_suffix); }
 
 void read_history(const std::string& manifest, const Header& header, std::uint64_t start,
                   const Notify& notify, const std::function<void(const HistoryRecord&)>& take) {

@@ -23,7 +23,7 @@ bool is_scope_key(std::string_view key) {
 
 bool is_header_key(std::string_view key) {
     return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
-           key == "rules" || key == "top" || key == "history" || key == "check" ||
+           key == "rules" || key == "parity" || key == "top" || key == "history" || key == "check" ||
            std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
 }
 
@@ -85,7 +85,7 @@ std::vector<std::string> features_of(const JsonFields& json) {
     if (!json.has("requires")) json.fail("requires", "is missing, which version 2 must have");
     std::vector<std::string> features = json.names("requires");
     for (const std::string& feature : features) {
-        if (feature != several_algorithms_feature && feature != rules_feature)
+        if (feature != several_algorithms_feature && feature != rules_feature && feature != parity_feature)
             json.fail("requires", "names '" + feature + "', which this fhash lacks");
     }
     return features;
@@ -145,6 +145,11 @@ Header header_from(const nlohmann::json& object, const JsonFields& json) {
             json.fail("rules",
                       std::string("has one that this fhash does not know: ") + failure.what());
         }
+    }
+    if (requires_feature(json, parity_feature)) {
+        const auto share = ParityShare::parse(json.text("parity"));
+        if (!share) json.fail("parity", "is no share");
+        header.parity = *share;
     }
     read_optional_members(object, json, header);
     return header;

@@ -16,6 +16,7 @@ public:
         std::vector<std::string> features;
         if (algorithms.size() > 1) features.emplace_back(several_algorithms_feature);
         if (!header.scope.rules.empty()) features.emplace_back(rules_feature);
+        if (header.parity) features.emplace_back(parity_feature);
         json.text("format", manifest_format).number("version", features.empty() ? 1 : 2);
         if (!features.empty()) json.names("requires", features);
         json.text("algorithm", algorithms[0].name);
@@ -30,6 +31,7 @@ public:
             .name("root", header.root)
             .object("scope", scope_to_json(header.scope));
         if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
+        if (header.parity) json.text("parity", header.parity.text());
         if (header.top) {
             JsonObject top;
             write_entry(*header.top, top);

@@ -66,7 +66,7 @@ private:
             const nlohmann::json json =
                 JsonFields::parse(stream.value(3 * limits::line_length), stream);
             const JsonFields line(json, stream);
-            if (line.has("summary") || line.text("status") == "ok") continue;
+            if (line.has("summary") || line.has("parity_of") || line.text("status") == "ok") continue;
             if (line.text("status") == "unreadable") {
                 context_.notify()(
                     Severity::note,

@@ -2,6 +2,8 @@
 
 #include "base/text.hpp"
 #include "walk/tree_source.hpp"
+#include "ops/parity_check.hpp"
+#include "ops/recording.hpp"
 
 namespace fhash {
 namespace {
@@ -37,17 +39,27 @@ Comparison::Comparison(Executor& executor, Options options, Tally& tally)
       tally_(tally),
       tracer_(options_.algorithms[0], options_.rule) {}
 
+ReadRequest Comparison::request_to_read(Entry& entry) const {
+    ReadRequest request = request_for(entry, options_.algorithms, options_.reads_xattrs);
+    if (options_.recording != nullptr) options_.recording->attach(request);
+    return request;
+}
+
+void Comparison::on_read(Ticket& read) const {
+    if (options_.recording != nullptr) options_.recording->on_read(read);
+}
+
 void Comparison::request(Item& item, Workspace& workspace, ReadRequests& requests) const {
     auto& before = item.before;
     auto& after = item.after;
     const auto read = [&](Entry& entry) {
-        requests.push_back(request_for(entry, options_.algorithms, options_.reads_xattrs));
+        requests.push_back(request_to_read(entry));
         return true;
     };
     if (before && before->is_unread()) item.reads_before = read(*before);
     if (!after || !after->is_unread()) return;
 
-    const bool needs_content = options_.reads_new_files || (before && before->is_file());
+    const bool needs_content = (options_.reads_new_files && !options_.trusts_move) || (before && before->is_file());
     if (after->access == Access::walked && (options_.recall || !needs_content)) {
         examine(*after, workspace.resolver, options_.reads_xattrs);
         // A new file is no trouble for being closed to us.
@@ -84,8 +96,10 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
         verdict = judge(std::move(verdict), options_.rule);
     }
     verdict.unread = item.recalled;
+    if (options_.parity != nullptr && verdict.before && verdict.after && verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
+        verdict.on_parity = options_.parity->judge_parity_of(*verdict.before, *verdict.after);
     if (options_.observe) options_.observe(verdict);
-    if (verdict.status != Status::ok || options_.admit || !verdict.after || is_touched(verdict) ||
+    if (verdict.status != Status::ok || options_.admit || !verdict.after || verdict.on_parity || is_touched(verdict) ||
         (options_.holds && options_.holds(verdict))) {
         findings.verdicts.push_back(std::move(verdict));
         findings.ok_lines_before.push_back(findings.ok_lines.size());
@@ -136,7 +150,14 @@ void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& a
     if (options_.admit && !options_.admit(verdict)) return;
     if (must_wait(verdict, before)) return tracer_.hold(verdict);
     tracer_.remember(verdict);
+    report(std::move(verdict));
+}
+
+void Comparison::report(Verdict verdict) {
+    if (options_.parity != nullptr && options_.diagnoses) options_.parity->diagnose(verdict);
+    const auto on_parity = verdict.on_parity;
     tally_.add(std::move(verdict));
+    if (on_parity) tally_.add(*on_parity);
 }
 
 bool Comparison::must_stop() const {
@@ -149,8 +170,8 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
                                        .conclude = std::bind_front(&Comparison::conclude, this),
                                        .deliver = [&](Findings& findings) {
                                            if (!deliver(findings, before, after)) pipeline.stop();
-                                       }});
-    pipeline.on_tick = [&] {
+}, .on_read = std::bind_front(&Comparison::on_read, this)});
+pipeline.on_tick = [&] {
         if (must_stop()) pipeline.stop();
     };
     Join join(before, after);
@@ -162,32 +183,30 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
     return finished;
 }
 
-void Comparison::read_possible_moves() {
+void Comparison::read_new_files() {
     using Candidate = std::pair<std::uint32_t, Entry>;
     Pipeline<Candidate, Delivered<Candidate>> pipeline(
         executor_, {.request =
                         [&](Candidate& file, Workspace&, ReadRequests& requests) {
-                            requests.push_back(request_for(file.second, options_.algorithms,
-                                                           options_.reads_xattrs));
+                            requests.push_back(request_to_read(file.second));
                         },
                     .conclude =
                         [](Candidate& file, std::span<Ticket> reads, Delivered<Candidate>& out) {
                             take_result(file.second, reads.front());
-                            if (file.second.access != Access::gone) out.push_back(std::move(file));
+                            out.push_back(std::move(file));
                         },
                     .deliver =
                         [&](Delivered<Candidate>& files) {
                             for (const auto& [number, entry] : files)
                                 tracer_.set_found(number, entry);
-                        }});
-    tracer_.for_each_possible_move([&](std::uint32_t number, Entry entry) {
-        pipeline.add({number, std::move(entry)});
-    });
-    pipeline.finish();
+}, .on_read = std::bind_front(&Comparison::on_read, this)});
+    if (options_.trusts_move) tracer_.trust_moves(options_.trusts_move);
+    tracer_.for_each_unread(options_.reads_new_files, [&](std::uint32_t number, Entry entry) { pipeline.add({number, std::move(entry)}); });
+pipeline.finish();
 }
 
 const MoveTracer& Comparison::trace_moves() {
-    read_possible_moves();
+    read_new_files();
     tracer_.trace(options_.finds_moves);
     return tracer_;
 }
@@ -205,7 +224,7 @@ void Comparison::finish() {
                                  (severity == Severity::note ? "; -v names any others" : ""));
             severity = Severity::detail;
         }
-        tally_.add(std::move(verdict));
+        report(std::move(verdict));
     }
     if (unchecked_ > 0)
         notify(Severity::error,

@@ -10,6 +10,9 @@
 
 namespace fhash {
 
+class ParityCheck;
+class Recording;
+
 class Comparison {
 public:
     /// The functions are optional.
@@ -25,6 +28,14 @@ public:
         /// It is read for the report's sake, and is merely new if that fails.
         bool describes_new_files = false;
         bool finds_moves = true;
+        /// If set, new files are read last, and not at all if they have clearly moved and this
+        /// agrees to their record.
+        std::function<bool(const Entry& recorded)> trusts_move;
+        /// It sees every file that is read.
+        const Recording* recording = nullptr;
+        const ParityCheck* parity = nullptr;
+        /// A damaged file is read again, to tell where.
+        bool diagnoses = true;
         /// On any thread, for a log that differs or is missing: for Pair::has_only_grown.
         std::function<bool(const Entry& recorded, ReadContext&)> has_only_grown;
 
@@ -69,7 +80,10 @@ private:
     void take(Verdict verdict, EntrySource& before, const EntrySource& after);
     bool must_wait(const Verdict& verdict, EntrySource& before);
     bool must_stop() const;
-    void read_possible_moves();
+    void read_new_files();
+    void report(Verdict verdict);
+    ReadRequest request_to_read(Entry& entry) const;
+    void on_read(Ticket& read) const;
 
     Executor& executor_;
     Options options_;

@@ -6,6 +6,7 @@
 #include "base/unicode.hpp"
 #include "lists/list_root.hpp"
 #include "system/logs.hpp"
+#include "manifest/journal.hpp"
 
 namespace fhash {
 namespace {
@@ -36,6 +37,12 @@ Rule rule_of(const Scope& scope) {
             .by_path = scope.rules};
 }
 
+void leave_out_leftovers(const std::string& manifest, OwnFiles& own_files) {
+    if (manifest.empty()) return;
+    own_files.add_folder(beside_manifest(manifest, damaged_suffix));
+    if (const std::string journal = beside_manifest(manifest, journal_suffix); Journal::is_at(journal)) own_files.add(journal);
+}
+
 bool top_counts(const Header& header, bool is_copy) {
     return header.scope.xattrs || (!is_copy && header.root.starts_with('/'));
 }
@@ -63,6 +70,7 @@ ManifestCheck::ManifestCheck(Input& source, const std::string& path, const Manif
     }
     is_copy = !other_root.empty() && !is_recorded_root(header, location, root);
     own_files.add(path == "-" ? location : path);
+    if (header.parity && !location.empty()) own_files.add_folder(beside_manifest(location, parity_suffix));
 }
 
 Comparison::Options ManifestCheck::options() const {
@@ -70,7 +78,7 @@ Comparison::Options ManifestCheck::options() const {
             .rule = rule,
             .reads_xattrs = header.scope.xattrs,
             .doubt = rule.doubts_records ? header_damage : "",
-            .describes_new_files = describes_new_files,
+            .describes_new_files = describes_new_files, .parity = parity,
             .has_only_grown = [logs = std::make_shared<Logs>(root)](const Entry& recorded,
                                                                     ReadContext& context) {
                 return logs->still_begin_with(recorded, context);

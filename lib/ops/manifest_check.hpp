@@ -25,6 +25,7 @@ struct ManifestCheck {
     Selection selection;
     Rule rule;
     bool describes_new_files = false;
+    const ParityCheck* parity = nullptr;
     decltype(Tree::is_packaged) is_packaged;
 
     Comparison::Options options() const;
@@ -40,6 +41,10 @@ struct ManifestCheck {
     /// Every entry that can be read.
     void scan(Executor& executor, const std::function<void(const Entry&)>& visit) const;
 };
+
+/// The damaged versions that repair has kept, and the journal of an unfinished run. Nothing vouches
+/// for them, so a check of a signed manifest does not leave them out. `manifest` may be "".
+void leave_out_leftovers(const std::string& manifest, OwnFiles& own_files);
 
 /// The rule that a manifest's scope implies.
 Rule rule_of(const Scope& scope);

@@ -5,9 +5,9 @@
 
 #include "base/path.hpp"
 #include "fs/lock.hpp"
-#include "manifest/history.hpp"
 #include "manifest/scrub_state.hpp"
 #include "ops/mount_guard.hpp"
+#include "ops/known_rot.hpp"
 
 namespace fhash {
 namespace {
@@ -124,45 +124,10 @@ private:
         throw Failure(bare);
     }
 
-    /// A new mtime makes update take rot for an edit. So what a scrub has found corrupt is judged
-    /// by the digest that it should have, until `update --accept` names it.
     void recall_rot() {
-        const Header& header = check_.header;
-        std::map<Digest, std::string> by_bad_content;
-        for (auto [key, seen] : state_.damage) {
-            if (seen.generation > header.generation) seen.generation = 1;  // sum has begun anew
-            // Without a history, there is no telling what was accepted.
-            const std::uint64_t known_since =
-                header.history.since > 0 ? header.history.since : header.generation;
-            if (seen.expected.empty() || seen.generation < known_since) continue;
-            rot_[key] = seen;
-            by_bad_content[seen.digest] = key;
-        }
-        if (rot_.empty() || check_.input.location().empty()) return;
-        read_history(check_.input.location(), header, header.history.start, say_nothing,
-                     [&](const HistoryRecord& record) {
-                         if (!record.after || record.after->checksums.empty()) return;
-                         const auto origin = by_bad_content.find(record.after->checksums[0].digest);
-                         auto known = rot_.find(record.before ? record.before->path
-                                                : origin != by_bad_content.end() ? origin->second
-                                                                                 : "");
-                         if (known == rot_.end() || record.generation <= known->second.generation)
-                             return;
-                         if (record.accepted) {
-                             rot_.erase(known);
-                         } else {
-                             rot_.try_emplace(record.after->path, known->second);
-                         }
-                     });
-        for (const auto& [key, seen] : rot_) state_.damage.try_emplace(key, seen);
-        comparison_.options().amend = [this](Entry& recorded) {
-            const auto known = rot_.find(recorded.path);
-            if (known == rot_.end() || recorded.checksums.empty()) return;
-            recorded.corrupt = true;
-            if (recorded.checksums[0].digest == known->second.expected) return;
-            recorded.checksums = {*recorded.checksums[0].algorithm, known->second.expected};
-            recorded.size.reset();
-        };
+        rot_ = KnownRot(state_, check_);
+        for (const auto& [key, seen] : rot_.files()) state_.damage.try_emplace(key, seen);
+        if (!rot_.files().empty()) comparison_.options().amend = std::bind_front(&KnownRot::amend, &rot_);
     }
 
     void save() {
@@ -202,8 +167,7 @@ private:
                 if (state_.overflow >= previous && state_.overflow < key) state_.overflow.reset();
             }
             const bool overflows = state_.damage.size() >= most_remembered &&
-                                   verdict.status != Status::ok &&
-                                   verdict.status != Status::corrupt;
+                                   (verdict.status != Status::ok || verdict.on_parity) && verdict.status != Status::corrupt;
             if (overflows) state_.overflow = std::min(previous, state_.overflow.value_or(previous));
             has_overflowed_ |= overflows;
             missed_files_ |= !verdict.after;
@@ -224,18 +188,18 @@ private:
 
     /// False if this run has reported the path already.
     bool record(std::string key, const Verdict& verdict) {
-        if (verdict.status == Status::ok) {
-            state_.damage.erase(key);
+        if (verdict.status == Status::ok && !verdict.on_parity) {
+state_.damage.erase(key);
             if (!verdict.before || !verdict.before->corrupt) return true;
         } else {
-            const auto known = rot_.find(key);
+            const auto known = rot_.files().find(key);
             ScrubState::Seen& seen = state_.damage[key] =
-                known != rot_.end() ? known->second : ScrubState::Seen();
+                known != rot_.files().end() ? known->second : ScrubState::Seen();
             seen.digest = verdict.after && !verdict.after->checksums.empty()
                               ? verdict.after->checksums[0].digest
                               : Digest();
             seen.ctime = verdict.subject().ctime;
-            seen.status = status_name(verdict.status);
+            seen.status = verdict.status == Status::ok ? "parity" : status_name(verdict.status);
             const auto earlier = loaded_.damage.find(key);
             seen.since = earlier != loaded_.damage.end() && earlier->second.since
                              ? earlier->second.since
@@ -311,7 +275,7 @@ private:
     ReplaceLock lock_{path_};
     ScrubState state_;
     ScrubState loaded_;
-    std::map<std::string, ScrubState::Seen> rot_;  // as it was when the run began
+    KnownRot rot_;  // as it was when the run began
     bool missed_files_ = false;
     bool has_overflowed_ = false;
     std::set<std::string> judged_;  // of the damage, what this run has reported

@@ -16,6 +16,8 @@
 #include "system/dpkg_database.hpp"
 #include "walk/operands.hpp"
 #include "walk/tree_source.hpp"
+#include "ops/recording.hpp"
+#include "ops/manifest_check.hpp"
 
 namespace fhash {
 namespace {
@@ -57,20 +59,20 @@ public:
         for (Destination& destination : destinations)
             add_writer(destination.output(), algorithms_of(request, destinations, writers_.size()),
                        tree);
+        const Output& first = destinations.front().output();
+        if ((request.resumes || request.parity) && (!first.is_file() || has_input))
+            throw Failure("--resume and --parity need files to read, and -o FILE");
+        if (request.resumes) recording.keep_journal(first.path(), request.algorithms, destinations.front().is_signed(), tree.own_files, notify_);
+        if (request.parity) recording.keep_parity(executor, first.path(), request.parity, tree.own_files);
         source_ = std::make_unique<TreeSource>(executor, std::move(tree), notify_);
     }
 
     SumTotals run() {
         Pipeline<Entry, Lines> pipeline(
-            executor_, {.request =
-                            [&](Entry& entry, Workspace&, ReadRequests& requests) {
-                                if (entry.is_unread() || entry.access == Access::stream)
-                                    requests.push_back(
-                                        request_for(entry, request_.algorithms, request_.xattrs));
-                            },
-                        .conclude = std::bind_front(&Summer::format, this),
+            executor_, {.request = std::bind_front(&Summer::plan_read, this),
+.conclude = std::bind_front(&Summer::format, this),
                         .deliver = std::bind_front(&Summer::write, this),
-                        .spill = std::bind_front(&Summer::spill, this)});
+                        .spill = std::bind_front(&Summer::spill, this), .on_read = std::bind_front(&Recording::on_read, &recording)});
         for (Entries batch; !(batch = source_->next_batch()).empty();)
             pipeline.submit(std::move(batch));
         pipeline.finish();
@@ -83,6 +85,7 @@ public:
     /// Of the manifests, if that is what is written.
     std::vector<Header> headers;
     std::string root_folder;
+    Recording recording;
 
 private:
     struct Lines {
@@ -102,6 +105,7 @@ private:
     void add_writer(Output& output, const AlgorithmList& algorithms, Tree& tree) {
         const std::string location = output.location();
         tree.own_files.add(output.is_file() ? output.path() : location);
+        leave_out_leftovers(location, tree.own_files);
         // Without /proc, a file that the shell redirected us to is known only by its inode.
         const auto standard_output = status_of(STDOUT_FILENO);
         if (location.empty() && standard_output && standard_output->type == FileType::file)
@@ -117,13 +121,22 @@ private:
         Header header{.algorithms = algorithms,
                       .created = creation_time(),
                       .root = root,
-                      .scope = tree.scope};
+                      .scope = tree.scope, .parity = request_.parity};
         if (!tree.root.empty() &&
             std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
             header.top = examine_root(tree.root, request_.xattrs, request_.rules);
         writers_.push_back(manifest_writer(output, header));
         headers.push_back(std::move(header));
         root_folder = tree.root;
+    }
+
+    void plan_read(Entry& entry, Workspace& workspace, ReadRequests& requests) const {
+        if (recording.may_recall() && entry.is_unread() && entry.access == Access::walked) {
+            examine(entry, workspace.resolver, request_.xattrs);
+            if (entry.is_unread()) entry.checksums = recording.recall(entry);
+        }
+        if (entry.is_unread() || entry.access == Access::stream)
+            recording.attach(requests.emplace_back(request_for(entry, request_.algorithms, request_.xattrs)));
     }
 
     void format(Entry& entry, std::span<Ticket> reads, Lines& lines) const {
@@ -256,7 +269,12 @@ SumTotals sum(Executor& executor, const SumRequest& request,
         const auto warnings = has_history ? keep_history(executor, destinations[i],
                                                          summer.headers[i], summer.root_folder)
                                           : std::vector<std::string>();
+        Output& output = destinations[i].output();
+        output.flush();
+        summer.recording.complete(output.temporary_path(), summer.root_folder);
         destinations[i].commit();
+        // The parity of what has rotted or is not mounted may be all that is left of it.
+        if (i + 1 == destinations.size()) summer.recording.finish(output.path(), warnings.empty());
         for (const std::string& warning : warnings)
             executor.context().notify()(Severity::warning, warning);
     }

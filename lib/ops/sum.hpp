@@ -6,6 +6,7 @@
 #include "entry/scope.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/destination.hpp"
+#include "entry/share.hpp"
 
 namespace fhash {
 
@@ -20,6 +21,8 @@ struct SumRequest {
     /// If not "", the folder that paths are relative to.
     std::string root;
     Shard shard;
+    ParityShare parity;
+    bool resumes = false;
 };
 
 struct SumTotals {

@@ -13,25 +13,11 @@
 #include "ops/next_manifest.hpp"
 #include "sign/destination.hpp"
 #include "system/dpkg_database.hpp"
+#include "ops/recording.hpp"
+#include "ops/unchanged.hpp"
 
 namespace fhash {
 namespace {
-
-/// Whether the file could have been written again, after it was hashed, without a new mtime.
-bool too_recent_to_trust(Timestamp mtime, Timestamp scan) {
-    // Whole seconds suggest a file system that keeps no more; FAT keeps only even ones.
-    const double tick = mtime.nanoseconds == 0 ? 2 : 0.05;
-    return scan.seconds_since(mtime) <= tick;
-}
-
-/// The recorded content, if nothing shows that the file has been written.
-Checksums unchanged_content(const Entry* recorded, const Entry& found, Timestamp last_scan) {
-    const bool unchanged = recorded != nullptr && !recorded->corrupt &&
-                           (recorded->check_error & check_part::content) == 0 &&
-                           recorded->same_size_and_mtime(found) &&
-                           !too_recent_to_trust(found.mtime.value_or(last_scan), last_scan);
-    return unchanged ? recorded->checksums : Checksums();
-}
 
 /// A manifest that is to be signed must be signed already: else whoever can delete a signature
 /// could have anything signed.
@@ -74,11 +60,12 @@ std::unique_ptr<Acceptance> acceptance_for(const UpdateRequest& request, Manifes
 /// One update, from the scan to the report.
 class Updater {
 public:
-    Updater(Executor& executor, const UpdateRequest& request, ManifestCheck check, Tally& tally)
-        : executor_(executor),
+    Updater(Executor& executor, const UpdateRequest& request, ManifestCheck check, const Recording& recording, Tally& tally)
+: executor_(executor),
           notify_(executor.context().notify()),
           request_(request),
           check_(std::move(check)),
+          recording_(recording),
           tally_(tally),
           accepted_("--accept", request.accept),
           acceptance_(acceptance_for(request, check_, executor)),
@@ -93,6 +80,7 @@ public:
         if (acceptance_ ? acceptance_->scans_everything() : accepted_.empty())
             next.created = creation_time();
         ++next.generation;
+        next.parity = request_.parity.value_or(next.parity);
         // Before the walk: a disk that goes away during it leaves its mount point in the root's
         // place.
         top_ = check_.judge_top();
@@ -160,7 +148,11 @@ public:
         ManifestReader old(check_.input, &executor_);
         write_next_manifest(executor_, old, *verdicts_, plan_, kept_,
                             *manifest_writer(destination.output(), next));
+        Output& output = destination.output();
+        output.flush();
+        recording_.complete(output.temporary_path(), check_.root);
         destination.commit();
+        recording_.finish(output.path(), request_.output.empty());
     }
 
     /// Returns how many differences are left, beside corrupt files.
@@ -198,9 +190,18 @@ public:
     }
 
 private:
+    Checksums known_content(const Entry* recorded, const Entry& found) const {
+        const Checksums content = unchanged_content(recorded, found, check_.header.created);
+        return content.empty() || (!found.grows && recording_.lacks_parity(*recorded)) ? Checksums() : content;
+    }
+
     Comparison::Options comparison_options() {
         Comparison::Options options = check_.options();
         options.reads_new_files = true;
+        options.recording = &recording_;
+        if (request_.trusts_moves) {
+            options.trusts_move = [this](const Entry& recorded) { return !known_content(&recorded, recorded).empty(); };
+        }
         // A file that is accepted by name goes into the history even if it is unchanged, for a
         // scrub.
         options.holds = [this](const Verdict& verdict) {
@@ -208,7 +209,8 @@ private:
         };
         if (accepted_.empty()) {
             options.recall = [this](const Entry* recorded, const Entry& found) {
-                return unchanged_content(recorded, found, check_.header.created);
+                const Checksums known = known_content(recorded, found);
+                return known.empty() ? recording_.recall(found) : known;
             };
         } else {
             options.observe = [this](const Verdict& verdict) {
@@ -266,6 +268,7 @@ private:
     const Notify& notify_;
     const UpdateRequest& request_;
     ManifestCheck check_;
+    const Recording& recording_;
     Tally& tally_;
     NamedPaths accepted_;
     std::unique_ptr<Acceptance> acceptance_;  // optional
@@ -313,7 +316,12 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
     if (destination) check.own_files.add(request.output);
     result.root = check.root;
 
-    Updater updater(executor, request, std::move(check), tally);
+    leave_out_leftovers(input.location(), check.own_files);
+    Recording recording;
+    if (destination && request.resumes) recording.keep_journal(target, check.header.algorithms, request.key || has_signature(request.manifest), check.own_files, notify);
+    if (const ParityShare share = request.parity.value_or(check.header.parity); destination && (share || check.header.parity))
+        recording.keep_parity(executor, request.manifest, share, check.own_files);
+    Updater updater(executor, request, std::move(check), recording, tally);
     Header next = updater.scan(manifest);
     if (destination &&
         parent_path(destination->output().location()) != parent_path(input.location()))

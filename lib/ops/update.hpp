@@ -4,6 +4,7 @@
 #include "entry/rules.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/trust.hpp"
+#include "entry/share.hpp"
 
 namespace fhash {
 
@@ -32,6 +33,10 @@ struct UpdateRequest {
     ScopeChange scope;
 
     std::optional<std::uint64_t> max_delete;
+    /// In place of the recorded one.
+    std::optional<ParityShare> parity;
+    bool resumes = false;
+    bool trusts_moves = false;
     bool keeps_history = true;
     Trust trust;
     std::optional<SecretKey> key;
@@ -48,5 +53,9 @@ struct UpdateResult {
 /// Brings a manifest up to date, reading only what may have changed. The verdicts say what it did.
 /// `result` is filled in as far as the update gets.
 void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResult& result);
+
+/// About how much the update will read, from a walk of its own on this thread. 0 if that cannot be
+/// told, or once `goes_on` says no.
+std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<bool()>& goes_on);
 
 }  // namespace fhash

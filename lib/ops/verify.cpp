@@ -2,6 +2,7 @@
 
 #include "fs/output.hpp"
 #include "ops/list_verifier.hpp"
+#include "ops/parity_check.hpp"
 
 namespace fhash {
 namespace {
@@ -93,6 +94,13 @@ private:
         if (!request_.shard.is_whole()) check.selection.shards = {request_.shard};
         result_.folders.insert(check.root);
         if (request_.on_start) request_.on_start(&check);
+        if (!request_.trust.key) leave_out_leftovers(input.location(), check.own_files);
+        mention_damaged_versions(input.location());
+        const auto store = ParityCheck::open_store(executor_.context(), check);
+        std::optional<ParityCheck> parity;
+        if (store) parity.emplace(executor_, check, *store);
+        if (parity && store->exists()) check.parity = &*parity;
+        result_.has_parity |= check.parity != nullptr;
         tally_.begin_input();
         if (auto top = check.judge_top()) tally_.add(std::move(*top));
         manifest.tolerate_damage(notify_);
@@ -113,12 +121,25 @@ private:
             if (DeferInterrupts::pending()) return;
             has_entries = result_.scrub->entries_in_manifest > 0;
         }
+        if (parity) audit(*parity, *store);
         if (!check.header_damage.empty() && check.rule.doubts_records)
             notify_(Severity::warning, check.header_damage);
         // --only may have been meant for another input.
         const bool is_part =
             !request_.shard.is_whole() || (!only_.empty() && request_.inputs.size() > 1);
         demand_something_verified(tally_, input.name(), is_part && has_entries, notify_);
+    }
+
+    void mention_damaged_versions(const std::string& manifest) const {
+        if (const std::string folder = manifest.empty() ? "" : beside_manifest(manifest, damaged_suffix); status_of(folder))
+            notify_(Severity::note, folder + " holds the versions that repair has replaced; delete it once you have looked at them");
+    }
+
+    void audit(const ParityCheck& parity, const parity::Store& store) {
+        if (!only_.empty() || request_.shard.index != 1 || tally_.should_stop()) return;
+        // A manifest is often copied without it, and the files are no worse for that.
+        if (!store.exists() && request_.state.empty()) return notify_(Severity::warning, store.folder() + " is missing; 'fhash repair' makes it anew");
+        for (Verdict& verdict : parity.audit()) tally_.add(std::move(verdict));
     }
 
     ListVerifier& lists() {

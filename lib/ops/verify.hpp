@@ -37,6 +37,7 @@ struct VerifyResult {
     /// The inputs that have passed whatever was demanded of their signature and generation.
     std::size_t inputs_trusted = 0;
     bool untrusted = false;
+    bool has_parity = false;
 };
 
 /// An input that cannot be used or trusted is reported as an error, and the next is checked.

@@ -16,6 +16,11 @@ void OwnFiles::add(const std::string& path) {
     if (const auto real = real_path(path)) add_name(*real);
 }
 
+void OwnFiles::add_folder(const std::string& path) {
+    const std::string folder(parent_path(path));
+    if (const auto status = status_of(folder)) files_.push_back({path, folder, status->id, std::string(base_name(path)), "", false, FileType::dir});
+}
+
 void OwnFiles::add_name(const std::string& path) {
     const std::string folder(parent_path(path));
     const auto status = status_of(folder);
@@ -33,7 +38,7 @@ std::optional<OwnFiles::Found> OwnFiles::find(const std::string& folder, const F
     for (const File& file : files_) {
         if (file.folder_id != id || !file.goes_by(name)) continue;
         const bool is_our_link = type == FileType::symlink && name == file.name && file.may_be_link;
-        if ((type == FileType::file || is_our_link) && is_same_place(folder, file.folder))
+        if ((type == file.type || is_our_link) && is_same_place(folder, file.folder))
             return Found{name != file.name && is_stale(join_path(folder, name), file.owner)};
     }
     return std::nullopt;

@@ -22,6 +22,9 @@ public:
     /// The file need not exist yet. An empty path adds nothing.
     void add(const std::string& path);
 
+    /// A folder of ours, which need not exist yet.
+    void add_folder(const std::string& path);
+
     /// For a name in the folder that has this path and id.
     std::optional<Found> find(const std::string& folder, const FileId& id, std::string_view name,
                               FileType type) const;
@@ -35,9 +38,10 @@ private:
         std::string name;
         std::string temporary_prefix;
         bool may_be_link;
+        FileType type = FileType::file;
 
         bool goes_by(std::string_view other) const {
-            return other == name || other.starts_with(temporary_prefix);
+            return other == name || (type == FileType::file && other.starts_with(temporary_prefix));
         }
     };
 

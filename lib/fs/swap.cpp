@@ -1,0 +1,52 @@
+#include "fs/swap.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace fhash {
+namespace {
+
+/// Network file systems may refuse a lease with EAGAIN even if there is no writer.
+bool is_on_network(int fd) {
+    constexpr std::uint32_t cifs = 0xff534d42;
+    constexpr std::uint32_t smb2 = 0xfe534d42;
+    struct statfs system {};
+    fstatfs(fd, &system);
+    const auto kind = static_cast<std::uint32_t>(system.f_type);
+    return kind == NFS_SUPER_MAGIC || kind == cifs || kind == smb2;
+}
+
+}  // namespace
+
+bool ReadLease::take(int fd) {
+    // A lease break sends SIGIO, which would kill us. SIGURG is ignored by default.
+    if (fcntl(fd, F_SETSIG, SIGURG) != 0 || fcntl(fd, F_SETLEASE, F_RDLCK) != 0) return errno != EAGAIN || is_on_network(fd);
+    fd_ = fd;
+    return true;
+}
+
+bool ReadLease::holds() const { return fd_ < 0 || fcntl(fd_, F_GETLEASE) == F_RDLCK; }
+
+std::optional<Error> swap_in(int folder, const std::string& temporary, const char* name, const std::function<std::optional<Error>()>& check_displaced) {
+    const auto rename = [&](unsigned flags) {
+        return attempt([&] { return renameat2(folder, temporary.c_str(), folder, name, flags); });
+    };
+    std::optional<Error> error = rename(RENAME_EXCHANGE);
+    if (!error) {
+        error = check_displaced();
+        if (error && rename(RENAME_EXCHANGE)) return Error{0, error->message + "; the file is now beside it as " + temporary};
+    } else if (error->code == EINVAL || error->code == ENOSYS) {  // no RENAME_EXCHANGE here
+        error = rename(0);
+        if (!error) return std::nullopt;
+    }
+    if (const auto left = attempt([&] { return unlinkat(folder, temporary.c_str(), 0); }))
+        return Error{0, error.value_or(*left).message + "; " + temporary + " is left beside it"};
+    return error;
+}
+
+}  // namespace fhash

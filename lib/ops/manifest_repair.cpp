@@ -1,0 +1,78 @@
+#include "base/path.hpp"
+#include "manifest/manifest_reader.hpp"
+#include "ops/file_repair.hpp"
+#include "parity/store.hpp"
+#include "pipeline/read_now.hpp"
+#include "sign/signature.hpp"
+
+namespace fhash {
+namespace {
+
+struct Reading {
+    bool is_sound = false;
+    std::optional<Header> header;
+};
+
+Reading try_to_read(Executor& executor, const std::string& path, const Trust& trust) {
+    Reading reading;
+    try {
+        Input input = trust.open(path, say_nothing);
+        ManifestReader manifest(input, &executor);
+        if (!manifest.header_damage().empty()) return reading;
+        reading.header = manifest.header();
+        while (manifest.next()) {
+        }
+        reading.is_sound = true;
+    } catch (const Failure& failure) {
+        if (failure.code() == EACCES) throw;
+    }
+    return reading;
+}
+
+/// The parity leads to an older manifest, or one from before an edit.
+class NotThisManifest : public Failure {
+public:
+    NotThisManifest() : Failure("") {}
+};
+
+}  // namespace
+
+std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request, const std::string& damaged_folder) {
+    ReadContext& context = executor.context();
+    const std::string folder = beside_manifest(request.manifest, parity_suffix);
+    if (!parity::is_supported() || !status_of(folder)) return std::nullopt;
+    const parity::Store store(context, folder, false);
+    const std::string path = real_path(request.manifest).or_fail(request.manifest);
+    const ReadResult now = read_now(context, {.location = {path}, .algorithms = sha256()});
+    const auto is_as_covered = [&](const auto& covered) { return !now.error && covered.digest == now.checksums[0].digest; };
+    if (std::any_of(store.manifests().begin(), store.manifests().end(), is_as_covered)) return std::nullopt;
+    const Reading reading = try_to_read(executor, path, request.trust);
+    if (reading.is_sound && request.trust.key) return std::nullopt;
+
+    Entry found{.path = std::string(base_name(path))};
+    found.set_status(status_of(path).or_fail(path));
+    for (const parity::Store::OfManifest& covered : store.manifests()) {
+        // A flip may leave it readable, but never of another size.
+        if (reading.is_sound && covered.size != found.size) continue;
+        const Entry wanted{.size = covered.size, .checksums = {sha256(), covered.digest}};
+        const auto approve = [&](const std::string& rebuilt) {
+            Input input(rebuilt);
+            if (request.trust.key) check_signature(input, path, *request.trust.key);
+            const Header header = ManifestReader(input).header();
+            request.trust.check_generation(input, header.generation);
+            if (reading.is_sound && reading.header && header.generation != reading.header->generation) throw NotThisManifest();
+        };
+        try {
+            const Damage damage = repair_file(executor, {wanted, {{path}}, &found, {}, store.open(covered), join_path(damaged_folder, found.path), approve}, request.dry_run);
+            if (!damage.is_repairable) continue;
+Verdict verdict{.status = Status::repaired, .damage = std::make_shared<const Damage>(damage)};
+verdict.after = found;
+return verdict;
+        } catch (const NotThisManifest&) {
+            continue;
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace fhash

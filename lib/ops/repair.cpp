@@ -1,0 +1,267 @@
+#include "ops/repair.hpp"
+
+#include "base/path.hpp"
+#include "compare/mtimes.hpp"
+#include "fs/identity.hpp"
+#include "fs/lock.hpp"
+#include "ops/file_repair.hpp"
+#include "ops/known_rot.hpp"
+#include "ops/mount_guard.hpp"
+#include "ops/named_paths.hpp"
+#include "ops/parity_check.hpp"
+#include "repair/copies.hpp"
+#include "repair/replacement.hpp"
+#include "sign/signature.hpp"
+
+namespace fhash {
+namespace {
+
+/// Under these names a copy may have a manifest of its own.
+std::vector<std::string> manifest_names(const std::string& location, const std::string& root) {
+    return {"manifest.json", std::string(base_name(location)), is_within(location, root) ? relative_path(location, root) : "manifest.json"};
+}
+
+class Repairer {
+public:
+    Repairer(Executor& executor, const RepairRequest& request, ManifestCheck check, std::string damaged_folder, Tally& tally, RepairResult& result)
+        : executor_(executor), notify_(executor.context().notify()), request_(request), check_(std::move(check)),
+          damaged_folder_(std::move(damaged_folder)), tally_(tally), result_(result), copies_(request.from, manifest_names(check_.input.location(), check_.root)) {
+        if (!check_.header.parity) return;
+        if (!parity::is_supported() && !request.from.empty()) {
+            notify_(Severity::warning, "this fhash was built without ISA-L, so it uses only the copies");
+            return;
+        }
+        keeper_ = std::make_unique<ParityKeeper>(executor, request.manifest, check_.header.parity, true);
+        parity_ = std::make_unique<ParityCheck>(executor, check_, keeper_->store());
+    }
+
+    void run(ManifestReader& manifest) {
+        find_damage(manifest);
+        if (!files_.empty()) find_sources();
+        for (Verdict& verdict : files_) mend(verdict);
+        for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
+            reporting_failure([&] { repair::dress_folder(*folder, Location::below(check_.root, folder->path)); });
+        if (keeper_) repair_parity(!manifest.is_damaged());
+    }
+
+private:
+    void select_known_damage() {
+        Input file(request_.state);
+        const ScrubState state = ScrubState::read(file);
+        if (state.root != check_.root && state.recorded_root != check_.header.root) throw Failure(request_.state + " is the state of another scrub, of " + state.root);
+        rot_ = KnownRot(state, check_);
+        std::set<std::string> paths;
+        for (const auto* known : {&state.damage, &rot_.files()}) {
+            for (const auto& [key, seen] : *known) paths.insert(key.substr(0, key.find_last_not_of('/') + 1));
+        }
+        std::erase_if(paths, [&](const std::string& path) { return !check_.selection.covers(path); });
+        check_.selection = {.paths = {{paths.begin(), paths.end()}}, .recursive = false};
+    }
+
+    void find_damage(ManifestReader& manifest) {
+        NamedPaths only("--only", request_.only);
+        check_.selection.paths = only.resolve(check_.root);
+        if (!request_.state.empty()) select_known_damage();
+        Tally findings({}, std::bind_front(&Repairer::sort_finding, this));
+        Comparison::Options options = check_.options();
+        options.parity = parity_.get();
+        options.diagnoses = false;
+        options.amend = std::bind_front(&KnownRot::amend, &rot_);
+        options.observe = [&](const Verdict& verdict) { only.notice(verdict.subject().path); };
+        Comparison comparison(executor_, std::move(options), findings);
+        manifest.tolerate_damage(notify_);
+        check_.compare(comparison, manifest, executor_, notify_);
+        comparison.finish();
+        tally_.add_ok(findings.counts().front());
+        if (request_.state.empty()) only.expect_all_used();
+        if (!request_.restores.has(Status::missing) || findings.count(Status::missing) == 0) return;
+        // What is restored onto a bare mount point fills another disk.
+        const MountGuard guard{.concerns = [](const std::string&, bool is_operand) { return !is_operand; }};
+        if (const std::string bare = guard.find_bare_folder(executor_, check_); !bare.empty()) throw Failure(bare);
+    }
+
+    bool is_to_be_repaired(const Verdict& verdict) const {
+        if (!verdict.before || verdict.changes.type) return false;
+        const Entry& recorded = *verdict.before;
+        if (verdict.status == Status::missing) return request_.restores.has(Status::missing);
+        if (recorded.checksums.empty() || !verdict.after || verdict.after->access == Access::stream) return false;
+        if (has_bad_sectors(verdict)) {
+            const bool seems_edited = recorded.mtime && verdict.after->mtime && !is_same_moment(*recorded.mtime, *verdict.after->mtime);
+            return recorded.corrupt || !seems_edited || request_.restores.has(Status::modified);
+        }
+        return verdict.status == Status::corrupt || (verdict.status == Status::modified && request_.restores.has(Status::modified));
+    }
+
+    void sort_finding(Verdict verdict) {
+        if (verdict.status == Status::ok) return;
+        if (verdict.parity_of) return parity_findings_.push_back(std::move(verdict));
+        if (!verdict.record_is_damaged && is_to_be_repaired(verdict)) return files_.push_back(std::move(verdict));
+        if (verdict.status == Status::unreadable && !has_bad_sectors(verdict) && !verdict.implied)
+            notify_(Severity::error, verdict.subject().path + ": cannot be read, so it is not known to be well");
+        if (verdict.record_is_damaged || verdict.status == Status::unreadable || verdict.status == Status::corrupt || request_.restores.has(verdict.status))
+            return leave(std::move(verdict));
+        ++result_.other_differences;
+    }
+
+    void find_sources() {
+        std::set<FileId> linked;
+        for (const Verdict& verdict : files_) {
+            if (verdict.before) copies_.want(verdict.before->checksums);
+            if (!verdict.after || verdict.after->links < 2 || !has_unique_id(verdict.after->location.path)) continue;
+            if (const auto status = Resolver().status(verdict.after->location)) linked.insert(status->id);
+        }
+        copies_.search(executor_);
+        check_.scan(executor_, [&](const Entry& entry) { copies_.consider(check_.root, entry); });
+        if (linked.empty()) return;
+        TreeSource tree(executor_, check_.tree({.files_only = true}), say_nothing);
+        Resolver resolver;
+        for (Entries batch; !(batch = tree.next_batch()).empty();) {
+            for (const Entry& entry : batch) {
+                const auto status = resolver.status(entry.location);
+                if (status && linked.contains(status->id)) names_[status->id].push_back(entry.location);
+            }
+        }
+    }
+
+    std::vector<Location> names_of(const Verdict& verdict) const {
+        if (!verdict.after) return {Location::below(check_.root, verdict.subject().path)};
+        const auto status = Resolver().status(verdict.after->location);
+        const auto names = status ? names_.find(status->id) : names_.end();
+        return names != names_.end() ? names->second : std::vector{verdict.after->location};
+    }
+
+    Damage repair_content(const Verdict& verdict, const Entry& recorded) {
+        // Another name of it has had its turn.
+        if (const auto done = verdict.after ? outcomes_.find(verdict.after->location.path) : outcomes_.end(); done != outcomes_.end())
+            return done->second.first.match(recorded.checksums) ? done->second.second : Damage();
+        FileRepair job{.recorded = recorded, .names = names_of(verdict), .found = verdict.after ? &*verdict.after : nullptr,
+                       .copies = copies_.places_of(recorded.checksums, {recorded.path, verdict.subject().path}),
+                       .keep_as = join_path(damaged_folder_, verdict.subject().path)};
+        std::erase_if(job.copies, [&](const Location& copy) { return copy.path == join_path(check_.root, verdict.subject().path); });
+        if (keeper_ && recorded.size > 0U) job.parity = keeper_->store().open(parity_label(recorded.checksums, check_.header.parity), recorded.size.value_or(0));
+        const std::vector<Location> names = job.names;
+        Damage damage = repair_file(executor_, std::move(job), request_.dry_run);
+        for (std::size_t i = 0; names.size() > 1 && i < names.size(); ++i) outcomes_[names[i].path] = {recorded.checksums, damage};
+        if (!damage.is_repairable) notify_(Severity::warning, names.front().path + ": cannot be repaired: " + why_not());
+        if (damage.is_repairable && parity_ && !request_.dry_run) {
+            Entry mended = recorded;
+            mended.location = names.front();
+            if (const auto on_parity = parity_->judge_parity_of(recorded, mended)) parity_findings_.push_back(*on_parity);
+        }
+        return damage;
+    }
+
+    std::string why_not() const {
+        if (request_.from.empty()) return std::string(keeper_ ? "too much is lost for its parity" : "there is no parity") + "; --from names a copy";
+        return "the copies" + std::string(keeper_ ? " and its parity" : "") + " do not add up to the recorded content";
+    }
+
+    Damage restore_other(const Entry& recorded) {
+        if (!recorded.is_folder() && recorded.type != FileType::symlink) return {};
+        if (request_.dry_run) return {.is_repairable = true};
+        repair::make_folder_or_link(recorded, Location::below(check_.root, recorded.path));
+        if (recorded.is_folder()) new_folders_.push_back(recorded);
+        return {.is_repairable = true};
+    }
+
+    void mend(Verdict& verdict) {
+        const Entry recorded = verdict.before.value_or(Entry());
+        Damage damage;
+        reporting_failure([&] { damage = recorded.checksums.empty() ? restore_other(recorded) : repair_content(verdict, recorded); });
+        const bool is_repaired = damage.is_repairable;
+        if (is_repaired || !damage.ranges.empty()) verdict.damage = std::make_shared<const Damage>(std::move(damage));
+        is_repaired ? report_repaired(std::move(verdict)) : leave(std::move(verdict));
+    }
+
+    void repair_parity(bool manifest_is_whole) {
+        Entries owners;
+        for (const Verdict& verdict : parity_findings_) owners.push_back(*verdict.parity_of);
+        std::set<std::string> failed;
+        if (!request_.dry_run && !owners.empty()) {
+            keeper_->store().create();
+            for (const Entry& entry : keeper_->make_for(std::move(owners), true)) failed.insert(entry.path);
+            keeper_->store().commit();
+        }
+        for (Verdict& verdict : parity_findings_) failed.contains(verdict.parity_of->path) ? leave(std::move(verdict)) : report_repaired(std::move(verdict));
+        if (!manifest_is_whole || !request_.only.empty() || result_.damage_left > 0) return;
+
+        std::vector<Verdict> rest = parity_->audit();
+        std::erase_if(rest, [](const Verdict& verdict) { return !verdict.parity_of; });
+        if (!rest.empty() && !request_.dry_run) {
+            keeper_->store().create();
+            keeper_->cover(request_.manifest);
+            keeper_->reclaim(request_.manifest);
+        }
+        for (Verdict& verdict : rest) report_repaired(std::move(verdict));
+    }
+
+    void reporting_failure(const std::function<void()>& action) const {
+        try {
+            action();
+        } catch (const repair::LeftAlone& failure) {
+            notify_(Severity::warning, failure.what());
+        } catch (const Failure& failure) {
+            notify_(Severity::error, failure.what());
+        }
+    }
+
+    void report_repaired(Verdict verdict) {
+        verdict.status = Status::repaired;
+        verdict.changes = {};
+        verdict.implied = false;
+        tally_.add(std::move(verdict));
+    }
+
+    void leave(Verdict verdict) {
+        ++result_.damage_left;
+        tally_.add(std::move(verdict));
+    }
+
+    Executor& executor_;
+    const Notify& notify_;
+    const RepairRequest& request_;
+    ManifestCheck check_;
+    std::string damaged_folder_;
+    Tally& tally_;
+    RepairResult& result_;
+    repair::Copies copies_;
+    KnownRot rot_;
+    std::unique_ptr<ParityKeeper> keeper_;
+    std::unique_ptr<ParityCheck> parity_;
+
+    std::deque<Verdict> files_;
+    std::deque<Verdict> parity_findings_;
+    std::map<FileId, std::vector<Location>> names_;  // of the files that have several
+    std::map<std::string, std::pair<Checksums, Damage>> outcomes_;  // for each of those names
+    Entries new_folders_;
+};
+
+}  // namespace
+
+void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally, RepairResult& result) {
+    const Notify& notify = executor.context().notify();
+    if (request.manifest == "-" || status_of(request.manifest).or_fail(request.manifest).type != FileType::file)
+        throw Failure(request.manifest + ": repair needs a manifest that is a regular file");
+    if (!request.trust.key && has_signature(request.manifest))
+        throw Untrusted(request.manifest + " is signed; give --pubkey, so that only what was signed can be put in place");
+    std::optional<ReplaceLock> lock;
+    if (!request.dry_run) lock.emplace(request.manifest);
+    const std::string damaged_folder = request.damaged_to.empty() ? beside_manifest(request.manifest, damaged_suffix) : normal_path(request.damaged_to);
+
+    if (auto verdict = repair_manifest(executor, request, damaged_folder)) {
+        tally.add(std::move(*verdict));
+        if (request.dry_run) return notify(Severity::warning, "the files can be looked at only once the manifest has been repaired");
+    }
+    Input input = request.trust.open(request.manifest, notify);
+    if (!looks_like_manifest(input)) throw Failure(request.manifest + ": not a manifest; 'fhash convert' makes one of a checksum list");
+    ManifestReader manifest(input, &executor);
+    result.generation = manifest.header().generation;
+    request.trust.check_generation(input, result.generation);
+    ManifestCheck check(input, request.manifest, manifest, request.root);
+    check.rule.doubts_records = !request.trust.key;
+    leave_out_leftovers(input.location(), check.own_files);
+    result.root = check.root;
+    Repairer(executor, request, std::move(check), damaged_folder, tally, result).run(manifest);
+}
+
+}  // namespace fhash

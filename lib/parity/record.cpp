@@ -1,0 +1,68 @@
+#include "parity/record.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+
+#include "base/path.hpp"
+
+namespace fhash::parity {
+
+std::string unique_name(std::string_view prefix) {
+    static std::atomic<unsigned> count{0};
+    const Timestamp now = Timestamp::now();
+    return fmt::format("{}{:x}{:08x}{:x}", prefix, now.seconds, now.nanoseconds, count++);
+}
+
+Record::Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size, ParityShare share)
+    : reader_(std::make_unique<SalvageReader>(context, std::move(file))), offset_(offset), layouts_(segments_of(content_size, share)) {}
+
+Segment Record::segment(std::size_t index) {
+    std::string stored(layouts_[index].stored_size(), '\0');
+    reader_->read(offset_ + index * layouts_.front().stored_size(), writable_bytes_of(stored));  // all but the last are alike
+    return {layouts_[index], std::move(stored)};
+}
+
+bool Record::is_intact() {
+    std::uint64_t size = 0;
+    for (std::size_t i = 0; i < layouts_.size(); ++i) {
+        if (!segment(i).is_intact()) return false;
+        size += layouts_[i].stored_size();
+    }
+    return reader_->bad_sectors().empty() && (offset_ > 0 || size == reader_->file().status.size);
+}
+
+void Draft::append(std::string bytes) {
+    constexpr std::size_t largest_in_a_pack = 64 * kib;
+    bytes_ = bytes_.empty() ? std::move(bytes) : bytes_ + bytes;
+    if (temporary_ || bytes_.size() > largest_in_a_pack) write_out();
+}
+
+void Draft::write_out() {
+    if (!temporary_) {
+        const DeferInterrupts until_registered;
+        std::string path = join_path(folder_, unique_name(draft_prefix));
+        file_ = Fd::open(path, O_WRONLY | O_CREAT | O_EXCL, 0600).or_fail("cannot write " + folder_);
+        temporary_.emplace(std::move(path));
+    }
+    if (const auto error = write_all(file_.get(), bytes_of(bytes_))) throw Failure("cannot write " + folder_, *error);
+    std::string().swap(bytes_);
+}
+
+void Draft::store_as(const std::string& name) {
+    write_out();
+    const auto check = [&](bool succeeded) {
+        if (!succeeded) throw Failure("cannot write " + folder_, Error::last());
+    };
+    check(retry([&] { return fdatasync(file_.get()); }) == 0);
+    check(!file_.close());
+    // NOLINTBEGIN(bugprone-unchecked-optional-access): write_out() has made it
+    check(retry([&] { return std::rename(temporary_->path().c_str(), join_path(folder_, name).c_str()); }) == 0);
+    temporary_->keep();
+    // NOLINTEND(bugprone-unchecked-optional-access)
+}
+
+}  // namespace fhash::parity

@@ -1,0 +1,53 @@
+// The parity of one content, as it is read and written.
+#pragma once
+
+#include <memory>
+
+#include "fs/interrupts.hpp"
+#include "parity/segment.hpp"
+#include "pipeline/salvage_reader.hpp"
+
+namespace fhash::parity {
+
+/// A name in a store that no other file has had.
+std::string unique_name(std::string_view prefix);
+inline constexpr std::string_view draft_prefix = "draft-";
+
+/// The stored parity of one content, open for reading.
+class Record {
+public:
+    Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size, ParityShare share);
+
+    const std::vector<Layout>& layouts() const { return layouts_; }
+    /// What cannot be read comes as zeros.
+    Segment segment(std::size_t index);
+    bool is_intact();
+
+private:
+    std::unique_ptr<SalvageReader> reader_;
+    std::uint64_t offset_;
+    std::vector<Layout> layouts_;
+};
+
+/// Parity on its way into a store: in memory while it is small, then in a temporary file there.
+class Draft {
+public:
+    explicit Draft(std::string folder) : folder_(std::move(folder)) {}
+
+    void append(std::string bytes);
+    /// Small enough for a pack.
+    bool is_in_memory() const { return !temporary_; }
+    const std::string& bytes() const { return bytes_; }
+    /// As a file of its own. The name is durable once the folder is synced.
+    void store_as(const std::string& name);
+
+private:
+    void write_out();
+
+    std::string folder_;
+    std::string bytes_;
+    Fd file_;
+    std::optional<TemporaryName> temporary_;
+};
+
+}  // namespace fhash::parity

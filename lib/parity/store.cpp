@@ -1,0 +1,196 @@
+#include "parity/store.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "fs/listing.hpp"
+#include "fs/output.hpp"
+
+namespace fhash::parity {
+namespace {
+
+std::optional<Store::OfManifest> manifest_named(std::string_view name) {
+    std::string_view rest = name;
+    take_until(rest, "-");
+    const Store::OfManifest manifest{Digest::from_hex(take_until(rest, "-")).value_or(Digest()),
+                                     parse_number<std::uint64_t>(take_until(rest, "-")).value_or(0), {parse_number<std::uint16_t>(rest).value_or(0)}};
+    constexpr std::uint64_t beyond_any_manifest = 1024 * gib;
+    return manifest.name() == name && manifest.share.is_valid() && manifest.size < beyond_any_manifest ? std::optional(manifest) : std::nullopt;
+}
+
+}  // namespace
+
+Store::Store(ReadContext& context, std::string folder, bool audit) : context_(context), folder_(std::move(folder)), audit_(audit) {
+    expect_support();
+    load();
+}
+
+// The parity of a small file gives its content away, so it is for the owner alone.
+void Store::create() {
+    if (exists_) return;
+    if (mkdir(folder_.c_str(), 0700) != 0) throw Failure("cannot write " + folder_, Error::last());
+    sync_folder_of(folder_);
+    exists_ = true;
+}
+
+Result<OpenFile> Store::open_file(const std::string& name) const { return Resolver().open(Location::below(folder_, name)); }
+
+void Store::load() {
+    files_.clear();
+    places_.clear();
+    manifests_.clear();
+    strays_.clear();
+    auto folder = Fd::open(folder_, O_RDONLY | O_DIRECTORY);
+    exists_ = folder || folder.error().code != ENOENT;
+    if (!exists_) return;
+    const Listing listing = Listing::read(std::move(folder).or_fail(folder_).get()).or_fail(folder_);
+    for (std::size_t i = 0; i < listing.size(); ++i) {
+        const std::string name(listing[i].text);
+        listing[i].type == FileType::file ? load_file(name) : strays_.push_back(name);
+    }
+    std::sort(places_.begin(), places_.end(), [](const Place& a, const Place& b) { return a.label.key < b.label.key; });
+}
+
+void Store::load_file(const std::string& name) {
+    const auto index = static_cast<std::uint32_t>(files_.size());
+    if (const auto manifest = manifest_named(name)) return manifests_.push_back(*manifest);
+    if (const auto label = Label::parse(name)) {
+        files_.push_back({.name = name, .bytes_in_all = 1});
+        return places_.push_back({{.label = *label, .size = 1}, index});
+    }
+    if (!name.starts_with(pack_prefix)) return strays_.push_back(name);
+    SalvageReader pack(context_, open_file(name).or_fail(join_path(folder_, name)));
+    const PackDirectory directory = PackDirectory::read(pack, audit_);
+    File& file = files_.emplace_back(File{name, true, directory.is_damaged, directory.records.empty() && !pack.bad_sectors().empty()});
+    for (const PackedRecord& record : directory.records) {
+        places_.push_back({record, index});
+        file.bytes_in_all += record.size;
+    }
+}
+
+std::optional<std::size_t> Store::find(const Label& label) const {
+    auto place = std::partition_point(places_.begin(), places_.end(), [&](const Place& other) { return other.label.key < label.key; });
+    std::optional<std::size_t> found;
+    for (; place != places_.end() && place->label.key == label.key; ++place) {
+        found = place - places_.begin();
+        if (place->label.share == label.share) break;
+    }
+    return found;
+}
+
+bool Store::has(const Label& label) {
+    if (const auto found = find(label); found && places_[*found].label.share == label.share) return true;
+    const std::scoped_lock lock(mutex_);
+    return added_.contains(label.key);
+}
+
+std::string Store::file_of(const Label& label) const {
+    const auto found = find(label);
+    return found ? files_[places_[*found].file].name : "";
+}
+
+std::optional<Record> Store::open(const Label& label, std::uint64_t content_size) const {
+    const auto found = find(label);
+    if (!found) return std::nullopt;
+    const Place& place = places_[*found];
+    auto file = open_file(files_[place.file].name);
+    if (!file && file.error().is_absence()) return std::nullopt;
+    return Record(context_, std::move(file).or_fail(join_path(folder_, files_[place.file].name)), place.offset, content_size, place.label.share);
+}
+
+std::optional<Record> Store::open(const OfManifest& manifest) const {
+    auto file = open_file(manifest.name());
+    if (!file) return std::nullopt;
+    return Record(context_, std::move(*file), 0, manifest.size, manifest.share);
+}
+
+void Store::add(const Label& label, Draft& draft, bool replaces) {
+    const auto found = find(label);
+    const Place* const old = found && places_[*found].label.share == label.share ? &places_[*found] : nullptr;
+    if (old != nullptr && !replaces) return;
+    std::unique_lock lock(mutex_);
+    if (!added_.insert(label.key).second) return;
+    if (old == nullptr && draft.is_in_memory()) return add_to_pack(label, draft.bytes());
+    lock.unlock();
+    if (old == nullptr || !files_[old->file].is_pack || old->size != draft.bytes().size()) return draft.store_as(label.name());
+    // The same content gives the same bytes, so to write them over their ruins can lose nothing.
+    const std::string path = join_path(folder_, files_[old->file].name);
+    const Fd pack = Fd::open(path, O_WRONLY | O_NOFOLLOW).or_fail(path);
+    if (const auto error = write_all_at(pack.get(), bytes_of(draft.bytes()), old->offset)) throw Failure("cannot write " + path, *error);
+    if (retry([&] { return fdatasync(pack.get()); }) != 0) throw Failure("cannot write " + path, Error::last());
+}
+
+void Store::add_to_pack(const Label& label, std::string_view stored) {
+    pack_.add(label, stored);
+    if (pack_.is_full()) write_pack();
+}
+
+void Store::write_pack() {
+    if (pack_.empty()) return;
+    Draft draft(folder_);
+    draft.append(std::exchange(pack_, {}).bytes());
+    draft.store_as(unique_name(pack_prefix));
+}
+
+void Store::commit() {
+    write_pack();
+    if (!exists_) return;
+    sync_folder_of(folder_ + "/.");
+    if (!std::exchange(added_, {}).empty()) load();
+}
+
+void Store::mark_needed(const Label& label) {
+    const auto found = find(label);
+    if (!found || std::exchange(places_[*found].is_needed, true)) return;
+    files_[places_[*found].file].bytes_needed += places_[*found].size;
+}
+
+std::vector<Store::Problem> Store::problems() const {
+    std::vector<Problem> problems;
+    problems.reserve(strays_.size());
+    for (const std::string& name : strays_) problems.push_back({name, true});
+    for (const File& file : files_) {
+        if (file.is_damaged || file.is_wasteful()) problems.push_back({file.name, !file.is_damaged});
+    }
+    return problems;
+}
+
+void Store::remove(const std::string& name) const {
+    const std::string path = join_path(folder_, name);
+    if (unlink(path.c_str()) != 0 && errno != ENOENT) throw Failure("cannot remove " + path, Error::last());
+}
+
+void Store::reclaim(const std::string& current) {
+    const auto goes = [](const File& file) { return !file.is_unreadable && (file.is_wasteful() || file.is_damaged); };
+    std::vector<const Place*> survivors;
+    for (const Place& place : places_) {
+        if (place.is_needed && goes(files_[place.file])) survivors.push_back(&place);
+    }
+    std::sort(survivors.begin(), survivors.end(), [](const Place* a, const Place* b) { return std::pair(a->file, a->offset) < std::pair(b->file, b->offset); });
+    for (const Place* place : survivors) {
+        File& file = files_[place->file];
+        std::string stored(place->size, '\0');
+        SalvageReader pack(context_, open_file(file.name).or_fail(join_path(folder_, file.name)));
+        pack.read(place->offset, writable_bytes_of(stored));
+        file.is_unreadable |= !pack.bad_sectors().empty();  // it may read another day
+        if (pack.bad_sectors().empty()) add_to_pack(place->label, stored);
+    }
+    commit();
+    for (const File& file : files_) {
+        if (goes(file)) remove(file.name);
+    }
+    for (const OfManifest& manifest : manifests_) {
+        if (manifest.name() != current) remove(manifest.name());
+    }
+    for (const std::string& name : strays_) {
+        if (name.starts_with(draft_prefix)) remove(name);
+    }
+    if (current.empty()) rmdir(folder_.c_str());  // unless it holds something of the user's
+}
+
+}  // namespace fhash::parity

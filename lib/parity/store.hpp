@@ -1,0 +1,95 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "parity/pack.hpp"
+#include "parity/record.hpp"
+
+namespace fhash::parity {
+
+/// The folder MANIFEST.parity. Whoever writes to it holds the manifest's lock. Failures throw.
+class Store {
+public:
+    /// The parity of a manifest itself has to do without the manifest.
+    struct OfManifest {
+        Digest digest;  // SHA-256
+        std::uint64_t size;
+        ParityShare share;
+
+        std::string name() const { return "manifest-" + digest.hex() + '-' + std::to_string(size) + '-' + std::to_string(share.hundredths); }
+    };
+struct Problem {
+        std::string name;
+        bool is_stray;  // else it is ours, and damaged
+    };
+
+    /// A folder that does not exist is empty. Only an `audit` finds all damage to the packs.
+    Store(ReadContext& context, std::string folder, bool audit);
+
+    const std::string& folder() const { return folder_; }
+    bool exists() const { return exists_; }
+    void create();
+
+    // These are safe from any thread. Until commit(), only has() knows what was added.
+    bool has(const Label& label);
+    /// Of that share or, failing that, of any.
+    std::optional<Record> open(const Label& label, std::uint64_t content_size) const;
+    /// The name of the file that open() would read, or "".
+    std::string file_of(const Label& label) const;
+    /// Unless it `replaces` damaged parity, it is dropped if there is some.
+    void add(const Label& label, Draft& draft, bool replaces = false);
+
+    /// Makes all that was added durable.
+    void commit();
+
+    const std::vector<OfManifest>& manifests() const { return manifests_; }
+    std::optional<Record> open(const OfManifest& manifest) const;
+
+    /// Call for each content of the manifest, after any commit().
+    void mark_needed(const Label& label);
+    /// What is not needed and should have been reclaimed, or is no parity; and damaged packs.
+    std::vector<Problem> problems() const;
+    /// Frees what is not needed, and the parity of every manifest but the `current` one.
+    void reclaim(const std::string& current);
+
+private:
+    struct File {
+        std::string name;
+        bool is_pack = false;
+        bool is_damaged = false;
+        bool is_unreadable = false;
+        std::uint64_t bytes_needed = 0;
+        std::uint64_t bytes_in_all = 0;
+
+        /// A pack is not rewritten for a few dead bytes.
+        bool is_wasteful() const { return bytes_needed == 0 || bytes_needed * 16 < bytes_in_all * 15; }
+    };
+    struct Place : PackedRecord {
+        std::uint32_t file = 0;
+        bool is_needed = false;
+    };
+
+    void load();
+    void load_file(const std::string& name);
+    Result<OpenFile> open_file(const std::string& name) const;
+    std::optional<std::size_t> find(const Label& label) const;
+    void add_to_pack(const Label& label, std::string_view stored);
+    void write_pack();
+    void remove(const std::string& name) const;
+
+    ReadContext& context_;
+    std::string folder_;
+    bool audit_;
+    bool exists_ = false;
+    std::vector<File> files_;
+    std::vector<Place> places_;  // by key
+    std::vector<OfManifest> manifests_;
+    std::vector<std::string> strays_;
+
+    std::mutex mutex_;
+    std::set<Label::Key> added_;
+    PackBuilder pack_;
+};
+
+}  // namespace fhash::parity
