@@ -17,7 +17,7 @@ inline constexpr std::size_t max_lanes = 32;
 /// One message's chaining value, as native words in the specification's order. Every kernel of an
 /// algorithm keeps this layout between calls, so a message can change kernels at any block.
 struct alignas(64) State {
-    std::array<std::uint8_t, 256> bytes;
+    std::array<std::uint8_t, 576> bytes;  // XXH3's is the largest
 
     template <class Words>
     Words load() const {

@@ -1,5 +1,6 @@
 // The one list of kernels.
 #include "kernels/kernel.hpp"
+#include "kernels/portable/blake3.hpp"
 #include "kernels/portable/md5.hpp"
 #include "kernels/portable/sha1.hpp"
 #include "kernels/portable/sha2.hpp"
@@ -18,6 +19,7 @@ Compress fhash_sha1_ssse3_x1, fhash_sha1_shani_x1, fhash_sha1_shani_x2;
 Compress fhash_sha1_sse2_x4, fhash_sha1_avx_x4, fhash_sha1_avx2_x8, fhash_sha1_avx512_x16;
 Compress fhash_md5_sse2_x4, fhash_md5_avx_x4, fhash_md5_avx2_x8, fhash_md5_avx512_x16;
 Compress fhash_md5_sse2_x8, fhash_md5_avx_x8, fhash_md5_avx2_x16, fhash_md5_avx512_x32;
+Compress fhash_blake3_sse2_x4, fhash_blake3_avx_x4, fhash_blake3_avx2_x8, fhash_blake3_avx512_x16;
 }
 
 #endif
@@ -37,6 +39,7 @@ constexpr Row rows[] = {
     {sha512_portable, {"portable", 1, 0, sha512_portable, 1020}},
     {sha1_portable, {"portable", 1, 0, sha1_portable, 340}},
     {md5_portable, {"portable", 1, 0, md5_portable, 300}},
+    {blake3_portable, {"portable", 1, 0, blake3_portable, 220}},
 #ifdef FHASH_ASM
     {sha256_portable, {"ssse3-x1", 1, ssse3, fhash_sha256_ssse3_x1, 620}},
     {sha256_portable, {"avx2-x1", 1, avx2 | bmi, fhash_sha256_avx2_x1, 480}},
@@ -72,6 +75,11 @@ constexpr Row rows[] = {
     {md5_portable, {"avx2-x16", 16, avx2, fhash_md5_avx2_x16, 510}},
     {md5_portable, {"avx512-x16", 16, avx512, fhash_md5_avx512_x16, 330}},
     {md5_portable, {"avx512-x32", 32, avx512, fhash_md5_avx512_x32, 490}},
+
+    {blake3_portable, {"sse2-x4", 4, sse2, fhash_blake3_sse2_x4, 430}},
+    {blake3_portable, {"avx-x4", 4, avx, fhash_blake3_avx_x4, 330}},
+    {blake3_portable, {"avx2-x8", 8, avx2, fhash_blake3_avx2_x8, 350}},
+    {blake3_portable, {"avx512-x16", 16, avx512, fhash_blake3_avx512_x16, 460}},
 #endif
 };
 

@@ -114,7 +114,9 @@ void absorb(const Lane& lane, std::size_t blocks) {
 
 }  // namespace
 
+void keccak224_portable(const Lane* lanes, std::size_t blocks) { absorb<224>(*lanes, blocks); }
 void keccak256_portable(const Lane* lanes, std::size_t blocks) { absorb<256>(*lanes, blocks); }
+void keccak384_portable(const Lane* lanes, std::size_t blocks) { absorb<384>(*lanes, blocks); }
 void keccak512_portable(const Lane* lanes, std::size_t blocks) { absorb<512>(*lanes, blocks); }
 
 }  // namespace fhash::kernels

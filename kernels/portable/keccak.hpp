@@ -5,7 +5,9 @@
 
 namespace fhash::kernels {
 
+Compress keccak224_portable;
 Compress keccak256_portable;
+Compress keccak384_portable;
 Compress keccak512_portable;
 
 /// Word x + 5y is the lane in column x of row y.

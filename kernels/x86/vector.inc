@@ -109,6 +109,7 @@
 %define VADD  ARITHMETIC padd,
 %define VSUB  ARITHMETIC psub,
 %define VSHR  ARITHMETIC psrl,
+%define VSAR  ARITHMETIC psra,
 %define VAND  LOGIC pand,
 %define VANDN LOGIC pandn,
 %define VOR   LOGIC por,
@@ -154,6 +155,7 @@ section .rodata
 align CACHE_LINE, db 0
 BYTE_PATTERN swap_32,         3, 2, 1, 0
 BYTE_PATTERN swap_64,         7, 6, 5, 4, 3, 2, 1, 0
+BYTE_PATTERN rotate_32_by_8,  1, 2, 3, 0
 BYTE_PATTERN rotate_32_by_16, 2, 3, 0, 1
 BYTE_PATTERN rotate_64_by_8,  1, 2, 3, 4, 5, 6, 7, 0
 

@@ -14,13 +14,24 @@ std::string canonical(std::string_view name) {
         if (c != '-' && c != '_' && c != '/') letters += static_cast<char>(std::tolower(c));
     }
     // OpenSSL 3 spells the family out: SHA2-256.
-    for (const std::string_view size : {"224", "256", "384", "512", "512256"}) {
+    for (const std::string_view size : {"224", "256", "384", "512", "512224", "512256"}) {
         if (letters == std::string("sha2").append(size)) letters.erase(3, 1);
     }
     // The BSDs write SHA512t256.
     if (letters == "sha512t256") letters.erase(6, 1);
+    if (letters == "blake2b512") return "blake2b";
+    if (letters == "xxh364") return "xxh3";
+    if (letters == "xxh3128") return "xxh128";
     return letters;
 }
+
+// Those of cksum, OpenSSL, RHash, hashdeep, xxhsum and the cloud stores.
+constexpr std::string_view lacking_names[] = {
+    "Adler-32",    "BLAKE2bp",    "BLAKE2s",    "BLAKE2s-256", "BLAKE2sp",     "BLAKE2b-160",
+    "BLAKE2b-224", "BLAKE2b-384", "CRC-32C",    "CRC-64",      "ED2K",         "GOST",
+    "GOST94",      "GOST12-256",  "GOST12-512", "MD2",         "RIPEMD-256",   "RIPEMD-320",
+    "SHA-512/224", "SHAKE128",    "SHAKE256",   "SM3",         "Streebog-256", "Streebog-512",
+    "Tiger",       "TTH",         "Whirlpool",  "XXH32"};
 
 }  // namespace
 
@@ -39,9 +50,20 @@ const Algorithm* find_algorithm(std::string_view name) {
     return nullptr;
 }
 
+std::string_view lacking_algorithm(std::string_view name) {
+    const std::string wanted = canonical(name);
+    for (const std::string_view lacking : lacking_names) {
+        if (wanted == canonical(lacking)) return lacking;
+    }
+    return {};
+}
+
 const Algorithm& algorithm_named(std::string_view name) {
     if (const Algorithm* found = find_algorithm(name)) return *found;
-    std::string message = "unknown algorithm '" + std::string(name) + "'; known are";
+    const std::string_view lacking = lacking_algorithm(name);
+    std::string message = lacking.empty()
+                              ? "unknown algorithm '" + std::string(name) + "'; known are"
+                              : std::string(lacking) + " is an algorithm that fhash lacks; it has";
     for (const Algorithm& algorithm : algorithms()) message.append(" ").append(algorithm.name);
     throw Failure(message);
 }

@@ -11,7 +11,7 @@ namespace fhash {
 
 class TreeHash;
 
-inline constexpr std::size_t max_block_size = 136;
+inline constexpr std::size_t max_block_size = 144;
 
 /// Room for a message's last, partial block and its padding.
 using Tail = std::array<std::uint8_t, 2 * max_block_size>;
@@ -37,15 +37,23 @@ struct Algorithm {
     bool broken = false;
     /// If set, a file's digest is this tree over the function, not the function itself.
     std::unique_ptr<TreeHash> (*make_tree)() = nullptr;
+    /// The tree takes a hole at a cost that does not grow with its length.
+    bool skips_zeros = false;
+    /// Whose code it is, unless ours.
+    std::string_view library;
 
     bool is_tree() const { return make_tree != nullptr; }
 };
 
 std::span<const Algorithm> algorithms();
 const Algorithm& sha256();
+/// BLAKE2b with a digest of 1 to 64 bytes, for b2sum. algorithms() lists only two of these.
+const Algorithm& blake2b_of_size(std::size_t digest_size);
 
 /// Ignores case and punctuation, and knows the tags: "SHA-256" and "SHA2-256" are sha256.
 const Algorithm* find_algorithm(std::string_view name);
+/// The usual spelling of an algorithm that other tools have and fhash lacks; else "".
+std::string_view lacking_algorithm(std::string_view name);
 /// Like find_algorithm, but throws a Failure that lists the known names.
 const Algorithm& algorithm_named(std::string_view name);
 

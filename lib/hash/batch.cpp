@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "hash/tree_hash.hpp"
+
 namespace fhash {
 namespace {
 
@@ -36,7 +38,7 @@ private:
 
 }  // namespace
 
-void hash_each(Scheduler& scheduler, std::span<const Bytes> inputs, std::span<Digest> digests) {
+void hash_messages(Scheduler& scheduler, std::span<const Bytes> inputs, std::span<Digest> digests) {
     std::array<MemoryMessage, kernels::max_lanes> messages;
     MemoryMessage* free_list = nullptr;
     for (MemoryMessage& message : messages) message.join(free_list);
@@ -48,6 +50,12 @@ void hash_each(Scheduler& scheduler, std::span<const Bytes> inputs, std::span<Di
         scheduler.start(message);
     }
     scheduler.drain();
+}
+
+void hash_each(Scheduler& scheduler, std::span<const Bytes> inputs, std::span<Digest> digests) {
+    const Algorithm& algorithm = scheduler.choice().algorithm();
+    if (!algorithm.is_tree()) return hash_messages(scheduler, inputs, digests);
+    algorithm.make_tree()->hash_files(scheduler, inputs, digests);
 }
 
 Digest hash_one(Scheduler& scheduler, Bytes input) {

@@ -20,7 +20,10 @@ public:
     bool contains(const Algorithm& algorithm) const;
     bool empty() const { return size_ == 0; }
     std::size_t size() const { return size_; }
-    const Algorithm& operator[](std::size_t index) const { return algorithms()[rows_[index]]; }
+    // Not through the span, beyond whose end lie the rows of blake2b_of_size().
+    const Algorithm& operator[](std::size_t index) const {
+        return *(algorithms().data() + rows_[index]);
+    }
 
     /// Those that `other` has too.
     AlgorithmList shared_with(const AlgorithmList& other) const;

@@ -8,13 +8,40 @@ namespace fhash {
 namespace {
 
 constexpr std::size_t tree_block = 4096;
-using Digests = TreeHash::Nodes;
+using Digests = std::vector<std::uint8_t>;
+
+// A short last block is filled with zeros.
+Digests hash_blocks(Scheduler& scheduler, Bytes data) {
+    std::vector<Bytes> blocks;
+    blocks.reserve(data.size() / tree_block + 1);
+    for (; data.size() >= tree_block; data = data.subspan(tree_block)) {
+        blocks.push_back(data.first(tree_block));
+    }
+    std::array<std::uint8_t, tree_block> last{};
+    if (!data.empty()) {
+        std::copy(data.begin(), data.end(), last.begin());
+        blocks.emplace_back(last);
+    }
+    std::vector<Digest> digests(blocks.size());
+    hash_messages(scheduler, blocks, digests);
+
+    Digests joined;
+    joined.reserve(digests.size() * scheduler.choice().algorithm().digest_size);
+    for (const Digest& digest : digests) {
+        joined.insert(joined.end(), digest.bytes().begin(), digest.bytes().end());
+    }
+    return joined;
+}
 
 class FsverityTree final : public TreeHash {
 public:
-    Nodes hash_stretch(Scheduler& scheduler, Bytes data) const override;
-    void append(Scheduler& scheduler, const Nodes& leaves) override { add(scheduler, 0, leaves); }
-    void append_zeros(Scheduler& scheduler, std::uint64_t length) override;
+    Nodes hash_stretch(Scheduler& scheduler, Bytes data, std::uint64_t /*offset*/) const override {
+        return {hash_blocks(scheduler, data)};
+    }
+    void append(Scheduler& scheduler, const Nodes& leaves) override {
+        add(scheduler, 0, leaves.digests);
+    }
+    void append_zeros(Scheduler& scheduler, std::uint64_t length, std::uint64_t offset) override;
     Digest finish(Scheduler& scheduler, std::uint64_t file_size) override;
 
 private:
@@ -32,29 +59,6 @@ Digests repeated(const Digests& digest, std::size_t count) {
     return joined;
 }
 
-// A short last block is filled with zeros.
-Digests FsverityTree::hash_stretch(Scheduler& scheduler, Bytes data) const {
-    std::vector<Bytes> blocks;
-    blocks.reserve(data.size() / tree_block + 1);
-    for (; data.size() >= tree_block; data = data.subspan(tree_block)) {
-        blocks.push_back(data.first(tree_block));
-    }
-    std::array<std::uint8_t, tree_block> last{};
-    if (!data.empty()) {
-        std::copy(data.begin(), data.end(), last.begin());
-        blocks.emplace_back(last);
-    }
-    std::vector<Digest> digests(blocks.size());
-    hash_each(scheduler, blocks, digests);
-
-    Digests joined;
-    joined.reserve(digests.size() * scheduler.choice().algorithm().digest_size);
-    for (const Digest& digest : digests) {
-        joined.insert(joined.end(), digest.bytes().begin(), digest.bytes().end());
-    }
-    return joined;
-}
-
 void FsverityTree::add(Scheduler& scheduler, std::size_t level, const Digests& digests) {
     constexpr std::size_t enough_for_all_lanes = 48 * tree_block;
     if (digests.empty()) return;
@@ -67,13 +71,14 @@ void FsverityTree::add(Scheduler& scheduler, std::size_t level, const Digests& d
 void FsverityTree::hash_whole_blocks(Scheduler& scheduler, std::size_t level) {
     Digests& waiting = levels_[level];
     const std::size_t whole = waiting.size() / tree_block * tree_block;
-    const Digests parents = hash_stretch(scheduler, Bytes(waiting).first(whole));
+    const Digests parents = hash_blocks(scheduler, Bytes(waiting).first(whole));
     waiting.erase(waiting.begin(), waiting.begin() + static_cast<std::ptrdiff_t>(whole));
     add(scheduler, level + 1, parents);
 }
 
-void FsverityTree::append_zeros(Scheduler& scheduler, std::uint64_t length) {
-    add_copies(scheduler, 0, hash_stretch(scheduler, Digests(tree_block)),
+void FsverityTree::append_zeros(Scheduler& scheduler, std::uint64_t length,
+                                std::uint64_t /*offset*/) {
+    add_copies(scheduler, 0, hash_blocks(scheduler, Digests(tree_block)),
                (length + tree_block - 1) / tree_block);
 }
 
@@ -88,7 +93,7 @@ void FsverityTree::add_copies(Scheduler& scheduler, std::size_t level, const Dig
         add(scheduler, level, repeated(digest, to_fill_block));
         hash_whole_blocks(scheduler, level);
         count -= to_fill_block;
-        add_copies(scheduler, level + 1, hash_stretch(scheduler, repeated(digest, per_block)),
+        add_copies(scheduler, level + 1, hash_blocks(scheduler, repeated(digest, per_block)),
                    count / per_block);
         count %= per_block;
     }
@@ -106,11 +111,14 @@ Digest FsverityTree::finish(Scheduler& scheduler, std::uint64_t file_size) {
         if (level + 1 == levels_.size() && digests.size() == digest_size) {
             std::copy(digests.begin(), digests.end(), &descriptor[16]);
         } else {
-            add(scheduler, level + 1, hash_stretch(scheduler, digests));
+            add(scheduler, level + 1, hash_blocks(scheduler, digests));
         }
     }
     levels_.clear();
-    return hash_one(scheduler, descriptor);
+    const Bytes message = descriptor;
+    Digest digest;
+    hash_messages(scheduler, {&message, 1}, {&digest, 1});
+    return digest;
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ bool gives_known_answer(const Algorithm& algorithm) {
     Tail tail{'a', 'b', 'c'};
     algorithm.start(state);
     const Lane lane{&state, tail.data()};
+    if (algorithm.block_size == 1) algorithm.portable(&lane, 3);
     if (const std::size_t blocks = algorithm.pad(state, tail, 3)) algorithm.portable(&lane, blocks);
     std::array<std::uint8_t, Digest::max_size> digest{};
     algorithm.output(state, digest.data());

@@ -5,6 +5,7 @@
 
 #include "hash/algorithm.hpp"
 #include "kernels/portable/blake.hpp"
+#include "kernels/portable/blake3.hpp"
 #include "kernels/portable/skein.hpp"
 #include "kernels/portable/words.hpp"
 
@@ -94,6 +95,22 @@ inline std::size_t pad_skein(kernels::State& state, Tail& tail, std::uint64_t le
     if (length > 0 && length % 64 == 0) return 0;
     mark_end(tail, length % 64, 64, 0, 0);
     return 1;
+}
+
+/// Makes a message of less than a block the root of its own tree. That serves the known answer;
+/// files go through the tree hash.
+inline std::size_t pad_blake3(kernels::State& state, Tail& tail, std::uint64_t length) {
+    auto node = state.load<kernels::Blake3State>();
+    node.bytes_left = static_cast<std::int32_t>(length);
+    node.flags |= kernels::Blake3State::root;
+    state.store(node);
+    mark_end(tail, length % 64, 64, 0, 0);
+    return 1;
+}
+
+inline std::size_t pad_nothing(kernels::State& /*state*/, Tail& /*tail*/,
+                               std::uint64_t /*length*/) {
+    return 0;
 }
 
 /// Writes `Count` words of the state, from word `First` on.

@@ -6,7 +6,7 @@ namespace fhash {
 namespace {
 
 // Short enough that the caller soon gets to share work out or to stop.
-constexpr std::size_t max_blocks_per_step = 1024;
+constexpr std::size_t most_bytes_per_step = 64 * kib;
 
 // Timing the kernels costs about as much as hashing 1 MiB. A wrong guess costs more: a big file
 // in one of sixteen lanes takes four times as long as in one of four.
@@ -18,7 +18,8 @@ Scheduler::Scheduler(KernelChoice& choice)
     : choice_(choice),
       algorithm_(choice.algorithm()),
       use_(choice.kernels().size()),
-      bytes_until_measuring_(bytes_that_repay_measuring) {}
+      bytes_until_measuring_(bytes_that_repay_measuring),
+      most_blocks_per_step_(most_bytes_per_step / algorithm_.block_size) {}
 
 void Scheduler::start(Message& message) {
     message.start(algorithm_);
@@ -38,7 +39,7 @@ void Scheduler::step() {
     if (running < live_count_) std::rotate(&live_[0], &live_[running], live_.data() + live_count_);
 
     std::array<kernels::Lane, kernels::max_lanes> lanes;
-    std::size_t blocks = max_blocks_per_step;
+    std::size_t blocks = most_blocks_per_step_;
     for (std::size_t i = 0; i < running; ++i) {
         lanes[i] = {&live_[i]->state_, live_[i]->blocks_};
         blocks = std::min(blocks, live_[i]->block_count_);
@@ -63,6 +64,24 @@ void Scheduler::step() {
 
 void Scheduler::drain() {
     while (!idle()) step();
+}
+
+void Scheduler::run(std::span<const kernels::Lane> lanes, std::size_t blocks) {
+    while (!lanes.empty()) {
+        const kernels::Kernel& kernel =
+            *choice_.plan().for_live_lanes[std::min(lanes.size(), kernels::max_lanes)];
+        const std::size_t running = std::min(lanes.size(), kernel.lanes);
+        if (running == kernel.lanes) {
+            kernel.compress(lanes.data(), blocks);
+        } else {
+            std::array<kernels::Lane, kernels::max_lanes> filled;
+            std::fill_n(filled.begin(), kernel.lanes, kernels::Lane{&scratch_, lanes[0].data});
+            std::copy(lanes.begin(), lanes.end(), filled.begin());
+            kernel.compress(filled.data(), blocks);
+        }
+        account(kernel, running, blocks);
+        lanes = lanes.subspan(running);
+    }
 }
 
 void Scheduler::suspend(const Message& message) {

@@ -36,6 +36,9 @@ public:
     /// Runs one kernel until a lane needs attention, or for a bounded time. Needs a live lane.
     void step();
     void drain();
+    /// For a tree's nodes, which are too short to repay a Message each: absorbs `blocks` in every
+    /// one of `lanes`, however many they are. Live messages are not touched.
+    void run(std::span<const kernels::Lane> lanes, std::size_t blocks);
 
     /// Takes a live message out, to be resumed in any scheduler of the same algorithm.
     void suspend(const Message& message);
@@ -50,6 +53,7 @@ private:
     std::size_t live_count_ = 0;
     std::vector<KernelUse> use_;
     std::int64_t bytes_until_measuring_;
+    std::size_t most_blocks_per_step_;
     kernels::State scratch_{};
 };
 

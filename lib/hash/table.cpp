@@ -1,6 +1,8 @@
-// The algorithm table. The default comes first.
+// The algorithm table. The default comes first, and a digest that nothing names is taken for the
+// first of its length.
 #include "hash/algorithm.hpp"
 #include "hash/checksums.hpp"
+#include "hash/libraries.hpp"
 #include "hash/padding.hpp"
 #include "hash/tree_hash.hpp"
 #include "kernels/portable/blake.hpp"
@@ -79,9 +81,12 @@ constexpr std::uint8_t as_submitted = 0x01, as_sha3 = 0x06;
 template <std::size_t Bits, std::uint8_t Marker>
 constexpr Algorithm keccak(Text name, Text tag, Text abc) {
     constexpr std::size_t block_size = keccak_block_size(Bits);
-    constexpr auto compress = Bits == 256 ? keccak256_portable : keccak512_portable;
+    constexpr auto compress = Bits == 224   ? keccak224_portable
+                              : Bits == 256 ? keccak256_portable
+                              : Bits == 384 ? keccak384_portable
+                                            : keccak512_portable;
     constexpr auto pad = pad_sponge<block_size, Marker>;
-    constexpr auto output = output_words<std::uint64_t, Bits / 64, little>;
+    constexpr auto output = output_words<std::uint64_t, (Bits + 63) / 64, little>;
     return {name, tag, block_size, Bits / 8, start_with<keccak_iv>, compress, pad, output, abc};
 }
 
@@ -89,6 +94,42 @@ template <const SkeinState& Iv, std::size_t Bits>
 constexpr Algorithm skein(Text name, Text tag, Text abc) {
     return {name, tag, 64, Bits / 8, start_with<Iv>, skein512_portable, pad_skein, skein512_output,
             abc};
+}
+
+constexpr Algorithm blake3(Text name, Text tag, Text abc) {
+    return {.name = name,
+            .tag = tag,
+            .block_size = 64,
+            .digest_size = 32,
+            .start = start_with<blake3_first_chunk>,
+            .portable = blake3_portable,
+            .pad = pad_blake3,
+            .output = output_words<std::uint32_t, 8, little>,
+            .abc = abc,
+            .make_tree = make_blake3_tree};
+}
+
+template <std::size_t Bits, auto Start, Compress* Absorb, auto Output>
+constexpr Algorithm from_library(Text library, Text name, Text tag, Text abc) {
+    Algorithm row{name, tag, 1, Bits / 8, Start, Absorb, pad_nothing, Output, abc};
+    row.library = library;
+    return row;
+}
+
+template <std::size_t Bits>
+void start_blake2b_of(State& state) {
+    start_blake2b(state, Bits / 8);
+}
+
+template <std::size_t Bits>
+void output_blake2b_of(const State& state, std::uint8_t* digest) {
+    output_blake2b(state, digest, Bits / 8);
+}
+
+template <std::size_t Bits>
+constexpr Algorithm blake2b(Text name, Text tag, Text abc) {
+    return from_library<Bits, start_blake2b_of<Bits>, absorb_blake2b, output_blake2b_of<Bits>>(
+        "libsodium", name, tag, abc);
 }
 
 constexpr Algorithm broken(Algorithm row) {
@@ -101,13 +142,14 @@ constexpr Algorithm tree_over(Algorithm row, Text name, Text tag,
     row.name = name;
     row.tag = tag;
     row.make_tree = make;
+    row.skips_zeros = true;  // its leaves do not depend on their place
     return row;
 }
 
 constexpr Algorithm sha256_row =
     md<sha256_iv, big>("sha256", "SHA256", sha256_portable, "ba7816bf8f01cfea");
 
-constexpr Algorithm table[] = {
+constexpr Algorithm listed[] = {
     sha256_row,
     md<sha224_iv, big, 224>("sha224", "SHA224", sha256_portable, "23097d223405d822"),
     md<sha384_iv, big, 384>("sha384", "SHA384", sha512_portable, "cb00753f45a35e8b"),
@@ -132,12 +174,42 @@ constexpr Algorithm table[] = {
     skein<skein512_256_iv, 256>("skein-512-256", "SKEIN-512-256", "0977b339c3c85927"),
     skein<skein512_512_iv, 512>("skein-512-512", "SKEIN-512-512", "8f5dd9ec79815266"),
     tree_over(sha256_row, "fsverity", "FSVERITY", make_fsverity_tree),
+    keccak<224, as_sha3>("sha3-224", "SHA3-224", "e642824c3f8cf24a"),
+    keccak<384, as_sha3>("sha3-384", "SHA3-384", "ec01498288516fc9"),
+    blake3("blake3", "BLAKE3", "6437b3ac38465133"),
+    blake2b<512>("blake2b", "BLAKE2b", "ba80a53f981c4d0d"),
+    blake2b<256>("blake2b-256", "BLAKE2b-256", "bddd813c63423972"),
+    broken(from_library<64, start_xxh64, absorb_xxh64, output_xxh64>("xxHash", "xxh64", "XXH64",
+                                                                     "44bc2cf5ad770999")),
+    broken(from_library<64, start_xxh3, absorb_xxh3, output_xxh3>("xxHash", "xxh3", "XXH3",
+                                                                  "78af5f94892f3950")),
+    broken(from_library<128, start_xxh3, absorb_xxh3, output_xxh128>("xxHash", "xxh128", "XXH128",
+                                                                     "06b05ab6733a6185")),
+    broken(from_library<32, start_crc32, absorb_crc32, output_crc32>("zlib", "crc32", "CRC32",
+                                                                     "352441c2")),
 };
 
-static_assert(std::size(table) <= AlgorithmList::capacity);
+static_assert(std::size(listed) <= AlgorithmList::capacity);
+
+// After the listed rows comes BLAKE2b in every size. It is one function, so the two known answers
+// above stand for all.
+constexpr auto table = [] {
+    std::array<Algorithm, std::size(listed) + Digest::max_size> rows{};
+    std::copy(std::begin(listed), std::end(listed), rows.begin());
+    unroll<Digest::max_size>([&](auto i) {
+        rows[std::size(listed) + i] = blake2b<8 * (i + 1)>("blake2b", "BLAKE2b", "");
+    });
+    return rows;
+}();
 
 }  // namespace
 
-std::span<const Algorithm> algorithms() { return table; }
+std::span<const Algorithm> algorithms() { return std::span(table).first(std::size(listed)); }
+
+const Algorithm& blake2b_of_size(std::size_t digest_size) {
+    return *std::find_if(table.begin(), table.end(), [&](const Algorithm& row) {
+        return row.portable == absorb_blake2b && row.digest_size == digest_size;
+    });
+}
 
 }  // namespace fhash

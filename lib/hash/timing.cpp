@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "hash/batch.hpp"
-#include "hash/tree_hash.hpp"
 
 namespace fhash {
 namespace {
@@ -29,12 +28,6 @@ struct ForcedScheduler {
     KernelChoice choice;
     Scheduler scheduler{choice};
 };
-
-Digest tree_digest(Scheduler& scheduler, Bytes input) {
-    const auto tree = scheduler.choice().algorithm().make_tree();
-    tree->append(scheduler, tree->hash_stretch(scheduler, input));
-    return tree->finish(scheduler, input.size());
-}
 
 /// Bytes per second over whole batches, for at least `turn`.
 double take_turn(const Hasher& hasher, WorkingSet& set, Seconds turn) {
@@ -89,14 +82,8 @@ Hasher kernel_hasher(const Algorithm& algorithm, std::string_view kernel) {
         throw Failure(std::string(algorithm.name) + " kernel '" + std::string(kernel) +
                       "' gives a wrong answer on this machine");
     }
-    if (!algorithm.is_tree()) {
-        return [forced](std::span<const Bytes> inputs, std::span<Digest> digests) {
-            hash_each(forced->scheduler, inputs, digests);
-        };
-    }
     return [forced](std::span<const Bytes> inputs, std::span<Digest> digests) {
-        std::transform(inputs.begin(), inputs.end(), digests.begin(),
-                       [&](Bytes input) { return tree_digest(forced->scheduler, input); });
+        hash_each(forced->scheduler, inputs, digests);
     };
 }
 

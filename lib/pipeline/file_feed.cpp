@@ -9,13 +9,13 @@
 namespace fhash {
 namespace {
 
+// As many of these as there are lanes stay in the level-2 cache while they wait for each other.
+constexpr std::uint64_t small_tree = 64 * kib;
+// The thread must return now and then, to see a stop.
+constexpr std::uint64_t zeros_hashed_at_once = 32 * mib;
+
 Error not_regular(FileType type) {
     return type == FileType::dir ? Error::system(EISDIR) : Error{0, "is not a regular file"};
-}
-
-Bytes zeros(std::uint64_t most) {
-    static std::array<std::uint8_t, 64 * kib> page_of_zeros;  // not const, to take no room on disk
-    return Bytes(page_of_zeros).first(std::min<std::uint64_t>(most, page_of_zeros.size()));
 }
 
 }  // namespace
@@ -103,12 +103,14 @@ void FileFeed::start(Schedulers& schedulers) {
     error_.reset();
     lane_count_ = lanes_finished_ = 0;
     trees_.clear();
+    longest_hole_ = UINT64_MAX;
     if (WindowSink* sink = ticket_->request.sink) sink->begin(size());
     const AlgorithmList& algorithms = ticket_->request.algorithms;
     for (std::size_t i = 0; i < algorithms.size(); ++i) {
         const Algorithm& algorithm = algorithms[i];
         if (algorithm.is_tree()) {
-            trees_.push_back({&algorithm, algorithm.make_tree()});
+            trees_.push_back({&algorithm});
+            if (!algorithm.skips_zeros) longest_hole_ = zeros_hashed_at_once;
             continue;
         }
         if (lane_count_ == lanes_.size()) lanes_.push_back(std::make_unique<Lane>(*this));
@@ -120,28 +122,39 @@ void FileFeed::start(Schedulers& schedulers) {
     }
     for (const auto& lane : lanes()) schedulers.of(*lane->algorithm).start(*lane);
     proceed();
-    while (lane_count_ == 0 && !at_end_) read_window();
 }
 
-// A tree fills its lanes with one window, so it takes each at once.
+void FileFeed::run(Schedulers& schedulers) {
+    for (start(schedulers); !pass_ended(); proceed()) schedulers.step();
+}
+
 void FileFeed::read_window() {
     const ReadRequest& request = ticket_->request;
     const std::uint64_t end = request.prefix ? size() : UINT64_MAX;
     const Window nothing{{window_.range.end, window_.range.end}};
-    const auto window = window_.range.end < end ? reader_.next() : nothing;
+    const auto window = window_.range.end < end ? reader_.next(longest_hole_) : nothing;
     if (!window) error_ = window.error();
     window_ = window ? *window : nothing;
     window_.range.end = std::min(window_.range.end, end);
     at_end_ = window_.range.size() == 0;
     if (request.sink != nullptr && !at_end_) request.sink->take(window_);
-    for (const auto& [algorithm, tree] : trees_) {
-        Scheduler& scheduler = schedulers_->of(*algorithm);
-        if (window_.data != nullptr) {
-            tree->append(scheduler, tree->hash_stretch(scheduler, window_.bytes()));
-        } else if (!at_end_) {
-            tree->append_zeros(scheduler, window_.range.size());
-        }
+    for (Tree& tree : trees_) feed_tree(tree);
+}
+
+// A tree fills its lanes with one window, so it takes each at once, unless that is all of a file
+// too small to fill them.
+void FileFeed::feed_tree(Tree& tree) {
+    const Range range = window_.range;
+    if (range.begin == 0) {
+        if (at_end_ || (window_.data != nullptr && reader_.ended() && range.end <= small_tree))
+            return schedulers_->defer(*tree.algorithm, window_.bytes(), tree.digest);
+        tree.hash = tree.algorithm->make_tree();
     }
+    if (at_end_) return;
+    Scheduler& scheduler = schedulers_->of(*tree.algorithm);
+    if (window_.data == nullptr)
+        return tree.hash->append_zeros(scheduler, range.size(), range.begin);
+    tree.hash->append(scheduler, tree.hash->hash_stretch(scheduler, window_.bytes(), range.begin));
 }
 
 void FileFeed::proceed_waiting_lanes() {
@@ -157,6 +170,7 @@ void FileFeed::proceed_waiting_lanes() {
 }
 
 void FileFeed::suspend() {
+    schedulers_->catch_up();
     for (const auto& lane : lanes()) {
         if (!lane->waiting && lane->digest.empty())
             schedulers_->of(*lane->algorithm).suspend(*lane);
@@ -171,10 +185,16 @@ void FileFeed::resume(Schedulers& schedulers) {
 }
 
 std::uint64_t FileFeed::unhashed() const {
-    return pass_ended() ? 0 : size() - std::min(size(), lanes_.front()->absorbed());
+    const std::uint64_t hashed = lane_count_ == 0 ? window_.range.end : lanes_.front()->absorbed();
+    return pass_ended() ? 0 : size() - std::min(size(), hashed);
 }
 
 Pass FileFeed::end_pass() {
+    for (Tree& tree : trees_) {
+        if (tree.hash)
+            tree.digest = tree.hash->finish(schedulers_->of(*tree.algorithm), window_.range.end);
+        if (tree.digest.empty()) schedulers_->catch_up();
+    }
     Pass pass{.bytes = window_.range.end, .intact = reader_.release(), .error = std::move(error_)};
     const AlgorithmList& algorithms = ticket_->request.algorithms;
     auto lane = lanes_.begin();
@@ -182,9 +202,7 @@ Pass FileFeed::end_pass() {
     for (std::size_t i = 0; i < algorithms.size(); ++i) {
         const Algorithm& algorithm = algorithms[i];
         pass.checksums.add(
-            {&algorithm, algorithm.is_tree()
-                             ? (tree++)->hash->finish(schedulers_->of(algorithm), pass.bytes)
-                             : (*lane++)->digest});
+            {&algorithm, algorithm.is_tree() ? (tree++)->digest : (*lane++)->digest});
     }
     return pass;
 }
@@ -232,8 +250,7 @@ void FileFeed::read_stream(ReadContext& context, Ticket& ticket) {
     FileFeed feed(context);
     feed.ticket_ = &ticket;
     feed.reader_.start_stream(feed.file_, fd);
-    feed.start(schedulers);
-    while (schedulers.step()) feed.proceed();
+    feed.run(schedulers);
     Pass pass = feed.end_pass();
     result = {.status = *status,
               .checksums = pass.error ? Checksums() : pass.checksums,

@@ -31,11 +31,15 @@ public:
 
     /// Begins a pass in these schedulers' lanes.
     void start(Schedulers& schedulers);
-    /// After a scheduler's step: puts back the lanes that waited for a window which has come.
+    /// A whole pass, in schedulers that have nothing else to do.
+    void run(Schedulers& schedulers);
+    /// After a scheduler's step: puts back the lanes that waited for a window which has come. With
+    /// only trees, which take no lane, it reads the next window.
     void proceed() {
         if (lane_count_ > 1) proceed_waiting_lanes();
+        if (lane_count_ == 0 && !at_end_) read_window();
     }
-    bool pass_ended() const { return lanes_finished_ == lane_count_; }
+    bool pass_ended() const { return at_end_ && lanes_finished_ == lane_count_; }
     /// After a pass: true if the ticket has its result, false if start() must be called again.
     bool conclude();
     /// The same for a pass that was made elsewhere.
@@ -75,13 +79,15 @@ private:
 
     struct Tree {
         const Algorithm* algorithm;
-        std::unique_ptr<TreeHash> hash;
+        std::unique_ptr<TreeHash> hash;  // null if the file is one small window, or none has come
+        Digest digest;                   // of such a file
     };
 
     std::span<const std::unique_ptr<Lane>> lanes() const { return {lanes_.data(), lane_count_}; }
     bool fail(Error error);
     void take_speculative_read(Bytes content, Timestamp began);
     void read_window();
+    void feed_tree(Tree& tree);
     void proceed_waiting_lanes();
     Pass end_pass();
 
@@ -97,6 +103,7 @@ private:
     std::size_t lane_count_ = 0;
     std::size_t lanes_finished_ = 0;
     std::vector<Tree> trees_;
+    std::uint64_t longest_hole_ = 0;
     Window window_;
     bool at_end_ = false;
     std::optional<Error> error_;

@@ -97,9 +97,9 @@ bool FileReader::prefetch() {
     return false;
 }
 
-Result<Window> FileReader::next() {
+Result<Window> FileReader::next(std::uint64_t longest_hole) {
     if (ended_) return Window{{offset_, offset_}};
-    Result<Window> window = next_of_file();
+    Result<Window> window = next_of_file(longest_hole);
     if (!window) {
         ended_ = true;
         return window;
@@ -113,15 +113,18 @@ Result<Window> FileReader::next() {
     return window;
 }
 
-Result<Window> FileReader::next_of_file() {
+Result<Window> FileReader::next_of_file(std::uint64_t longest_hole) {
     const std::uint64_t size = file_->status.size;
     std::uint64_t most = UINT64_MAX;
     if (stream_ < 0 && may_have_holes() && !prefetched_ && offset_ < size) {
         const auto data = finder_.data_from(*file_, offset_);
         if (!data) return data.error();
-        ended_ = data->begin >= size;
-        const std::uint64_t hole_end = ended_ ? size : align_down(data->begin);
-        if (hole_end > offset_) return Window{{offset_, hole_end}};
+        const std::uint64_t hole_end = data->begin >= size ? size : align_down(data->begin);
+        if (hole_end > offset_) {
+            const Range hole{offset_, offset_ + std::min(hole_end - offset_, longest_hole)};
+            ended_ = hole.end == size;
+            return Window{hole};
+        }
         if (data->end < size) most = align_up(data->end) - offset_;
     }
     const auto bytes = next_data(most);

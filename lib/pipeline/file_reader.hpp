@@ -42,8 +42,10 @@ public:
     void start_stream(const OpenFile& stream, int fd);
 
     /// The window that follows the last; an empty one at the end. All but the last are multiples of
-    /// 4 KiB. A hole comes whole.
-    Result<Window> next();
+    /// 4 KiB. A hole comes whole, or in parts of `longest_hole`.
+    Result<Window> next(std::uint64_t longest_hole = UINT64_MAX);
+    /// The last window was the last with any bytes, and stays valid until release().
+    bool ended() const { return ended_; }
     std::uint64_t offset() const { return offset_; }
     /// Any range within the file's size. `counted` is the part that no other call will count as
     /// progress, if that is not all of it.
@@ -66,7 +68,7 @@ private:
     bool may_read_early() const;
     bool may_have_holes() const;
     std::size_t read_size() const;
-    Result<Window> next_of_file();
+    Result<Window> next_of_file(std::uint64_t longest_hole);
     Result<Bytes> next_data(std::uint64_t most);
     Result<Bytes> load(Range range, std::span<const Range> data);
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "hash/batch.hpp"
 #include "pipeline/file_reader.hpp"
 
 namespace fhash {
@@ -36,10 +37,31 @@ public:
         return true;
     }
 
+    /// Puts off a small file's tree hash, so that the leaves of several files share the lanes.
+    /// `content` and `digest` must stay until catch_up().
+    void defer(const Algorithm& algorithm, Bytes content, Digest& digest) {
+        if (deferred_algorithm_ != &algorithm) catch_up();
+        deferred_algorithm_ = &algorithm;
+        deferred_contents_.push_back(content);
+        deferred_digests_.push_back(&digest);
+    }
+
+    void catch_up() {
+        if (deferred_contents_.empty()) return;
+        std::vector<Digest> digests(deferred_contents_.size());
+        hash_each(of(*deferred_algorithm_), deferred_contents_, digests);
+        for (std::size_t i = 0; i < digests.size(); ++i) *deferred_digests_[i] = digests[i];
+        deferred_contents_.clear();
+        deferred_digests_.clear();
+    }
+
 private:
     ReadContext& context_;
     std::deque<Scheduler> all_;
     Scheduler* current_ = nullptr;
+    const Algorithm* deferred_algorithm_ = nullptr;
+    std::vector<Bytes> deferred_contents_;
+    std::vector<Digest*> deferred_digests_;
 };
 
 /// What a thread lends to the task that it runs. A task leaves the schedulers idle.

@@ -38,15 +38,19 @@ TEST_CASE("other tools' spellings are understood") {
     CHECK(resolved("RMD160") == "ripemd-160");
     CHECK(resolved("sha3-256") == "sha3-256");
     CHECK(resolved("sha3_512") == "sha3-512");
+    CHECK(resolved("BLAKE2B") == "blake2b");
+    CHECK(resolved("BLAKE2b-512") == "blake2b");
+    CHECK(resolved("XXH3_128") == "xxh128");
+    CHECK(resolved("CRC-32") == "crc32");
 }
 
 TEST_CASE("a near miss is not taken for another algorithm") {
-    for (const auto* spelling : {"", "sha", "sha2", "sha3", "SHA3-384", "SHA2-3256", "SHA512/224",
-                                 "BLAKE2b", "BLAKE2-256", "skein-256", "skein-512"}) {
+    for (const auto* spelling : {"", "sha", "sha2", "sha3", "SHA3-128", "SHA2-3256", "SHA512/224",
+                                 "BLAKE2s", "BLAKE2-256", "skein-256", "skein-512"}) {
         INFO(spelling);
         CHECK(resolved(spelling) == "nothing");
     }
-    const std::string message = failure_of([] { algorithm_named("crc32"); });
+    const std::string message = failure_of([] { algorithm_named("crc31"); });
     for (const Algorithm& algorithm : algorithms())
         CHECK(contains(message, std::string(algorithm.name)));
 }
@@ -56,7 +60,18 @@ TEST_CASE("the algorithms that are unfit against an attacker are marked") {
     for (const Algorithm& algorithm : algorithms()) {
         if (algorithm.broken) marked.append(algorithm.name).append(" ");
     }
-    CHECK(marked == "sha1 md5 md4 ripemd ripemd-128 ");
+    CHECK(marked == "sha1 md5 md4 ripemd ripemd-128 xxh64 xxh3 xxh128 crc32 ");
+}
+
+TEST_CASE("an algorithm that other tools have is not called unknown") {
+    for (const auto* spelling :
+         {"blake2s", "SM3", "whirlpool", "tiger", "crc32c", "SHA2-512/224"}) {
+        INFO(spelling);
+        CHECK(contains(failure_of([&] { algorithm_named(spelling); }), "that fhash lacks"));
+    }
+    CHECK(contains(failure_of([] { algorithm_named("sha257"); }), "unknown algorithm"));
+    for (const Algorithm& algorithm : algorithms())
+        CHECK(lacking_algorithm(algorithm.name).empty());
 }
 
 }  // namespace fhash::test

@@ -14,11 +14,12 @@ using kernels::Kernel;
 using kernels::Lane;
 using kernels::State;
 
-/// Calls `check` with every kernel in this build, once, though algorithms may share it.
+/// Calls `check` with every kernel of ours in this build, once, though algorithms may share it.
 template <class Check>
 void for_each_kernel(Check check) {
     std::vector<kernels::Compress*> seen;
     for (const Algorithm& algorithm : algorithms()) {
+        if (!algorithm.library.empty()) continue;  // its state cannot be noise
         if (std::find(seen.begin(), seen.end(), algorithm.portable) != seen.end()) continue;
         seen.push_back(algorithm.portable);
         for (const Kernel& kernel : kernels_of(algorithm)) {

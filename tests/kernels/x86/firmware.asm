@@ -21,7 +21,7 @@
 %assign CONSOLE_PORT  0xe9
 %assign SHUTDOWN_PORT 0x8900
 %assign DISK_PORT     0x1f0
-%assign STATE_BYTES   256
+%assign STATE_BYTES   576
 
 struc Call
     .kernel:     resq 1                 ; zero ends the list
