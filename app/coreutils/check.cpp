@@ -156,7 +156,7 @@ private:
             return files_.pass(item(ListItem::Kind::malformed_line));
         ListItem file = item(ListItem::Kind::file);
         file.expected = listed->digest;
-        files_.hash(listed->name, std::move(file));
+        files_.hash(listed->name, *listed->algorithm, std::move(file));
     }
 
     GnuOutput& out_;

@@ -12,6 +12,7 @@ std::string checksum_line(const Invocation& invocation, const std::string& name,
 struct ListedFile {
     std::string name;
     Digest digest;
+    const Algorithm* algorithm;
 };
 
 /// Use one parser for the whole run, since the first untagged line sets the style for every list.
@@ -28,7 +29,6 @@ private:
 
     std::optional<ListedFile> parse_tagged(std::string_view after_tag) const;
     std::optional<ListedFile> parse_untagged(std::string_view line);
-    std::optional<Digest> parse_digest(std::string_view hex) const;
 
     const Algorithm& algorithm_;
     Style style_ = Style::unknown;

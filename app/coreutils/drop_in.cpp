@@ -12,11 +12,13 @@ namespace fhash::coreutils {
 namespace {
 
 void print_sums(const Invocation& invocation, GnuOutput& out) {
-    NamedFiles<NamedFile> files(invocation.algorithm, out, [&](const NamedFile& file) {
+    const Algorithm& algorithm =
+        invocation.length > 0 ? *blake2b_of_bits(invocation.length) : invocation.algorithm;
+    NamedFiles<NamedFile> files(algorithm, out, [&](const NamedFile& file) {
         if (file.result.error) return out.fail_on(file.name, file.result.error->message);
         out.print(checksum_line(invocation, file.name, file.digest()));
     });
-    for (const std::string& name : invocation.operands) files.hash(name);
+    for (const std::string& name : invocation.operands) files.hash(name, algorithm);
     files.finish();
 }
 
@@ -33,6 +35,7 @@ void carry_out(const Invocation& invocation, GnuOutput& out) {
 
 const Algorithm* algorithm_of_program(std::string_view path) {
     const std::string_view name = base_name(path);
+    if (name == "b2sum") return find_algorithm("blake2b");
     for (const std::string_view ours :
          {"sha256sum", "sha224sum", "sha384sum", "sha512sum", "sha1sum", "md5sum"}) {
         if (name == ours) return find_algorithm(name.substr(0, name.rfind("sum")));

@@ -19,6 +19,7 @@ struct Invocation {
     Task task = Task::sum;
     std::vector<std::string> operands;
 
+    std::uint64_t length = 0;  // b2sum's, in bits; 0 is the longest
     bool tagged = false;
     bool nul_terminated = false;
     std::optional<bool> binary;  // only changes the mark before a name
@@ -27,6 +28,11 @@ struct Invocation {
     bool ignore_missing = false;
     bool strict = false;
 };
+
+/// Only b2sum has: --length chooses one, and in a list each line does.
+bool has_many_lengths(const Algorithm& algorithm);
+/// Null unless b2sum has a digest of this length.
+const Algorithm* blake2b_of_bits(std::uint64_t bits);
 
 /// Nothing after a usage error, which has then been reported.
 std::optional<Invocation> parse_invocation(const Algorithm& algorithm, int argc, char** argv);

@@ -10,8 +10,8 @@ namespace fhash::coreutils {
 
 struct NamedFile {
     std::string name;
-    /// Otherwise the item only keeps its place in the order.
-    bool is_file = false;
+    /// Null if the item only keeps its place in the order.
+    const Algorithm* algorithm = nullptr;
     ReadResult result;
 
     const Digest& digest() const { return result.checksums[0].digest; }
@@ -23,15 +23,15 @@ template <std::derived_from<NamedFile> Item>
 class NamedFiles {
 public:
     NamedFiles(const Algorithm& algorithm, GnuOutput& out, std::function<void(const Item&)> deliver)
-        : algorithm_(algorithm), out_(out), deliver_(std::move(deliver)) {
+        : out_(out), deliver_(std::move(deliver)) {
         context_.choice(algorithm);  // so that its warnings come on this thread
         pipeline_.on_tick = [this] { out_.flush(); };
     }
 
     /// "-" is standard input.
-    void hash(const std::string& name, Item item = {}) {
+    void hash(const std::string& name, const Algorithm& algorithm, Item item = {}) {
         item.name = name;
-        item.is_file = true;
+        item.algorithm = &algorithm;
         pass(std::move(item));
     }
 
@@ -53,11 +53,11 @@ private:
     }
 
     void deliver(Item& item) {
-        if (item.is_file && must_be_read_in_turn(item)) {
+        if (item.algorithm != nullptr && must_be_read_in_turn(item)) {
             out_.flush();
             const bool is_input = item.name == "-";
             Ticket ticket{
-                {{item.name}, is_input ? Access::standard_input : Access::stream, algorithm_}};
+                {{item.name}, is_input ? Access::standard_input : Access::stream, *item.algorithm}};
             FileFeed::read_stream(context_, ticket);
             item.result = std::move(ticket.result);
             if (is_input && item.result.error) out_.note_input_error(*item.result.error);
@@ -70,7 +70,6 @@ private:
         if (severity == Severity::warning) out_.say(text);
     }
 
-    const Algorithm& algorithm_;
     GnuOutput& out_;
     std::function<void(const Item&)> deliver_;
     Result<FileStatus> output_ =
@@ -81,9 +80,9 @@ private:
     Pipeline<Item, Delivered<Item>> pipeline_{
         executor_,
         {.request =
-             [this](Item& item, Workspace&, ReadRequests& requests) {
-                 if (item.is_file && item.name != "-")
-                     requests.push_back({{item.name}, Access::listed, algorithm_});
+             [](Item& item, Workspace&, ReadRequests& requests) {
+                 if (item.algorithm != nullptr && item.name != "-")
+                     requests.push_back({{item.name}, Access::listed, *item.algorithm});
              },
          .conclude =
              [](Item& item, std::span<Ticket> reads, Delivered<Item>& items) {

@@ -1,5 +1,7 @@
 #include "app/coreutils/quoting.hpp"
 
+#include <langinfo.h>
+
 #include <algorithm>
 #include <cwchar>
 #include <cwctype>
@@ -73,6 +75,19 @@ std::string shell_quoted(std::string_view name) {
         if (suits_double_quotes(name)) return '"' + std::string(name) + '"';
     }
     return single_quoted(name);
+}
+
+std::string locale_quoted(std::string_view word) {
+    const bool is_utf8 = std::string_view(nl_langinfo(CODESET)) == "UTF-8";
+    const std::string_view closing = is_utf8 ? "\u2019" : "'";
+    std::string text = is_utf8 ? "\u2018" : "'";
+    while (!word.empty()) {
+        const std::size_t length = printable_length(word);
+        if (word.starts_with('\\') || word.starts_with(closing)) text += '\\';
+        text += length == 0 ? escape_of(word[0]) : std::string(word.substr(0, length));
+        word.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return text.append(closing);
 }
 
 }  // namespace fhash::coreutils

@@ -14,7 +14,7 @@ import pytest
 
 from harness import FHASH, make_tree, run, write
 
-PROGRAMS = ["sha256sum", "sha224sum", "sha384sum", "sha512sum", "sha1sum", "md5sum"]
+PROGRAMS = ["sha256sum", "sha224sum", "sha384sum", "sha512sum", "sha1sum", "md5sum", "b2sum"]
 OURS = str(Path(FHASH).parent / "libexec/fhash")
 GNU = "/usr/bin"
 GNU_VERSION = subprocess.getoutput(f"{GNU}/sha256sum --version").partition("\n")[0]
@@ -70,7 +70,7 @@ def test_each_name_is_fhash_with_that_algorithm(program):
     path = shutil.which(program, path=OURS)
     assert run(path, "--version").text.startswith(f"{program} (fhash) ")
     assert "This is fhash" in run(path, "-c", "--help", "--nonsense").text
-    digest = hashlib.new(program.removesuffix("sum"), b"abc").hexdigest()
+    digest = hashlib.new(program.removesuffix("sum").replace("b2", "blake2b"), b"abc").hexdigest()
     assert run(path, stdin=b"abc").text == f"{digest}  -\n"
 
 
@@ -92,6 +92,37 @@ def test_odd_operands(options):
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind("socket")
     assert same(f'sha256sum {options} "$@"', *ODD_NAMES, *troubles, "socket", *others) == 1
+
+
+@any_gnu
+def test_b2sum_of_every_length_and_their_check_in_one_list():
+    sums = "for bits in $(seq 0 8 512); do b2sum -l $bits a; b2sum --tag --len=$bits b; done"
+    assert same(f"{sums} | tee list && b2sum -c --strict list && b2sum -l 24 - /dev/null") == 0
+    write("b", "changed")
+    assert same("b2sum -c -l 8 list") == 1
+
+
+@gnu_9_1
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8"])
+def test_bad_lengths(locale):
+    numbers = ["7", "520", "521", "-8", "-0", "+8", " 8", "8 ", "08", "0x10", "1k", "9" * 30]
+    words = ["", "x", "it's", "\u00e9\u2019\n\\\x01", b"\xff", "9" * 30 + "x"]
+    same('for bits; do b2sum -l "$bits" a; echo $?; done', *numbers, *words, locale=locale)
+    lines = ["-l", "--=", "-l 520 -l 8 a", "-l 7 -l 8 a", "-l 520 --tag -t a", "-cl 520 a"]
+    same("for line; do b2sum $line; echo $?; md5sum $line; done", *lines, locale=locale)
+
+
+@gnu_9_1
+def test_the_lengths_that_b2sum_reads_from_a_line():
+    short, full = (hashlib.blake2b(b"a", digest_size=size).hexdigest() for size in (2, 64))
+    lengths = ["16", "016", "020", "0x10", "+16", " 16", "16 ", "16x", "0", "", "17", "-16", "512"]
+    tags = [f"-{length}" for length in lengths] + ["", " ", "  ", "\t", "x", "xy", " 16", "-520"]
+    digests = [short, full, short + "0", full + "00", "00", "0g", ""]
+    lines = [f"BLAKE2b{tag}{gap}(a) = {d}" for tag in tags for gap in ("", " ") for d in digests]
+    write("tagged", "\n".join([*lines, "BLAKE2b", "BLAKE2b-"]))
+    same("b2sum -cw tagged")
+    lines = [digest + rest for digest in digests for rest in ["  a", " a", " *a", "\ta", " ", ""]]
+    same('for line; do echo "$line" | b2sum -cw; echo $?; done', *lines)
 
 
 @gnu_9_1
