@@ -2,6 +2,7 @@
 // messages end. This is the only lane loop, for every algorithm, width and source of bytes.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,10 @@ public:
     std::size_t width() const { return choice_.plan().width; }
     bool has_free_lane() const { return live_count_ < width(); }
     bool idle() const { return live_count_ == 0; }
+    /// From 0 to 1.
+    double fullness() const {
+        return std::min(static_cast<double>(live_count_) / static_cast<double>(width()), 1.0);
+    }
     std::span<Message* const> live() const { return {live_.data(), live_count_}; }
     /// In the order of choice().kernels().
     const std::vector<KernelUse>& use() const { return use_; }

@@ -124,6 +124,14 @@ void FileFeed::start(Schedulers& schedulers) {
     proceed();
 }
 
+bool FileFeed::fills_lanes_alone() const {
+    const AlgorithmList& algorithms = ticket_->request.algorithms;
+    for (std::size_t i = 0; i < algorithms.size(); ++i) {
+        if (!algorithms[i].is_tree()) return false;
+    }
+    return size() > small_tree;
+}
+
 void FileFeed::run(Schedulers& schedulers) {
     for (start(schedulers); !pass_ended(); proceed()) schedulers.step();
 }

@@ -39,6 +39,8 @@ public:
         if (lane_count_ > 1) proceed_waiting_lanes();
         if (lane_count_ == 0 && !at_end_) read_window();
     }
+    /// It is only hashed as a tree, and big enough to have no use for other files beside it.
+    bool fills_lanes_alone() const;
     bool pass_ended() const { return at_end_ && lanes_finished_ == lane_count_; }
     /// After a pass: true if the ticket has its result, false if start() must be called again.
     bool conclude();

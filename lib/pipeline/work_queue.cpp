@@ -90,9 +90,11 @@ bool WorkQueue::may_start(const BigFile& file) const {
 
 // The oldest goes first, so that results flow; but a file that would end long after all the
 // others is the critical path, and goes before it.
-Ticket* WorkQueue::take_big(std::size_t lanes_per_worker) {
+Ticket* WorkQueue::take_big(std::size_t lanes_per_worker, std::size_t held) {
     if (big_count_.load(std::memory_order_relaxed) == 0) return nullptr;
     const std::scoped_lock lock(mutex_);
+    // An uneven split ends in halving a worker's files, which then leave wide kernels half empty.
+    if (held * context_.jobs() >= big_files_begun_ + big_.size() + unopened_.size()) return nullptr;
     auto chosen = std::find_if(big_.begin(), big_.end(),
                                [&](const BigFile& file) { return may_start(file); });
     if (chosen == big_.end()) return nullptr;
@@ -107,6 +109,7 @@ Ticket* WorkQueue::take_big(std::size_t lanes_per_worker) {
     hdd_slots_taken_ += chosen->is_rotational ? 1 : 0;
     big_bytes_ -= chosen->size;
     big_bytes_begun_ += ticket->big_bytes = chosen->size;
+    ++big_files_begun_;
     big_.erase(chosen);
     big_count_ = big_.size();
     if (has_work()) announce_request();
@@ -154,6 +157,7 @@ void WorkQueue::complete(Ticket& ticket) {
         const std::scoped_lock lock(mutex_);
         hdd_slots_taken_ -= ticket.holds_hdd_slot ? 1 : 0;
         big_bytes_begun_ -= ticket.big_bytes;
+        --big_files_begun_;
         if (!big_.empty()) changed_.notify_one();
     }
     ticket.owner->on_result(ticket);

@@ -37,7 +37,8 @@ public:
     std::size_t unopened() const { return unopened_count_.load(std::memory_order_relaxed); }
 
     void post_big(const BigFile& file);
-    Ticket* take_big(std::size_t lanes_per_worker);
+    /// For a worker that holds `held` big files. Nothing if that is its share of all in sight.
+    Ticket* take_big(std::size_t lanes_per_worker, std::size_t held);
 
     void post_segments(std::shared_ptr<TreeFile> file);
     bool has_segments() const { return segment_count_.load(std::memory_order_relaxed) > 0; }
@@ -90,6 +91,7 @@ private:
     std::uint64_t tickets_ = 0;
     std::uint64_t big_bytes_ = 0;
     std::uint64_t big_bytes_begun_ = 0;
+    std::size_t big_files_begun_ = 0;
     std::size_t hdd_slots_taken_ = 0;
     std::deque<Segment> segments_;  // of each file, the next one
     std::vector<Feeds> handed_over_;

@@ -38,14 +38,17 @@ bool Worker::work() {
     const bool did_other_work = run_task() || hash_segment();
     // Bounded, because some files end without taking a lane, and our caller has other duties.
     std::size_t filled = 0;
-    while (filled < kernels::max_lanes + most_waiting && running_.size() < width_ && fill_lane())
-        ++filled;
+    while (filled < kernels::max_lanes + most_waiting && has_free_lane() && fill_lane()) ++filled;
     if (running_.empty()) return filled > 0 || did_other_work || !unopened_.empty();
 
     lanes_.step();
     collect_finished();
     if (queue_.has_idle_worker()) share_lanes();
     return true;
+}
+
+bool Worker::has_free_lane() const {
+    return running_.empty() || (running_.size() < width_ && !running_.back()->fills_lanes_alone());
 }
 
 bool Worker::run_task() {
@@ -77,9 +80,9 @@ bool Worker::fill_lane() {
     if (may_open) {
         const std::size_t big = std::count_if(running_.begin(), running_.end(), is_big) +
                                 std::count_if(waiting_.begin(), waiting_.end(), is_big);
-        if (big + 1 < width_ && start_big_file()) return true;
+        if (big + 1 < width_ && start_big_file(big)) return true;
         if (open_next()) return true;
-        if (big < width_ && start_big_file()) return true;
+        if (big < width_ && start_big_file(big)) return true;
     }
     if (waiting_.empty()) return false;
     start(std::move(waiting_.front()));
@@ -108,8 +111,8 @@ bool Worker::should_postpone(const Feed& feed) const {
             (is_extra() && is_big(feed)));
 }
 
-bool Worker::start_big_file() {
-    Ticket* const ticket = queue_.take_big(width_);
+bool Worker::start_big_file(std::size_t held) {
+    Ticket* const ticket = queue_.take_big(width_, held);
     if (ticket == nullptr) return false;
     expects_small_file_ = false;
     open(*ticket, false);
@@ -146,7 +149,8 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
 void Worker::begin(Feed feed) {
     if (TreeFile::suits(*feed)) {
         queue_.post_segments(std::make_shared<TreeFile>(std::move(feed)));
-    } else if (feed->prefetch(context_.window_size(width_)) || is_extra()) {
+    } else if (feed->prefetch(context_.window_size(feed->fills_lanes_alone() ? 1 : width_)) ||
+               is_extra()) {
         start(std::move(feed));
     } else {
         waiting_.push_back(std::move(feed));

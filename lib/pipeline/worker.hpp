@@ -28,8 +28,9 @@ private:
     bool run_task();
     bool open_next();
     bool should_postpone(const Feed& feed) const;
+    bool has_free_lane() const;
     bool fill_lane();
-    bool start_big_file();
+    bool start_big_file(std::size_t held);
     void fit_width(const Ticket& ticket);
     void open(Ticket& ticket, bool may_postpone);
     void begin(Feed feed);

@@ -25,11 +25,11 @@ public:
 
     /// Runs one kernel for a bounded time. False if no lane is live.
     ///
-    /// It stays with one algorithm while that has at least half as many live lanes as any other.
-    /// The others' lanes fill meanwhile; taking turns would run wide kernels nearly empty.
+    /// It takes the algorithm whose lanes are fullest. The others' fill meanwhile; taking turns
+    /// would run wide kernels nearly empty.
     bool step() {
         for (Scheduler& scheduler : all_) {
-            if (current_ == nullptr || scheduler.live().size() > 2 * current_->live().size())
+            if (current_ == nullptr || scheduler.fullness() > current_->fullness())
                 current_ = &scheduler;
         }
         if (current_ == nullptr || current_->idle()) return false;
