@@ -39,7 +39,7 @@ constexpr Row rows[] = {
     {sha512_portable, {"portable", 1, 0, sha512_portable, 1020}},
     {sha1_portable, {"portable", 1, 0, sha1_portable, 340}},
     {md5_portable, {"portable", 1, 0, md5_portable, 300}},
-    {blake3_portable, {"portable", 1, 0, blake3_portable, 220}},
+    {blake3_portable, {"portable", 1, 0, blake3_portable, 330}},
 #ifdef FHASH_ASM
     {sha256_portable, {"ssse3-x1", 1, ssse3, fhash_sha256_ssse3_x1, 620}},
     {sha256_portable, {"avx2-x1", 1, avx2 | bmi, fhash_sha256_avx2_x1, 480}},
@@ -76,10 +76,10 @@ constexpr Row rows[] = {
     {md5_portable, {"avx512-x16", 16, avx512, fhash_md5_avx512_x16, 330}},
     {md5_portable, {"avx512-x32", 32, avx512, fhash_md5_avx512_x32, 490}},
 
-    {blake3_portable, {"sse2-x4", 4, sse2, fhash_blake3_sse2_x4, 430}},
-    {blake3_portable, {"avx-x4", 4, avx, fhash_blake3_avx_x4, 330}},
-    {blake3_portable, {"avx2-x8", 8, avx2, fhash_blake3_avx2_x8, 350}},
-    {blake3_portable, {"avx512-x16", 16, avx512, fhash_blake3_avx512_x16, 460}},
+    {blake3_portable, {"sse2-x4", 4, sse2, fhash_blake3_sse2_x4, 560}},
+    {blake3_portable, {"avx-x4", 4, avx, fhash_blake3_avx_x4, 400}},
+    {blake3_portable, {"avx2-x8", 8, avx2, fhash_blake3_avx2_x8, 410}},
+    {blake3_portable, {"avx512-x16", 16, avx512, fhash_blake3_avx512_x16, 540}},
 #endif
 };
 

@@ -223,6 +223,9 @@ std::string comparison_table(const Results& results) {
         rows += label(contender.algorithm->name) +
                 cell(8 * contender.algorithm->digest_size, 7, 0) +
                 long_message_cells(results.against_sha2(contender));
+        // A library may choose vector code of its own, so its row must not pass for plain C++.
+        if (const std::string_view library = contender.algorithm->library; !library.empty())
+            rows.insert(rows.size() - 1, "  from " + std::string(library));
     }
     if (rows.empty()) return "";
     return "\nPortable code on one long message; x is relative to SHA-2 of the same size\n" +

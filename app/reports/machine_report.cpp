@@ -37,6 +37,7 @@ std::string machine_as_json() {
             .text("name", algorithm.name)
             .number("bits", 8 * algorithm.digest_size)
             .boolean("broken", algorithm.broken)
+            .text("code", algorithm.library.empty() ? "fhash" : algorithm.library)
             .objects("kernels", kernels);
     }
     return JsonObject()
@@ -52,7 +53,9 @@ std::string machine_as_text(const Console& console) {
     std::string text = fmt::format("CPU: {}, {} usable\nFeatures:", printable(kernels::cpu_model()),
                                    usable_cpus());
     for (const std::string& feature : cpu_feature_names()) text += " " + feature;
-    text += "\n\nAlgorithms and their kernels; those in brackets need another CPU:\n";
+    text +=
+        "\n\nAlgorithms and their kernels, which are fhash's own unless a library is named;\nthose "
+        "in brackets need another CPU:\n";
     for (const Algorithm& algorithm : algorithms()) {
         // Padded apart from the name, because colour codes take no room.
         text += fmt::format("{}{:{}}", console.paint(Colour::bold, algorithm.name), "",
@@ -70,6 +73,7 @@ std::string machine_as_text(const Console& console) {
             const std::string name(kernel.name);
             kernel.supported() ? add(name, std::nullopt) : add('[' + name + ']', Colour::dim);
         }
+        if (!algorithm.library.empty()) add("from " + std::string(algorithm.library), std::nullopt);
         if (algorithm.broken) add("(unfit against an attacker)", Colour::yellow);
         text += '\n';
     }

@@ -52,18 +52,15 @@
     %endrep
 %endmacro
 
-%macro STEP_A 0
+%macro MIX_A_AND_D 1                    ; rotation
     AT_WORD word_at_%[place]
     VADD    a, a, ago(0)
     VADD    a, a, b
-%endmacro
-
-%macro STEP_D 1                         ; rotation
     VXOR    d, d, a
     VROR    d, d, %1
 %endmacro
 
-%macro STEP_C 0
+%macro MIX_C_AND_B 1                    ; rotation
     %if c_is_stacked
         VADD    c, d, stacked_v8
         VMOV    stacked_v8, c
@@ -71,18 +68,13 @@
         VADD    c, c, d
     %endif
     VXOR    b, b, c
-%endmacro
-
-%macro STEP_B 1                         ; rotation
     VROR    b, b, %1
 %endmacro
 
 %macro HALF 3                           ; 0 or 1, two rotations
     %assign half %1
-    EACH_G  STEP_A
-    EACH_G  STEP_D %2
-    EACH_G  STEP_C
-    EACH_G  STEP_B %3
+    EACH_G  MIX_A_AND_D %2
+    EACH_G  MIX_C_AND_B %3
 %endmacro
 
 ; ORDER_WORDS 16 indices: the message word for each place in the next round.

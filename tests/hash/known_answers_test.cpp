@@ -110,6 +110,32 @@ const Answers known_answers[] = {
      "1cfee7782771927e38cee07e83d9be45e1a0eb366f45b2bd0de0785dab691d95",
      "5093bcd3bb024002009e826f76f221ed3bb1fdbd1f8f46df1c2c634e5125f0af"
      "955ecd01f95d29b4303d046fcf46482f9cabc9f1233eee85a5b57285f83d6035"},
+    // From Python's hashlib and zlib, and from xxhsum.
+    {"sha3-224", "6b4e03423667dbb73b6e15454f0eb1abd4597f9a1b078e3f5b5a6bc7",
+     "9594c30c5de060370404dd18bfd8e9fd7df74e97c99eb75f9e37eb75",
+     "51481b8dbd6b73dd110a967f438aa22facfcdce1eb5d2b36a5ec023f"},
+    {"sha3-384",
+     "0c63a75b845e4f7d01107d852e4c2485c51a50aaaa94fc61995e71bbee983a2a"
+     "c3713831264adb47fb6bd1e058d5f004",
+     "09351bfd5143064ccc8d00b852e16911daeb89f96989672f662906a8a313e47c"
+     "73fb501f8ec12991d8e0a841be621f11",
+     "43e60a7ef818a0e367fcd4ede8f5fabbdb7090cb45972bb7a84038cc3abf4fc2"
+     "6c4f44b59d3a0306c973b66e84c8890b"},
+    {"blake2b",
+     "786a02f742015903c6c6fd852552d272912f4740e15847618a86e217f71f5419"
+     "d25e1031afee585313896444934eb04b903a685b1448b755d56f701afe9be2ce",
+     "fe20bfa0fe5bca7eca50aa23aa1a0107552eaa3093072a7bafd3e4784c4ea468"
+     "03f16bb5efccb55334d6fae933b9014a1d677662615e76793c2bb51843acade7",
+     "c11e1c0340bd7e5a1b275f1230c962fad215ecb1391486e74e31b960a2f29963"
+     "81a5fad092da06841d5f26e38f6ecfeaf441acbcd1c2de61aef121e7927175f5"},
+    {"blake2b-256", "0e5751c026e543b2e8ab2eb06099daa1d1e5df47778f7787faab45cdf12fe3a8",
+     "7066e95bc70b47efb8ed33eb3f68cb22495a68ed8c05870cb93ed79d045c9c98",
+     "b372d0608f720c8c3dd41e9c8eecb10143b41abe520b616607e754bf79c08331"},
+    {"xxh64", "ef46db3751d8e999", "e42d7062a9fb6ae6", "f306f04aa88b54d3"},
+    {"xxh3", "2d06800538d394c2", "f5c4b0783076458a", "33ef703fb2b20ed1"},
+    {"xxh128", "99aa06d3014798d86001c324468d497f", "7870d3c6c90ac5d55ba5bba4764bece2",
+     "18bf41bc8229e27733ef703fb2b20ed1"},
+    {"crc32", "00000000", "20acc854", "721746a6"},
 };
 
 }  // namespace
@@ -136,6 +162,7 @@ TEST_CASE("a message that is started again keeps nothing from before") {
     const std::string pattern(300, 'x');
     RepeatingMessage reused(bytes_of(pattern), 0);
     for (const Algorithm& algorithm : algorithms()) {
+        if (algorithm.is_tree()) continue;
         on_each_kernel(algorithm, [&](Scheduler& scheduler) {
             for (const std::size_t size : {299, 0, 128, 5}) {
                 reused.size = size;

@@ -86,6 +86,7 @@ TEST_CASE("every length to 300, alone and after a long prefix") {
 TEST_CASE("any split, any number of live lanes, and moves between schedulers give one digest") {
     std::mt19937_64 random(2);
     for_each_choice([&](KernelChoice& choice) {
+        if (choice.algorithm().is_tree()) return;  // its files are not messages
         Scheduler first(choice);
         Scheduler second(choice);
         std::deque<SplitMessage> messages;

@@ -12,7 +12,7 @@ TEST_CASE("appending a hole to an fs-verity tree equals appending its zeros") {
     constexpr std::size_t block = TreeHash::alignment;
     std::mt19937_64 random(1);
     const auto leaf_of = [&](Bytes data) {
-        return algorithm.make_tree()->hash_stretch(scheduler, data);
+        return algorithm.make_tree()->hash_stretch(scheduler, data, 0);
     };
     const TreeHash::Nodes data = leaf_of(random_bytes(random, block));
     const TreeHash::Nodes zeros = leaf_of(std::vector<std::uint8_t>(block));
@@ -27,7 +27,7 @@ TEST_CASE("appending a hole to an fs-verity tree equals appending its zeros") {
                 const auto digest = [&](bool as_hole) {
                     const auto tree = algorithm.make_tree();
                     for (std::size_t i = 0; i < lead; ++i) tree->append(scheduler, data);
-                    if (as_hole) tree->append_zeros(scheduler, hole);
+                    if (as_hole) tree->append_zeros(scheduler, hole, lead * block);
                     for (std::size_t i = 0; !as_hole && i < blocks; ++i)
                         tree->append(scheduler, zeros);
                     if (ending == "data") tree->append(scheduler, data);

@@ -55,7 +55,12 @@ TEST_CASE("published short and long messages") {
     if (folder == nullptr) FHASH_SKIP(no_folder);
     for (const Algorithm& algorithm : algorithms()) {
         if (algorithm.is_tree()) continue;
-        const auto records = records_in(fs::path(folder) / (std::string(algorithm.name) + ".rsp"));
+        const fs::path path = fs::path(folder) / (std::string(algorithm.name) + ".rsp");
+        // A library answers for its own code, and these two only resize the sponge of the others.
+        const bool is_optional = !algorithm.library.empty() || algorithm.name == "sha3-224" ||
+                                 algorithm.name == "sha3-384";
+        if (is_optional && !fs::exists(path)) continue;
+        const auto records = records_in(path);
         std::vector<std::string> messages(records.size());
         std::vector<Bytes> inputs(records.size());
         for (std::size_t i = 0; i < records.size(); ++i) {

@@ -58,6 +58,12 @@ def at_its_best(setting: Setting, tree: Tree, words: Words) -> tuple[str, Comman
     if words[0] in SLOW_PEERS:
         batches = batches[len(batches) // 2 :][:1]
     ways = {f"{words[0]}, {n:,} a batch": tree.spread(words, setting.cores, n) for n in batches}
+    if words[0] == "b3sum" and tree.files > 1:  # it has threads of its own, for big files
+        ways["b3sum, its own threads"] = tree.spread(words, 1, LARGEST_BATCH)
+        alone = (*words, "--num-threads=1")
+        ways |= {
+            f"b3sum, 1 thread, {n:,} a batch": tree.spread(alone, setting.cores, n) for n in batches
+        }
     name = fastest(race(ways, setting.effort(TRIAL))) if len(ways) > 1 else next(iter(ways))
     return name, ways[name]
 
@@ -73,7 +79,9 @@ def race_sum(
     contenders = {"fhash": ours}
     for name, words in tools.items():
         theirs = digests_by(setting, tree, words)
-        if name == "b3sum":  # another function: it can agree only on the number of files
+        if (
+            name == "b3sum" and algorithm != "blake3"
+        ):  # another function: it can agree only on the number of files
             require_same([len(digests)], [len(theirs)], name)
         else:
             require_same(digests, theirs, name)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..duels import IN_CACHE, IPSEC_MB, duel
-from ..peers import race_sum
-from ..race import USUAL, fastest, speedup
+from ..peers import digests_in, race_sum, require_same
+from ..race import USUAL, fastest, race, speedup
 from ..results import Case, Figure, at_least
 from ..setting import Setting
 
@@ -23,6 +23,7 @@ PUBLISHED = {
     "skein-512-512": 1.93,
 }
 SHARE_OF_PUBLISHED = 0.7
+BLAKE3_TARGETS = {"one": 0.95, "large": 0.95, "small": 1.8, "diverse": 1.3}
 RIVALS = {
     "libipsec-mb's best": IPSEC_MB,
     "OpenSSL": ["openssl"],
@@ -61,11 +62,38 @@ def on_large_files(setting: Setting, algorithm: str) -> Figure:
     return speedup(ours, peers[fastest(peers)])
 
 
+def blake3_against_b3sum(setting: Setting, tree: str) -> Figure:
+    ours, peers = race_sum(setting, setting.tree(tree), "blake3", ["b3sum"], USUAL)
+    best = fastest(peers)
+    return speedup(ours, peers[best], best)
+
+
+def two_in_one_read(setting: Setting) -> Figure:
+    tree = setting.warm_tree("large")
+    runs = {
+        names: setting.fhash("sum", "-a", names, "--format", "bsd", ".", tree=tree)
+        for names in ("md5,sha256", "md5", "sha256")
+    }
+    both, *each = (run.output() for run in runs.values())
+    require_same(digests_in(both), digests_in("".join(each)), "its two runs")
+    together, *apart = race(runs, setting.effort(USUAL)).values()
+    return speedup(together, [sum(pair) for pair in zip(*apart, strict=False)])
+
+
 def cases(setting: Setting) -> Iterator[Case]:
     yield from kernel_cases(setting)
     for algorithm in ("md5", "sha1", "sha512"):
         measure = partial(on_large_files, setting, algorithm)
         yield Case(f"`large`, `-a {algorithm}`", "rhash on all cores", at_least(2.0), measure)
+    yield Case(
+        "`large`, `-a md5,sha256`",
+        "a run for each",
+        at_least(1.0),
+        partial(two_in_one_read, setting),
+    )
+    for tree, bound in BLAKE3_TARGETS.items():
+        measure = partial(blake3_against_b3sum, setting, tree)
+        yield Case(f"`{tree}`, `-a blake3`", "b3sum on all cores", at_least(bound), measure)
     for algorithm, ratio in PUBLISHED.items():
         sha2, portable = f"sha{algorithm[-3:]}", ["portable"]
         yield Case(
