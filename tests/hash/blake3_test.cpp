@@ -12,7 +12,7 @@ const Algorithm& blake3() { return algorithm_named("blake3"); }
 
 TEST_CASE("the BLAKE3 reference gives b3sum's answers") {
     CHECK(reference_blake3({}).hex() ==
-          "571e624ec1063e32516108999b6325d0649af3204084d6c919a5b6952431fffb");
+          "af1349b9f5f9a1a6a0404dea36dcc9499bcb25c9adc112b7cc9a93cae41f3262");
     CHECK(reference_blake3(bytes_of(std::string(5000, 'x'))).hex() ==
           "52b712cd5eb5ba93e295fe417a06e3c30e5b13270850a43a28fe4d69570564a9");
 }
