@@ -19,7 +19,8 @@ using Blake2b = crypto_generichash_blake2b_state;
 
 template <class Foreign>
 Foreign* make_in(kernels::State& state) {
-    static_assert(sizeof(Foreign) <= sizeof state && alignof(Foreign) <= alignof(kernels::State));
+    static_assert(sizeof(Foreign) <= sizeof state);
+    static_assert(alignof(Foreign) <= alignof(kernels::State));
     return new (state.bytes.data()) Foreign{};
 }
 
