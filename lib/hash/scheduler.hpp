@@ -2,6 +2,7 @@
 // messages end. This is the only lane loop, for every algorithm, width and source of bytes.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,10 @@ public:
     std::size_t width() const { return choice_.plan().width; }
     bool has_free_lane() const { return live_count_ < width(); }
     bool idle() const { return live_count_ == 0; }
+    /// From 0 to 1.
+    double fullness() const {
+        return std::min(static_cast<double>(live_count_) / static_cast<double>(width()), 1.0);
+    }
     std::span<Message* const> live() const { return {live_.data(), live_count_}; }
     /// In the order of choice().kernels().
     const std::vector<KernelUse>& use() const { return use_; }
@@ -36,6 +41,9 @@ public:
     /// Runs one kernel until a lane needs attention, or for a bounded time. Needs a live lane.
     void step();
     void drain();
+    /// For a tree's nodes, which are too short to repay a Message each: absorbs `blocks` in every
+    /// one of `lanes`, however many they are. Live messages are not touched.
+    void run(std::span<const kernels::Lane> lanes, std::size_t blocks);
 
     /// Takes a live message out, to be resumed in any scheduler of the same algorithm.
     void suspend(const Message& message);
@@ -50,6 +58,7 @@ private:
     std::size_t live_count_ = 0;
     std::vector<KernelUse> use_;
     std::int64_t bytes_until_measuring_;
+    std::size_t most_blocks_per_step_;
     kernels::State scratch_{};
 };
 
