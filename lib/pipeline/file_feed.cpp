@@ -104,7 +104,7 @@ void FileFeed::start(Schedulers& schedulers) {
     lane_count_ = lanes_finished_ = 0;
     trees_.clear();
     longest_hole_ = UINT64_MAX;
-    if (WindowSink* sink = ticket_->request.sink) sink->begin(size());
+    if (const auto& sink = ticket_->request.sink) sink->begin(size());
     const AlgorithmList& algorithms = ticket_->request.algorithms;
     for (std::size_t i = 0; i < algorithms.size(); ++i) {
         const Algorithm& algorithm = algorithms[i];

@@ -52,6 +52,7 @@ public:
     }
 
     void on_result(Ticket& ticket) override {
+        batch_->on_read(ticket);
         queue_.raise(ticket.done);
         count_down();
     }

@@ -42,6 +42,7 @@ protected:
         /// Makes the items, and returns their number.
         virtual std::size_t make() = 0;
         virtual void request(std::size_t item, Workspace& workspace, ReadRequests& requests) = 0;
+        virtual void on_read(Ticket& read) = 0;
         virtual void conclude(std::size_t item, std::span<Ticket> reads) = 0;
         /// Frees the items, and returns the memory that the output holds.
         virtual std::size_t end(bool is_crowded) = 0;
@@ -91,6 +92,9 @@ public:
         std::function<void(Output&)> deliver;
         /// Optional, on any thread: makes an output smaller that has long to wait.
         std::function<void(Output&)> spill;
+        /// Optional, on any thread: sees each result at once, though its item may have long to
+        /// wait.
+        std::function<void(Ticket&)> on_read;
     };
 
     Pipeline(Executor& executor, Stages stages)
@@ -146,6 +150,9 @@ private:
         }
         void request(std::size_t item, Workspace& workspace, ReadRequests& requests) override {
             if (stages_.request) stages_.request(items_[item], workspace, requests);
+        }
+        void on_read(Ticket& read) override {
+            if (stages_.on_read) stages_.on_read(read);
         }
         void conclude(std::size_t item, std::span<Ticket> reads) override {
             stages_.conclude(items_[item], reads, output_);

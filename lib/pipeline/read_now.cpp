@@ -12,8 +12,7 @@ ReadResult read_now(ReadContext& context, ReadRequest request) {
     if (!feed.open(ticket, resolver, false)) return std::move(ticket.result);
     feed.prefetch(context.window_size(1));
     do {
-        feed.start(schedulers);
-        while (schedulers.step()) feed.proceed();
+        feed.run(schedulers);
     } while (!feed.conclude());
     return std::move(ticket.result);
 }

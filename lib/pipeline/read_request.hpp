@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 #include <optional>
 
 #include "entry/entry.hpp"
@@ -28,7 +29,7 @@ struct ReadRequest {
     /// For a file that is being appended to: of the bytes that it has when opened, only so many.
     std::optional<std::uint64_t> prefix;
     /// Optional. It sees nothing if the result is shared with another hard link.
-    WindowSink* sink = nullptr;
+    std::shared_ptr<WindowSink> sink;
 
     bool is_stream() const { return access == Access::stream || access == Access::standard_input; }
 };

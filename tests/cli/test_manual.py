@@ -57,7 +57,7 @@ def test_no_page_is_for_a_command_that_does_not_exist():
 
 
 def test_the_drop_in_page_has_exactly_its_options():
-    text = run(Path(FHASH).parent / "libexec/fhash/sha256sum", "--help").text
+    text = run(Path(FHASH).parent / "libexec/fhash/b2sum", "--help").text
     rows = re.findall(r"^  (?:-\w, | {4})--[\w-]+", text, re.M)
     assert options_in("fhash-coreutils.7") == set(re.findall(OPTION, " ".join(rows)))
 

@@ -1,9 +1,13 @@
 """The recipes for archives do what they say. That for a system is run in tests/system."""
 
 import os
+from pathlib import Path
 
-from harness import entries_of, make_tree, needs, rot, write
+import pytest
+
+from harness import entries_of, fhash, make_tree, needs, rot, write
 from recipes import follow
+from repair_support import noise, record_with_parity
 
 
 def reorganise():
@@ -19,7 +23,8 @@ def test_keeping_an_archive():
         "keep-an-archive", reorganise=reorganise, rot=lambda: rot("srv/archive/scans/001.tif")
     )
     assert printed.count(["moved", "scans/", "(from", "inbox/)"]) == 2
-    assert printed[-2:] == [["corrupt", "scans/001.tif"], ["the", "archive", "needs", "attention"]]
+    assert printed[-3:-1] == [["corrupt", "scans/001.tif"], "the archive needs attention".split()]
+    assert printed[-1][:2] == ["repaired", "scans/001.tif:"]
 
 
 @needs("parallel")
@@ -27,3 +32,38 @@ def test_many_machines():
     make_tree("srv/data", {str(i): str(i) for i in range(40)})
     assert follow("use-many-machines") == []
     assert len(entries_of("manifest.json")) == 40
+
+
+def test_healing_an_archive():
+    files = {"film": noise(500_000), "letter": "letter"}
+    record_with_parity({"probe": "skips the test if there can be no parity"})
+    make_tree("srv/archive", files)
+    os.makedirs("mnt/backup")
+    os.makedirs("var/lib/fhash")
+
+    def decay():
+        rot("srv/archive/film")
+        os.unlink("srv/archive/letter")
+
+    printed = [line[:2] for line in follow("heal-an-archive", rot=decay)]
+    assert printed[2:] == [["repaired", "film:"], ["repaired", "letter"]]
+
+
+@pytest.mark.parametrize("is_copied_well", [True, False])
+def test_proving_a_cards_copies(is_copied_well):
+    make_tree("media/card", {"DCIM/1.jpg": "one", "DCIM/2.jpg": "two"})
+    os.makedirs("mnt/backup")
+    os.makedirs("srv/ingest")
+    bad_copy = "mnt/backup/card-017/DCIM/2.jpg"
+    (line,) = follow("prove-a-card", copied=lambda: is_copied_well or rot(bad_copy))
+    assert line[-1 if is_copied_well else 0] == ("formatted" if is_copied_well else "repaired")
+
+
+def test_handing_over():
+    make_tree("srv/archive", {"a": "a", "d/b": "b"})
+    make_tree("srv/received", {"a": "a", "d/b": "b"})
+    fhash("sum", "a", "--format", "hashdeep", "-o", "hashes.txt", cwd="srv/received")
+    follow("hand-over")
+    assert '"result":"ok"' in Path("srv/transfer.evidence.jsonl").read_text()
+    assert "mtime" in entries_of("srv/received/manifest.json")["a"]
+    assert "d/b" in entries_of("srv/received/manifest.json")

@@ -1,0 +1,201 @@
+"""repair takes content from copies, and changes a file only for its recorded content."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import as_root, fhash, make_tree, needs, rot, run, unsanitized, write
+from mounting import tmpfs
+from repair_support import SECTOR, contents, damage, noise
+
+FILM = noise(300_000)
+
+
+@pytest.fixture(autouse=True)
+def tree_and_copies(in_a_folder_of_its_own):
+    make_tree("t", {"d/film": FILM, "note": "a short note", "empty": ""})
+    os.symlink("film", "t/d/link")
+    fhash("sum", "t", "-o", "m.json")
+    for copy in ("one", "two"):
+        shutil.copytree("t", copy, symlinks=True)
+
+
+def repair(*options, code=0):
+    sources = contents("one"), contents("two")
+    result = fhash("repair", "m.json", "--json", *options, code=code)
+    assert (contents("one"), contents("two")) == sources
+    assert not list(Path().rglob("*fhash-tmp*"))
+    return result
+
+
+def test_from_a_good_copy_with_its_ranges_and_the_damaged_version_kept():
+    damage("t/d/film", (5000, 1), (200_000, 5000))
+    damaged = contents("t")
+    assert repair("--from", "one", "-n").verdicts == {"d/film": "repaired"}
+    assert contents("t") == damaged and not Path("m.json.damaged").exists()
+    result = fhash("repair", "m.json", "--from", "one")
+    assert result.text == "repaired   d/film: bytes 4096-8191, 196608-208895\n"
+    assert Path("m.json.damaged/d/film").read_bytes() == damaged[Path("t/d/film")]
+    assert "m.json.damaged holds" in fhash("verify", "m.json").err
+    rot("t/d/film")
+    repair("--from", "one")
+    assert len(contents("m.json.damaged")) == 2
+
+
+def blocks(*numbers):
+    return [(number * 2 * SECTOR + 7, 3) for number in numbers]
+
+
+@pytest.mark.parametrize("algorithm", ["sha256", "blake3"])
+@pytest.mark.parametrize(
+    ("own", "one", "two"),
+    [
+        (blocks(*range(12)), blocks(*range(12, 24)), blocks(*range(24, 36))),
+        ([(1, 1)], [(2, 1)], [(3, 1)]),
+        (blocks(0, 2, 4, 6), blocks(1, 3, 5, 36), None),
+        ([(10, 1)], [(20, 1)], None),
+        ([(0, 100_000)], [(200_000, 90_000)], None),
+        (blocks(1), blocks(1, 2), blocks(3)),
+    ],
+    ids=["majority", "by bytes", "eight blocks", "one block", "runs", "a wrong majority"],
+)
+def test_every_copy_is_damaged(own, one, two, algorithm):
+    fhash("sum", "t", "-o", "m.json", "-a", algorithm)
+    for folder, ranges in (("t", own), ("one", one), ("two", two or [])):
+        damage(f"{folder}/d/film", *ranges)
+    repair("--from", "one", *(("--from", "two") if two else ()))
+    assert Path("t/d/film").read_bytes() == FILM
+
+
+@pytest.mark.parametrize(("own", "one"), [(blocks(0), blocks(0)), (blocks(*range(8)), blocks(9))])
+def test_what_cannot_be_put_together_is_left_as_it_is(own, one):
+    damage("t/d/film", *own)
+    damage("one/d/film", *one)
+    before = contents(".")
+    result = repair("--from", "one", code=1)
+    assert result.verdicts == {"d/film": "corrupt"} and "cannot be repaired" in result.err
+    assert contents(".") == before
+
+
+def test_content_is_found_by_a_copys_own_manifest_and_follows_a_move():
+    os.rename("one/d/film", "one/renamed")
+    fhash("sum", "one", "-o", "one/manifest.json")
+    os.rename("t/d", "t/e")
+    rot("t/e/film")
+    assert repair("--from", "one").verdicts == {"e/film": "repaired"}
+    assert Path("t/e/film").read_bytes() == FILM
+
+
+@as_root
+@needs("setcap", "setfacl", "getfattr")
+def test_mode_owner_mtime_attributes_and_links_stay():
+    os.link("t/d/film", "t/twin")
+    os.chown("t/twin", 7, 8)
+    run("setfacl", "-m", "u:9:r", "t/twin")
+    os.chmod("t/twin", 0o4751)
+    run("setcap", "cap_net_raw=ep", "t/twin")
+    os.setxattr("t/twin", "user.a", b"b")
+    fhash("sum", "t", "-o", "m.json", "--xattrs")
+    capability = os.getxattr("t/twin", "security.capability")
+    rot("t/twin")
+    os.setxattr("t/twin", "security.capability", capability)
+    before = os.stat("t/twin")
+    assert repair("--from", "one", "--only", "d").verdicts == {"d/film": "repaired"}
+    fhash("verify", "m.json")
+    after = os.stat("t/twin")
+    assert (after.st_nlink, after.st_mtime_ns) == (2, before.st_mtime_ns)
+    assert os.path.samefile("t/twin", "t/d/film")
+
+
+def test_a_copy_that_is_a_hard_link_is_not_written():
+    os.unlink("two/d/film")
+    os.link("t/d/film", "two/d/film")
+    os.link("t/d/film", "t/twin")
+    fhash("update", "m.json")
+    rot("t/twin")
+    result = repair("--from", "two", "--from", "one")
+    assert result.verdicts == {"d/film": "repaired", "twin": "repaired"}
+    assert "1 hard link outside" in result.err
+
+
+def test_edits_and_deletions_come_back_only_when_asked_for():
+    write("t/note", "an edit", None)
+    shutil.rmtree("t/d")
+    os.unlink("t/empty")
+    assert repair("--from", "one").verdicts == {}
+    assert set(repair("--restore", "missing", code=1).verdicts.values()) == {"repaired", "missing"}
+    repair("--from", "one", "--restore", "missing,modified", "--damaged-to", "kept")
+    assert Path("kept/note").read_text() == "an edit"
+    assert "0 B read" in fhash("update", "m.json").err
+    fhash("verify", "m.json")
+
+
+def test_a_scrubs_state_spares_reading_and_remembers_rot_that_was_taken_for_an_edit():
+    rot("t/note")
+    fhash("verify", "m.json", "--state", "state", code=1)
+    os.utime("t/note")
+    fhash("update", "m.json")
+    rot("t/d/film")
+    assert repair("--from", "one", "--state", "state").verdicts == {"note": "repaired"}
+    assert Path("t/note").read_text() == "a short note"
+
+
+def test_a_file_that_is_open_for_writing_is_left_alone():
+    rot("t/note")
+    with open("t/note", "r+b"):
+        assert "left alone" in repair("--from", "one", code=1).err
+    repair("--from", "one")
+
+
+def test_a_forged_manifest_puts_nothing_in_place():
+    fhash("keygen", "-o", "k", "--no-password")
+    fhash("sum", "t", "-o", "m.json", "--sign", "k.key")
+    rot("one/note")
+    fhash("sum", "one", "-o", "forged.json")
+    write("m.json", Path("forged.json").read_text().replace("/one", "/t"))
+    repair("--from", "one", "--pubkey", "k.pub", code=3)
+    assert Path("t/note").read_text() == "a short note"
+
+
+def test_the_damaged_folder_is_never_recorded_but_cannot_hide_from_a_signature():
+    fhash("keygen", "-o", "k", "--no-password")
+    fhash("sum", "t", "-o", "t/m.json", "--sign", "k.key")
+    rot("t/note")
+    fhash("repair", "t/m.json", "--from", "one", "--pubkey", "k.pub")
+    assert fhash("update", "t/m.json", "--sign", "k.key").text == ""
+    fhash("verify", "t/m.json")
+    found = fhash("verify", "t/m.json", "--pubkey", "k.pub", "--json", code=1).verdicts
+    assert found == {"m.json.damaged": "added", "m.json.damaged/note": "added"}
+
+
+@as_root
+def test_a_full_disk_loses_nothing_and_another_disk_takes_the_damaged_version():
+    with tmpfs("small"):
+        run("mount", "-o", "remount,size=400k", "small")
+        shutil.copytree("t", "small/t", symlinks=True)
+        rot("small/t/d/film")
+        before = contents("small")
+        assert "No space" in repair("--root", "small/t", "--from", "one", code=2).err
+        assert contents("small") == before
+        run("mount", "-o", "remount,size=1m", "small")
+        repair("--root", "small/t", "--from", "one")
+        assert Path("m.json.damaged/d/film").read_bytes() == before[Path("small/t/d/film")]
+
+
+@unsanitized
+@needs("strace")
+def test_bad_sectors_are_read_around():
+    def failing(path, when):
+        injection = f"inject=pread64,preadv2:error=EIO:when={when}"
+        return ("strace", "-f", "-o", "/dev/null", "-P", os.path.abspath(path), "-e", injection)
+
+    options = ("m.json", "--from", "one", "--json", "--no-cache", "-j1")
+    assert fhash("repair", *options, under=failing("t/d/film", "1..4")).verdicts == {
+        "d/film": "repaired"
+    }
+    damage("t/d/film", (200_000, 1))
+    result = fhash("repair", *options, under=failing("one/d/film", "1..3"))
+    assert "this copy cannot be read at byte 0" in result.err
+    fhash("verify", "m.json")

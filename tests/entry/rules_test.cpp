@@ -1,0 +1,29 @@
+#include "entry/rules.hpp"
+
+#include "support/catch.hpp"
+
+namespace fhash::test {
+
+TEST_CASE("the last rule that matches a path or a folder above it wins") {
+    const Rules rules({"/var/ skip", "/var/lib/dpkg/ all", "*.log growing", "/a b/** perms +mtime"},
+                      "");
+    CHECK(rules.of("etc/x", false) == PathRule());
+    CHECK(rules.of("var/cache/x", false).watch == Watch::skip);
+    CHECK(rules.of("var", false).watch == Watch::all);  // no folder
+    CHECK(rules.of("var/lib/dpkg/info/x", false).watch == Watch::all);
+    CHECK(rules.of("a b/c", false) == PathRule{.watch = Watch::perms, .mtime = true});
+    CHECK(rules.of("a b", true) == PathRule());
+    CHECK(rules.prunes("var/cache", true));
+    CHECK(!rules.prunes("var/lib", true));
+    CHECK(rules.prunes("var/lib/apt", true));
+}
+
+TEST_CASE("rotated copies are told by their names") {
+    for (const char* name :
+         {"a.log.1", "a.log.12.gz", "a.log-20260101", "a.log-2026-01-01.xz", "a.log"})
+        CHECK(unrotated_name(name) == "a.log");
+    for (const char* name : {"php8", "a.gz", "node-1", "20260101", ".1"})
+        CHECK(unrotated_name(name) == name);
+}
+
+}  // namespace fhash::test
