@@ -50,7 +50,12 @@ std::string command_words(const Options& options, const std::string& previous,
     const bool attached = equals != std::string::npos;
     const Option* owner = option_with_value(options, attached ? typed.substr(0, equals) : previous);
     if (owner != nullptr) {
-        const std::string prefix = attached ? typed.substr(0, equals + 1) : "";
+        // A candidate replaces the whole word, so it repeats the option and a list's earlier items.
+        const std::size_t comma =
+            owner->placeholder.ends_with(",...") ? typed.rfind(',') : std::string::npos;
+        const std::size_t last_kept = comma != std::string::npos ? comma : equals;
+        const std::string prefix =
+            last_kept != std::string::npos ? typed.substr(0, last_kept + 1) : "";
         for (const std::string& value : owner->values)
             lines += candidate(prefix + value, owner->placeholder);
     } else if (typed.starts_with('-')) {

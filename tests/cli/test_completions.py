@@ -74,6 +74,10 @@ def test_commands_options_values_and_files(shell):
         "fhash sum --io mm": "fhash sum --io mmap",
         "fhash sum --format=hash": "fhash sum --format=hashdeep",
         "fhash sum -a fsv": "fhash sum -a fsverity",
+        "fhash verify --ignore add": "fhash verify --ignore added",
+        "fhash verify --ignore added,mov": "fhash verify --ignore added,moved",
+        "fhash diff --ignore=added,moved,mi": "fhash diff --ignore=added,moved,missing",
+        "fhash sum -a md5,fsv": "fhash sum -a md5,fsverity",
         "fhash sum --kernel port": "fhash sum --kernel portable",
         "fhash sum --xattrs note": "fhash sum --xattrs notes.txt",
         "fhash verify --pubkey note": "fhash verify --pubkey notes.txt",
@@ -98,6 +102,7 @@ def test_only_files_are_offered_after_two_dashes():
 def test_an_option_offers_its_own_values():
     assert offered("sum", "--io", "") == {"auto", "mmap", "read"}
     assert offered("dedup", "--apply=") == {"--apply=reflink", "--apply=hardlink"}
+    assert offered("sum", "--io", "auto,") == {"auto", "mmap", "read"}
     assert offered("sum", "--output", "") == set()
     algorithms = fhash("info", "--json").json["algorithms"]
     assert offered("bench", "-a", "") == {algorithm["name"] for algorithm in algorithms}
