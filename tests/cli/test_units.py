@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import fhash, make_tree, needs, rot, run, unsanitized
+from harness import fhash, make_tree, needs, rot, run, unsanitized, write
 from installing import install, installable
 
 pytestmark = [installable, unsanitized]
@@ -27,6 +27,19 @@ def test_systemd_accepts(prefix, unit):
     result = run("systemd-analyze", "verify", "--man=no", prefix / UNITS / f"fhash-{unit}")
     # A misspelt setting is only a warning.
     assert "fhash" not in result.text + result.err
+
+
+@needs("systemd-analyze")
+def test_the_boot_unit_has_a_time_limit_and_delays_no_target(prefix):
+    unit = "fhash-boot@system.service"
+    write("units/goal.target", f"[Unit]\nWants={unit}\n")
+    environment = {"SYSTEMD_LOG_LEVEL": "debug", "SYSTEMD_UNIT_PATH": f"{prefix / UNITS}:"}
+    command = ("systemd-analyze", "verify", "--man=no", "units/goal.target", prefix / UNITS / unit)
+    dump = run(*command, env=environment).text.partition(f"-> Unit {unit}:")[2]
+    assert "TimeoutStartSec: 1h" in dump
+    assert re.findall(r"WantedBy: (\S+)", dump) == ["goal.target"]
+    assert re.findall(r"Before: (\S+)", dump) == ["shutdown.target"]
+    assert {"local-fs.target", "remote-fs.target"} <= set(re.findall(r"After: (\S+)", dump))
 
 
 @pytest.mark.parametrize(
