@@ -9,7 +9,7 @@ set(staged_links ${PROJECT_BINARY_DIR}/packaging/links)
 file(MAKE_DIRECTORY ${links} ${staged_links})
 file(RELATIVE_PATH installed_program
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/fhash ${CMAKE_INSTALL_FULL_BINDIR}/fhash)
-foreach(name sha256sum sha224sum sha384sum sha512sum sha1sum md5sum)
+foreach(name sha256sum sha224sum sha384sum sha512sum sha1sum md5sum b2sum)
   file(CREATE_LINK ../../fhash ${links}/${name} SYMBOLIC)
   file(CREATE_LINK ${installed_program} ${staged_links}/${name} SYMBOLIC)
 endforeach()
@@ -26,6 +26,9 @@ install(FILES ${completions}/fhash.bash RENAME fhash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES ${completions}/fhash.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 
+file(GLOB rules CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/rules/*.rules)
+install(FILES ${rules} DESTINATION ${CMAKE_INSTALL_DATADIR}/fhash)
+
 # These depend on the prefix, which `cmake --install --prefix` and cpack choose after configuring.
 configure_file(${CMAKE_CURRENT_LIST_DIR}/install_for_prefix.cmake.in
                packaging/install_for_prefix.cmake @ONLY)
@@ -40,6 +43,8 @@ set(CPACK_PACKAGE_DESCRIPTION
     "fhash hashes file trees, verifies them against signed manifests and other
 tools' checksum lists, and finds duplicate files and chunks.")
 set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/cpack/compress_pages.cmake)
+set(CPACK_POST_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/cpack/correct_installed_size.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 if(NOT FHASH_STATIC)

@@ -1,21 +1,52 @@
 """What an install prefix and the Debian package hold, and that it works where it lands."""
 
+import gzip
 import hashlib
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 from harness import FHASH, PROJECT, make_tree, needs, rot, run, unsanitized
-from installing import BUILD, install, installable
+from installing import debian_package, install, installable, packageable
 
 pytestmark = [installable, unsanitized]
+
+SCRIPTS = PROJECT / "scripts"
+HOOKS = {
+    "boot/boot-gate": "share/fhash/boot-gate",
+    "boot/initramfs-tools-hook": "share/initramfs-tools/hooks/fhash",
+    "boot/initramfs-tools-script": "share/initramfs-tools/scripts/init-bottom/fhash",
+    "boot/dracut-module-setup.sh": "lib/dracut/modules.d/90fhash/module-setup.sh",
+    "boot/dracut-hook.sh": "lib/dracut/modules.d/90fhash/fhash.sh",
+    "apt/fhash-apt-hook": "share/fhash/apt-hook",
+    "apt/90fhash": "share/fhash/90fhash.apt.conf",
+}
+# A licence, a changelog and a maintainer's address are for the project's owner to give.
+EXCUSED = {"no-copyright-file", "no-changelog", "malformed-contact"}
+
+
+def check_pages(prefix, suffix, decode):
+    for page in (PROJECT / "manpages").iterdir():
+        installed = prefix / f"share/man/man{page.suffix[1:]}/{page.name}{suffix}"
+        assert decode(installed.read_bytes()) == page.read_bytes()
+
+
+def check_scripts(prefix, final_prefix):
+    places = {SCRIPTS / source: place for source, place in HOOKS.items()}
+    places |= {unit: f"lib/systemd/system/{unit.name}" for unit in SCRIPTS.glob("systemd/*")}
+    for source, place in places.items():
+        text = re.sub("/usr(?=/(bin|share)/fhash)", str(final_prefix), source.read_text())
+        assert (prefix / place).read_text() == text
+        assert os.access(prefix / place, os.X_OK) == text.startswith("#!"), place
+    for rules in SCRIPTS.glob("rules/*.rules"):
+        assert (prefix / "share/fhash" / rules.name).read_bytes() == rules.read_bytes()
 
 
 def check_contents(prefix, program):
     """`program` is where the units must expect fhash."""
-    for page in (PROJECT / "manpages").iterdir():
-        assert (prefix / f"share/man/man{page.suffix[1:]}" / page.name).is_file()
+    check_scripts(prefix, Path(program).parents[1])
     assert (prefix / "share/bash-completion/completions/fhash").is_file()
     assert (prefix / "share/fish/vendor_completions.d/fhash.fish").is_file()
     assert len(list(prefix.glob("share/zsh/*/_fhash"))) == 1
@@ -38,28 +69,50 @@ def check_main_job(prefix):
         link = prefix / f"libexec/fhash/{algorithm}sum"
         assert link.resolve() == prefix / "bin/fhash"
         assert run(link, "tree/a").text == f"{hashlib.new(algorithm, b'one').hexdigest()}  tree/a\n"
+    assert (prefix / "libexec/fhash/b2sum").resolve() == prefix / "bin/fhash"
 
 
 def test_a_prefix():
     prefix = install("prefix")
     check_contents(prefix, prefix / "bin/fhash")
+    check_pages(prefix, "", bytes)
     check_main_job(prefix)
 
 
-@needs("cpack", "dpkg-deb", "dpkg-shlibdeps", "file", "objdump")
-def test_the_debian_package():
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
-    (package,) = Path.cwd().glob("fhash_*.deb")
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    return debian_package(tmp_path_factory.mktemp("package"))
+
+
+@packageable
+def test_the_installed_size_is_true(package):
+    rows = [line.split() for line in run("dpkg-deb", "-c", package).text.splitlines()]
+    sizes = [(int(row[2]) + 1023) // 1024 if row[0][0] == "-" else 1 for row in rows[1:]]
+    assert int(run("dpkg-deb", "-f", package, "Installed-Size").text) == sum(sizes)
+    assert {row[1] for row in rows} == {"root/root"}
+
+
+@packageable
+@needs("lintian")
+def test_lintian_finds_no_error(package):
+    findings = run("lintian", "--fail-on", "none", package).text
+    assert set(re.findall(r"^E: fhash: (\S+)", findings, re.M)) == EXCUSED, findings
+
+
+@packageable
+def test_the_debian_package(package):
     run("dpkg-deb", "-x", package, "root")
     prefix = Path("root/usr").resolve()
     assert [path.name for path in prefix.parent.iterdir()] == ["usr"]
     check_contents(prefix, "/usr/bin/fhash")
+    check_pages(prefix, ".gz", gzip.decompress)
     check_main_job(prefix)
     assert (prefix / "share/zsh/vendor-completions/_fhash").is_file()
 
     # With no maintainer scripts, installing it enables nothing.
     run("dpkg-deb", "-e", package, "control")
     assert {path.name for path in Path("control").iterdir()} == {"control", "md5sums"}
+    run("md5sum", "--check", "--quiet", Path("control/md5sums").resolve(), cwd="root")
 
     libraries = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", FHASH).text)
     if not libraries:
