@@ -17,44 +17,89 @@ public:
             {{repeatable({"--chunk", "SIZE,...",
                           "Compare chunks rather than files, such as 4K,64K,cdc:16K",
                           [this](const std::string& list) { add_chunkings(list); }}),
+              flag("--folders", "Report equal folders, and folders contained in another",
+                   request_.folders),
               parsed("--min-size", "SIZE", "Leave out smaller files", request_.selection.min_size,
                      parse_size),
-              parsed("--memory", "SIZE", "Past this, the chunk index spills to TMPDIR",
+              text("--cache", "FILE", "Keep digests here, and read only what has changed",
+                   request_.cache),
+              texts("--manifest", "FILE", "Use its digests; with no PATH, read no file at all",
+                    request_.selection.manifests),
+              parsed("--memory", "SIZE", "Past this, the lists and the index spill to TMPDIR",
                      request_.memory, parse_size),
-              choice<dedup::Method>(
-                  "--apply", "METHOD", "Reclaim the space", method_,
-                  {{"reflink", dedup::Method::reflink}, {"hardlink", dedup::Method::hardlink}}),
+              choice<dedup::Method>("--apply", "METHOD", "Reclaim the space", method_,
+                                    {{"reflink", dedup::Method::reflink},
+                                     {"hardlink", dedup::Method::hardlink},
+                                     {"move", dedup::Method::move}}),
+              text("--to", "DIR", "Where --apply move puts the copies", destination_),
+              texts("--keep", "GLOB", "Such files stay, and are never changed or moved",
+                    request_.selection.keep),
               parsed("--min-run", "SIZE", "Reflink no stretch that is shorter", min_run_,
                      parse_size),
               flag("-n,--dry-run", "Print what --apply would do, and change nothing",
                    request_.dry_run),
-              json_option(json_)},
+              text("--save-plan", "FILE", "Write what --apply would do, and change nothing",
+                   request_.save_plan),
+              text("--plan", "FILE", "Carry out a saved plan", plan_), json_option(json_)},
              walk_.options(),
              read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
-        if (min_run_ && method_ != dedup::Method::reflink)
-            throw Failure("--min-run can be used only with --apply reflink");
-        if (method_) request_.apply = {*method_, min_run_.value_or(0)};
-        request_.selection.operands = walk_.operands(std::move(operands), ".");
-        request_.selection.walk = walk_.walk;
+        const bool has_operands = !operands.empty();
+        dedup::FileSet& selection = request_.selection;
+        selection.operands = walk_.operands(std::move(operands), "");
+        const bool names_nothing = selection.operands == Operands{""} && !has_operands;
+        if (names_nothing) selection.operands.clear();
+        selection.walk = walk_.walk;
+        check(names_nothing);
+        if (names_nothing) {
+            selection.is_offline = !selection.manifests.empty();
+            if (!selection.is_offline) selection.operands = {"."};
+        }
+        if (method_) request_.apply = {*method_, min_run_.value_or(0), destination_};
 
         std::atomic<std::uint64_t> bytes_to_read{0};
         ReadingRun run(read_, console);
         run.show_progress({.bytes = [&] { return bytes_to_read.load(); }});
-        const dedup::Report report = dedup::run(run.executor(), request_, bytes_to_read);
+        const dedup::Report report =
+            plan_.empty() ? dedup::run(run.executor(), std::move(request_), bytes_to_read)
+                          : dedup::run_saved_plan(run.executor(), plan_, request_.dry_run);
         run.end_progress();
         if (json_) {
             print_dedup_json(report, console);
         } else {
             print_dedup_report(report, console);
         }
-        run.finish(counted(report.file_count, "file"));
+        run.finish(report.outcome && !plan_.empty()
+                       ? counted(report.outcome->actions.size(), "action")
+                       : counted(report.file_count, "file"));
         return Exit::clean;
     }
 
 private:
+    void check(bool names_nothing) const {
+        if (min_run_ && method_ != dedup::Method::reflink)
+            throw Failure("--min-run can be used only with --apply reflink");
+        if (method_ == dedup::Method::move && destination_.empty())
+            throw Failure("--apply move needs --to DIR");
+        if (method_ != dedup::Method::move && !destination_.empty())
+            throw Failure("--to can be used only with --apply move");
+        if (!request_.save_plan.empty() && !method_) throw Failure("--save-plan needs --apply");
+        if (request_.save_plan == "-")
+            throw Failure("--save-plan needs a file, since the report goes to standard output");
+        const dedup::FileSet& selection = request_.selection;
+        const bool selects = !names_nothing || !selection.keep.empty() || selection.min_size > 0 ||
+                             selection.walk != WalkOptions();
+        const bool searches = !selection.manifests.empty() || !request_.chunkings.empty() ||
+                              !request_.cache.empty() || request_.folders;
+        if (!plan_.empty() && (method_ || selects || searches)) {
+            throw Failure(
+                "--plan takes no PATH and no option that selects, compares or applies; "
+                "edit the plan, or save a new one");
+        }
+    }
+
     void add_chunkings(std::string_view list) {
         constexpr std::size_t max_chunkings = 16;
         std::vector<dedup::Chunking>& chunkings = request_.chunkings;
@@ -74,6 +119,8 @@ private:
     dedup::Request request_;
     std::optional<dedup::Method> method_;
     std::optional<std::uint64_t> min_run_;
+    std::string destination_;
+    std::string plan_;
     bool json_ = false;
     WalkFlags walk_;
     ReadFlags read_;
@@ -87,6 +134,7 @@ extern const CommandInfo dedup_command{"dedup", "[PATH...]",
   fhash dedup /var/lib/images --chunk 4K,64K,cdc:16K
   fhash dedup /var/lib/images --chunk 4K --apply reflink --min-run 64K
   fhash dedup /srv/mirror --apply hardlink --dry-run
+  fhash dedup originals inbox --keep originals --apply move --to copies
 )",
                                        make_command<Dedup>};
 

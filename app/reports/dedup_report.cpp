@@ -6,11 +6,9 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
-#include <set>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "text/json_object.hpp"
 
 namespace fhash::app {
 namespace {
@@ -23,29 +21,6 @@ using dedup::Report;
 
 constexpr std::size_t size_width = 10;
 constexpr std::size_t bar_width = 60;
-
-std::string_view name_of(dedup::Method method) {
-    return method == dedup::Method::reflink ? "reflink" : "hardlink";
-}
-
-std::string_view name_of(Action::Status status) {
-    constexpr std::array names{"planned", "done", "skipped", "failed"};
-    return names[static_cast<std::size_t>(status)];
-}
-
-struct GroupTotals {
-    explicit GroupTotals(std::span<const Group> groups) {
-        for (const Group& group : groups) {
-            copies += group.copies.size() - 1;
-            duplicate_bytes += group.duplicate_bytes();
-            reclaimable_bytes += group.reclaimable_bytes;
-        }
-    }
-
-    std::uint64_t copies = 0;
-    std::uint64_t duplicate_bytes = 0;
-    std::uint64_t reclaimable_bytes = 0;
-};
 
 std::string size_column(std::uint64_t bytes) {
     return fmt::format("{:>{}}", format_size(bytes), size_width);
@@ -80,9 +55,10 @@ public:
           brief_(console.prints_to_terminal() && !console.verbose()) {}
 
     void print() {
-        if (report_.chunkings.empty()) {
-            print_groups();
-        } else {
+        if (console_.quiet() && has_nothing_to_tell()) return;
+        if (report_.groups) {
+            print_groups(*report_.groups);
+        } else if (!report_.chunkings.empty()) {
             line(counted(report_.file_count, "file") + ", " + format_size(report_.bytes));
             for (const ChunkTotals& totals : report_.chunkings) print_chunking(totals);
         }
@@ -102,7 +78,7 @@ private:
     void line(const std::string& text = {}) { console_.print(text + '\n'); }
     std::string bold(const std::string& text) const { return console_.paint(Colour::bold, text); }
     std::string dim(const std::string& text) const { return console_.paint(Colour::dim, text); }
-    std::string path(std::size_t file) const { return printable(report_.files[file].path()); }
+    std::string path(std::size_t file) const { return printable(report_.files.path(file)); }
     std::size_t shown(std::size_t count, std::size_t limit) const {
         return brief_ && count > limit + 1 ? limit : count;
     }
@@ -113,27 +89,93 @@ private:
         return text.empty() ? text : console_.paint(part.colour, text);
     }
 
-    void print_groups() {
-        const std::span<const Group> groups = report_.groups;
+    /// So that a nightly run sends no mail.
+    bool has_nothing_to_tell() const {
+        if (!report_.outcome) return report_.groups && report_.groups->totals().groups == 0;
+        const dedup::Actions& actions = report_.outcome->actions;
+        return std::all_of(actions.begin(), actions.end(), [](const Action& action) {
+            return action.status == Action::Status::skipped;
+        });
+    }
+
+    void print_groups(const dedup::Groups& groups) {
         const std::string scanned =
             counted(report_.file_count, "file") + ", " + format_size(report_.bytes);
-        if (groups.empty()) return line("No duplicates in " + scanned);
-        const GroupTotals totals(groups);
-        line(bold(format_size(totals.reclaimable_bytes) + " reclaimable") + " (" +
-             percent(totals.reclaimable_bytes, report_.bytes) + ") in " + scanned);
-        std::string detail =
-            counted(totals.copies, "duplicate") + " in " + counted(groups.size(), "group");
-        if (const std::uint64_t saved = totals.duplicate_bytes - totals.reclaimable_bytes)
-            detail += "; " + format_size(saved) + " of them is holes or already shared";
-        line(detail);
-        if (report_.outcome) return;  // the actions list the files instead
+        const dedup::GroupTotals& totals = groups.totals();
+        if (totals.groups == 0) {
+            line("No duplicates in " + scanned);
+        } else {
+            const std::uint64_t saving = report_.reclaimable_bytes;
+            line(bold(format_size(saving) + " reclaimable") + " (" +
+                 percent(saving, report_.bytes) + ") in " + scanned);
+            std::string detail =
+                counted(totals.duplicates, "duplicate") + " in " + counted(totals.groups, "group");
+            if (totals.saved_bytes > 0)
+                detail +=
+                    "; " + format_size(totals.saved_bytes) + " of them is holes or already shared";
+            if (const std::uint64_t rest = totals.duplicate_bytes - totals.saved_bytes - saving)
+                detail += "; " + format_size(rest) + " is kept or cannot be joined";
+            line(detail);
+        }
+        if (report_.folders) print_folders(report_.folders->matches);
+        if (!report_.outcome) list_groups(groups);  // or else the actions list the files
+    }
 
-        const std::size_t count = shown(groups.size(), 10);
-        for (const Group& group : groups.first(count)) print_group(group);
-        if (count == groups.size()) return;
+    /// At most one copy lies outside the folders that were reported as copies.
+    bool is_told_by_folders(const Group& group) const {
+        if (!report_.folders) return false;
+        const std::vector<bool>& is_in_copy = report_.folders->is_in_copy;
+        return std::count_if(group.copies.begin(), group.copies.end(),
+                             [&](const dedup::Copy& copy) { return !is_in_copy[copy.file]; }) <= 1;
+    }
+
+    void list_groups(const dedup::Groups& groups) {
+        const std::size_t limit = shown(groups.totals().groups, 10);
+        std::size_t listed = 0;
+        std::uint64_t more = 0;
+        std::uint64_t more_bytes = 0;
+        std::uint64_t without_saving = 0;
+        groups.for_each([&](const Group& group) {
+            if (is_told_by_folders(group)) return;
+            if (group.reclaimable_bytes == 0 && !console_.verbose()) {
+                ++without_saving;
+            } else if (listed++ < limit) {
+                print_group(group);
+            } else {
+                ++more;
+                more_bytes += group.reclaimable_bytes;
+            }
+        });
+        if (more + without_saving > 0) line();
+        if (more > 0) {
+            line(size_column(more_bytes) + "  " +
+                 dim("in " + counted(more, "more group") + "; -v lists them all"));
+        }
+        if (without_saving > 0)
+            line(dim(counted(without_saving, "group") + " would save nothing; -v lists all"));
+    }
+
+    void print_folders(std::span<const dedup::FolderMatch> matches) {
+        const std::string indent(size_width + 2, ' ');
+        const auto folder = [](const std::string& path) {
+            return printable(path.ends_with('/') ? path : path + '/');
+        };
+        const std::size_t count = shown(matches.size(), 10);
+        for (const dedup::FolderMatch& match : matches.first(count)) {
+            const bool is_equal = match.relation == dedup::FolderMatch::Relation::equal;
+            line();
+            line(console_.paint(Colour::yellow, size_column(match.bytes)) + "  " +
+                 (is_equal ? counted(match.paths.size(), "equal folder") : "a folder") + " of " +
+                 counted(match.files, "file"));
+            for (const std::string& path : match.paths) {
+                const bool is_container = !is_equal && &path == &match.paths.back();
+                line(indent + (is_container ? dim("is contained in ") : "") + folder(path));
+            }
+        }
+        if (count == matches.size()) return;
         line();
-        line(size_column(GroupTotals(groups.subspan(count)).reclaimable_bytes) + "  " +
-             dim("in " + counted(groups.size() - count, "more group") + "; -v lists them all"));
+        line(indent +
+             dim("and " + with_commas(matches.size() - count) + " more; -v lists them all"));
     }
 
     void print_group(const Group& group) {
@@ -141,7 +183,7 @@ private:
         line();
         line(console_.paint(Colour::yellow, size_column(group.reclaimable_bytes)) + "  " +
              with_commas(group.copies.size()) + " copies of " + format_size(group.size) + "  " +
-             dim(group.digest.hex().substr(0, 12)));
+             dim(dedup::unpacked(group.digest).hex().substr(0, 12)));
         const std::size_t count = shown(group.copies.size(), 5);
         for (std::size_t i = 0; i < count; ++i) line(indent + path(group.copies[i].file));
         if (count < group.copies.size())
@@ -201,15 +243,19 @@ private:
         line(dim("  Files that share most with earlier data:"));
         for (const std::size_t file : files) {
             line(fmt::format("  {}{:>8}  {}", size_column(repeated[file]),
-                             percent(repeated[file], report_.files[file].status.size), path(file)));
+                             percent(repeated[file], report_.files.size_of(file)), path(file)));
         }
     }
 
     void print_actions(const Outcome& outcome) {
-        const std::string method(name_of(outcome.method));
+        const std::string method(name_of(outcome.options.method));
+        const bool is_move = outcome.options.method == dedup::Method::move;
         std::uint64_t bytes = 0;
-        std::set<std::size_t> targets;
-        if (!outcome.actions.empty()) line();
+        std::uint64_t targets = 0;
+        std::optional<std::size_t> last_target;
+        const bool follows_totals = report_.groups || !report_.chunkings.empty();
+        if (!follows_totals && outcome.actions.empty()) return line("Nothing is left to do");
+        if (follows_totals && !outcome.actions.empty()) line();
         for (const Action& action : outcome.actions) {
             const std::string verb =
                 fmt::format("{:<8}", action.reason.empty() ? method : name_of(action.status));
@@ -217,20 +263,24 @@ private:
                                   : action.status == Action::Status::skipped ? Colour::yellow
                                                                              : Colour::red;
             std::string row = console_.paint(colour, verb) + size_column(action.bytes) + "  " +
-                              path(action.target) + dim(" -> ") + path(action.source);
+                              path(action.target) + dim(is_move ? ", a copy of " : " -> ") +
+                              path(action.source);
             if (action.runs > 1) row += dim(" in " + counted(action.runs, "run"));
             line(action.reason.empty() ? row : row + ": " + printable(action.reason));
             if (!action.reason.empty()) continue;
             bytes += action.bytes;
-            targets.insert(action.target);
+            if (std::exchange(last_target, action.target) != action.target) ++targets;
         }
         line();
-        const std::string total = format_size(bytes) + " in " + counted(targets.size(), "file");
-        if (outcome.freed_bytes) {
+        const std::string total = format_size(bytes) + " in " + counted(targets, "file");
+        const std::string to = is_move ? " to " + printable(outcome.options.destination) : "";
+        if (outcome.freed_bytes && is_move) {
+            line(bold("Moved " + total) + to);
+        } else if (outcome.freed_bytes) {
             line(bold("Freed " + format_size(*outcome.freed_bytes)) + " after " + method + "ing " +
                  total);
         } else {
-            line(bold("Would " + method + " " + total) + "; nothing was changed");
+            line(bold("Would " + method + " " + total) + to + "; nothing was changed");
         }
     }
 
@@ -240,71 +290,10 @@ private:
     bool unicode_ = locale_is_utf8();
 };
 
-JsonObject json_of(const Group& group, const Report& report) {
-    std::vector<std::string> paths;
-    paths.reserve(group.copies.size());
-    for (const dedup::Copy& copy : group.copies) paths.push_back(report.files[copy.file].path());
-    return JsonObject()
-        .text("digest", group.digest.hex())
-        .number("size", group.size)
-        .names("paths", paths);
-}
-
-JsonObject json_of(const ChunkTotals& totals, const Report&) {
-    return JsonObject()
-        .text("chunk", totals.chunking.name())
-        .number("chunks", totals.chunks)
-        .number("unique_chunks", totals.unique_chunks)
-        .number("unique_bytes", totals.unique_bytes)
-        .number("duplicate_bytes", totals.duplicate_bytes)
-        .number("zero_bytes", totals.zero_bytes)
-        .number("reclaimable_bytes", totals.reclaimable_bytes);
-}
-
-JsonObject json_of(const Action& action, const Report& report) {
-    JsonObject json;
-    json.name("path", report.files[action.target].path())
-        .name("source", report.files[action.source].path())
-        .number("bytes", action.bytes)
-        .text("status", name_of(action.status));
-    if (!action.reason.empty()) json.text("reason", action.reason);
-    return json;
-}
-
-/// One item at a time, as there may be millions.
-template <class Item>
-void print_array(std::string_view key, const std::vector<Item>& items, const Report& report,
-                 Console& console) {
-    console.print(",\"" + std::string(key) + "\":[");
-    for (const Item& item : items)
-        console.print((&item == items.data() ? "" : ",") + json_of(item, report).str());
-    console.print("]");
-}
-
 }  // namespace
 
 void print_dedup_report(const Report& report, Console& console) {
     TextReport(report, console).print();
-}
-
-void print_dedup_json(const Report& report, Console& console) {
-    JsonObject json;
-    json.number("files", report.file_count).number("bytes", report.bytes);
-    if (report.chunkings.empty()) {
-        const GroupTotals totals(report.groups);
-        json.number("duplicate_bytes", totals.duplicate_bytes)
-            .number("reclaimable_bytes", totals.reclaimable_bytes);
-    }
-    if (report.outcome && report.outcome->freed_bytes)
-        json.number("freed_bytes", *report.outcome->freed_bytes);
-    console.print(json.opening());
-    if (report.chunkings.empty()) {
-        print_array("groups", report.groups, report, console);
-    } else {
-        print_array("chunkings", report.chunkings, report, console);
-    }
-    if (report.outcome) print_array("actions", report.outcome->actions, report, console);
-    console.print("}\n");
 }
 
 }  // namespace fhash::app

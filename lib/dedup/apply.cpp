@@ -1,6 +1,8 @@
 #include "dedup/apply.hpp"
 
+#include "base/path.hpp"
 #include "dedup/hard_link.hpp"
+#include "dedup/move.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -8,23 +10,25 @@ namespace {
 /// Measures how much the free space grows on the file systems that are changed.
 class FreeSpaceMeter {
 public:
-    /// Call before each change. `file` is any file on the volume.
-    std::optional<Error> record_baseline(const Volume& volume, const File& file) {
+    /// Call before each change. `place` is anything on the volume that will stay there.
+    std::optional<Error> record_baseline(const Volume& volume, const Location& place) {
         if (baselines_.contains(volume.id)) return std::nullopt;
-        const auto free = free_space(file);
+        auto opened = resolver_.open(place);
+        if (!opened) return opened.error();
+        const auto free = settled_free_space(opened->fd.get());
         if (!free) return free.error();
-        baselines_[volume.id] = {&file, *free};
+        baselines_[volume.id] = {place, opened->status.id.device, *free};
         return std::nullopt;
     }
 
     std::uint64_t freed_bytes(ReadContext& context) {
         std::uint64_t freed = 0;
         for (const auto& [volume, baseline] : baselines_) {
-            if (const auto free = free_space(*baseline.file)) {
+            if (const auto free = free_space(baseline)) {
                 freed += *free - std::min(*free, baseline.free_bytes);
             } else {
                 context.notify()(Severity::error,
-                                 baseline.file->path() +
+                                 baseline.place.path +
                                      ": cannot measure the freed space: " + free.error().message);
             }
         }
@@ -33,14 +37,15 @@ public:
 
 private:
     struct Baseline {
-        const File* file;
+        Location place;
+        std::uint64_t device;
         std::uint64_t free_bytes;
     };
 
-    Result<std::uint64_t> free_space(const File& file) {
-        const auto opened = resolver_.open(file.location);
+    Result<std::uint64_t> free_space(const Baseline& baseline) {
+        const auto opened = resolver_.open(baseline.place);
         if (!opened) return opened.error();
-        if (opened->status.id.device != file.status.id.device) return changed_since_read(file);
+        if (opened->status.id.device != baseline.device) return changed_while_read();
         return settled_free_space(opened->fd.get());
     }
 
@@ -52,36 +57,40 @@ private:
 class CachedFd {
 public:
     Result<int> open(Resolver& resolver, const File& file) {
-        if (file_ == &file) return fd_.get();
-        *this = {};
+        if (fd_ && file_ == file.index) return fd_.get();
+        fd_ = Fd();
         auto opened = resolver.open(file.location);
         if (!opened) return opened.error();
         if (!is_unwritten(opened->status, file)) return changed_since_read(file);
-        file_ = &file;
+        file_ = file.index;
         fd_ = std::move(opened->fd);
         return fd_.get();
     }
 
 private:
-    const File* file_ = nullptr;
+    std::size_t file_ = 0;
     Fd fd_;
 };
 
 class Applier {
 public:
     Applier(Plan& plan, Inventory& inventory)
-        : plan_(plan), inventory_(inventory), files_(inventory.files()) {}
+        : plan_(plan),
+          method_(plan.options.method),
+          inventory_(inventory),
+          context_(inventory.context()),
+          files_(inventory.files()) {}
 
     std::uint64_t run() {
         plan_.steps.drain([&](std::span<const DuplicateRun> steps) {
             for (const DuplicateRun& step : steps) apply(step);
         });
-        return meter_.freed_bytes(inventory_.context());
+        return meter_.freed_bytes(context_);
     }
 
 private:
     Action& action_of(const DuplicateRun& step) {
-        const std::pair wanted{file_at(files_, step.target), file_at(files_, step.source)};
+        const std::pair wanted{files_.file_at(step.target), files_.file_at(step.source)};
         return *std::partition_point(plan_.actions.begin(), plan_.actions.end(),
                                      [&](const Action& action) {
                                          return std::pair{action.target, action.source} < wanted;
@@ -91,18 +100,23 @@ private:
     void apply(const DuplicateRun& step) {
         Action& action = action_of(step);
         if (action.status == Action::Status::failed) return;
-        const File& target = files_[action.target];
-        const File& source = files_[action.source];
-        const auto volume = inventory_.volume_of(resolver_, source);
+        const File target = files_[action.target];
+        const File source = files_[action.source];
+        const bool is_move = method_ == Method::move;
+        const auto volume = inventory_.volume_of(resolver_, is_move ? target : source);
         if (!volume) return fail(action, volume.error());
         if (unsupported_volumes_.contains(volume->id)) return fail_unsupported(action, *volume);
-        if (const auto error = meter_.record_baseline(*volume, source)) return fail(action, *error);
+        const Location witness =
+            is_move ? Location{std::string(parent_path(target.path()))} : source.location;
+        if (const auto error = meter_.record_baseline(*volume, witness))
+            return fail(action, *error);
 
-        const bool is_reflink = plan_.method == Method::reflink;
-        const auto error = is_reflink ? reflink(target, source, step) : hard_link(target, source);
-        if (!error) {
-            action.status = Action::Status::done;
-        } else if (is_reflink && error->code == EOPNOTSUPP) {
+        action.status = Action::Status::done;
+        const auto error = is_move                       ? move(target, source)
+                           : method_ == Method::hardlink ? hard_link(action, target, source)
+                                                         : reflink(target, source, step);
+        if (!error) return;
+        if (method_ == Method::reflink && error->code == EOPNOTSUPP) {
             fail_unsupported(action, *volume);
         } else {
             fail(action, *error);
@@ -110,43 +124,90 @@ private:
     }
 
     std::optional<Error> reflink(const File& target, const File& source, const DuplicateRun& step) {
-        const auto source_fd = source_fd_.open(resolver_, source);
-        if (!source_fd) return source_fd.error();
         const auto target_fd = target_fd_.open(resolver_, target);
         if (!target_fd) return target_fd.error();
         const std::uint64_t offset = step.target - target.position;
-        auto error = share_range(*source_fd, step.source - source.position, *target_fd,
-                                 {offset, offset + step.length});
-        if (!error) inventory_.context().count_read(2 * step.length);  // the kernel compared both
+        const Range range{offset, offset + step.length};
+        const auto source_fd =
+            step.is_zeros() ? hole_for(target, *target_fd) : source_fd_.open(resolver_, source);
+        if (!source_fd) return source_fd.error();
+        auto error = step.is_zeros() ? share_zeros(*source_fd, *target_fd, range)
+                                     : share_range(*source_fd, step.source - source.position,
+                                                   *target_fd, range);
+        if (!error) context_.count_read(2 * step.length);  // the kernel compared both
         return error;
     }
 
-    std::optional<Error> hard_link(const File& target, const File& source) {
-        auto error = replace_with_link(inventory_.context(), source, target, target.location);
-        for (const Location& name : target.other_names) {
-            if (!error) error = replace_with_link(inventory_.context(), source, target, name);
+    Result<int> hole_for(const File& target, int target_fd) {
+        if (hole_ && hole_file_ == target.index) return hole_.get();
+        const auto path = real_path(target.path());
+        if (!path) return path.error();
+        auto hole = open_hole_for(target_fd, std::string(parent_path(*path)));
+        if (!hole) {
+            return Error{hole.error().code,
+                         "its zeros need a temporary file beside it: " + hole.error().message};
         }
-        return error;
+        hole_file_ = target.index;
+        hole_ = std::move(*hole);
+        return hole_.get();
+    }
+
+    std::vector<Location> names_of(const File& file) const {
+        std::vector<Location> names = files_.other_names(file.index);
+        names.insert(names.begin(), file.location);
+        return names;
+    }
+
+    std::optional<Error> hard_link(Action& action, const File& target, const File& first) {
+        // When the kept copy can take no more links, the next copy stays in its place.
+        const File source =
+            successors_.contains(first.status.id) ? successors_[first.status.id] : first;
+        action.source = source.index;
+        for (const Location& name : names_of(target)) {
+            auto error = replace_with_link(context_, source, target, name);
+            if (!error) continue;
+            if (error->code != EMLINK || !is_at_link_limit(source)) return error;
+            (successors_[first.status.id] = target).location = name;
+            action.status = Action::Status::skipped;
+            action.reason = "the file system allows no more links";
+            break;
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Error> move(const File& target, const File& source) {
+        bool has_moved = false;
+        for (const Location& name : names_of(target)) {
+            auto error = move_copy(context_, source, target, name, plan_.options.destination);
+            // The walk may have reached one name by two paths.
+            if (error && !(has_moved && error->code == ENOENT)) return error;
+            has_moved = true;
+        }
+        return std::nullopt;
     }
 
     void fail(Action& action, const Error& error) {
-        inventory_.context().notify()(Severity::error,
-                                      mark_failed(action, error, plan_.method, files_));
+        context_.notify()(Severity::error, mark_failed(action, error, method_, files_));
     }
 
     /// Some file systems, such as XFS made without reflinks, show this only on the first attempt.
     void fail_unsupported(Action& action, const Volume& volume) {
         const std::string message = mark_reflink_unsupported(action, files_);
         if (unsupported_volumes_.insert(volume.id).second)
-            inventory_.context().notify()(Severity::error, message);
+            context_.notify()(Severity::error, message);
     }
 
     Plan& plan_;
+    Method method_;
     Inventory& inventory_;
-    std::span<const File> files_;
+    ReadContext& context_;
+    const FileList& files_;
     Resolver resolver_;
     CachedFd source_fd_;
     CachedFd target_fd_;
+    Fd hole_;
+    std::size_t hole_file_ = 0;
+    std::map<FileId, File> successors_;
     FreeSpaceMeter meter_;
     std::set<std::uint64_t> unsupported_volumes_;
 };

@@ -1,6 +1,7 @@
 // Carries out a plan. Files may have changed since it was made, so each step checks them again.
 #pragma once
 
+#include "dedup/inventory.hpp"
 #include "dedup/plan.hpp"
 
 namespace fhash::dedup {

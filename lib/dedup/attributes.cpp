@@ -1,5 +1,8 @@
 #include "dedup/attributes.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <tuple>
 
 namespace fhash::dedup {
@@ -8,11 +11,17 @@ Result<Attributes> Attributes::of(const OpenFile& file) {
     auto xattrs = read_xattrs(file.fd.get());
     if (!xattrs) return xattrs.error();
     const FileStatus& status = file.status;
-    return Attributes{status.id.device, status.uid, status.gid, status.mode, std::move(*xattrs)};
+    struct statx extended {};
+    const bool knows_mount =
+        statx(file.fd.get(), "", AT_EMPTY_PATH, STATX_MNT_ID, &extended) == 0 &&
+        (extended.stx_mask & STATX_MNT_ID) != 0;
+    return Attributes{status.id.device, status.uid,         status.gid,
+                      status.mode,      std::move(*xattrs), knows_mount ? extended.stx_mnt_id : 0};
 }
 
 std::string Attributes::difference_from(const Attributes& other) const {
     if (device != other.device) return "on another file system";
+    if (mount != other.mount) return "on another mount";
     std::string list;
     const auto note = [&](bool differs, const char* what) {
         if (differs) (list += list.empty() ? "" : ", ") += what;
@@ -25,8 +34,8 @@ std::string Attributes::difference_from(const Attributes& other) const {
 }
 
 bool Attributes::operator<(const Attributes& other) const {
-    return std::tie(device, uid, gid, mode, xattrs) <
-           std::tie(other.device, other.uid, other.gid, other.mode, other.xattrs);
+    return std::tie(device, uid, gid, mode, xattrs, mount) <
+           std::tie(other.device, other.uid, other.gid, other.mode, other.xattrs, other.mount);
 }
 
 }  // namespace fhash::dedup

@@ -12,6 +12,8 @@ struct Attributes {
     std::uint32_t gid = 0;
     std::uint16_t mode = 0;
     Xattrs xattrs;
+    /// link(2) cannot cross even two mounts of one file system. 0 if the kernel does not tell.
+    std::uint64_t mount = 0;
 
     static Result<Attributes> of(const OpenFile& file);
     /// The reason to report for not linking a file with these attributes to one with `other`.

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "dedup/cache.hpp"
 #include "dedup/chunk_index.hpp"
 #include "dedup/chunker.hpp"
 #include "dedup/inventory.hpp"
@@ -16,18 +17,23 @@ struct ChunkSegment {
     struct Chunks {
         std::vector<Chunk> stored;
         HoleCounts holes;
+        /// For the cache, if they had to be read.
+        std::string record;
     };
 
-    std::size_t file = 0;
+    File file;
     Range range;
     std::vector<Chunks> by_chunking;
+    bool is_nocow = false;
     std::optional<Error> error;
 };
+
+Topic topic_of(const Chunking& chunking, Range segment);
 
 /// One thread's means to read, cut and hash segments.
 class ChunkReader {
 public:
-    ChunkReader(Inventory& inventory, std::span<const Chunking> chunkings);
+    ChunkReader(Inventory& inventory, Cache& cache, std::span<const Chunking> chunkings);
 
     /// Gives each segment its chunks or an error. Their files are open together, and their chunks
     /// share the lanes.
@@ -38,20 +44,30 @@ private:
     struct Source {
         explicit Source(ReadContext& context) : reader(context) {}
 
-        const File* file = nullptr;
+        std::optional<std::size_t> file;
         OpenFile opened;
         Volume volume;
+        bool is_nocow = false;
         DataFinder finder;
         FileReader reader;
+        /// With a cache, for each chunking: whether it has the segment, and else the cuts for it.
+        std::vector<bool> is_cached;
+        std::vector<std::vector<std::uint64_t>> cuts;
     };
 
     std::optional<Error> open(Source& source, const File& file, Resolver& resolver);
+    /// False if the segment must be read.
+    Result<bool> recall(Source& source, ChunkSegment& segment);
     std::optional<Error> cut(Source& source, ChunkSegment& segment);
+    /// Null for a chunk that lies in a hole.
+    Chunk* add_chunk(const File& file, std::span<const Extent> extents, Range range,
+                     const ChunkKey& key, ChunkSegment::Chunks& chunks);
     void add_chunks(const File& file, const Window& window, std::span<const Extent> extents,
                     std::span<const std::uint64_t> cuts, ChunkSegment::Chunks& chunks);
     void hash_pending(Scheduler& scheduler);
 
     Inventory& inventory_;
+    Cache& cache_;
     std::span<const Chunking> chunkings_;
     std::deque<Source> sources_;
     std::vector<Bytes> pending_;

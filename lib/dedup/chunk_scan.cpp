@@ -15,12 +15,17 @@ public:
     ChunkCounter(const Inventory& inventory, const Chunking& chunking, Scratch& scratch,
                  std::uint64_t memory, DuplicateRuns* matches)
         : inventory_(inventory),
+          files_(inventory.files()),
+          is_nocow_(files_.size()),
           matches_(matches),
           totals_{.chunking = chunking,
                   .repeated_by_file = std::vector<std::uint64_t>(inventory.files().size())},
           held_(scratch),
           index_(scratch, memory,
-                 [this](const Chunk& chunk, KeptChunk* kept) { count(chunk, kept); }) {}
+                 [this](const Chunk& chunk, KeptChunk* kept) { count(chunk, kept); }),
+          other_kind_(scratch, memory / 8, [this](const Chunk& chunk, KeptChunk* kept) {
+              if (kept != nullptr) share(chunk, *kept);
+          }) {}
 
     /// Nothing counts until the whole file has been read without fault.
     void hold(const ChunkSegment::Chunks& chunks) {
@@ -28,7 +33,9 @@ public:
         for (const auto& [length, count] : chunks.holes) held_holes_[length] += count;
     }
 
-    void end_file(bool failed) {
+    void end_file(std::size_t file, bool is_nocow) {
+        const bool failed = files_.has_failed(file);
+        is_nocow_[file] = is_nocow;
         held_.drain([&](std::span<const Chunk> chunks) {
             if (!failed) index_.add(chunks);
         });
@@ -39,6 +46,7 @@ public:
 
     ChunkTotals finish() {
         index_.finish();
+        other_kind_.finish();
         totals_.duplicate_zero_bytes = totals_.zero_bytes;
         for (const std::uint64_t length : zero_lengths_) {
             count_unique(length);
@@ -61,108 +69,112 @@ private:
     }
 
     void count(const Chunk& chunk, KeptChunk* kept) {
-        const std::uint32_t freed = kept != nullptr ? pair_up(chunk, *kept) : 0;
-        totals_.reclaimable_bytes += freed;
-        if (chunk.key.is_zeros()) return count_zeros(chunk.length, 1);
+        if (kept != nullptr) {
+            const std::size_t file = files_.file_at(chunk.position);
+            if (!chunk.key.is_zeros()) totals_.repeated_by_file[file] += chunk.length;
+            if (is_nocow_[file] == is_nocow_[files_.file_at(kept->position)]) {
+                share(chunk, *kept);
+            } else {
+                other_kind_.add({&chunk, 1});
+            }
+        }
+        if (chunk.key.is_zeros()) {
+            if (matches_ != nullptr && chunk.own > 0 && !is_protected(chunk))
+                matches_->add(DuplicateRun::of_zeros(chunk.position, chunk.length));
+            return count_zeros(chunk.length, 1);
+        }
         ++totals_.chunks;
-        if (kept == nullptr) return count_unique(chunk.length);
-        totals_.shared_bytes += chunk.stored - std::min(chunk.stored, freed);
-        totals_.repeated_by_file[file_at(inventory_.files(), chunk.position)] += chunk.length;
+        if (kept == nullptr) count_unique(chunk.length);
     }
 
-    /// Returns the bytes that sharing the two would free.
-    std::uint32_t pair_up(const Chunk& chunk, KeptChunk& kept) {
-        // A copy that is shared already would free nothing, so it becomes the one that stays. The
-        // first copy precedes all that were matched with it, and so hands the new storage on.
-        if (chunk.stored > 0 && chunk.own == 0 && kept.own > 0) {
-            if (matches_ != nullptr) matches_->add({kept.position, chunk.position, chunk.length});
-            return std::exchange(kept, chunk).own;
+    bool is_protected(const KeptChunk& chunk) const {
+        return files_.has_protected() && files_.is_protected(files_.file_at(chunk.position));
+    }
+
+    void share(const Chunk& chunk, KeptChunk& kept) {
+        const bool is_fixed = is_protected(chunk);
+        const bool kept_is_fixed = is_protected(kept);
+        const bool is_zeros = chunk.key.is_zeros();
+        const auto match = [&](const KeptChunk& target, const KeptChunk& source) {
+            if (matches_ != nullptr && !is_zeros)
+                matches_->add({target.position, source.position, chunk.length});
+        };
+        // A protected copy becomes the one that stays. So does one that is shared already, as it
+        // would free nothing. The first copy precedes all that were matched with it, and so hands
+        // the new storage on.
+        std::uint32_t freed = chunk.own;
+        if (!kept_is_fixed && (is_fixed || (chunk.stored > 0 && chunk.own == 0 && kept.own > 0))) {
+            if (is_stored_apart({0, kept.own, kept.place}, chunk.place)) match(kept, chunk);
+            freed = std::exchange(kept, chunk).own;
+        } else if (!is_fixed &&
+                   is_stored_apart({chunk.stored, chunk.own, chunk.place}, kept.place)) {
+            match(chunk, kept);
         }
-        if (matches_ != nullptr &&
-            is_stored_apart({chunk.stored, chunk.own, chunk.place}, kept.place))
-            matches_->add({chunk.position, kept.position, chunk.length});
-        return chunk.own;
+        if (!is_fixed || !kept_is_fixed) totals_.reclaimable_bytes += freed;
+        if (!is_zeros) totals_.shared_bytes += chunk.stored - std::min(chunk.stored, freed);
     }
 
     const Inventory& inventory_;
+    const FileList& files_;
+    std::vector<bool> is_nocow_;
     DuplicateRuns* matches_;
     ChunkTotals totals_;
     std::set<std::uint64_t> zero_lengths_;
     Spool<Chunk> held_;
     HoleCounts held_holes_;
     ChunkIndex index_;
+    /// Chunks that btrfs cannot share with the first copy, but can with each other.
+    ChunkIndex other_kind_;
 };
+
+std::uint64_t segment_size(const ReadContext& context, const Cache& cache,
+                           std::span<const Chunking> chunkings) {
+    std::uint64_t size = std::clamp<std::uint64_t>(
+        context.window_size(context.threads() / context.jobs()), 256 * kib, 4 * mib);
+    if (context.options().bytes_per_second > 0) size = 256 * kib;  // or it would come in bursts
+    if (cache.is_on()) size = mib;  // its records must fit a run with any number of threads
+    // Enough chunks to fill the lanes and to repay reading the context, if memory allows.
+    for (const Chunking& chunking : chunkings) {
+        const std::uint64_t wanted = chunking.content_defined ? 64 : kernels::max_lanes;
+        size = std::max({size, chunking.size, std::min(wanted * chunking.size, 16 * mib)});
+    }
+    return size;
+}
 
 /// Divides the scan into tasks: one segment of a big file, or several small files.
-class Schedule {
-public:
-    Schedule(const Inventory& inventory, std::span<const Chunking> chunkings)
-        : files_(inventory.files()), segment_size_(segment_size(inventory.context(), chunkings)) {
-        constexpr std::uint64_t largest_small_file = 256 * kib;
-        constexpr std::uint64_t bytes_per_batch = mib;
-        const std::size_t files_per_batch =
-            std::min<std::size_t>(inventory.context().files_per_job(), 32);
-        const auto is_small = [&](std::size_t i) {
-            return i < files_.size() && files_[i].status.size <= largest_small_file;
-        };
-        for (std::size_t first = 0, end = 0; first < files_.size(); first = end) {
-            ++end;
-            while (is_small(first) && is_small(end) && end - first < files_per_batch &&
-                   files_[end].position - files_[first].position < bytes_per_batch)
-                ++end;
-            batches_.push_back({first, end, size_});
-            size_ += (files_[first].status.size + segment_size_ - 1) / segment_size_;
-        }
-    }
-
-    std::size_t size() const { return size_; }
-
-    std::vector<ChunkSegment> segments(std::size_t task) const {
-        const Batch& batch =
-            *std::prev(std::partition_point(batches_.begin(), batches_.end(),
-                                            [&](const Batch& b) { return b.first_task <= task; }));
-        const std::uint64_t begin = (task - batch.first_task) * segment_size_;
-        std::vector<ChunkSegment> found;
-        for (std::size_t i = batch.first_file; i < batch.end_file; ++i)
-            found.push_back({i, {begin, std::min(begin + segment_size_, files_[i].status.size)}});
-        return found;
-    }
-
-private:
-    struct Batch {
-        std::size_t first_file;
-        std::size_t end_file;
-        std::size_t first_task;
+void for_each_task(const Inventory& inventory, std::uint64_t segment_size,
+                   const std::function<void(std::vector<ChunkSegment>)>& take) {
+    constexpr std::uint64_t largest_small_file = 256 * kib;
+    constexpr std::uint64_t bytes_per_task = mib;
+    const std::size_t files_per_task =
+        std::min<std::size_t>(inventory.context().files_per_job(), 32);
+    const FileList& files = inventory.files();
+    const auto is_small = [&](std::size_t i) {
+        return i < files.size() && files.size_of(i) <= largest_small_file;
     };
-
-    static std::uint64_t segment_size(const ReadContext& context,
-                                      std::span<const Chunking> chunkings) {
-        // A limited rate should not come in bursts.
-        std::uint64_t size =
-            context.options().bytes_per_second > 0
-                ? 256 * kib
-                : std::clamp<std::uint64_t>(context.window_size(context.threads() / context.jobs()),
-                                            256 * kib, 4 * mib);
-        // Enough chunks to fill the lanes and to repay reading the context, if memory allows.
-        for (const Chunking& chunking : chunkings) {
-            const std::uint64_t wanted = chunking.content_defined ? 64 : kernels::max_lanes;
-            size = std::max({size, chunking.size, std::min(wanted * chunking.size, 16 * mib)});
+    for (std::size_t next = 0; next < files.size();) {
+        if (!is_small(next)) {
+            const File file = files[next++];
+            for (std::uint64_t begin = 0; begin < file.status.size; begin += segment_size)
+                take({{file, {begin, std::min(begin + segment_size, file.status.size)}}});
+            continue;
         }
-        return size;
+        std::vector<ChunkSegment> segments;
+        for (const std::uint64_t end = files.position(next) + bytes_per_task;
+             is_small(next) && segments.size() < files_per_task && files.position(next) < end;
+             ++next)
+            segments.push_back({files[next], {0, files.size_of(next)}});
+        take(std::move(segments));
     }
-
-    const std::vector<File>& files_;
-    std::uint64_t segment_size_;
-    std::vector<Batch> batches_;
-    std::size_t size_ = 0;
-};
+}
 
 struct CutSegments : std::vector<ChunkSegment> {
     std::size_t memory() const {
         std::size_t total = 0;
         for (const ChunkSegment& segment : *this) {
             for (const auto& chunks : segment.by_chunking)
-                total += sizeof chunks + chunks.stored.capacity() * sizeof(Chunk);
+                total +=
+                    sizeof chunks + chunks.stored.capacity() * sizeof(Chunk) + chunks.record.size();
         }
         return 4 * total;  // so that only a fraction of the window comes on top of --memory
     }
@@ -170,41 +182,49 @@ struct CutSegments : std::vector<ChunkSegment> {
 
 }  // namespace
 
-std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunking> chunkings,
-                                     Scratch& scratch, std::uint64_t memory,
-                                     DuplicateRuns* matches) {
+std::vector<ChunkTotals> scan_chunks(Inventory& inventory, Cache& cache,
+                                     std::span<const Chunking> chunkings, Scratch& scratch,
+                                     std::uint64_t memory, DuplicateRuns* matches) {
     ReadContext& context = inventory.context();
     std::deque<ChunkCounter> counters;
     for (const Chunking& chunking : chunkings)
         counters.emplace_back(inventory, chunking, scratch, memory / chunkings.size(), matches);
 
+    const auto deliver = [&](const ChunkSegment& segment) {
+        const File& file = segment.file;
+        if (segment.error) inventory.fail(file, *segment.error);
+        for (std::size_t k = 0; k < counters.size(); ++k) {
+            if (!inventory.files().has_failed(file.index)) {
+                const ChunkSegment::Chunks& chunks = segment.by_chunking[k];
+                counters[k].hold(chunks);
+                if (!chunks.record.empty())
+                    cache.add(file, topic_of(chunkings[k], segment.range), chunks.record);
+            }
+            if (segment.range.end == file.status.size)
+                counters[k].end_file(file.index, segment.is_nocow);
+        }
+    };
+
     context.add_no_more_threads();
     std::vector<std::optional<ChunkReader>> readers(context.most_threads());
     Pipeline<CutSegments, CutSegments> pipeline(
-        inventory.executor(), {.request =
-                                   [&](CutSegments& segments, Workspace& workspace, ReadRequests&) {
-                                       auto& reader = readers[workspace.thread];
-                                       (reader ? *reader : reader.emplace(inventory, chunkings))
-                                           .read(segments, workspace);
-                                   },
-                               .conclude = [](CutSegments& segments, std::span<Ticket>,
-                                              CutSegments& out) { out = std::move(segments); },
-                               .deliver =
-                                   [&](const CutSegments& segments) {
-                                       for (const ChunkSegment& segment : segments) {
-                                           File& file = inventory.files()[segment.file];
-                                           if (segment.error) inventory.fail(file, *segment.error);
-                                           for (std::size_t k = 0; k < counters.size(); ++k) {
-                                               if (!file.failed)
-                                                   counters[k].hold(segment.by_chunking[k]);
-                                               if (segment.range.end == file.status.size)
-                                                   counters[k].end_file(file.failed);
-                                           }
-                                       }
-                                   }});
-    const Schedule schedule(inventory, chunkings);
-    for (std::size_t task = 0; task < schedule.size(); ++task)
-        pipeline.submit({CutSegments{schedule.segments(task)}});
+        inventory.executor(),
+        {.request =
+             [&](CutSegments& segments, Workspace& workspace, ReadRequests&) {
+                 auto& reader = readers[workspace.thread];
+                 (reader ? *reader : reader.emplace(inventory, cache, chunkings))
+                     .read(segments, workspace);
+             },
+         .conclude = [](CutSegments& segments, std::span<Ticket>,
+                        CutSegments& out) { out = std::move(segments); },
+         .deliver =
+             [&](const CutSegments& segments) {
+                 for (const ChunkSegment& segment : segments) deliver(segment);
+             }});
+    for_each_task(inventory, segment_size(context, cache, chunkings),
+                  [&](std::vector<ChunkSegment> segments) {
+                      pipeline.submit({CutSegments{std::move(segments)}});
+                  });
     pipeline.finish();
 
     std::vector<ChunkTotals> totals;

@@ -4,8 +4,10 @@
 // scan, from the submitting thread, so it needs no locks and its answers do not depend on timing.
 #pragma once
 
+#include "dedup/cache.hpp"
 #include "dedup/chunker.hpp"
 #include "dedup/duplicate_runs.hpp"
+#include "dedup/inventory.hpp"
 
 namespace fhash::dedup {
 
@@ -26,9 +28,9 @@ struct ChunkTotals {
 };
 
 /// `memory` is for the indexes together. `matches`, unless null, gets each chunk that is stored
-/// apart from its kept copy.
-std::vector<ChunkTotals> scan_chunks(Inventory& inventory, std::span<const Chunking> chunkings,
-                                     Scratch& scratch, std::uint64_t memory,
-                                     DuplicateRuns* matches);
+/// apart from its kept copy, and each that stores zeros.
+std::vector<ChunkTotals> scan_chunks(Inventory& inventory, Cache& cache,
+                                     std::span<const Chunking> chunkings, Scratch& scratch,
+                                     std::uint64_t memory, DuplicateRuns* matches);
 
 }  // namespace fhash::dedup

@@ -1,20 +1,49 @@
 #include "dedup/dedup.hpp"
 
+#include <unistd.h>
+
+#include "base/path.hpp"
 #include "base/units.hpp"
 #include "dedup/apply.hpp"
 #include "dedup/facts.hpp"
+#include "dedup/move.hpp"
+#include "dedup/plan_file.hpp"
+#include "dedup/whole_files.hpp"
 #include "fs/host.hpp"
 
 namespace fhash::dedup {
 namespace {
 
 void check(const Request& request) {
-    if (!request.apply || request.chunkings.empty()) return;
-    if (request.apply->method == Method::hardlink)
-        throw Failure("--apply hardlink works on whole files and cannot be used with --chunk");
+    if (request.apply && request.selection.is_offline)
+        throw Failure(
+            "--apply needs the folders as operands; manifests alone can only be reported");
+    if (request.chunkings.empty()) return;
+    if (request.folders || !request.selection.manifests.empty()) {
+        throw Failure(std::string(request.folders ? "--folders" : "--manifest") +
+                      " works on whole files and cannot be used with --chunk");
+    }
+    if (!request.apply) return;
+    if (request.apply->method != Method::reflink) {
+        throw Failure("--apply " + std::string(name_of(request.apply->method)) +
+                      " works on whole files and cannot be used with --chunk");
+    }
     const Chunking& chunking = request.chunkings.front();
     if (request.chunkings.size() > 1 || chunking.content_defined || chunking.size % (4 * kib) != 0)
         throw Failure("--apply reflink needs one fixed --chunk size that is a multiple of 4K");
+}
+
+void leave_out_what_is_written(Request& request) {
+    FileSet& selection = request.selection;
+    selection.own_files = {request.cache, request.save_plan};
+    if (!request.apply || request.apply->method != Method::move) return;
+    std::string& destination = request.apply->destination;
+    selection.own_folder = destination = real_destination(destination);
+    for (const std::string& operand : selection.operands) {
+        const auto real = real_path(operand);
+        if (real && is_within(*real, destination))
+            throw Failure("the operand " + operand + " lies in the folder of --to");
+    }
 }
 
 Outcome execute(Plan plan, Inventory& inventory, bool dry_run) {
@@ -22,81 +51,162 @@ Outcome execute(Plan plan, Inventory& inventory, bool dry_run) {
         inventory.context().notify()(Severity::error, error);
     std::optional<std::uint64_t> freed_bytes;
     if (!dry_run) freed_bytes = apply_plan(plan, inventory);
-    return {plan.method, std::move(plan.actions), freed_bytes};
+    return {std::move(plan.options), std::move(plan.actions), freed_bytes};
 }
 
-Plan plan_groups(Inventory& inventory, std::span<const Group> groups, const PlanOptions& options,
-                 Scratch& scratch) {
-    Planner planner(inventory.files(), options, scratch);
-    if (options.method == Method::reflink) {
-        const VolumeMap volumes = gather_volumes(inventory, groups);
-        for (const Group& group : groups) planner.add_reflinks(group, volumes);
-    } else {
-        Resolver resolver;
-        for (const Group& group : groups)
-            planner.add_hard_links(gather_link_facts(inventory, resolver, group));
+std::uint64_t default_memory() { return usable_memory() / 4; }
+
+class Run {
+public:
+    Run(Executor& executor, const Request& request)
+        : request_(request),
+          notify_(executor.context().notify()),
+          memory_(request.memory ? *request.memory : default_memory()),
+          cache_(request.cache, notify_),
+          inventory_(executor, request.selection, memory_) {
+        if (request.apply && inventory_.has_misread_excludes())
+            throw Failure("nothing was changed, as an --exclude pattern missed what it names");
+        if (!request.save_plan.empty()) plan_output_.emplace(request.save_plan);
     }
-    return std::move(planner).finish();
-}
 
-Plan plan_runs(Inventory& inventory, DuplicateRuns& runs, const PlanOptions& options,
-               Scratch& scratch) {
-    Planner planner(inventory.files(), options, scratch);
-    const VolumeMap volumes = gather_volumes(inventory);
-    runs.drain_runs(inventory.files(),
-                    [&](const DuplicateRun& run) { planner.add_reflink(run, volumes); });
-    return std::move(planner).finish();
-}
-
-Report dedup_whole_files(Inventory& inventory, const Request& request,
-                         std::atomic<std::uint64_t>& bytes_to_read) {
-    Report report{.groups = find_equal_files(inventory, bytes_to_read)};
-    report.file_count = inventory.count();
-    report.bytes = inventory.bytes();
-    if (request.apply) {
-        Scratch in_memory(UINT64_MAX);  // at most one step for each file, so no need to spill
-        report.outcome = execute(plan_groups(inventory, report.groups, *request.apply, in_memory),
-                                 inventory, request.dry_run);
+    Report report(std::atomic<std::uint64_t>& bytes_to_read) && {
+        if (request_.chunkings.empty()) {
+            dedup_whole_files(bytes_to_read);
+        } else {
+            bytes_to_read = inventory_.bytes();
+            dedup_chunks();
+        }
+        explain_estimate();
+        report_.files = std::move(inventory_.files());
+        return std::move(report_);
     }
-    return report;
-}
 
-Report dedup_chunks(Inventory& inventory, const Request& request,
-                    std::atomic<std::uint64_t>& bytes_to_read) {
-    bytes_to_read = inventory.bytes();
+private:
+    void end_search() {
+        cache_.commit();
+        report_.file_count = inventory_.count();
+        report_.bytes = inventory_.bytes();
+    }
 
-    const std::uint64_t memory = request.memory ? *request.memory : usable_memory() / 4;
-    const std::uint64_t for_spools = memory / 3;
-    const std::uint64_t for_tables = memory - for_spools;
-    Scratch scratch(for_spools);
-    DuplicateRuns runs(scratch, for_tables);  // sorting starts after the hash tables are freed
-    Report report{.chunkings = scan_chunks(inventory, request.chunkings, scratch, for_tables,
-                                           request.apply ? &runs : nullptr)};
-    report.file_count = inventory.count();
-    report.bytes = inventory.bytes();
-    if (request.apply) {
-        report.outcome = execute(plan_runs(inventory, runs, *request.apply, scratch), inventory,
-                                 request.dry_run);
+    void conclude(Plan plan) {
+        if (plan_output_) write_plan(plan, inventory_.files(), *plan_output_);
+        report_.outcome = execute(std::move(plan), inventory_, request_.dry_run || plan_output_);
     }
-    if (scratch.bytes_written() > 0) {
-        inventory.context().notify()(
-            Severity::detail,
-            "the index spilled " + format_size(scratch.bytes_written()) + " to a temporary file");
+
+    void dedup_whole_files(std::atomic<std::uint64_t>& bytes_to_read) {
+        report_.groups = std::make_unique<Groups>(memory_ / 4);
+        Groups& groups = *report_.groups;
+        find_equal_files(inventory_, cache_, memory_ / 4 * 3, groups, bytes_to_read);
+        end_search();
+        report_.reclaimable_bytes = groups.totals().reclaimable_bytes;
+        if (request_.folders)
+            report_.folders = find_equal_folders(inventory_, request_.selection, groups);
+        if (!request_.apply) return;
+
+        Scratch scratch(memory_ / 4, "the plan");
+        Planner planner(inventory_.files(), *request_.apply, scratch);
+        groups.for_each([&](const Group& group) { plan_group(planner, *request_.apply, group); });
+        conclude(std::move(planner).finish());
     }
-    return report;
-}
+
+    void plan_group(Planner& planner, const PlanOptions& options, const Group& group) {
+        const FileList& files = inventory_.files();
+        switch (options.method) {
+            case Method::reflink:
+                for (const Copy& copy : group.copies)
+                    add_volume(volumes_, inventory_, resolver_, files[copy.file]);
+                return planner.add_reflinks(group, volumes_);
+            case Method::hardlink: {
+                const std::set<std::size_t> linked =
+                    planner.add_hard_links(gather_link_facts(inventory_, resolver_, group));
+                if (linked.size() + 1 == group.copies.size()) return;
+                std::uint64_t freed = 0;
+                for (const Copy& copy : group.copies)
+                    freed += linked.contains(copy.file) ? copy.footprint.own : 0;
+                report_.reclaimable_bytes -=
+                    group.reclaimable_bytes - std::min(group.reclaimable_bytes, freed);
+                return;
+            }
+            case Method::move:
+                return planner.add_moves(group, [&](std::size_t target) {
+                    return obstacle_to_move(resolver_, files[target], options.destination);
+                });
+        }
+    }
+
+    void dedup_chunks() {
+        const std::uint64_t for_spools = memory_ / 4;
+        const std::uint64_t for_tables = memory_ / 2;  // the last quarter is the list of files'
+        Scratch scratch(for_spools);
+        DuplicateRuns runs(scratch, for_tables / 4);
+        report_.chunkings = scan_chunks(inventory_, cache_, request_.chunkings, scratch, for_tables,
+                                        request_.apply ? &runs : nullptr);
+        end_search();
+        report_.reclaimable_bytes = report_.chunkings.front().reclaimable_bytes;
+        if (request_.apply) {
+            const FileList& files = inventory_.files();
+            Planner planner(files, *request_.apply, scratch);
+            for (std::size_t file = 0; file < files.size(); ++file) {
+                if (!files.has_failed(file))
+                    add_volume(volumes_, inventory_, resolver_, files[file]);
+            }
+            runs.drain_runs(files,
+                            [&](const DuplicateRun& run) { planner.add_reflink(run, volumes_); });
+            conclude(std::move(planner).finish());
+        }
+        if (scratch.bytes_written() > 0) {
+            notify_(Severity::detail, "the index spilled " + format_size(scratch.bytes_written()) +
+                                          " to a temporary file");
+        }
+    }
+
+    void explain_estimate() const {
+        if (report_.reclaimable_bytes == 0) return;
+        if (inventory_.has_compressed_data) {
+            return notify_(Severity::note,
+                           "some of the data is compressed, and frees less than its length");
+        }
+        const std::optional<Outcome>& outcome = report_.outcome;
+        if (!outcome || !outcome->freed_bytes || outcome->options.method == Method::move) return;
+        std::uint64_t done = 0;
+        for (const Action& action : outcome->actions)
+            done += action.status == Action::Status::done ? action.bytes : 0;
+        const std::uint64_t expected = std::min(done, report_.reclaimable_bytes);
+        if (*outcome->freed_bytes + mib > expected / 10 * 9) return;
+        notify_(Severity::note,
+                "less was freed than estimated: sharing takes metadata, btrfs frees an extent only "
+                "when none of it is in use, and others may have written meanwhile");
+    }
+
+    const Request& request_;
+    const Notify& notify_;
+    std::uint64_t memory_;
+    Cache cache_;
+    Inventory inventory_;
+    std::optional<Output> plan_output_;
+    Resolver resolver_;
+    VolumeMap volumes_;
+    Report report_;
+};
 
 }  // namespace
 
-Report run(Executor& executor, const Request& request, std::atomic<std::uint64_t>& bytes_to_read) {
+Report run(Executor& executor, Request request, std::atomic<std::uint64_t>& bytes_to_read) {
     check(request);
-    Inventory inventory(executor, request.selection);
-    if (request.apply && inventory.has_misread_excludes())
-        throw Failure("nothing was changed, as an --exclude pattern missed what it names");
-    Report report = request.chunkings.empty() ? dedup_whole_files(inventory, request, bytes_to_read)
-                                              : dedup_chunks(inventory, request, bytes_to_read);
-    report.files = std::move(inventory.files());
-    return report;
+    leave_out_what_is_written(request);
+    return Run(executor, request).report(bytes_to_read);
+}
+
+Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run) {
+    const SavedPlan saved = SavedPlan::read(path);
+    if (!saved.lines.empty() && chdir(saved.folder.c_str()) != 0)
+        throw Failure("the plan's folder " + saved.folder, Error::last());
+    Inventory inventory(executor, FileList(default_memory() / 2));
+    Scratch scratch(default_memory() / 2, "the plan");
+    Planner planner(inventory.files(), saved.options, scratch);
+    replan(saved, inventory, planner);
+    Outcome outcome = execute(std::move(planner).finish(), inventory, dry_run);
+    return {.files = std::move(inventory.files()), .outcome = std::move(outcome)};
 }
 
 }  // namespace fhash::dedup

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dedup/chunk_scan.hpp"
+#include "dedup/folders.hpp"
 #include "dedup/plan.hpp"
 
 namespace fhash::dedup {
@@ -10,32 +11,43 @@ struct Request {
     FileSet selection;
     /// If empty, whole files are compared.
     std::vector<Chunking> chunkings;
+    bool folders = false;
     std::optional<std::uint64_t> memory;
+    std::string cache;
     std::optional<PlanOptions> apply;
     /// Stop after planning.
     bool dry_run = false;
+    /// The same, and write the plan to this file.
+    std::string save_plan;
 };
 
 /// The plan's actions, with their results unless this was a dry run.
 struct Outcome {
-    Method method = Method::reflink;
-    std::vector<Action> actions;
+    PlanOptions options;
+    Actions actions;
     /// How much the file systems' free space grew. Empty for a dry run.
     std::optional<std::uint64_t> freed_bytes;
 };
 
+/// It has groups or chunkings, unless it comes from a saved plan.
 struct Report {
     /// The other fields refer to files by index into this.
-    std::vector<File> files;
+    FileList files;
     /// These two count only the files that could be read.
     std::uint64_t file_count = 0;
     std::uint64_t bytes = 0;
-    std::vector<Group> groups;
+    std::unique_ptr<Groups> groups;
+    /// What of the groups' savings the method can have.
+    std::uint64_t reclaimable_bytes = 0;
+    std::optional<FolderReport> folders;
     std::vector<ChunkTotals> chunkings;
     std::optional<Outcome> outcome;
 };
 
 /// `bytes_to_read` is set once that is known, for a progress bar.
-Report run(Executor& executor, const Request& request, std::atomic<std::uint64_t>& bytes_to_read);
+Report run(Executor& executor, Request request, std::atomic<std::uint64_t>& bytes_to_read);
+
+/// Changes the current folder to the one in which the plan was made.
+Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run);
 
 }  // namespace fhash::dedup

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "dedup/inventory.hpp"
-#include "dedup/spool.hpp"
+#include "dedup/file_list.hpp"
+#include "dedup/sorter.hpp"
 
 namespace fhash::dedup {
 
@@ -12,28 +12,27 @@ struct DuplicateRun {
     std::uint64_t target;  // the range whose storage is freed
     std::uint64_t source;
     std::uint64_t length;
+
+    /// Zeros need no other copy: they are shared with a hole.
+    static DuplicateRun of_zeros(std::uint64_t target, std::uint64_t length) {
+        return {target, target, length};
+    }
+    bool is_zeros() const { return target == source; }
+    bool operator<(const DuplicateRun& other) const { return target < other.target; }
 };
 
 /// Collects matching chunks in any order, and sorts and merges them into runs in bounded memory.
 class DuplicateRuns {
 public:
-    DuplicateRuns(Scratch& scratch, std::uint64_t memory)
-        : scratch_(scratch),
-          max_in_memory_(std::max<std::uint64_t>(memory / sizeof(DuplicateRun), 1)) {}
+    DuplicateRuns(Scratch& scratch, std::uint64_t memory) : matches_(scratch, memory) {}
 
-    void add(const DuplicateRun& match) { spool_.add(match); }
+    void add(const DuplicateRun& match) { matches_.add(match); }
 
     /// Sorted by target, with adjacent matches merged.
-    void drain_runs(std::span<const File> files,
-                    const std::function<void(const DuplicateRun&)>& take);
+    void drain_runs(const FileList& files, const std::function<void(const DuplicateRun&)>& take);
 
 private:
-    void drain_sorted(Spool<DuplicateRun>& spool, Range targets,
-                      const std::function<void(const DuplicateRun&)>& take);
-
-    Scratch& scratch_;
-    std::uint64_t max_in_memory_;
-    Spool<DuplicateRun> spool_{scratch_};
+    Sorter<DuplicateRun> matches_;
 };
 
 }  // namespace fhash::dedup

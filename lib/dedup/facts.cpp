@@ -1,12 +1,23 @@
 #include "dedup/facts.hpp"
 
-#include <linux/magic.h>
-#include <sys/vfs.h>
-
 #include "dedup/hard_link.hpp"
+#include "dedup/held_name.hpp"
+#include "dedup/move.hpp"
 
 namespace fhash::dedup {
 namespace {
+
+Result<LinkFacts> link_facts_of(Resolver& resolver, const File& file,
+                                std::span<const Location> other_names) {
+    const auto opened = open_unchanged(resolver, file);
+    if (!opened) return opened.error();
+    auto attributes = Attributes::of(*opened);
+    if (!attributes) return attributes.error();
+    return LinkFacts{file.index, std::move(*attributes), count_names(file, other_names),
+                     HeldName::is_on_overlay(*opened)};
+}
+
+}  // namespace
 
 void add_volume(VolumeMap& volumes, Inventory& inventory, Resolver& resolver, const File& file) {
     const std::uint64_t device = file.status.id.device;
@@ -16,50 +27,26 @@ void add_volume(VolumeMap& volumes, Inventory& inventory, Resolver& resolver, co
         volumes.insert_or_assign(device, inventory.volume_of(resolver, file));
 }
 
-Result<LinkFacts> link_facts_of(Resolver& resolver, const File& file, std::size_t index) {
-    const auto opened = open_unchanged(resolver, file);
-    if (!opened) return opened.error();
-    auto attributes = Attributes::of(*opened);
-    if (!attributes) return attributes.error();
-    struct statfs system {};
-    if (retry([&] { return fstatfs(opened->fd.get(), &system); }) != 0) return Error::last();
-    return LinkFacts{index, std::move(*attributes), count_names(file),
-                     system.f_type == OVERLAYFS_SUPER_MAGIC};
-}
-
-}  // namespace
-
-VolumeMap gather_volumes(Inventory& inventory) {
-    VolumeMap volumes;
-    Resolver resolver;
-    for (const File& file : inventory.files()) {
-        if (!file.failed) add_volume(volumes, inventory, resolver, file);
-    }
-    return volumes;
-}
-
-VolumeMap gather_volumes(Inventory& inventory, std::span<const Group> groups) {
-    VolumeMap volumes;
-    Resolver resolver;
-    for (const Group& group : groups) {
-        for (const Copy& copy : group.copies)
-            add_volume(volumes, inventory, resolver, inventory.files()[copy.file]);
-    }
-    return volumes;
-}
-
 std::vector<LinkFacts> gather_link_facts(Inventory& inventory, Resolver& resolver,
                                          const Group& group) {
     std::vector<LinkFacts> facts;
     for (const Copy& copy : group.copies) {
-        File& file = inventory.files()[copy.file];
-        if (auto found = link_facts_of(resolver, file, copy.file)) {
+        const File file = inventory.files()[copy.file];
+        if (auto found = link_facts_of(resolver, file, inventory.files().other_names(copy.file))) {
             facts.push_back(std::move(*found));
         } else {
             inventory.fail(file, found.error());
         }
     }
     return facts;
+}
+
+std::optional<Obstacle> obstacle_to_move(Resolver& resolver, const File& file,
+                                         const std::string& destination) {
+    if (is_followed_link(file.location)) return Obstacle{"it is named by a symbolic link"};
+    const Location place = Location::below(destination, path_below_destination(file.path()));
+    if (resolver.status(place)) return Obstacle{place.path + " exists already", true};
+    return std::nullopt;
 }
 
 }  // namespace fhash::dedup

@@ -20,8 +20,15 @@ Footprint footprint_of(std::span<const Extent> extents, Range range) {
         const std::uint64_t size = std::min(extent->range.end, range.end) - begin;
         footprint.stored += size;
         footprint.own += extent->shared ? 0 : size;
+        footprint.owns_compressed |= extent->compressed && !extent->shared;
         has_place = has_place && extent->shared && extent->address != 0;
         if (!has_place) continue;
+        if (extent->compressed) {
+            const std::array<std::uint64_t, 2> whole{UINT64_MAX, extent->address};
+            if (std::exchange(continuation, whole) != whole)
+                place = quick_hash(std::span(whole), place);
+            continue;
+        }
         const std::array start{begin - range.begin, extent->address + begin - extent->range.begin};
         if (start != continuation) place = quick_hash(std::span(start), place);
         continuation = {start[0] + size, start[1] + size};

@@ -14,6 +14,8 @@ struct Footprint {
     std::uint64_t own = 0;
     /// A hash of the physical addresses if all extents are shared and located, otherwise 0.
     std::uint32_t place = 0;
+    /// Some of `own` is compressed, and would free less.
+    bool owns_compressed = false;
 };
 
 /// `extents` are sorted, and may extend beyond `range`.

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#include "dedup/keep_rules.hpp"
+#include "dedup/manifests.hpp"
+#include "dedup/real_paths.hpp"
+#include "dedup/sorter.hpp"
 #include "fs/identity.hpp"
 #include "pipeline/pipeline.hpp"
 #include "walk/tree_source.hpp"
@@ -39,25 +43,79 @@ bool is_same_file(const File& a, const File& b) {
            is_same_place(a.path(), b.path());
 }
 
+struct Route {
+    FileId id;
+    std::size_t file;
+
+    bool operator<(const Route& other) const {
+        return std::tie(id.device, id.inode, file) <
+               std::tie(other.id.device, other.id.inode, other.file);
+    }
+};
+
+void merge_routes(Sorter<Route>& routes, FileList& files) {
+    std::optional<Route> first;
+    std::vector<File> distinct;  // with the id of `first`, once a second route has it
+    routes.drain([&](const Route& route) {
+        if (!first || first->id != route.id) {
+            first = route;
+            distinct.clear();
+            return;
+        }
+        if (distinct.empty()) distinct.push_back(files[first->file]);
+        File again = files[route.file];
+        for (const File& file : distinct) {
+            if (is_same_file(file, again))
+                return files.merge(file.index, again.index, again.status.links > 1);
+        }
+        distinct.push_back(std::move(again));
+    });
+    files.finish_merging();
+}
+
 }  // namespace
 
 Error changed_since_read(const File& file) {
     return {0, file.path() + " has changed since it was read"};
 }
 
-Inventory::Inventory(Executor& executor, const FileSet& selection) : executor_(executor) {
+Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t memory)
+    : executor_(executor), files_(memory / 4), is_offline_(selection.is_offline) {
     context().choice(sha256());  // an unknown kernel is an error even with no file to hash
-    walk(selection);
-    merge_routes();
-    std::uint64_t position = 0;
-    for (File& file : files_) {
-        file.position = position;
-        position += file.status.size;
-        if (position > INT64_MAX) throw Failure("the files add up to 8 EiB or more");
+    Scratch scratch(memory / 4, "the list of files");
+    Sorter<Route> routes(scratch, memory / 4);
+    KeepRules keep(selection.keep, selection.operands);
+    const bool needs_real_paths = !keep.empty() || !selection.own_folder.empty();
+    const std::string here = keep.empty() ? "" : real_path(".").or_fail("the current folder");
+    RealPaths real_paths;
+    const Take take = [&](File& file) {
+        if (needs_real_paths) {
+            const auto real = is_offline_ ? file.path() : real_paths.of(file.location);
+            if (!real)
+                return context().notify()(Severity::error,
+                                          file.path() + ": " + real.error().message);
+            // What an earlier run has moved there must never be the copy that stays.
+            if (!selection.own_folder.empty() && is_within(*real, selection.own_folder)) return;
+            file.is_protected =
+                !keep.empty() &&
+                keep.protects(file.path(), {*real, normal_path(join_path(here, file.path()))});
+        }
+        if (file.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
+            routes.add({identity(file), files_.add(file)});
+    };
+    if (is_offline_) {
+        for_each_recorded_file(executor, selection, take);
+    } else {
+        walk(selection, take);
     }
+    if (const auto unmatched = keep.unmatched(); !unmatched.empty())
+        throw Failure("--keep " + unmatched.front() + " matches no file; nothing was changed");
+    merge_routes(routes, files_);
+    if (!is_offline_ && !selection.manifests.empty())
+        adopt_recorded_digests(executor, selection, files_, memory);
 }
 
-void Inventory::walk(const FileSet& selection) {
+void Inventory::walk(const FileSet& selection, const Take& take) {
     struct Found {
         File file;
         std::optional<Error> error;
@@ -68,28 +126,31 @@ void Inventory::walk(const FileSet& selection) {
         std::optional<Error> error;
     };
     Pipeline<Item, Delivered<Found>> pipeline(
-        executor_, {.request =
-                        [](Item& item, Workspace& workspace, ReadRequests&) {
-                            const auto status = examined(item.entry, workspace.resolver);
-                            if (status) item.status = *status;
-                            if (!status) item.error = status.error();
-                        },
-                    .conclude =
-                        [&](Item& item, std::span<Ticket>, Delivered<Found>& out) {
-                            if (item.error ||
-                                item.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
-                                out.push_back({{std::move(item.entry.location), item.status},
-                                               std::move(item.error)});
-                        },
-                    .deliver =
-                        [&](Delivered<Found>& batch) {
-                            for (auto& [file, error] : batch) {
-                                if (error) fail(file, *error);
-                                if (!error) files_.push_back(std::move(file));
-                            }
-                        }});
+        executor_,
+        {.request =
+             [](Item& item, Workspace& workspace, ReadRequests&) {
+                 const auto status = examined(item.entry, workspace.resolver);
+                 if (status) item.status = *status;
+                 if (!status) item.error = status.error();
+             },
+         .conclude =
+             [&](Item& item, std::span<Ticket>, Delivered<Found>& out) {
+                 out.push_back(
+                     {{std::move(item.entry.location), item.status}, std::move(item.error)});
+             },
+         .deliver =
+             [&](Delivered<Found>& batch) {
+                 for (auto& [file, error] : batch) {
+                     if (!error) take(file);
+                     if (error)
+                         context().notify()(Severity::error, file.path() + ": " + error->message);
+                 }
+             }});
+    OwnFiles own_files;
+    for (const std::string& path : selection.own_files) own_files.add(path);
     TreeSource source(executor_,
                       {.scope = {.paths = selection.operands, .walk = selection.walk},
+                       .own_files = std::move(own_files),
                        .reads_pipes = true,
                        .checks_excludes = true,
                        .reports_absence = true},
@@ -103,25 +164,6 @@ void Inventory::walk(const FileSet& selection) {
     }
 }
 
-void Inventory::merge_routes() {
-    std::vector<std::pair<FileId, std::size_t>> routes;
-    routes.reserve(files_.size());
-    for (const File& file : files_) routes.emplace_back(identity(file), routes.size());
-    std::sort(routes.begin(), routes.end());
-    for (std::size_t first = 0, i = 1; i < routes.size(); ++i) {
-        if (routes[i].first != routes[first].first) first = i;
-        File& again = files_[routes[i].second];
-        for (std::size_t earlier = first; earlier < i; ++earlier) {
-            File& file = files_[routes[earlier].second];
-            if (file.status.size == 0 || !is_same_file(file, again)) continue;
-            if (again.status.links > 1) file.other_names.push_back(std::move(again.location));
-            again.status.size = 0;
-            break;
-        }
-    }
-    std::erase_if(files_, [](const File& file) { return file.status.size == 0; });
-}
-
 Result<Volume> Inventory::volume_of(Resolver& resolver, const File& file) {
     if (const auto known = volumes_.known(file.status.id.device)) return *known;
     const auto opened = open_unchanged(resolver, file);
@@ -129,26 +171,12 @@ Result<Volume> Inventory::volume_of(Resolver& resolver, const File& file) {
     return volumes_.of(*opened);
 }
 
-std::uint64_t Inventory::count() const {
-    return std::count_if(files_.begin(), files_.end(),
-                         [](const File& file) { return !file.failed; });
-}
-
-std::uint64_t Inventory::bytes() const {
-    std::uint64_t total = 0;
-    for (const File& file : files_) total += file.failed ? 0 : file.status.size;
-    return total;
-}
-
-void Inventory::fail(File& file, const Error& error) const {
-    if (!std::exchange(file.failed, true))
-        context().notify()(Severity::error, file.path() + ": " + error.message);
-}
-
-std::size_t file_at(std::span<const File> files, std::uint64_t position) {
-    const auto after = std::partition_point(
-        files.begin(), files.end(), [&](const File& file) { return file.position <= position; });
-    return after - files.begin() - 1;
+void Inventory::fail(const File& file, const Error& error) {
+    if (files_.has_failed(file.index)) return;
+    files_.mark_failed(file.index);
+    ++failed_count_;
+    failed_bytes_ += file.status.size;
+    context().notify()(Severity::error, file.path() + ": " + error.message);
 }
 
 Result<OpenFile> open_unchanged(Resolver& resolver, const File& file) {

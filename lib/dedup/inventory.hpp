@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dedup/file_list.hpp"
 #include "entry/scope.hpp"
 #include "fs/extents.hpp"
 #include "pipeline/executor.hpp"
@@ -7,26 +8,17 @@
 
 namespace fhash::dedup {
 
-/// A regular file or block device, however many routes lead to it.
-struct File {
-    Location location;
-    /// As the walk saw it; any other version is a failure. A device has its true size here.
-    FileStatus status;
-    /// Its other hard links, as far as the walk met them.
-    std::vector<Location> other_names;
-    /// The sizes of all earlier files, so that one number can name any byte of the scan.
-    std::uint64_t position = 0;
-    /// It matches nothing, and counts in no figure.
-    bool failed = false;
-
-    const std::string& path() const { return location.path; }
-    bool is_device() const { return status.type == FileType::block_device; }
-};
-
 struct FileSet {
     std::vector<std::string> operands;
+    std::vector<std::string> manifests;
+    /// There are no operands: the manifests' entries are the files.
+    bool is_offline = false;
     WalkOptions walk;
     std::uint64_t min_size = 0;
+    std::vector<std::string> keep;
+    /// What the run writes, and so leaves out: files, and the real path of a folder.
+    std::vector<std::string> own_files;
+    std::string own_folder;
 };
 
 Error changed_since_read(const File& file);
@@ -34,38 +26,46 @@ Error changed_since_read(const File& file);
 /// The files of one run, in the order of the operands and then of their paths.
 class Inventory {
 public:
-    Inventory(Executor& executor, const FileSet& selection);
+    /// Throws a Failure if a --keep pattern matches nothing.
+    Inventory(Executor& executor, const FileSet& selection, std::uint64_t memory);
+    Inventory(Executor& executor, FileList files) : executor_(executor), files_(std::move(files)) {}
 
     Executor& executor() const { return executor_; }
     ReadContext& context() const { return executor_.context(); }
-    std::vector<File>& files() { return files_; }
-    const std::vector<File>& files() const { return files_; }
+    FileList& files() { return files_; }
+    const FileList& files() const { return files_; }
     Volumes& volumes() { return volumes_; }
 
     /// Opens the file only if it is the first on its device. Safe from any thread.
     Result<Volume> volume_of(Resolver& resolver, const File& file);
     /// Of the files that have not failed.
-    std::uint64_t count() const;
-    std::uint64_t bytes() const;
+    std::uint64_t count() const { return files_.size() - failed_count_; }
+    std::uint64_t bytes() const { return files_.position(files_.size()) - failed_bytes_; }
 
+    /// The files are known only from manifests, and are never looked at.
+    bool is_offline() const { return is_offline_; }
     /// A pattern has missed what it was likely meant to leave out.
     bool has_misread_excludes() const { return has_misread_excludes_; }
 
     /// Names the file and the cause.
-    void fail(File& file, const Error& error) const;
+    void fail(const File& file, const Error& error);
+
+    /// Some of what counts as reclaimable takes less space than its length.
+    std::atomic<bool> has_compressed_data{false};
 
 private:
-    void walk(const FileSet& selection);
-    void merge_routes();
+    using Take = std::function<void(File&)>;
+
+    void walk(const FileSet& selection, const Take& take);
 
     Executor& executor_;
-    std::vector<File> files_;
+    FileList files_;
     Volumes volumes_;
+    std::uint64_t failed_count_ = 0;
+    std::uint64_t failed_bytes_ = 0;
+    bool is_offline_ = false;
     bool has_misread_excludes_ = false;
 };
-
-/// The index of the file that holds the byte at this position of the scan.
-std::size_t file_at(std::span<const File> files, std::uint64_t position);
 
 /// Fails unless the file is still as the walk saw it.
 Result<OpenFile> open_unchanged(Resolver& resolver, const File& file);

@@ -6,8 +6,9 @@
 
 namespace fhash::dedup {
 
-Scratch::Scratch(std::uint64_t memory)
-    : block_size_(std::clamp(memory / (8 * fan_out), 4 * kib, 64 * kib)),
+Scratch::Scratch(std::uint64_t memory, const char* purpose)
+    : purpose_(purpose),
+      block_size_(std::clamp(memory / (8 * fan_out), 4 * kib, 64 * kib)),
       // Half is left for the blocks that are being filled.
       spare_blocks_(memory / 2 / block_size_) {}
 
@@ -42,8 +43,8 @@ void Scratch::read(std::uint64_t offset, std::span<std::uint8_t> block) {
 }
 
 void Scratch::fail(const Error& error) const {
-    throw Failure("cannot keep the chunk index in " + scratch_folder() + ": " + error.message +
-                  "; set TMPDIR to another folder, or raise --memory");
+    throw Failure("cannot keep " + std::string(purpose_) + " in " + scratch_folder() + ": " +
+                  error.message + "; set TMPDIR to another folder, or raise --memory");
 }
 
 }  // namespace fhash::dedup

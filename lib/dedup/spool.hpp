@@ -13,7 +13,8 @@ namespace fhash::dedup {
 /// TMPDIR. Not thread-safe. Any failure throws.
 class Scratch {
 public:
-    explicit Scratch(std::uint64_t memory);
+    /// `purpose` is for the message of a failure.
+    explicit Scratch(std::uint64_t memory, const char* purpose = "the chunk index");
 
     std::size_t block_size() const { return block_size_; }
     std::uint64_t bytes_written() const { return bytes_written_; }
@@ -31,6 +32,7 @@ private:
     void create();
     [[noreturn]] void fail(const Error& error) const;
 
+    const char* purpose_;
     std::size_t block_size_;
     std::uint64_t spare_blocks_;
     Fd file_;
@@ -39,10 +41,10 @@ private:
     std::vector<std::uint64_t> free_offsets_;
 };
 
-/// Items that are written once and then read once, in the same order.
+/// Items that are written once and then read in the same order.
 template <class Item>
 class Spool {
-    static_assert(std::has_unique_object_representations_v<Item>);
+    static_assert(std::is_trivially_copyable_v<Item>);
 
 public:
     explicit Spool(Scratch& scratch)
@@ -77,6 +79,27 @@ public:
             take(std::span<const Item>(items));
         }
         take(std::span<const Item>(last_));
+        last_.clear();
+    }
+
+    /// Empty only past the last item. The result may lie in `buffer`.
+    std::span<const Item> block(std::size_t index, std::vector<Item>& buffer) const {
+        if (index > blocks_.size()) return {};
+        if (index == blocks_.size()) return last_;
+        if (!blocks_[index].items.empty()) return blocks_[index].items;
+        buffer.resize(per_block_);
+        scratch_->read(blocks_[index].offset, bytes_in(buffer));
+        return buffer;
+    }
+
+    void clear() {
+        for (const Block& block : std::exchange(blocks_, {})) {
+            if (block.items.empty()) {
+                scratch_->release(block.offset);
+            } else {
+                scratch_->release_memory();
+            }
+        }
         last_.clear();
     }
 

@@ -1,9 +1,9 @@
 #include "dedup/whole_files.hpp"
 
-#include <algorithm>
 #include <tuple>
 
 #include "dedup/quick_hash.hpp"
+#include "dedup/raw_bytes.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace fhash::dedup {
@@ -16,120 +16,154 @@ constexpr std::size_t files_per_batch = 32;
 
 /// A file that may have an equal. Each stage fills in one more field, and drops what is then alone.
 struct Candidate {
-    std::size_t file = 0;
     std::uint64_t size = 0;
     std::uint64_t sample = 0;
-    Digest digest;
-    Footprint footprint;
+    Sha256 digest{};
+    Copy copy;
+    /// A manifest has the digest of a file in its set, and so no sample to compare with.
+    bool meets_record = false;
 
-    auto key() const { return std::tie(size, sample, digest); }
+    bool may_equal(const Candidate& other) const {
+        return size == other.size && sample == other.sample && digest == other.digest;
+    }
 };
 
-std::uint64_t reclaimable_bytes_of(const std::vector<Copy>& copies) {
-    const Copy& kept = copy_to_keep(copies);
-    std::uint64_t total = 0;
-    std::map<std::uint32_t, std::size_t> users;
-    for (const Copy& copy : copies) {
-        if (&copy == &kept || !is_stored_apart(copy.footprint, kept.footprint.place)) continue;
-        total += copy.footprint.own;
-        // Storage that copies share with each other is freed when they all give it up. With only
-        // one user here, it is held by something that we do not see.
-        if (copy.footprint.place != 0 && ++users[copy.footprint.place] == 2)
-            total += copy.footprint.stored;
+/// A set's first candidate tells whether any meets a record.
+struct BySet {
+    bool operator()(const Candidate& a, const Candidate& b) const {
+        if (a.size != b.size) return a.size < b.size;
+        if (a.sample != b.sample) return a.sample < b.sample;
+        for (std::size_t i = 0; i < a.digest.size(); ++i) {
+            if (a.digest[i] != b.digest[i]) return a.digest[i] < b.digest[i];
+        }
+        return a.meets_record != b.meets_record ? a.meets_record : a.copy.file < b.copy.file;
     }
-    return total;
-}
+};
+
+/// The order in which files are quickest to open.
+struct ByWalk {
+    bool operator()(const Candidate& a, const Candidate& b) const {
+        return a.copy.file < b.copy.file;
+    }
+};
 
 class Search {
 public:
-    explicit Search(Inventory& inventory)
-        : inventory_(inventory), context_(inventory.context()), files_(inventory.files()) {
-        candidates_.reserve(files_.size());
-        for (const File& file : files_)
-            candidates_.push_back({candidates_.size(), file.status.size});
-    }
+    Search(Inventory& inventory, Cache& cache, std::uint64_t memory)
+        : inventory_(inventory),
+          files_(inventory.files()),
+          cache_(cache),
+          scratch_(memory / 4, "the list of files"),
+          sets_(scratch_, memory / 3),
+          queue_(scratch_, memory / 3) {}
 
-    std::vector<Group> run(std::atomic<std::uint64_t>& bytes_to_read) {
-        narrow(&Search::sample);
+    void run(Groups& groups, std::atomic<std::uint64_t>& bytes_to_read) {
+        for (std::size_t file = 0; file < files_.size(); ++file) {
+            sets_.add({.size = files_.size_of(file),
+                       .copy = {.file = file, .is_protected = files_.is_protected(file)},
+                       .meets_record = files_.is_recorded(file)});
+        }
         std::uint64_t total = 0;
-        for (const Candidate& candidate : drop_loners()) total += candidate.size;
-        bytes_to_read = context_.bytes_done() + total;
+        const auto enqueue = [&](const Candidate& candidate) { queue_.add(candidate); };
+        drop_loners(enqueue);
+        narrow(&Search::sample, files_per_batch, [](const Candidate& candidate) {
+            return candidate.size > largest_unsampled_file && !candidate.meets_record;
+        });
+        drop_loners([&](const Candidate& candidate) {
+            if (!files_.is_recorded(candidate.copy.file)) total += candidate.size;
+            enqueue(candidate);
+        });
+        bytes_to_read = inventory_.context().bytes_done() + total;
         narrow(&Search::hash, batch_size);
-        narrow(&Search::measure);
-        return groups();
+        drop_loners(enqueue);
+        narrow(&Search::measure, files_per_batch);
+        gather(groups);
     }
 
 private:
-    /// Calls `visit` with each set of two or more candidates that are equal so far.
-    template <class Visit>
-    void for_each_set(Visit visit) {
-        std::erase_if(candidates_, [&](const Candidate& c) { return files_[c.file].failed; });
-        std::vector<const Candidate*> order;
-        order.reserve(candidates_.size());
-        for (const Candidate& candidate : candidates_) order.push_back(&candidate);
-        std::stable_sort(order.begin(), order.end(), [](const Candidate* a, const Candidate* b) {
-            return a->key() < b->key();
-        });
-        for (auto first = order.begin(); first != order.end();) {
-            const auto end = std::find_if(first, order.end(), [&](const Candidate* c) {
-                return c->key() != (*first)->key();
-            });
-            if (end - first > 1) visit(std::span(first, end));
-            first = end;
-        }
-    }
-
-    /// What is left stays in the walk's order, in which files are quickest to open.
-    const std::vector<Candidate>& drop_loners() {
-        std::vector<bool> has_equal(files_.size());
-        for_each_set([&](auto set) {
-            for (const Candidate* candidate : set) has_equal[candidate->file] = true;
-        });
-        std::erase_if(candidates_, [&](const Candidate& c) { return !has_equal[c.file]; });
-        return candidates_;
-    }
-
     struct Item {
-        Candidate* candidate;
+        Candidate candidate;
+        File file;
         std::optional<Error> error;
+        /// What had to be read, and is for the cache.
+        std::optional<Topic::Kind> learnt;
     };
     /// Fills in one more field of the candidate, or asks for its digest.
-    using Stage = std::optional<Error> (Search::*)(Candidate&, Workspace&, ReadRequests&);
+    using Stage = std::optional<Error> (Search::*)(Item&, Workspace&, ReadRequests&);
 
-    void narrow(Stage stage, std::size_t per_batch = files_per_batch) {
+    /// Empties the sets, and gives `take` the candidates of each that has two or more.
+    template <class Take>
+    void drop_loners(Take take) {
+        Candidate first;
+        bool has_company = false;
+        sets_.drain([&](Candidate candidate) {
+            if (!candidate.may_equal(first)) {
+                first = candidate;
+                has_company = false;
+                return;
+            }
+            if (!std::exchange(has_company, true)) take(first);
+            candidate.meets_record = first.meets_record;
+            take(candidate);
+        });
+    }
+
+    /// Takes the queue through a stage, and back into the sets.
+    void narrow(Stage stage, std::size_t per_batch, bool (*needs)(const Candidate&) = nullptr) {
         per_batch = std::min(per_batch, inventory_.executor().batch_size());
         Pipeline<Item, Delivered<Item>> pipeline(
             inventory_.executor(),
             {.request =
                  [&](Item& item, Workspace& workspace, ReadRequests& requests) {
-                     item.error = (this->*stage)(*item.candidate, workspace, requests);
+                     item.error = (this->*stage)(item, workspace, requests);
                  },
              .conclude =
-                 [&](Item& item, std::span<Ticket> reads, Delivered<Item>& failures) {
-                     if (!reads.empty())
-                         item.error = take_digest(*item.candidate, reads.front().result);
-                     if (item.error) failures.push_back(std::move(item));
+                 [&](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                     if (!reads.empty()) item.error = take_digest(item, reads.front().result);
+                     out.push_back(std::move(item));
                  },
              .deliver =
-                 [&](const Delivered<Item>& failures) {
-                     for (const auto& [candidate, error] : failures)
-                         inventory_.fail(files_[candidate->file], error.value_or(Error()));
+                 [&](const Delivered<Item>& items) {
+                     for (const Item& item : items) deliver(item);
                  }});
-        for (std::size_t first = 0, count = drop_loners().size(); first < count;
-             first += per_batch) {
-            std::vector<Item> items;
-            for (std::size_t i = first; i < std::min(first + per_batch, count); ++i)
-                items.push_back({&candidates_[i]});
-            pipeline.submit(std::move(items));
-        }
+        std::vector<Item> batch;
+        queue_.drain([&](const Candidate& candidate) {
+            if (needs != nullptr && !needs(candidate)) return sets_.add(candidate);
+            batch.push_back({candidate, files_[candidate.copy.file]});
+            if (batch.size() == per_batch) pipeline.submit(std::exchange(batch, {}));
+        });
+        pipeline.submit(std::move(batch));
         pipeline.finish();
     }
 
-    std::optional<Error> sample(Candidate& candidate, Workspace& workspace,
-                                ReadRequests& /*requests*/) {
-        if (candidate.size <= largest_unsampled_file) return std::nullopt;
+    void deliver(const Item& item) {
+        if (item.error) return inventory_.fail(item.file, *item.error);
+        const Candidate& candidate = item.candidate;
+        if (item.learnt) {
+            cache_.add(item.file, {*item.learnt},
+                       item.learnt == Topic::Kind::sample ? raw_bytes(candidate.sample)
+                                                          : raw_bytes(candidate.digest));
+        }
+        sets_.add(candidate);
+    }
+
+    /// False if the value must be read.
+    template <class Value>
+    bool recall(Item& item, Topic::Kind kind, Value& value) {
+        const auto cached = cache_.find(item.file, {kind});
+        if (cached && cached->size() == sizeof value) {
+            value = from_raw_bytes<Value>(*cached);
+        } else {
+            item.learnt = kind;
+        }
+        return !item.learnt;
+    }
+
+    std::optional<Error> sample(Item& item, Workspace& workspace, ReadRequests& /*requests*/) {
+        Candidate& candidate = item.candidate;
+        if (recall(item, Topic::Kind::sample, candidate.sample)) return std::nullopt;
         static const std::array<std::uint8_t, sample_size> zeros{};
-        const auto opened = open_unchanged(workspace.resolver, files_[candidate.file]);
+        const auto opened = open_unchanged(workspace.resolver, item.file);
         if (!opened) return opened.error();
         workspace.reader.start(*opened, 0);
         const std::uint64_t middle = candidate.size / 2 / sample_size * sample_size;
@@ -143,74 +177,82 @@ private:
         return check_version(*opened);
     }
 
-    std::optional<Error> hash(Candidate& candidate, Workspace& /*workspace*/,
-                              ReadRequests& requests) {
-        const File& file = files_[candidate.file];
-        requests.push_back(
-            {file.location, file.is_device() ? Access::stream : Access::walked, sha256()});
+    std::optional<Error> hash(Item& item, Workspace& /*workspace*/, ReadRequests& requests) {
+        const File& file = item.file;
+        if (file.recorded) {
+            item.candidate.digest = *file.recorded;
+        } else if (recall(item, Topic::Kind::digest, item.candidate.digest)) {
+            inventory_.context().count_holes(file.status.size);  // for the progress bar
+        } else {
+            requests.push_back(
+                {file.location, file.is_device() ? Access::stream : Access::walked, sha256()});
+        }
         return std::nullopt;
     }
 
-    std::optional<Error> take_digest(Candidate& candidate, const ReadResult& result) const {
+    static std::optional<Error> take_digest(Item& item, const ReadResult& result) {
         if (result.error || !result.status) return result.error;
-        const File& file = files_[candidate.file];
-        if (file.is_device() ? result.status->size != candidate.size
+        const File& file = item.file;
+        if (file.is_device() ? result.status->size != file.status.size
                              : !result.status->same_version(file.status))
             return changed_while_read();
-        candidate.digest = result.checksums[0].digest;
+        item.candidate.digest = packed(result.checksums[0].digest);
         return std::nullopt;
     }
 
-    std::optional<Error> measure(Candidate& candidate, Workspace& workspace,
-                                 ReadRequests& /*requests*/) {
-        Resolver& resolver = workspace.resolver;
-        const File& file = files_[candidate.file];
-        const auto volume = inventory_.volume_of(resolver, file);
+    /// Never cached, since sharing extents leaves the ctime as it is.
+    std::optional<Error> measure(Item& item, Workspace& workspace, ReadRequests& /*requests*/) {
+        const File& file = item.file;
+        const std::uint64_t size = file.status.size;
+        Copy& copy = item.candidate.copy;
+        copy.footprint = {size, size};
+        if (inventory_.is_offline()) return std::nullopt;
+        const auto volume = inventory_.volume_of(workspace.resolver, file);
         if (!volume) return volume.error();
-        if (!volume->may_share && file.status.allocated >= candidate.size) {
-            candidate.footprint = {candidate.size, candidate.size};
-            return std::nullopt;
-        }
-        const auto opened = open_unchanged(resolver, file);
+        if (!volume->may_share && file.status.allocated >= size) return std::nullopt;
+        const auto opened = open_unchanged(workspace.resolver, file);
         if (!opened) return opened.error();
         DataFinder finder;
-        const auto extents = extents_within(*opened, *volume, finder, {0, candidate.size});
+        const auto extents = extents_within(*opened, *volume, finder, {0, size});
         if (!extents) return extents.error();
-        candidate.footprint = footprint_of(*extents, {0, candidate.size});
+        const auto nocow = is_nocow(*opened, *volume);
+        if (!nocow) return nocow.error();
+        copy.footprint = footprint_of(*extents, {0, size});
+        copy.is_nocow = *nocow;
+        if (copy.footprint.owns_compressed) inventory_.has_compressed_data = true;
         return std::nullopt;
     }
 
-    std::vector<Group> groups() {
-        std::vector<Group> found;
-        for_each_set([&](auto set) {
-            Group& group = found.emplace_back(Group{set[0]->digest, set[0]->size});
-            for (const Candidate* c : set) group.copies.push_back({c->file, c->footprint});
+    void gather(Groups& groups) {
+        Group group;
+        const auto finish = [&] {
+            if (group.copies.empty()) return;
             group.reclaimable_bytes = reclaimable_bytes_of(group.copies);
+            groups.add(group);
+        };
+        drop_loners([&](const Candidate& candidate) {
+            if (candidate.digest != group.digest || candidate.size != group.size) {
+                finish();
+                group = {candidate.digest, candidate.size};
+            }
+            group.copies.push_back(candidate.copy);
         });
-        std::sort(found.begin(), found.end(), [](const Group& a, const Group& b) {
-            return std::tuple(b.reclaimable_bytes, b.duplicate_bytes(), a.copies[0].file) <
-                   std::tuple(a.reclaimable_bytes, a.duplicate_bytes(), b.copies[0].file);
-        });
-        return found;
+        finish();
     }
 
     Inventory& inventory_;
-    ReadContext& context_;
-    std::vector<File>& files_;
-    std::vector<Candidate> candidates_;
+    const FileList& files_;
+    Cache& cache_;
+    Scratch scratch_;
+    Sorter<Candidate, BySet> sets_;
+    Sorter<Candidate, ByWalk> queue_;
 };
 
 }  // namespace
 
-const Copy& copy_to_keep(const std::vector<Copy>& copies) {
-    return *std::min_element(copies.begin(), copies.end(), [](const Copy& a, const Copy& b) {
-        return a.footprint.own < b.footprint.own;
-    });
-}
-
-std::vector<Group> find_equal_files(Inventory& inventory,
-                                    std::atomic<std::uint64_t>& bytes_to_read) {
-    return Search(inventory).run(bytes_to_read);
+void find_equal_files(Inventory& inventory, Cache& cache, std::uint64_t memory, Groups& groups,
+                      std::atomic<std::uint64_t>& bytes_to_read) {
+    Search(inventory, cache, memory).run(groups, bytes_to_read);
 }
 
 }  // namespace fhash::dedup

@@ -1,5 +1,6 @@
 #include "fs/extents.hpp"
 
+#include <fcntl.h>
 #include <linux/btrfs.h>
 #include <linux/fiemap.h>
 #include <linux/fs.h>
@@ -14,8 +15,12 @@
 #include <new>
 #include <thread>
 
+#include "base/path.hpp"
+
 namespace fhash {
 namespace {
+
+constexpr std::uint64_t longest_request = 16 * mib;  // what every file system shares whole
 
 /// An ioctl's argument that ends in an array.
 template <class Head, class Item, std::size_t count>
@@ -37,7 +42,6 @@ Result<std::vector<Extent>> mapped_extents(const OpenFile& file, Range range) {
     constexpr std::size_t at_once = 128;
     // Reserved space reads as zeros, and bytes within the inode have no extent to give up.
     constexpr unsigned left_out = FIEMAP_EXTENT_UNWRITTEN | FIEMAP_EXTENT_DATA_INLINE;
-    constexpr unsigned no_address = FIEMAP_EXTENT_UNKNOWN | FIEMAP_EXTENT_ENCODED;
     std::vector<Extent> extents;
     while (range.begin < range.end) {
         Request<fiemap, fiemap_extent, at_once> request;
@@ -52,9 +56,11 @@ Result<std::vector<Extent>> mapped_extents(const OpenFile& file, Range range) {
              std::span(&request->fm_extents[0], request->fm_mapped_extents)) {
             range.begin = found.fe_logical + found.fe_length;
             if ((found.fe_flags & left_out) != 0) continue;
-            extents.push_back({{found.fe_logical, range.begin},
-                               (found.fe_flags & no_address) != 0 ? 0 : found.fe_physical,
-                               (found.fe_flags & FIEMAP_EXTENT_SHARED) != 0});
+            extents.push_back(
+                {{found.fe_logical, range.begin},
+                 (found.fe_flags & FIEMAP_EXTENT_UNKNOWN) != 0 ? 0 : found.fe_physical,
+                 (found.fe_flags & FIEMAP_EXTENT_SHARED) != 0,
+                 (found.fe_flags & FIEMAP_EXTENT_ENCODED) != 0});
         }
         if (request->fm_mapped_extents < at_once || range.begin <= asked_from) break;
     }
@@ -105,8 +111,9 @@ Result<Volume> Volumes::of(const OpenFile& file) {
     struct statfs system {};
     if (retry([&] { return fstatfs(file.fd.get(), &system); }) != 0) return Error::last();
     const auto kind = static_cast<std::uint32_t>(system.f_type);
-    Volume volume{device, kind != EXT4_SUPER_MAGIC && kind != TMPFS_MAGIC};
-    if (kind == BTRFS_SUPER_MAGIC) {
+    Volume volume{device, kind != EXT4_SUPER_MAGIC && kind != TMPFS_MAGIC,
+                  kind == BTRFS_SUPER_MAGIC};
+    if (volume.is_btrfs) {
         btrfs_ioctl_fs_info_args info{};
         if (retry([&] { return ioctl(file.fd.get(), BTRFS_IOC_FS_INFO, &info); }) != 0)
             return Error::last();
@@ -130,6 +137,14 @@ Result<std::vector<Extent>> extents_within(const OpenFile& file, const Volume& v
     return extents;
 }
 
+Result<bool> is_nocow(const OpenFile& file, const Volume& volume) {
+    if (!volume.is_btrfs || file.status.type != FileType::file) return false;
+    int flags = 0;
+    if (retry([&] { return ioctl(file.fd.get(), FS_IOC_GETFLAGS, &flags); }) != 0)
+        return Error::last();
+    return (flags & FS_NOCOW_FL) != 0;
+}
+
 bool is_stored_inline(const OpenFile& file) {
     Request<fiemap, fiemap_extent, 1> request;
     request->fm_length = 1;
@@ -140,7 +155,6 @@ bool is_stored_inline(const OpenFile& file) {
 }
 
 std::optional<Error> share_range(int source, std::uint64_t source_offset, int target, Range range) {
-    constexpr std::uint64_t longest_request = 16 * mib;  // what every file system takes whole
     while (range.begin < range.end) {
         Request<file_dedupe_range, file_dedupe_range_info, 1> request;
         request->src_offset = source_offset;
@@ -159,6 +173,44 @@ std::optional<Error> share_range(int source, std::uint64_t source_offset, int ta
         range.begin += destination.bytes_deduped;
     }
     return std::nullopt;
+}
+
+std::optional<Error> share_zeros(int hole, int target, Range range) {
+    while (range.begin < range.end) {
+        // A short last block is shared only if it ends both files.
+        const std::uint64_t size = std::min(range.size(), longest_request);
+        if (retry([&] { return ftruncate(hole, static_cast<off_t>(size)); }) != 0)
+            return Error::last();
+        if (auto error = share_range(hole, 0, target, {range.begin, range.begin + size}))
+            return error;
+        range.begin += size;
+    }
+    return std::nullopt;
+}
+
+Result<Fd> open_hole_for(int target, const std::string& folder) {
+    const auto device_of = [](const Result<FileStatus>& status) {
+        return status ? status->id.device : 0;
+    };
+    constexpr int flags = O_RDWR | O_TMPFILE | O_EXCL;
+    std::string place = folder;
+    auto hole = Fd::open(place, flags, 0600);
+    // A snapshot cannot be written, but the subvolume around it may be.
+    while (!hole && place != "/" &&
+           (hole.error().code == EROFS || device_of(status_of(std::string(parent_path(place)))) ==
+                                              device_of(status_of(target)))) {
+        place = std::string(parent_path(place));
+        hole = Fd::open(place, flags, 0600);
+    }
+    if (!hole) return hole;
+    int wanted = 0;
+    int own = 0;
+    if (ioctl(target, FS_IOC_GETFLAGS, &wanted) == 0 &&
+        ioctl(hole->get(), FS_IOC_GETFLAGS, &own) == 0 && ((wanted ^ own) & FS_NOCOW_FL) != 0) {
+        own = (own ^ FS_NOCOW_FL) & ~(FS_COMPR_FL | FS_NOCOMP_FL);
+        if (ioctl(hole->get(), FS_IOC_SETFLAGS, &own) != 0) return Error::last();
+    }
+    return hole;
 }
 
 Result<std::uint64_t> settled_free_space(int fd) {

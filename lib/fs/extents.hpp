@@ -34,10 +34,12 @@ private:
 
 struct Extent {
     Range range;  // in the file
-    /// On the disk; 0 where that is unknown, or is no guide to single bytes, as when compressed.
+    /// On the disk; 0 where that is unknown.
     std::uint64_t address = 0;
     /// With anything at all, perhaps a snapshot.
     bool shared = false;
+    /// The address is then that of the whole extent, however little of it the range uses.
+    bool compressed = false;
 };
 
 /// A file system. The subvolumes of one btrfs are one, although each has a device number.
@@ -45,6 +47,7 @@ struct Volume {
     std::uint64_t id = 0;
     /// False where extents are known never to be shared.
     bool may_share = false;
+    bool is_btrfs = false;
 };
 
 /// Safe from any thread.
@@ -64,6 +67,10 @@ private:
 Result<std::vector<Extent>> extents_within(const OpenFile& file, const Volume& volume,
                                            DataFinder& finder, Range range);
 
+/// Whether btrfs keeps no checksums for the file (chattr +C). It shares extents only among files
+/// that agree in this.
+Result<bool> is_nocow(const OpenFile& file, const Volume& volume);
+
 /// Whether the content lies within the file system's metadata.
 bool is_stored_inline(const OpenFile& file);
 
@@ -71,6 +78,12 @@ bool is_stored_inline(const OpenFile& file);
 /// files and compares the bytes first.
 [[nodiscard]] std::optional<Error> share_range(int source, std::uint64_t source_offset, int target,
                                                Range range);
+
+/// Gives up the storage of `range`, if it holds only zeros, by sharing it with a hole. Unlike
+/// punching one, that cannot race with a writer. `hole` is an empty file on the same file system.
+[[nodiscard]] std::optional<Error> share_zeros(int hole, int target, Range range);
+/// Such a file, without a name, in the real path `folder` or the nearest above that allows it.
+Result<Fd> open_hole_for(int target, const std::string& folder);
 
 /// The free bytes on the file system that holds `fd`, once its pending changes have been written.
 Result<std::uint64_t> settled_free_space(int fd);

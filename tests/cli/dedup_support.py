@@ -1,8 +1,14 @@
 """What the tests of dedup share."""
 
+import contextlib
+import os
 import random
+import signal
+import subprocess
+import time
+from pathlib import Path
 
-from harness import fhash
+from harness import FHASH, fhash, write
 
 KIB = 1024
 MIB = 1024 * KIB
@@ -22,3 +28,35 @@ def write_sparse(path, size, pieces):
         for offset, content in pieces.items():
             file.seek(offset)
             file.write(content)
+
+
+def state_of(root):
+    return {
+        path: (path.read_bytes(), s.st_mtime_ns, s.st_uid, s.st_gid, s.st_mode, s.st_ino)
+        for path in Path(root).rglob("*")
+        if path.is_file() and (s := path.stat())
+    }
+
+
+def injecting(*faults):
+    return ("strace", "-f", "-o", "trace", *(f"--inject={fault}" for fault in faults))
+
+
+@contextlib.contextmanager
+def stopped_after(call, *arguments, faults=()):
+    """Runs dedup, and holds it still from the end of its first `call` to the end of the block."""
+    command = [*injecting(f"{call}:signal=STOP:when=1", *faults), FHASH, "dedup", "-j1", *arguments]
+    trace = write("trace", "")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while "stopped by SIGSTOP" not in trace.read_text():
+            assert process.poll() is None
+            time.sleep(0.01)
+        try:
+            yield process
+        finally:
+            os.kill(int(trace.read_text().split()[0]), signal.SIGCONT)
+            process.errors = process.communicate(timeout=60)[1]
+
+
+def texts_in(root):
+    return {str(p.relative_to(root)): p.read_text() for p in Path(root).rglob("*") if p.is_file()}

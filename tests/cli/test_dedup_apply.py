@@ -6,14 +6,12 @@ import mmap
 import os
 import shutil
 import signal
-import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from dedup_support import KIB, MIB, dedup, noise, write_sparse
-from harness import FHASH, as_root, fhash, make_tree, needs, run, unprivileged, unsanitized, write
+from dedup_support import KIB, MIB, dedup, injecting, noise, state_of, stopped_after, write_sparse
+from harness import as_root, fhash, make_tree, needs, run, unprivileged, unsanitized, write
 
 HARDLINK = ("--apply", "hardlink")
 REFLINK = ("--apply", "reflink")
@@ -87,14 +85,6 @@ def mapped_and_closed(path, size):
         libc.munmap(ctypes.c_void_p(address), length)
 
 
-def state_of(root):
-    return {
-        path: (path.read_bytes(), s.st_mtime_ns, s.st_uid, s.st_gid, s.st_mode, s.st_ino)
-        for path in Path(root).rglob("*")
-        if path.is_file() and (s := path.stat())
-    }
-
-
 def plan_of(report):
     return [(action["path"], action["source"], action["bytes"]) for action in report["actions"]]
 
@@ -105,26 +95,6 @@ def reclaimable(report):
 
 def reflink(source, target):
     run("cp", "--reflink=always", source, target)
-
-
-def injecting(*faults):
-    return ("strace", "-f", "-o", "trace", *(f"--inject={fault}" for fault in faults))
-
-
-@contextlib.contextmanager
-def stopped_after(call, *arguments):
-    """Runs dedup, and holds it still from the end of its first `call` to the end of the block."""
-    command = [*injecting(f"{call}:signal=STOP:when=1"), FHASH, "dedup", "-j1", *arguments]
-    trace = write("trace", "")
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        while "stopped by SIGSTOP" not in trace.read_text():
-            assert process.poll() is None
-            time.sleep(0.01)
-        try:
-            yield process
-        finally:
-            os.kill(int(trace.read_text().split()[0]), signal.SIGCONT)
-            process.errors = process.communicate(timeout=60)[1]
 
 
 @links_here

@@ -4,6 +4,7 @@ A run must give the right result, or exit non-zero and say why. Either way no fi
 """
 
 import collections
+import contextlib
 import errno
 import json
 import os
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import pytest
 
+import mounting
 from harness import LONG_AGO, fhash, make_tree, needs, run, unsanitized, write
 
 pytestmark = [unsanitized, needs("strace")]
@@ -21,6 +23,7 @@ pytestmark = [unsanitized, needs("strace")]
 # Beyond this many uses of one call, a sample is tried. FHASH_THOROUGH=1 tries them all.
 MOST_USES = 10_000 if os.environ.get("FHASH_THOROUGH") else 6
 FIXED_TIME = {"SOURCE_DATE_EPOCH": str(LONG_AGO + 1000)}
+MOVED = ("out/moved", "far/moved")
 FAULTS = {
     "openat": ["EMFILE", "EIO", "EINTR"],
     "openat2": ["ENOSYS", "ENOMEM"],
@@ -47,6 +50,8 @@ FAULTS = {
     "renameat2": ["EIO"],
     "linkat": ["EMLINK"],
     "unlinkat": ["EIO"],
+    "mkdirat": ["ENOSPC"],
+    "ftruncate": ["ENOSPC"],
     "clone3": ["EAGAIN"],
 }
 
@@ -56,6 +61,7 @@ class Scenario:
     command: str
     code: int = 0
     output: str = ""  # the file that it replaces
+    setup: str = ""  # a command to run once, before the edit
 
 
 SCENARIOS = {
@@ -71,6 +77,17 @@ SCENARIOS = {
     "dedup": Scenario("dedup t -j1 --json"),
     "dedup chunks": Scenario("dedup t -j1 --json --chunk 4K"),
     "hardlink": Scenario("dedup t -j1 --apply hardlink -q"),
+    "move": Scenario("dedup t -j1 --apply move --to out/moved -q"),
+    "move far": Scenario("dedup t -j1 --apply move --to far/moved -q"),
+    "save plan": Scenario(
+        "dedup t -j1 --apply move --to out --save-plan SUMS --json", output="SUMS"
+    ),
+    "plan": Scenario(
+        "dedup -j1 --plan plan -q", setup="dedup t --apply move --to out/moved --save-plan plan"
+    ),
+    "cache": Scenario(
+        "dedup t -j1 --json --chunk 4K --cache cache", setup="dedup t --chunk 4K --cache cache"
+    ),
 }
 
 
@@ -90,10 +107,13 @@ class Bench:
 
     def __init__(self, scenario):
         self.scenario = scenario
+        self.changes_tree = "-q" in scenario.command.split()
         make_sample_tree(edited="c")
         fhash("keygen", "-o", "k", "--no-password")
         fhash("sum", "t", "-o", "m.json", "--sign", "k.key", env=FIXED_TIME)
         fhash("sum", "t", "-o", "SUMS")
+        if scenario.setup:
+            fhash(*scenario.setup.split())
         write("t/d/c", "edited")
         self.tree = contents("t")
         self.before = {path: path.read_bytes() for path in Path().iterdir() if path.is_file()}
@@ -109,8 +129,9 @@ class Bench:
                 path.unlink()
         for path, content in self.before.items():
             path.write_bytes(content)
-        if "--apply" in self.scenario.command:
-            shutil.rmtree("t")
+        if self.changes_tree:
+            for folder in ("t", *MOVED):
+                shutil.rmtree(folder, ignore_errors=True)
             make_sample_tree(edited="edited")
         strace = ("strace", "-f", "-qq", "-o", "../trace", *strace_options)
         return fhash(
@@ -130,6 +151,11 @@ class Bench:
 
     def check_nothing_is_lost(self, what):
         now = contents("t")
+        for folder in MOVED:
+            for path, content in contents(folder).items():
+                if "fhash-tmp" not in path.name:
+                    assert path.relative_to(folder) == Path("t/d/b"), what
+                    assert now.setdefault(Path("t/d/b"), content) == content, what
         assert {path: now.get(path) for path in self.tree} == self.tree, what
         if Path("state").exists():
             json.loads(Path("state").read_text())
@@ -157,7 +183,9 @@ def bench(request):
         pytest.skip("tracing is not allowed here")
     os.mkdir("work")
     os.chdir("work")
-    return Bench(SCENARIOS[request.param])
+    os.mkdir("out")
+    with mounting.tmpfs("far") if request.param == "move far" else contextlib.nullcontext():
+        yield Bench(SCENARIOS[request.param])
 
 
 def test_a_failed_call_gives_the_right_result_or_says_why_not(bench):
@@ -179,9 +207,7 @@ def test_a_failed_call_gives_the_right_result_or_says_why_not(bench):
                     assert error != "EINTR", what
                 else:
                     assert result.code == bench.right.code, what
-                    assert result.out == bench.right.out or "--apply" in bench.scenario.command, (
-                        what
-                    )
+                    assert result.out == bench.right.out or bench.changes_tree, what
                     assert (
                         not bench.after or Path(bench.scenario.output).read_bytes() == bench.after
                     ), what
@@ -191,10 +217,24 @@ def test_a_failed_call_gives_the_right_result_or_says_why_not(bench):
 
 
 @pytest.mark.parametrize("signal", ["INT", "TERM", "KILL"])
-@pytest.mark.parametrize("bench", ["sum -o", "update", "scrub", "hardlink"], indirect=True)
+@pytest.mark.parametrize(
+    "bench",
+    ["sum -o", "update", "scrub", "hardlink", "move", "move far", "save plan", "cache"],
+    indirect=True,
+)
 def test_a_signal_at_any_moment_leaves_the_old_or_the_new(bench, signal):
     output = bench.scenario.output
-    for call in ("openat", "write", "fsync", "rename", "renameat", "renameat2", "linkat"):
+    changing = (
+        "write",
+        "pwrite64",
+        "fsync",
+        "rename",
+        "renameat",
+        "renameat2",
+        "linkat",
+        "unlinkat",
+    )
+    for call in ("openat", *changing):
         for use in bench.calls.get(call, []):
             result = bench.run(
                 "-e", f"trace={call}", "-e", f"inject={call}:signal={signal}:when={use}"

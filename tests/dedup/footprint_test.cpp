@@ -57,6 +57,16 @@ TEST_CASE("ranges have the same place if they use the same blocks in the same wa
     }
 }
 
+TEST_CASE("a compressed extent is one place, whichever part of it a range uses") {
+    const auto at = [](std::uint64_t address, Range range) {
+        return footprint_of(Extents{{{0, 900}, address, true, true}}, range).place;
+    };
+    CHECK(at(1000, {0, 100}) == at(1000, {500, 600}));
+    CHECK(at(1000, {100, 200}) != at(1100, {0, 100}));
+    CHECK(footprint_of(Extents{{{0, 900}, 1000, false, true}}, {0, 100}).owns_compressed);
+    CHECK(!footprint_of(Extents{{{0, 900}, 1000, true, true}}, {0, 100}).owns_compressed);
+}
+
 TEST_CASE("a copy is stored apart if it has unshared bytes or another known place") {
     const std::tuple<Footprint, std::uint32_t, bool> cases[] = {
         {{100, 1, 0}, 0, true},  {{100, 0, 3}, 5, true},  {{100, 0, 3}, 0, true},

@@ -12,10 +12,10 @@ using Lines = std::vector<std::string>;
 constexpr std::uint64_t file_size = 100;
 
 /// Each action as "b<a 100", then its number of runs if above one, then any status and reason.
-Lines actions_of(const Plan& plan, std::span<const File> files) {
+Lines actions_of(const Plan& plan, const FileList& files) {
     Lines lines;
     for (const Action& action : plan.actions) {
-        std::string line = files[action.target].path() + "<" + files[action.source].path() + " " +
+        std::string line = files.path(action.target) + "<" + files.path(action.source) + " " +
                            std::to_string(action.bytes);
         if (action.runs != 1) line += " x" + std::to_string(action.runs);
         if (action.status == Action::Status::done) line += " done";
@@ -33,6 +33,14 @@ Runs steps_of(Plan& plan) {
             steps.push_back({step.target, step.source, step.length});
     });
     return steps;
+}
+
+template <class Case>
+void check_plan(Planner&& planner, const FileList& files, const Case& expected) {
+    Plan plan = std::move(planner).finish();
+    CHECK(actions_of(plan, files) == expected.actions);
+    CHECK(steps_of(plan) == expected.steps);
+    CHECK(plan.errors == expected.errors);
 }
 
 // Device numbers.
@@ -55,6 +63,7 @@ TEST_CASE("the plan for hard links") {
         Result<std::size_t> names = std::size_t{1};
         bool on_overlay = false;
         FileType type = FileType::file;
+        bool is_protected = false;
     };
     struct Case {
         const char* name;
@@ -98,6 +107,11 @@ TEST_CASE("the plan for hard links") {
         {"a block device as the source",
          {{.type = FileType::block_device}, plain},
          {"b<a 100 skipped: block devices are never changed"}},
+        {"another mount", {plain, {{.mount = 1}}}, {"b<a 100 skipped: on another mount"}},
+        {"protected copies stay, and the first of them is the source",
+         {plain, {.is_protected = true}, {.is_protected = true}},
+         {"a<b 100"},
+         {{0, 100, 100}}},
         {"one copy is left", {plain}},
         {"no copy is left"},
     };
@@ -109,15 +123,14 @@ TEST_CASE("the plan for hard links") {
             const Spec& spec = test.copies[i];
             files[i].status.links = spec.links;
             files[i].status.type = spec.type;
+            files[i].is_protected = spec.is_protected;
             facts.push_back({i, spec.attributes, spec.names, spec.on_overlay});
         }
         Scratch scratch(mib);
-        Planner planner(files, {Method::hardlink}, scratch);
+        const FileList list = list_of(files);
+        Planner planner(list, {Method::hardlink}, scratch);
         planner.add_hard_links(facts);
-        Plan plan = std::move(planner).finish();
-        CHECK(actions_of(plan, files) == test.actions);
-        CHECK(steps_of(plan) == test.steps);
-        CHECK(plan.errors == test.errors);
+        check_plan(std::move(planner), list, test);
     }
 }
 
@@ -125,6 +138,8 @@ TEST_CASE("the plan for reflinks of whole files") {
     struct Spec {
         std::uint64_t device = btrfs;
         Footprint footprint{file_size, file_size};
+        bool is_protected = false;
+        bool is_nocow = false;
     };
     struct Case {
         const char* name;
@@ -161,6 +176,15 @@ TEST_CASE("the plan for reflinks of whole files") {
          {"c<a 100"},
          {{200, 0, 100}},
          {"b: gone"}},
+        {"protected copies stay, even before a shared one",
+         {shared_at(1), {.is_protected = true}, {.is_protected = true}},
+         {"a<b 100"},
+         {{0, 100, 100}}},
+        {"files without copy on write join only each other",
+         {{.is_nocow = true}, plain, {.is_nocow = true}, plain},
+         {"b<a 100 skipped: only one of them has the attribute C (no copy on write)", "c<a 100",
+          "d<b 100"},
+         {{300, 100, 100}, {200, 0, 100}}},
         {"as long as --min-run", {plain, plain}, {"b<a 100"}, {{100, 0, 100}}, {}, 100},
         {"shorter than --min-run", {plain, plain}, {}, {}, {}, 101},
     };
@@ -170,15 +194,14 @@ TEST_CASE("the plan for reflinks of whole files") {
         Group group{.size = file_size};
         for (std::size_t i = 0; i < files.size(); ++i) {
             files[i].status.id.device = test.copies[i].device;
-            group.copies.push_back({i, test.copies[i].footprint});
+            group.copies.push_back({i, test.copies[i].footprint, test.copies[i].is_protected,
+                                    test.copies[i].is_nocow});
         }
         Scratch scratch(mib);
-        Planner planner(files, {Method::reflink, test.min_run}, scratch);
+        const FileList list = list_of(files);
+        Planner planner(list, {Method::reflink, test.min_run}, scratch);
         planner.add_reflinks(group, all_volumes());
-        Plan plan = std::move(planner).finish();
-        CHECK(actions_of(plan, files) == test.actions);
-        CHECK(steps_of(plan) == test.steps);
-        CHECK(plan.errors == test.errors);
+        check_plan(std::move(planner), list, test);
     }
 }
 
@@ -198,6 +221,10 @@ TEST_CASE("the plan for runs of chunks") {
          {{200, 100, 10}, {210, 0, 20}, {250, 150, 30}},
          {"c<a 20", "c<b 40 x2"},
          {{200, 100, 10}, {210, 0, 20}, {250, 150, 30}}},
+        {"a pair whose runs come apart is one action",
+         {{100, 0, 10}, {200, 0, 10}, {150, 50, 10}},
+         {"b<a 20 x2", "c<a 10"},
+         {{100, 0, 10}, {200, 0, 10}, {150, 50, 10}}},
         {"within one file", {{50, 0, 50}}, {"a<a 50"}, {{50, 0, 50}}},
         {"a short run is not counted", {{100, 0, 9}, {120, 20, 10}}, {"b<a 10"}, {{120, 20, 10}}},
         {"across file systems",
@@ -212,18 +239,53 @@ TEST_CASE("the plan for runs of chunks") {
     for (const Case& test : cases) {
         INFO(test.name);
         Scratch scratch(mib);
-        Planner planner(files, {Method::reflink, 10}, scratch);
+        const FileList list = list_of(files);
+        Planner planner(list, {Method::reflink, 10}, scratch);
         for (const auto& [target, source, length] : test.runs)
             planner.add_reflink({target, source, length}, all_volumes());
-        Plan plan = std::move(planner).finish();
-        CHECK(actions_of(plan, files) == test.actions);
-        CHECK(steps_of(plan) == test.steps);
-        CHECK(plan.errors == test.errors);
+        check_plan(std::move(planner), list, test);
+    }
+}
+
+TEST_CASE("the plan for moves") {
+    struct Case {
+        const char* name;
+        std::vector<bool> is_protected;
+        Lines actions;
+        Runs steps;
+        Lines errors;
+        std::optional<Obstacle> obstacle;
+    };
+    const Case cases[] = {
+        {"the first copy stays",
+         {false, false, false},
+         {"b<a 100", "c<a 100"},
+         {{100, 0, 100}, {200, 0, 100}}},
+        {"protected copies stay instead", {false, true, true}, {"a<b 100"}, {{0, 100, 100}}},
+        {"all are protected", {true, true}},
+        {"a reason to skip", {false, false}, {"b<a 100 skipped: odd"}, {}, {}, Obstacle{"odd"}},
+        {"a reason to fail",
+         {false, false},
+         {"b<a 100 failed: taken"},
+         {},
+         {"b: cannot move this copy of a: taken"},
+         Obstacle{"taken", true}},
+    };
+    for (const Case& test : cases) {
+        INFO(test.name);
+        const FileList list = list_of(files_of_size(test.is_protected.size(), file_size));
+        Group group{.size = file_size};
+        for (std::size_t i = 0; i < list.size(); ++i)
+            group.copies.push_back({.file = i, .is_protected = test.is_protected[i]});
+        Scratch scratch(mib);
+        Planner planner(list, {Method::move}, scratch);
+        planner.add_moves(group, [&](std::size_t /*file*/) { return test.obstacle; });
+        check_plan(std::move(planner), list, test);
     }
 }
 
 TEST_CASE("a plan's steps spill when they exceed the memory limit") {
-    const std::vector<File> files = files_of_size(2, mib);
+    const FileList files = list_of(files_of_size(2, mib));
     const VolumeMap volumes = all_volumes();
     Scratch scratch(16 * kib);
     Planner planner(files, {}, scratch);

@@ -15,12 +15,12 @@ using namespace dedup;
 constexpr std::uint64_t ample = 64 * mib;
 constexpr std::array<std::uint64_t, 4> memory_limits{0, 16 * kib, 100 * kib, ample};
 
-Runs merged(const Runs& matches, std::span<const File> files, Scratch& scratch,
+Runs merged(const Runs& matches, const std::vector<File>& files, Scratch& scratch,
             std::uint64_t memory) {
     DuplicateRuns runs(scratch, memory);
     for (const auto& [target, source, length] : matches) runs.add({target, source, length});
     Runs found;
-    runs.drain_runs(files, [&](const DuplicateRun& run) {
+    runs.drain_runs(list_of(files), [&](const DuplicateRun& run) {
         found.push_back({run.target, run.source, run.length});
     });
     return found;
@@ -53,6 +53,55 @@ TEST_CASE("spools return their items in order, and can be used again") {
             CHECK((found == expected));
         }
         CHECK((scratch.bytes_written() == 0) == (memory == ample));
+    }
+}
+
+TEST_CASE("the sorter agrees with std::sort under any memory limit, and can be used again") {
+    std::mt19937_64 random(1);
+    for (const std::uint64_t memory : memory_limits) {
+        Scratch scratch(memory);
+        Sorter<std::uint64_t> sorter(scratch, memory);
+        // At the lowest limit, the first makes more runs than are merged at once.
+        for (const std::size_t count : {40'000, 0, 1, 512, 513}) {
+            INFO(count << " items in " << memory << " bytes");
+            std::vector<std::uint64_t> expected(count);
+            for (std::uint64_t& item : expected) sorter.add(item = random() % 30'000);
+            std::sort(expected.begin(), expected.end());
+            std::vector<std::uint64_t> first;
+            std::vector<std::uint64_t> second;
+            sorter.for_each([&](std::uint64_t item) { first.push_back(item); });
+            sorter.drain([&](std::uint64_t item) { second.push_back(item); });
+            CHECK((first == expected && second == expected));
+        }
+        CHECK((scratch.bytes_written() == 0) == (memory == ample));
+    }
+}
+
+TEST_CASE("a list of files merges routes under any memory limit") {
+    for (const std::uint64_t memory : memory_limits) {
+        INFO(memory << " bytes");
+        FileList files(memory);
+        for (std::uint64_t i = 0; i < 3000; ++i)
+            files.add({{"dir/" + std::to_string(i), 4}, {.size = i + 1}, {}, i == 2000});
+        files.merge(2, 2000, true);
+        files.merge(0, 1, false);
+        files.finish_merging();
+        files.set_recorded(2, {1, 2, 3, 4});
+
+        REQUIRE(files.size() == 2998);
+        CHECK(files.path(1) == "dir/2");
+        CHECK(files[1].is_protected);
+        CHECK(files.other_names(0).empty());
+        REQUIRE(files.other_names(1).size() == 1);
+        CHECK(files.other_names(1)[0].path == "dir/2000");
+        CHECK(files.other_names(1)[0].followed == 4);
+        CHECK(!files[1].recorded);
+        CHECK((files[2].recorded == Sha256{1, 2, 3, 4}));
+        CHECK(files[2].position == 1 + 3);
+        CHECK(files.file_at(3) == 1);
+        CHECK(files.file_at(4) == 2);
+        CHECK(files[2997].status.size == 3000);
+        CHECK(files.size_of(2997) == 3000);
     }
 }
 
@@ -104,6 +153,7 @@ TEST_CASE("adjacent matches are merged into runs") {
         {"never into overlapping ranges",
          {{20, 0, 10}, {30, 10, 10}, {40, 20, 10}},
          {{20, 0, 20}, {40, 20, 10}}},
+        {"zeros, at any length", {{0, 0, 10}, {10, 10, 10}, {20, 20, 10}}, {{0, 0, 30}}},
         {"a source after its target", {{0, 280, 10}, {10, 290, 10}}, {{0, 280, 20}}},
     };
     const std::vector<File> files = files_of_size(3, 100);

@@ -3,8 +3,10 @@
 import hashlib
 import os
 import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -72,6 +74,37 @@ def chunks(setting: Setting, chunking: str) -> Figure:
     return time_ratio(times["dedup"], times["sum"])
 
 
+def second_run(setting: Setting, name: str, *options: str) -> Figure:
+    tree = setting.warm_tree(name)
+    words = ("dedup", *options, ".")
+    empty, filled = setting.scratch / "empty.cache", setting.scratch / "filled.cache"
+    filled.unlink(missing_ok=True)
+    expected = setting.report(*words, tree=tree)
+    for _ in range(2):
+        found = setting.report(*words, "--cache", filled, tree=tree)
+        require_same([found], [expected], "itself without a cache")
+    again = (setting.build / "fhash", *words, "--cache", filled)
+    summary = subprocess.run(again, cwd=tree.path, capture_output=True, check=False).stderr
+    if b"(0 B read" not in summary:
+        raise Failed(f"the second run read content: {os.fsdecode(summary).strip()}")
+    contenders = {
+        "first": setting.fhash(*words, "--cache", empty, "--json", tree=tree),
+        "second": setting.fhash(*words, "--cache", filled, "--json", tree=tree),
+    }
+    times = race(contenders, setting.effort(), before=lambda: empty.unlink(missing_ok=True))
+    return time_ratio(times["second"], times["first"])
+
+
+def many_files_memory(setting: Setting) -> Figure:
+    tree = setting.warm_tree("tiny-1m")
+    limit = ("--memory", "64M")
+    spilled, whole = (setting.report("dedup", ".", *words, tree=tree) for words in (limit, ()))
+    require_same([spilled], [whole], "itself without a limit")
+    run = setting.fhash("dedup", ".", "--json", *limit, tree=tree)
+    # /tmp may itself be memory.
+    return replace(run, environment={"TMPDIR": str(setting.scratch)}).peak_memory()
+
+
 @contextmanager
 def mounted(image: Path) -> Iterator[Path]:
     folder = image.with_suffix("")
@@ -112,7 +145,7 @@ def reflink_share(setting: Setting) -> Figure:
 def cases(setting: Setting) -> Iterator[Case]:
     # Where fclones cannot be had, the second row still has something to say.
     for peers, name, target in [
-        (["jdupes", "fclones"], "the faster of jdupes and fclones", at_least(1.3)),
+        (["jdupes", "fclones"], "the faster of jdupes and fclones", at_least(1.6)),
         (["jdupes"], "jdupes", None),
     ]:
         yield Case("`dups`, whole files", name, target, partial(whole_files, setting, peers))
@@ -123,6 +156,17 @@ def cases(setting: Setting) -> Iterator[Case]:
             at_most(limit),
             partial(chunks, setting, chunking),
         )
+    for work, limit, measure in [
+        ("`dups`", 0.25, partial(second_run, setting, "dups")),
+        ("`images`, `--chunk 4K`", 0.5, partial(second_run, setting, "images", "--chunk", "4K")),
+    ]:
+        yield Case(f"{work}, a second run with `--cache`", "the first run", at_most(limit), measure)
+    yield Case(
+        "1,000,000 tiny files, `--memory 64M`, peak memory",
+        "",
+        at_most(192),
+        partial(many_files_memory, setting),
+    )
     yield Case(
         "`images` on XFS, `--chunk 4K --apply reflink`, space freed",
         "`reclaimable_bytes`",

@@ -1,0 +1,198 @@
+#include "dedup/folders.hpp"
+
+#include <fcntl.h>
+
+#include <set>
+#include <unordered_map>
+
+#include "base/path.hpp"
+#include "dedup/manifests.hpp"
+#include "fs/listing.hpp"
+#include "walk/tree_source.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+class FolderSurvey {
+public:
+    FolderSurvey(Inventory& inventory, const FileSet& selection, const Groups& groups)
+        : executor_(inventory.executor()),
+          files_(inventory.files()),
+          selection_(selection),
+          excludes_(selection.walk.excludes) {
+        groups.for_each([&](const Group& group) {
+            for (const Copy& copy : group.copies) learn_names(copy.file);
+            ++contents_;
+        });
+        for (std::size_t file = 0; file < files_.size(); ++file) {
+            if (files_.has_failed(file) || files_.other_names(file).empty()) continue;
+            learn_names(file);  // hard links are copies too
+            ++contents_;
+        }
+    }
+
+    void add_operand(const std::string& operand) {
+        const auto root = real_path(operand);
+        const auto status = status_of(operand);
+        if (!root || !status || status->type != FileType::dir) return;
+        device_ = status->id.device;
+        const auto top = examine_folder({*root});
+        if (!top) return;
+        // A link is never followed: what it leads to would pass for a copy of itself.
+        TreeSource source(
+            executor_,
+            {.root = *root,
+             .scope = {.paths = {"."},
+                       .walk = {selection_.walk.excludes, selection_.walk.one_file_system, false}}},
+            say_nothing);
+        add_source(source, operand, *top,
+                   [&](const Entry& entry) { return examine_folder(entry.location); });
+    }
+
+    void add_manifest(const std::string& path) {
+        OpenManifest manifest(path, executor_);
+        const Header& header = manifest.reader.header();
+        const Scope& scope = header.scope;
+        if (scope.walk.follow_links || !scope.followed.empty() || !scope.walk.excludes.empty() ||
+            !scope.shard.is_whole()) {
+            return executor_.context().notify()(
+                Severity::warning, path +
+                                       ": its folders are not compared, as it was made with "
+                                       "--exclude or --shard, or through a link");
+        }
+        const auto examine = [&](const std::string& folder, bool is_whole) -> std::optional<Level> {
+            if (!recorded_folders_.insert(folder).second) return std::nullopt;
+            return Level{.is_whole = is_whole};
+        };
+        const auto top =
+            examine(manifest.root, std::count(scope.paths.begin(), scope.paths.end(), ".") > 0);
+        if (!top) return;
+        add_source(manifest.reader, manifest.root, *top, [&](const Entry& entry) {
+            return examine(join_path(manifest.root, entry.path),
+                           !(entry.is_mount && scope.walk.one_file_system));
+        });
+    }
+
+    FolderReport finish() {
+        FolderReport report{tree_.find_matches(), std::vector<bool>(files_.size())};
+        for (const auto& [item, file] : file_of_item_) report.is_in_copy[file] = true;
+        for (const auto& [item, file] : file_of_item_) {
+            if (!tree_.is_in_copy(item)) report.is_in_copy[file] = false;
+        }
+        return report;
+    }
+
+private:
+    struct Level {
+        std::string prefix;  // of its entries' paths
+        bool is_whole = true;
+        /// How many names on the disk the walk has yet to give. Any that stay were left out.
+        std::optional<std::size_t> names_left;
+    };
+    struct Duplicate {
+        std::size_t content;
+        std::size_t file;
+    };
+    /// Nothing for a folder that must not be entered.
+    using Examine = std::function<std::optional<Level>(const Entry&)>;
+
+    void learn_names(std::size_t file) {
+        duplicates_.try_emplace(files_.path(file), Duplicate{contents_, file});
+        for (Location& name : files_.other_names(file))
+            duplicates_.try_emplace(std::move(name.path), Duplicate{contents_, file});
+    }
+
+    std::optional<Level> examine_folder(const Location& location) {
+        const auto status = resolver_.status(location);
+        if (!status || (selection_.walk.one_file_system && status->id.device != device_))
+            return std::nullopt;
+        // By a second route, it would be a copy of itself.
+        if (!folders_seen_.insert(status->id).second) return std::nullopt;
+        const auto opened = resolver_.open(location, O_DIRECTORY);
+        const auto listing = opened ? Listing::read(opened->fd.get()) : opened.error();
+        if (!listing) return std::nullopt;
+        return Level{.names_left = listing->size()};
+    }
+
+    void add_source(EntrySource& source, const std::string& top, const Level& top_level,
+                    const Examine& examine) {
+        const std::string prefix = top.ends_with('/') ? top : top + '/';
+        std::vector<Level> levels{top_level};
+        const auto leave = [&] {
+            if (!levels.back().is_whole || levels.back().names_left.value_or(0) != 0)
+                tree_.add_unmatched();
+            tree_.leave();
+            levels.pop_back();
+        };
+        std::optional<std::string> skipped;
+        const auto add = [&](const Entry& entry) {
+            if (skipped && entry.path.starts_with(*skipped)) return;
+            while (!entry.path.starts_with(levels.back().prefix)) leave();
+            if (auto& names_left = levels.back().names_left) --*names_left;
+            const bool is_known =
+                entry.error.empty() && !excludes_.matches(entry.path, entry.is_folder());
+            if (!entry.is_folder()) {
+                if (!is_known || !add_content(entry, prefix + entry.path)) tree_.add_unmatched();
+            } else if (auto level = is_known ? examine(entry) : std::nullopt) {
+                level->prefix = entry.path + '/';
+                levels.push_back(std::move(*level));
+                tree_.enter(prefix + entry.path);
+            } else {
+                skipped = entry.path + '/';
+                tree_.add_unmatched();
+            }
+        };
+        tree_.enter(top);
+        for (Entries batch; !(batch = source.next_batch()).empty();)
+            std::for_each(batch.begin(), batch.end(), add);
+        while (!levels.empty()) leave();
+    }
+
+    /// False if nothing else is known to hold the same.
+    bool add_content(const Entry& entry, const std::string& path) {
+        if (entry.type == FileType::symlink) {
+            const auto [known, is_new] = link_targets_.try_emplace(entry.target, contents_);
+            contents_ += is_new ? 1 : 0;
+            tree_.add(known->second, 0);
+            return true;
+        }
+        if (!entry.is_file()) return false;
+        if (const auto found = duplicates_.find(path); found != duplicates_.end()) {
+            const auto [content, file] = found->second;
+            file_of_item_.emplace_back(tree_.add(content, files_.size_of(file)), file);
+            return true;
+        }
+        if (selection_.is_offline) return entry.size == 0 && !entry.corrupt;
+        const auto status = resolver_.status(entry.location);
+        return status && status->size == 0;
+    }
+
+    Executor& executor_;
+    const FileList& files_;
+    const FileSet& selection_;
+    GlobList excludes_;
+    Resolver resolver_;
+    std::uint64_t device_ = 0;  // of the operand
+
+    std::size_t contents_ = 0;
+    std::unordered_map<std::string, Duplicate> duplicates_;
+    std::unordered_map<std::string, std::size_t> link_targets_;
+    std::set<FileId> folders_seen_;
+    std::set<std::string> recorded_folders_;
+    FolderTree tree_;
+    std::vector<std::pair<std::size_t, std::size_t>> file_of_item_;
+};
+
+}  // namespace
+
+FolderReport find_equal_folders(Inventory& inventory, const FileSet& selection,
+                                const Groups& groups) {
+    FolderSurvey survey(inventory, selection, groups);
+    for (const std::string& operand : selection.operands) survey.add_operand(operand);
+    if (selection.is_offline) {
+        for (const std::string& manifest : selection.manifests) survey.add_manifest(manifest);
+    }
+    return survey.finish();
+}
+
+}  // namespace fhash::dedup

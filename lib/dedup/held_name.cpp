@@ -1,0 +1,106 @@
+#include "dedup/held_name.hpp"
+
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
+#include <csignal>
+
+#include "pipeline/file_reader.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+/// 0 if it cannot be told.
+std::uint32_t file_system_type(const OpenFile& file) {
+    struct statfs system {};
+    retry([&] { return fstatfs(file.fd.get(), &system); });
+    return static_cast<std::uint32_t>(system.f_type);
+}
+
+/// Network file systems may refuse a lease with EAGAIN even if there is no writer.
+bool is_on_network(const OpenFile& file) {
+    constexpr std::uint32_t cifs = 0xff534d42;
+    constexpr std::uint32_t smb2 = 0xfe534d42;
+    const std::uint32_t type = file_system_type(file);
+    return type == NFS_SUPER_MAGIC || type == cifs || type == smb2;
+}
+
+}  // namespace
+
+bool is_followed_link(const Location& location) {
+    if (!location.follows_last()) return false;
+    const auto own = status_at(AT_FDCWD, location.path.c_str(), false);
+    return own && own->type == FileType::symlink;
+}
+
+std::optional<Error> HeldName::open() {
+    // Change the file that a followed symbolic link points to, never the link itself.
+    if (is_followed_link(location_)) {
+        auto real = real_path(location_.path);
+        if (!real) return real.error();
+        location_ = {std::move(*real)};
+    }
+    // Later calls use the parent's descriptor, so renaming an ancestor cannot redirect them.
+    location_.followed = std::min(location_.followed, location_.path.rfind('/') + 1);
+    const auto found = resolver_.locate(location_);
+    if (!found) return found.error();
+    at = *found;
+    auto file = resolver_.open(location_);
+    if (!file) return file.error();
+    opened = std::move(*file);
+    return std::nullopt;
+}
+
+std::optional<Error> HeldName::take_read_lease() {
+    const int fd = opened.fd.get();
+    // A lease break sends SIGIO, which would kill us. SIGURG is ignored by default.
+    leased_ = fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
+    if (leased_ || errno != EAGAIN || is_on_network(opened)) return std::nullopt;
+    return Error{0, file_.path() + " is open for writing"};
+}
+
+std::optional<Error> HeldName::check_same_version() const {
+    const auto now = status_at(at.folder, at.name, false);
+    if (!now) return now.error();
+    if (!now->same_version(opened.status)) return changed_since_read(file_);
+    return std::nullopt;
+}
+
+std::optional<Error> HeldName::check_is_at(int folder, const std::string& name) const {
+    const auto now = status_at(folder, name.c_str(), false);
+    if (!now) return now.error();
+    if (!is_unwritten(*now, file_) || (leased_ && fcntl(opened.fd.get(), F_GETLEASE) != F_RDLCK))
+        return changed_since_read(file_);
+    return std::nullopt;
+}
+
+bool HeldName::is_on_overlay(const OpenFile& file) {
+    const std::uint32_t type = file_system_type(file);
+    return type == OVERLAYFS_SUPER_MAGIC || type == 0;
+}
+
+std::optional<Error> compare_content(ReadContext& context, const OpenFile& a, const OpenFile& b) {
+    const auto content_changed = [] {
+        return Error{0, "the content has changed since it was read"};
+    };
+    if (a.status.size != b.status.size) return content_changed();
+    FileReader a_reader(context);
+    FileReader b_reader(context);
+    a_reader.start(a, 0);
+    b_reader.start(b, 0);
+    for (Range range; range.end < a.status.size;) {
+        range = {range.end, std::min(range.end + 128 * kib, a.status.size)};
+        const auto ours = a_reader.window(range);
+        if (!ours) return ours.error();
+        const auto theirs = b_reader.window(range);
+        if (!theirs) return theirs.error();
+        const bool equal = ours->data != nullptr && theirs->data != nullptr
+                               ? text_of(ours->bytes()) == text_of(theirs->bytes())
+                               : ours->is_zeros(range) && theirs->is_zeros(range);
+        if (!equal) return content_changed();
+    }
+    return std::nullopt;
+}
+
+}  // namespace fhash::dedup

@@ -1,0 +1,115 @@
+#include "dedup/manifests.hpp"
+
+#include "base/mix.hpp"
+#include "base/text.hpp"
+#include "dedup/keep_rules.hpp"
+#include "dedup/quick_hash.hpp"
+#include "dedup/real_paths.hpp"
+#include "dedup/sorter.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+FileId id_of_path(const std::string& path, std::uint64_t seed) {
+    const XXH128_hash_t hash = XXH3_128bits_withSeed(path.data(), path.size(), seed);
+    return {hash.high64, hash.low64};
+}
+
+bool is_excluded(const GlobList& excludes, std::string_view path) {
+    bool excluded = false;
+    for_each_level(path, [&](std::string_view level, bool is_folder) {
+        excluded = excluded || excludes.matches(level, is_folder);
+    });
+    return excluded;
+}
+
+/// One side of the join of files with records. Records sort first.
+struct JoinRow {
+    FileId key;
+    bool is_file = false;
+    std::size_t file = 0;
+    Sha256 digest{};
+
+    bool operator<(const JoinRow& other) const {
+        return std::tie(key, is_file) < std::tie(other.key, other.is_file);
+    }
+};
+
+FileId join_key(const std::string& path, const FileStatus& status) {
+    return id_of_path(path, mix(status.size, status.mtime.seconds, status.mtime.nanoseconds));
+}
+
+}  // namespace
+
+OpenManifest::OpenManifest(const std::string& path, Executor& executor)
+    : input(path), reader(input, &executor), root(reader.header().root) {
+    if (!reader.header_damage().empty()) throw Failure(path + ": " + reader.header_damage());
+    if (!root.starts_with('/') && input.location().empty())
+        throw Failure(path + ": its root is relative to its own place, which a pipe does not have");
+    root = recorded_root(reader.header(), input.location());
+    if (auto real = real_path(root)) root = std::move(*real);
+}
+
+void for_each_recorded_file(Executor& executor, const FileSet& selection,
+                            const std::function<void(File&)>& take) {
+    const Notify& notify = executor.context().notify();
+    const GlobList excludes(selection.walk.excludes);
+    for (const std::string& path : selection.manifests) {
+        OpenManifest manifest(path, executor);
+        if (!manifest.reader.header().algorithms.contains(sha256())) {
+            const std::string problem = path + ": holds no SHA-256 digests";
+            if (selection.is_offline) throw Failure(problem);
+            notify(Severity::warning, problem + ", so its files are read");
+            continue;
+        }
+        std::uint64_t unusable = 0;
+        while (const auto entry = manifest.reader.next()) {
+            if (!entry->is_file() || is_excluded(excludes, entry->path)) continue;
+            const Checksum* const checksum = entry->checksums.find(sha256());
+            if (checksum == nullptr || !entry->size || entry->corrupt || entry->check_error != 0) {
+                ++unusable;
+                continue;
+            }
+            File file{.location = {join_path(manifest.root, entry->path)},
+                      .recorded = packed(checksum->digest)};
+            file.status = {.id = id_of_path(file.path(), 0),
+                           .size = *entry->size,
+                           .mtime = entry->mtime.value_or(Timestamp())};
+            take(file);
+        }
+        if (unusable > 0 && selection.is_offline) {
+            notify(Severity::note, path + ": left out " + counted(unusable, "file") +
+                                       " recorded as corrupt or without a sound digest");
+        }
+    }
+}
+
+void adopt_recorded_digests(Executor& executor, const FileSet& selection, FileList& files,
+                            std::uint64_t memory) {
+    Scratch scratch(memory / 4, "the list of files");
+    Sorter<JoinRow> rows(scratch, memory / 4);
+    for_each_recorded_file(executor, {.manifests = selection.manifests}, [&](const File& file) {
+        rows.add({.key = join_key(file.path(), file.status),
+                  .digest = file.recorded.value_or(Sha256())});
+    });
+    RealPaths real_paths;
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        const File file = files[index];
+        const auto path = real_paths.of(file.location);
+        if (path && !file.is_device()) rows.add({join_key(*path, file.status), true, index});
+    }
+
+    std::optional<JoinRow> record;
+    bool is_disputed = false;
+    rows.drain([&](const JoinRow& row) {
+        const bool same_key = record && record->key == row.key;
+        if (row.is_file) {
+            if (same_key && !is_disputed) files.set_recorded(row.file, record->digest);
+            return;
+        }
+        is_disputed = same_key && (is_disputed || record->digest != row.digest);
+        record = row;
+    });
+}
+
+}  // namespace fhash::dedup

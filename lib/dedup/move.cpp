@@ -1,0 +1,262 @@
+#include "dedup/move.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "dedup/held_name.hpp"
+#include "fs/output.hpp"
+#include "fs/xattrs.hpp"
+#include "pipeline/file_reader.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+struct DirectoryEntry {
+    int folder;
+    std::string name;
+};
+
+std::optional<Error> remove_entry(const DirectoryEntry& entry) {
+    return error_from(retry([&] { return unlinkat(entry.folder, entry.name.c_str(), 0); }));
+}
+
+std::optional<Error> rename_without_replacing(const DirectoryEntry& from,
+                                              const DirectoryEntry& to) {
+    const auto rename = [&](unsigned flags) {
+        return error_from(retry([&] {
+            return renameat2(from.folder, from.name.c_str(), to.folder, to.name.c_str(), flags);
+        }));
+    };
+    auto error = rename(RENAME_NOREPLACE);
+    if (!error || (error->code != EINVAL && error->code != ENOSYS)) return error;
+    // NFS and many FUSE file systems lack the flag. There an empty file claims the name first.
+    if (const auto claim = Fd::open_at(to.folder, to.name.c_str(), O_WRONLY | O_CREAT | O_EXCL);
+        !claim)
+        return claim.error();
+    error = rename(0);
+    // NFS can report a failure for a rename that it has done.
+    const auto left = status_at(to.folder, to.name.c_str(), false);
+    if (error && left && left->size == 0) remove_entry(to);
+    return error;
+}
+
+std::optional<Error> sync_folder(int folder) {
+    const auto error = error_from(retry([&] { return fsync(folder); }));
+    return error && error->code == EINVAL ? std::nullopt : error;
+}
+
+/// Makes what is missing of `destination` and of `below` in it, and follows no link there. New
+/// folders are private, since those that a file leaves may have been all that hid it.
+Result<Fd> make_folders(const std::string& destination, std::string_view below) {
+    constexpr int flags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
+    const auto enter = [](int parent, const std::string& name) -> Result<Fd> {
+        auto folder = Fd::open_at(parent, name.c_str(), flags);
+        if (folder || folder.error().code != ENOENT) return folder;
+        if (retry([&] { return mkdirat(parent, name.c_str(), 0700); }) != 0 && errno != EEXIST)
+            return Error::last();
+        if (auto error = sync_folder(parent)) return std::move(*error);
+        return Fd::open_at(parent, name.c_str(), flags);
+    };
+    auto folder = Fd::open(destination, flags);
+    if (!folder && folder.error().code == ENOENT) {
+        folder = Fd::open(std::string(parent_path(destination)), flags);
+        if (folder) folder = enter(folder->get(), std::string(base_name(destination)));
+    }
+    while (folder && !below.empty())
+        folder = enter(folder->get(), std::string(take_until(below, "/")));
+    return folder;
+}
+
+/// Holes stay holes.
+std::optional<Error> copy_content(ReadContext& context, const OpenFile& from, int to) {
+    FileReader reader(context);
+    reader.start(from, 0);
+    for (Range range; range.end < from.status.size;) {
+        range = {range.end, std::min(range.end + 128 * kib, from.status.size)};
+        const auto window = reader.window(range);
+        if (!window) return window.error();
+        if (window->data == nullptr) continue;
+        if (auto error = write_all_at(to, window->bytes(), range.begin)) return error;
+    }
+    return error_from(retry([&] { return ftruncate(to, static_cast<off_t>(from.status.size)); }));
+}
+
+/// Owner, mode and times are kept as far as the file system and our rights allow, as by mv. An
+/// attribute may be all that sets this copy apart, so one of the user's must not be lost.
+std::optional<Error> copy_metadata(const OpenFile& from, int to) {
+    const auto unless_unsupported = [](int result) {
+        const auto error = error_from(result);
+        const int code = error ? error->code : 0;
+        return code == EPERM || code == EACCES || code == ENOTSUP || code == ENOSYS ||
+                       code == EINVAL
+                   ? std::nullopt
+                   : error;
+    };
+    const FileStatus& status = from.status;
+    const bool same_owner = fchown(to, status.uid, status.gid) == 0;
+    const bool same_group = same_owner || fchown(to, static_cast<uid_t>(-1), status.gid) == 0;
+    const auto xattrs = read_xattrs(from.fd.get());
+    if (!xattrs) return xattrs.error();
+    for (const auto& [name, value] : *xattrs) {
+        const int result = fsetxattr(to, name.c_str(), value.data(), value.size(), 0);
+        if (auto error =
+                name.starts_with("user.") ? error_from(result) : unless_unsupported(result))
+            return Error{error->code, "the attribute " + name + ": " + error->message};
+    }
+    const unsigned mode = status.mode & (same_owner ? 07777 : same_group ? 0777 : 0707);
+    if (auto error = unless_unsupported(retry([&] { return fchmod(to, mode); }))) return error;
+    const std::array times{timespec{0, UTIME_OMIT},
+                           timespec{status.mtime.seconds, status.mtime.nanoseconds}};
+    return unless_unsupported(futimens(to, times.data()));
+}
+
+class Move {
+public:
+    Move(ReadContext& context, const HeldName& kept, const HeldName& moved, DirectoryEntry to,
+         std::string to_path)
+        : context_(context),
+          kept_(kept),
+          moved_(moved),
+          from_{moved.at.folder, moved.at.name},
+          to_(std::move(to)),
+          to_path_(std::move(to_path)) {}
+
+    std::optional<Error> run() {
+        std::optional<Error> error;
+        {
+            const DeferInterrupts until_checked;
+            error = take_away(to_, to_path_);
+        }
+        return error && error->code == EXDEV ? copy_and_remove() : error;
+    }
+
+private:
+    /// Checks both files before the rename and after it, and undoes it if either has changed. So
+    /// two runs that each take the other's kept copy cannot both succeed.
+    std::optional<Error> take_away(const DirectoryEntry& place, const std::string& shown) {
+        if (auto error = kept_.check_same_version()) return error;
+        if (auto error = moved_.check_same_version()) return error;
+        if (auto error = rename_without_replacing(from_, place)) return error;
+        auto error = kept_.check_is_at(kept_.at.folder, kept_.at.name);
+        // A status may come from a cache, and miss that the two names were one behind a mount.
+        if (const auto opened =
+                Fd::open_at(kept_.at.folder, kept_.at.name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+            !opened)
+            error = Error{0, "the copy that is to stay: " + opened.error().message};
+        if (!error) error = moved_.check_is_at(place.folder, place.name);
+        if (error && rename_without_replacing(place, from_))
+            return Error{0, error->message + "; the file is now " + shown};
+        return error;
+    }
+
+    std::optional<Error> write_checked_copy(Fd file, const DirectoryEntry& temporary) {
+        if (auto error = copy_content(context_, moved_.opened, file.get())) return error;
+        // Opened while its mode still allows that.
+        auto reading = Fd::open_at(temporary.folder, temporary.name.c_str(), O_RDONLY | O_NOFOLLOW);
+        if (!reading) return reading.error();
+        if (auto error = copy_metadata(moved_.opened, file.get())) return error;
+        if (auto error = error_from(retry([&] { return fsync(file.get()); }))) return error;
+        if (auto error = file.close()) return error;
+
+        const auto status = status_of(reading->get());
+        if (!status) return status.error();
+        posix_fadvise(reading->get(), 0, 0, POSIX_FADV_DONTNEED);  // so that the disk is read
+        auto error = compare_content(context_, moved_.opened, {std::move(*reading), *status});
+        if (error && error->code == 0) return Error{0, "the copy differs when it is read back"};
+        return error;
+    }
+
+    std::optional<Error> copy_and_remove() {
+        if (!moved_.sees_writers()) {
+            return Error{0,
+                         "a program writing to it could not be detected, so it can be moved "
+                         "only within its file system"};
+        }
+        const std::string temporary_path = temporary_path_for(to_path_);
+        const DirectoryEntry temporary{to_.folder, std::string(base_name(temporary_path))};
+        std::optional<TemporaryName> cleanup;
+        Result<Fd> file = Error();
+        {
+            const DeferInterrupts until_registered;
+            file =
+                Fd::open_at(to_.folder, temporary.name.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
+            if (!file) return file.error();
+            cleanup.emplace(temporary_path);
+        }
+        if (auto error = write_checked_copy(std::move(*file), temporary)) return error;
+
+        const DeferInterrupts until_moved;
+        if (auto error = rename_without_replacing(temporary, to_)) return error;
+        cleanup->keep();
+        // Under a name that no writer knows, the last check still holds when the file is removed.
+        const DirectoryEntry hidden{from_.folder, temporary_path_for(from_.name)};
+        auto error = sync_folder(to_.folder);
+        if (!error) error = take_away(hidden, "beside it as " + hidden.name);
+        if (error) {
+            // Our copy may be the last one with these bytes, unless the original is untouched.
+            if (!moved_.check_is_at(from_.folder, from_.name) && !remove_entry(to_)) return error;
+            return Error{error->code, error->message + "; a copy is left as " + to_path_};
+        }
+        if (const auto left = remove_entry(hidden))
+            return Error{0, left->message + "; " + hidden.name + " is left beside it"};
+        return std::nullopt;
+    }
+
+    ReadContext& context_;
+    const HeldName& kept_;
+    const HeldName& moved_;
+    DirectoryEntry from_;
+    DirectoryEntry to_;
+    std::string to_path_;
+};
+
+}  // namespace
+
+std::string real_destination(const std::string& folder) {
+    const auto status = status_of(folder);
+    if (!status && status.error().code == ENOENT) return real_folder_path(folder).or_fail(folder);
+    if (!status) throw Failure(folder, status.error());
+    if (status->type != FileType::dir) throw Failure(folder, Error::system(ENOTDIR));
+    return real_path(folder).or_fail(folder);
+}
+
+std::string path_below_destination(const std::string& path) {
+    std::string normal = normal_path(path);
+    if (normal.starts_with("../"))
+        normal = normal_path(join_path(real_path(".").or_fail("the current folder"), normal));
+    return normal.substr(std::min(normal.find_first_not_of('/'), normal.size()));
+}
+
+std::optional<Error> move_copy(ReadContext& context, const File& source, const File& target,
+                               const Location& name, const std::string& destination) {
+    if (is_followed_link(name)) return Error{0, "it is a symbolic link"};
+    HeldName kept(source, source.location);
+    HeldName moved(target, name);
+    if (auto error = kept.open()) return Error{0, source.path() + ": " + error->message};
+    if (auto error = moved.open()) return error;
+    if (kept.opened.status.id == moved.opened.status.id) return Error{0, "they are one file"};
+    if (!is_unwritten(kept.opened.status, source)) return changed_since_read(source);
+    if (!is_unwritten(moved.opened.status, target)) return changed_since_read(target);
+
+    if (auto error = kept.take_read_lease()) return error;
+    if (auto error = moved.take_read_lease()) return error;
+    if (auto error = compare_content(context, kept.opened, moved.opened)) return error;
+
+    const std::string below = path_below_destination(name.path);
+    const std::string to_path = join_path(destination, below);
+    const std::size_t name_begin = below.rfind('/') + 1;
+    const auto folder = make_folders(destination, std::string_view(below).substr(0, name_begin));
+    if (!folder) return Error{0, std::string(parent_path(to_path)) + ": " + folder.error().message};
+    auto error =
+        Move(context, kept, moved, {folder->get(), below.substr(name_begin)}, to_path).run();
+    if (error && error->code == EEXIST) return Error{0, to_path + " exists already"};
+    return error;
+}
+
+}  // namespace fhash::dedup

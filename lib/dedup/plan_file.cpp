@@ -1,0 +1,239 @@
+#include "dedup/plan_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "dedup/facts.hpp"
+#include "dedup/move.hpp"
+#include "dedup/real_paths.hpp"
+#include "text/json_fields.hpp"
+#include "text/json_object.hpp"
+#include "text/lines.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+constexpr std::string_view plan_format = "fhash-dedup-plan";
+constexpr std::uint64_t plan_version = 1;
+
+std::string checked_path(const JsonFields& fields, const std::string& key, std::string path) {
+    if (path.empty() || path.size() > limits::path_length || path.find('\0') != path.npos)
+        fields.fail(key, "is not a path");
+    return path;
+}
+
+std::string absolute_path_in(const JsonFields& fields, const std::string& key) {
+    std::string path = checked_path(fields, key, fields.name(key));
+    if (!path.starts_with('/')) fields.fail(key, "is not an absolute path");
+    return path;
+}
+
+SavedPlan::Line read_line(const JsonFields& fields, Method method) {
+    const std::vector<std::string> roots = fields.names("roots");
+    const auto locate = [&](const std::string& key, std::string path) {
+        Location location{checked_path(fields, key, std::move(path))};
+        for (const std::string& root : roots) {
+            if (root.ends_with('/') && location.path.starts_with(root) &&
+                (location.follows_last() || root.size() > location.followed))
+                location.followed = root.size();
+        }
+        return location;
+    };
+    SavedPlan::Line line{.target = locate("path", fields.name("path")),
+                         .source = locate("source", fields.name("source")),
+                         .bytes = fields.number("bytes")};
+    if (line.bytes == 0) fields.fail("bytes", "is 0");
+    for (std::string& name : fields.names("other_names"))
+        line.other_names.push_back(locate("other_names", std::move(name)));
+    if (method == Method::reflink) {
+        line.target_offset = fields.number("offset");
+        line.source_offset = fields.number("source_offset");
+    }
+    return line;
+}
+
+class Replanner {
+public:
+    Replanner(const PlanOptions& options, Inventory& inventory, Planner& planner)
+        : options_(options), inventory_(inventory), files_(inventory.files()), planner_(planner) {}
+
+    void add(const SavedPlan::Line& line) {
+        if (options_.method == Method::move) return add_move(line);
+        const auto target = examine(line.target, line.other_names);
+        const auto source = examine(line.source, {});
+        if (!target || !source) return;
+        if (options_.method == Method::reflink) return add_reflink(line, *target, *source);
+        if (target->status.id == source->status.id) return;  // done by an earlier run
+        if (!have_planned_size(line, *target, *source)) return;
+        const Group pair{.copies = {{source->index}, {target->index}}};
+        planner_.add_hard_links(gather_link_facts(inventory_, resolver_, pair));
+    }
+
+private:
+    void complain(const std::string& path, const std::string& problem) {
+        inventory_.context().notify()(Severity::error, path + ": " + problem);
+    }
+
+    /// Each line gets entries of its own in the list, except that a file's runs share them.
+    std::optional<File> examine(const Location& location, std::span<const Location> other_names) {
+        if (const auto known = indexes_.find(location.path); known != indexes_.end())
+            return known->second ? std::optional(files_[*known->second]) : std::nullopt;
+        std::optional<std::size_t> index;
+        const auto status = resolver_.status(location);
+        if (!status) {
+            complain(location.path, status.error().message);
+        } else if (status->type != FileType::file || status->size == 0) {
+            complain(location.path, "has changed since the plan was made");
+        } else {
+            index = files_.add({location, *status});
+            for (const Location& name : other_names) files_.add_name(name);
+        }
+        if (options_.method == Method::reflink) indexes_[location.path] = index;
+        return index ? std::optional(files_[*index]) : std::nullopt;
+    }
+
+    bool have_planned_size(const SavedPlan::Line& line, const File& target, const File& source) {
+        return holds(target, target.status.size == line.bytes) &&
+               holds(source, source.status.size == line.bytes);
+    }
+
+    bool holds(const File& file, bool condition) {
+        if (!condition) complain(file.path(), "has changed since the plan was made");
+        return condition;
+    }
+
+    void add_reflink(const SavedPlan::Line& line, const File& target, const File& source) {
+        const auto has_range = [&](const File& file, std::uint64_t offset) {
+            return holds(file,
+                         offset < file.status.size && line.bytes <= file.status.size - offset);
+        };
+        if (!has_range(target, line.target_offset) || !has_range(source, line.source_offset))
+            return;
+        add_volume(volumes_, inventory_, resolver_, target);
+        add_volume(volumes_, inventory_, resolver_, source);
+        planner_.add_reflink({target.position + line.target_offset,
+                              source.position + line.source_offset, line.bytes},
+                             volumes_);
+    }
+
+    void add_move(const SavedPlan::Line& line) {
+        std::vector<Location> names = line.other_names;
+        names.insert(names.begin(), line.target);
+        std::erase_if(names, [&](const Location& name) { return was_moved(name); });
+        if (names.empty()) return;
+        const auto target = examine(names.front(), std::span(names).subspan(1));
+        const auto source = examine(line.source, {});
+        if (!target || !source || !have_planned_size(line, *target, *source)) return;
+        planner_.add_move(target->index, source->index, obstacle_to(*target, *source));
+        planned_moves_.insert(target->status.id);
+    }
+
+    /// Apply finds most of these too. But a dry run should show them, and the first of two lines
+    /// that name each other should not depend on the second failing.
+    std::optional<Obstacle> obstacle_to(const File& target, const File& source) {
+        if (target.status.id == source.status.id) return Obstacle{"they are one file", true};
+        const auto real = real_paths_.of(source.location);
+        if (!real) return Obstacle{real.error().message, true};
+        if (is_within(*real, options_.destination) || planned_moves_.contains(source.status.id))
+            return Obstacle{source.path() + " is itself a copy that is moved", true};
+        return obstacle_to_move(resolver_, target, options_.destination);
+    }
+
+    bool was_moved(const Location& name) {
+        const auto status = resolver_.status(name);
+        return !status && status.error().is_absence() &&
+               resolver_.status(
+                   Location::below(options_.destination, path_below_destination(name.path)));
+    }
+
+    const PlanOptions& options_;
+    Inventory& inventory_;
+    FileList& files_;
+    Planner& planner_;
+    Resolver resolver_;
+    RealPaths real_paths_;
+    VolumeMap volumes_;
+    std::map<std::string, std::optional<std::size_t>> indexes_;
+    std::set<FileId> planned_moves_;
+};
+
+}  // namespace
+
+void write_plan(Plan& plan, const FileList& files, Output& output) {
+    const std::string here = real_path(".").or_fail("the current folder");
+    const Method method = plan.options.method;
+    const auto write = [&](const DuplicateRun& step) {
+        const File target = files[files.file_at(step.target)];
+        const File source = files[files.file_at(step.source)];
+        std::vector<Location> locations;
+        if (method != Method::reflink) locations = files.other_names(target.index);
+        std::vector<std::string> other_names;
+        other_names.reserve(locations.size());
+        for (const Location& name : locations) other_names.push_back(name.path);
+        locations.insert(locations.end(), {target.location, source.location});
+        std::set<std::string> roots;
+        for (const Location& location : locations) {
+            if (!location.follows_last()) roots.insert(location.path.substr(0, location.followed));
+        }
+
+        JsonObject json;
+        json.text("action", name_of(method))
+            .name("path", target.path())
+            .name("source", source.path())
+            .number("bytes", step.length);
+        if (method == Method::reflink) {
+            json.number("offset", step.target - target.position)
+                .number("source_offset", step.source - source.position);
+        }
+        if (!other_names.empty()) json.names("other_names", other_names);
+        if (method == Method::move) json.name("to", plan.options.destination);
+        output.write(json.name("folder", here)
+                         .names("roots", {roots.begin(), roots.end()})
+                         .text("format", plan_format)
+                         .number("version", plan_version)
+                         .line());
+    };
+    plan.steps.drain([&](auto steps) { std::for_each(steps.begin(), steps.end(), write); });
+    output.commit();
+}
+
+SavedPlan SavedPlan::read(const std::string& path) {
+    SavedPlan plan;
+    Input input(path);
+    LineReader reader(input);
+    while (const auto line = reader.next()) {
+        const std::string_view text = without_leading_blanks(line->text);
+        if (text.empty() || text == "\r" || text.starts_with('#')) continue;
+        Input one = Input::from_memory(input.name(), text);
+        JsonStream stream(one);
+        stream.count_lines(reader.number() - 1);
+        const nlohmann::json json = JsonFields::parse(stream.value(), stream);
+        stream.expect_end();
+        const JsonFields fields(json, stream);
+        fields.expect_format(plan_format, plan_version);
+
+        const auto method = method_named(fields.text("action"));
+        if (!method) fields.fail("action", "is not reflink, hardlink or move");
+        const std::string to = method == Method::move ? absolute_path_in(fields, "to") : "";
+        const std::string folder = absolute_path_in(fields, "folder");
+        if (plan.lines.empty()) plan = {{.method = *method, .destination = to}, folder};
+        const auto require_same = [&](const std::string& key, bool same) {
+            if (!same) fields.fail(key, "is not as in the first line");
+        };
+        require_same("action", method == plan.options.method);
+        require_same("to", to == plan.options.destination);
+        require_same("folder", folder == plan.folder);
+        plan.lines.push_back(read_line(fields, *method));
+    }
+    std::string& destination = plan.options.destination;
+    if (!destination.empty()) destination = real_destination(destination);
+    return plan;
+}
+
+void replan(const SavedPlan& saved, Inventory& inventory, Planner& planner) {
+    Replanner replanner(saved.options, inventory, planner);
+    for (const SavedPlan::Line& line : saved.lines) replanner.add(line);
+}
+
+}  // namespace fhash::dedup

@@ -1,0 +1,25 @@
+// Plain structures as they lie in memory, for temporary files and the cache.
+#pragma once
+
+#include <cstring>
+#include <span>
+#include <string_view>
+
+namespace fhash::dedup {
+
+template <class Value>
+std::string_view raw_bytes(const Value& value) {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+/// `bytes` begins with a whole Value, at any alignment.
+template <class Value>
+Value from_raw_bytes(std::string_view bytes) {
+    static_assert(std::is_trivially_copyable_v<Value>);
+    Value value;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+}
+
+}  // namespace fhash::dedup

@@ -1,0 +1,336 @@
+"""dedup --keep, --apply move, and plans that are saved, edited and carried out."""
+
+import contextlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from recipes import follow
+
+import mounting
+from dedup_support import (
+    MIB,
+    dedup,
+    injecting,
+    noise,
+    state_of,
+    stopped_after,
+    texts_in,
+    write_sparse,
+)
+from harness import PROJECT, fhash, make_tree, needs, rot, unsanitized, write
+
+MOVE = ("--apply", "move", "--to", "out")
+FILES = {"inbox/a": "same", "inbox/new": "news", "originals/a": "same", "originals/b": "same"}
+
+
+@pytest.fixture(params=["near", "far"])
+def out(request):
+    """The destination, on the files' own file system or on another."""
+    os.mkdir("out")
+    with contextlib.ExitStack() as stack:
+        if request.param == "far":
+            stack.enter_context(mounting.tmpfs("t"))
+            stack.enter_context(mounting.tmpfs("out"))
+        yield request.param
+
+
+def traced(test):
+    return unsanitized(needs("strace")(test))
+
+
+def moves(report):
+    return [(action["path"], action["source"], action["status"]) for action in report["actions"]]
+
+
+def edit_plan(edit):
+    lines = [json.loads(line) for line in Path("plan").read_text().splitlines()]
+    write("plan", "".join(json.dumps(line) + "\n" for line in edit(lines)))
+
+
+def test_move_clears_the_copies_and_leaves_the_reference_untouched(out):
+    make_tree("t", FILES)
+    os.chmod("t/inbox/a", 0o440)
+    os.link("t/inbox/a", "t/inbox/b")
+    before, command = state_of("t"), ("t", "./t", "--keep", "originals", *MOVE)
+    assert moves(dedup(*command, "-n")) == [("t/inbox/a", "t/originals/a", "planned")]
+    assert state_of("t") == before and os.listdir("out") == []
+
+    done = dedup(*command)
+    assert done["actions"][0]["to"] == os.path.abspath("out/t/inbox/a")
+    assert done["reclaimable_bytes"] == 4
+    moved = {Path("out", path): before.pop(path) for path in map(Path, ["t/inbox/a", "t/inbox/b"])}
+    assert state_of("t") == before
+    assert {path: state[:-1] for path, state in state_of("out").items()} == {
+        path: state[:-1] for path, state in moved.items()
+    }
+    again = fhash("dedup", *command, "-q")
+    assert again.text + again.err == ""
+
+
+def test_a_copy_to_another_file_system_keeps_holes_and_attributes():
+    with mounting.disk("ext4", "t"):
+        os.mkdir("t/d")
+        for name in "ab":
+            write_sparse(f"t/d/{name}", 8 * MIB, {MIB: noise(5000)})
+        os.setxattr("t/d/b", "user.rating", b"5")
+        dedup("t/d", *MOVE)
+        assert Path("out/t/d/b").read_bytes() == Path("t/d/a").read_bytes()
+    assert os.stat("out/t/d/b").st_blocks * 512 < MIB
+    assert os.getxattr("out/t/d/b", "user.rating") == b"5"
+
+
+@pytest.mark.parametrize("pattern", ["orignals", "*.raw", "."])
+def test_a_keep_pattern_that_matches_nothing_stops_the_run(pattern):
+    make_tree("t", FILES)
+    result = fhash("dedup", "t", "--keep", "b", "--keep", pattern, *MOVE, code=2)
+    assert f"--keep {pattern} matches no file" in result.err and texts_in("t") == FILES
+
+
+def test_a_file_is_kept_by_any_of_its_names():
+    make_tree("t", {"a": "same", "b": "same"})
+    os.mkdir("t/originals")
+    os.link("t/b", "t/originals/b")
+    assert moves(dedup("t", "--keep", "originals", *MOVE)) == [("t/a", "t/b", "done")]
+
+
+def test_hardlink_keeps_what_keep_names():
+    with mounting.tmpfs("t"):
+        before = state_of(make_tree("t", FILES))
+        dedup("t", "--keep", "t/originals", "--apply", "hardlink")
+        assert state_of("t") == {**before, Path("t/inbox/a"): before[Path("t/originals/a")]}
+
+
+def test_what_was_moved_is_never_the_copy_that_stays():
+    make_tree("t", {"x": "same", "y": "same"})
+    for _ in range(2):
+        dedup("t", "--apply", "move", "--to", "t/copies")
+        assert texts_in("t") == {"x": "same", "copies/t/y": "same"}
+    assert "lies in the folder of --to" in fhash("dedup", "t", *MOVE[:3], ".", code=2).err
+
+
+def test_no_path_leads_out_of_the_destination():
+    make_tree(".", {"t/a": "same", "t/b": "same", "here/x": "x"})
+    dedup("../t", *MOVE, cwd="here")
+    assert texts_in("here/out") == {os.path.abspath("t/b")[1:]: "same"}
+    write("t/b", "same")
+    os.mkdir("out")
+    os.symlink("../here", "out/t")
+    fhash("dedup", "t", *MOVE, code=2)
+    assert texts_in("t") == {"a": "same", "b": "same"}
+
+
+def test_a_link_is_not_moved_from_under_itself():
+    make_tree(".", {"a": "same", "b": "same"})
+    os.symlink("b", "link")
+    assert moves(dedup("a", "link", *MOVE)) == [("link", "a", "skipped")]
+
+
+def test_two_views_of_one_file_are_not_two_copies():
+    make_tree("t", {"a": "only"})
+    with mounting.Mount("view", "bindfs", Path("t").absolute()):
+        fhash("dedup", "view", "t", *MOVE, code=2)
+    assert texts_in("t") == {"a": "only"}
+
+
+@pytest.mark.parametrize("busy", "ab")
+def test_move_leaves_what_someone_is_writing(out, busy):
+    make_tree("t", {"a": "same", "b": "same"})
+    with open(f"t/{busy}", "ab"):
+        assert "open for writing" in fhash("dedup", "t", *MOVE, code=2).err
+    assert texts_in("t") == {"a": "same", "b": "same"}
+
+
+@traced
+@pytest.mark.parametrize("flags", ["known", "unknown"])
+def test_move_overwrites_nothing(out, flags):
+    make_tree("t", {"a": "same", "b": "same", "c": "same"})
+    # A name that planning has not seen is taken just before the move.
+    faults = ["renameat2:error=EINVAL"] if flags == "unknown" else []
+    with stopped_after("syncfs", "t", *MOVE, faults=faults) as process:
+        write("out/t/b", "mine")
+    assert process.returncode == 2 and "out/t/b exists already" in process.errors
+    assert texts_in("t") == {"a": "same", "b": "same"}
+    assert texts_in("out") == {"t/b": "mine", "t/c": "same"}
+    assert "exists already" in fhash("dedup", "t", *MOVE, "-n", code=2).err
+
+
+@traced
+@pytest.mark.parametrize("call", ["syncfs", "mkdirat", "renameat2"])
+@pytest.mark.parametrize("event", ["kept is removed", "kept is saved", "copy is saved"])
+def test_move_spares_a_change_at_any_moment(out, call, event):
+    make_tree("t", {"a": "same", "b": "same"})
+    with stopped_after(call, "t", *MOVE) as process:
+        if event == "kept is removed":
+            os.unlink("t/a")
+        else:
+            write("t/saved", "edit").rename("t/a" if event == "kept is saved" else "t/b")
+    if (out, call, event) != ("near", "renameat2", "copy is saved"):  # it had gone by then
+        assert process.returncode == 2
+    assert (
+        texts_in("t")
+        == {
+            "kept is removed": {"b": "same"},
+            "kept is saved": {"a": "edit", "b": "same"},
+            "copy is saved": {"a": "same", "b": "edit"},
+        }[event]
+    )
+
+
+@traced
+def test_a_writer_that_comes_during_the_copy_keeps_its_file():
+    with mounting.tmpfs("t"):
+        make_tree("t", {"a": "same", "b": "same"})
+        with stopped_after("pwrite64", "t", *MOVE) as process, pytest.raises(BlockingIOError):
+            os.open("t/b", os.O_WRONLY | os.O_NONBLOCK)
+        assert process.returncode == 2 and texts_in("t") == {"a": "same", "b": "same"}
+
+
+@traced
+def test_a_copy_that_is_written_wrongly_is_noticed():
+    with mounting.tmpfs("t"):
+        make_tree("t", {"a": "same", "b": "same"})
+        result = fhash("dedup", "t", *MOVE, under=injecting("pwrite64:retval=4"), code=2)
+        assert "differs when it is read back" in result.err
+        assert (texts_in("t"), texts_in("out")) == ({"a": "same", "b": "same"}, {})
+
+
+def test_a_full_destination_loses_nothing():
+    with mounting.tmpfs("t"), mounting.Mount("out", "mount", "-t", "tmpfs", "-o", "size=8k", "x"):
+        before = state_of(make_tree("t", dict.fromkeys("ab", noise(MIB))))
+        assert "No space left" in fhash("dedup", "t", *MOVE, code=2).err
+        assert state_of("t") == before and texts_in("out") == {}
+
+
+def test_a_plan_is_saved_edited_and_carried_out_from_anywhere():
+    files = {"a": "same", "b": "same", "c": "same", os.fsdecode(b"\xff\n"): "same"}
+    make_tree("t", files)
+    fhash("dedup", "t", *MOVE, "--save-plan", "plan")
+    assert texts_in("t") == files and not Path("out").exists()
+    edit_plan(lambda lines: [line for line in lines if line["path"] != "t/c"])
+    assert "Would move 8 B in 2 files" in fhash("dedup", "--plan", "plan", "-n").text
+    assert texts_in("t") == files
+    assert "Moved 8 B in 2 files" in fhash("dedup", "--plan", "../plan", cwd="t").text
+    assert sorted(texts_in("t")) == ["a", "c"] and len(texts_in("out")) == 2
+    assert fhash("dedup", "--plan", "plan").text == "Nothing is left to do\n"
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("t/b", "t/a"), ("t/a", "t/b")],
+        [("t/b", "t/a"), ("t/a", "out/t/b")],
+        [("t/b", "t/a"), ("t/a", "t/a")],
+        [("t/b", "t/a"), ("t/a", "link")],
+        [("t/b", "t/a"), ("t/a", "./t/../t/a")],
+        [("t/b", "t/a"), ("t/a", "t/other")],
+        [("t/b", "t/a"), ("t/a", "t/absent")],
+    ],
+    ids=lambda pairs: pairs[1][1],
+)
+def test_no_edit_of_a_plan_moves_the_last_copy(pairs):
+    make_tree("t", {"a": "same", "b": "same", "other": "diff"})
+    os.symlink("t/a", "link")
+    fhash("dedup", "t", *MOVE, "--save-plan", "plan")
+    edit_plan(lambda lines: [{**lines[0], "path": a, "source": b} for a, b in pairs])
+    for _ in range(2):
+        fhash("dedup", "--plan", "plan", code=2)
+        assert texts_in("t") == {"a": "same", "other": "diff"}
+
+
+@pytest.mark.parametrize("method", [MOVE, ("--apply", "hardlink")], ids=["move", "hardlink"])
+def test_a_plan_checks_the_bytes_again_and_follows_no_new_link(method):
+    with mounting.tmpfs("t"):
+        make_tree("t", dict.fromkeys(["a", "rotten", "d/b", "fine"], "same"))
+        os.link("t/fine", "t/fine2")
+        fhash("dedup", "t", *method, "--save-plan", "plan")
+        rot("t/rotten")
+        os.rename("t/d", "t/elsewhere")
+        os.symlink("elsewhere", "t/d")
+        before = state_of("t")
+        report = dedup("--plan", "plan", code=2)
+        assert moves(report) == [("t/fine", "t/a", "done"), ("t/rotten", "t/a", "failed")]
+        after = state_of("t")
+        changed = {str(path) for path in before if after.get(path) != before[path]}
+        assert changed == {"t/fine", "t/fine2"}
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: f"# mine\n\n  {text.strip()}",
+    ],
+    ids=["Notepad", "UTF-16", "comments"],
+)
+def test_a_plan_may_be_saved_by_any_editor(save):
+    make_tree("t", {"a": "same", "é": "same"})
+    fhash("dedup", "t", *MOVE, "--save-plan", "plan")
+    write("plan", save(Path("plan").read_text()))
+    assert moves(dedup("--plan", "plan")) == [("t/é", "t/a", "done")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("}\n", "", "cut short"),
+        ('"move"', '"delete"', "not reflink, hardlink or move"),
+        ('"move"', '"hardlink"', "not as in the first line"),
+        ('"version":1', '"version":2', "version 2"),
+        ('"t/c"', '"t/c\\u0000"', "not a path"),
+        ('"source"', '"sorce"', '"source" is missing'),
+    ],
+)
+def test_a_bad_line_stops_a_plan_before_any_change(old, new, complaint):
+    make_tree("t", dict.fromkeys("abc", "same"))
+    fhash("dedup", "t", *MOVE, "--save-plan", "plan")
+    first, second = Path("plan").read_text().splitlines(keepends=True)
+    write("plan", first + second.replace(old, new))
+    said = fhash("dedup", "--plan", "plan", code=2).err
+    assert "line 2" in said and complaint in said and len(texts_in("t")) == 3
+
+
+def test_a_plan_of_version_1_is_still_carried_out():
+    make_tree("t", {"a": "same", "d/b": "same", b"\xff": "same"})
+    os.link("t/d/b", "t/d/c")
+    frozen = (PROJECT / "tests/frozen/dedup-v1/plan.jsonl").read_text()
+    write("plan", frozen.replace("/srv/sample", os.getcwd()))
+    fhash("dedup", "--plan", "plan")
+    assert texts_in("t") == {"a": "same"} and len(texts_in("out")) == 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (("--apply", "move"), "needs --to"),
+        (("--to", "out"), "only with --apply move"),
+        ((*MOVE, "--chunk", "4K"), "whole files"),
+        ((*MOVE, "--save-plan", ""), "empty word"),
+        ((*MOVE[:3], "no/such"), "No such file"),
+        (("--save-plan", "plan"), "needs --apply"),
+        (("--plan", "plan", "--keep", "a"), "--plan takes no"),
+        (("--plan", "plan", "."), "--plan takes no"),
+        (("--folders", "--chunk", "4K"), "whole files"),
+        (("--cache", "."), "regular file"),
+    ],
+)
+def test_bad_usage(arguments, complaint):
+    assert complaint in fhash("dedup", *arguments, code=2).err
+
+
+def test_the_recipe_for_a_photo_collection():
+    originals = {"2020/beach.jpg": "beach", "2020/best/beach.jpg": "beach", "2021/ski.jpg": "ski"}
+    make_tree("srv/photos/originals", originals)
+    shutil.copytree("srv/photos/originals", "srv/photos/old-laptop")
+    make_tree("srv/photos", {"inbox/1.jpg": "ski", "inbox/2.jpg": "new", "wedding/a.jpg": "ski"})
+    printed = follow("clear-up-photos")
+    assert ["13", "B", "2", "equal", "folders", "of", "3", "files"] in printed
+    assert texts_in("srv/photos") == {
+        **{f"originals/{name}": text for name, text in originals.items()},
+        "inbox/2.jpg": "new",
+        "wedding/a.jpg": "ski",
+    }
+    assert len(texts_in("srv/copies")) == 4
