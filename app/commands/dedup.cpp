@@ -46,17 +46,15 @@ public:
     }
 
     Exit run(Operands operands, Console& console) override {
-        const bool has_operands = !operands.empty();
         dedup::FileSet& selection = request_.selection;
-        selection.operands = walk_.operands(std::move(operands), "");
-        const bool names_nothing = selection.operands == Operands{""} && !has_operands;
-        if (names_nothing) selection.operands.clear();
         selection.walk = walk_.walk;
+        // An empty name is the default only if neither operands nor --files-from were given.
+        const bool has_operands = !operands.empty();
+        selection.operands = walk_.operands(std::move(operands), "");
+        const bool names_nothing = !has_operands && selection.operands == Operands{""};
         check(names_nothing);
-        if (names_nothing) {
-            selection.is_offline = !selection.manifests.empty();
-            if (!selection.is_offline) selection.operands = {"."};
-        }
+        selection.is_offline = names_nothing && !selection.manifests.empty();
+        if (names_nothing) selection.operands = selection.is_offline ? Operands() : Operands{"."};
         if (method_) request_.apply = {*method_, min_run_.value_or(0), destination_};
 
         std::atomic<std::uint64_t> bytes_to_read{0};

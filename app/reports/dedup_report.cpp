@@ -91,7 +91,7 @@ private:
 
     /// So that a nightly run sends no mail.
     bool has_nothing_to_tell() const {
-        if (!report_.outcome) return report_.groups && report_.groups->totals().groups == 0;
+        if (!report_.outcome) return false;
         const dedup::Actions& actions = report_.outcome->actions;
         return std::all_of(actions.begin(), actions.end(), [](const Action& action) {
             return action.status == Action::Status::skipped;

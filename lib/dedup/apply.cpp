@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "dedup/hard_link.hpp"
+#include "dedup/held_name.hpp"
 #include "dedup/move.hpp"
 
 namespace fhash::dedup {
@@ -178,6 +179,7 @@ private:
     std::optional<Error> move(const File& target, const File& source) {
         bool has_moved = false;
         for (const Location& name : names_of(target)) {
+            if (has_moved && is_followed_link(name)) continue;
             auto error = move_copy(context_, source, target, name, plan_.options.destination);
             // The walk may have reached one name by two paths.
             if (error && !(has_moved && error->code == ENOENT)) return error;

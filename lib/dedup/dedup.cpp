@@ -18,6 +18,9 @@ void check(const Request& request) {
     if (request.apply && request.selection.is_offline)
         throw Failure(
             "--apply needs the folders as operands; manifests alone can only be reported");
+    if (request.selection.is_offline && !request.selection.walk.excluded_paths.empty())
+        throw Failure(
+            "--exclude-path needs the folders as operands; with manifests alone, use --exclude");
     if (request.chunkings.empty()) return;
     if (request.folders || !request.selection.manifests.empty()) {
         throw Failure(std::string(request.folders ? "--folders" : "--manifest") +

@@ -13,13 +13,28 @@
 namespace fhash::dedup {
 namespace {
 
+bool may_leave_out_names(const Scope& scope) {
+    const std::vector<std::string>& rules = scope.rules.lines();
+    return scope.walk.follow_links || !scope.followed.empty() || !scope.walk.excludes.empty() ||
+           !scope.shard.is_whole() ||
+           std::any_of(rules.begin(), rules.end(),
+                       [](const std::string& rule) { return rule.find(" skip") != rule.npos; });
+}
+
+/// The inventory may have this path from another manifest.
+bool is_recorded_as(const Entry& entry, const File& file) {
+    const Checksum* const checksum = entry.checksums.find(sha256());
+    return checksum != nullptr && !entry.corrupt && packed(checksum->digest) == file.recorded;
+}
+
 class FolderSurvey {
 public:
     FolderSurvey(Inventory& inventory, const FileSet& selection, const Groups& groups)
         : executor_(inventory.executor()),
           files_(inventory.files()),
           selection_(selection),
-          excludes_(selection.walk.excludes) {
+          excludes_(selection.walk.excludes),
+          excluded_places_(selection.walk.excluded_paths, selection.operands) {
         groups.for_each([&](const Group& group) {
             for (const Copy& copy : group.copies) learn_names(copy.file);
             ++contents_;
@@ -34,17 +49,16 @@ public:
     void add_operand(const std::string& operand) {
         const auto root = real_path(operand);
         const auto status = status_of(operand);
-        if (!root || !status || status->type != FileType::dir) return;
+        if (!root || !status || status->type != FileType::dir || excluded_places_.holds(operand))
+            return;
         device_ = status->id.device;
         const auto top = examine_folder({*root});
         if (!top) return;
         // A link is never followed: what it leads to would pass for a copy of itself.
-        TreeSource source(
-            executor_,
-            {.root = *root,
-             .scope = {.paths = {"."},
-                       .walk = {selection_.walk.excludes, selection_.walk.one_file_system, false}}},
-            say_nothing);
+        const WalkOptions options{.excludes = selection_.walk.excludes,
+                                  .one_file_system = selection_.walk.one_file_system};
+        TreeSource source(executor_, {.root = *root, .scope = {.paths = {"."}, .walk = options}},
+                          say_nothing);
         add_source(source, operand, *top,
                    [&](const Entry& entry) { return examine_folder(entry.location); });
     }
@@ -53,23 +67,21 @@ public:
         OpenManifest manifest(path, executor_);
         const Header& header = manifest.reader.header();
         const Scope& scope = header.scope;
-        if (scope.walk.follow_links || !scope.followed.empty() || !scope.walk.excludes.empty() ||
-            !scope.shard.is_whole()) {
+        if (may_leave_out_names(scope)) {
             return executor_.context().notify()(
                 Severity::warning, path +
                                        ": its folders are not compared, as it was made with "
-                                       "--exclude or --shard, or through a link");
+                                       "exclusions or --shard, or through a link");
         }
         const auto examine = [&](const std::string& folder, bool is_whole) -> std::optional<Level> {
             if (!recorded_folders_.insert(folder).second) return std::nullopt;
-            return Level{.is_whole = is_whole};
+            return Level{.is_whole = is_whole, .may_be_unentered = scope.walk.one_file_system};
         };
         const auto top =
             examine(manifest.root, std::count(scope.paths.begin(), scope.paths.end(), ".") > 0);
         if (!top) return;
         add_source(manifest.reader, manifest.root, *top, [&](const Entry& entry) {
-            return examine(join_path(manifest.root, entry.path),
-                           !(entry.is_mount && scope.walk.one_file_system));
+            return examine(join_path(manifest.root, entry.path), true);
         });
     }
 
@@ -86,6 +98,8 @@ private:
     struct Level {
         std::string prefix;  // of its entries' paths
         bool is_whole = true;
+        /// A manifest shows a mount point that -x did not enter as an empty folder.
+        bool may_be_unentered = false;
         /// How many names on the disk the walk has yet to give. Any that stay were left out.
         std::optional<std::size_t> names_left;
     };
@@ -119,7 +133,8 @@ private:
         const std::string prefix = top.ends_with('/') ? top : top + '/';
         std::vector<Level> levels{top_level};
         const auto leave = [&] {
-            if (!levels.back().is_whole || levels.back().names_left.value_or(0) != 0)
+            if (!levels.back().is_whole || levels.back().may_be_unentered ||
+                levels.back().names_left.value_or(0) != 0)
                 tree_.add_unmatched();
             tree_.leave();
             levels.pop_back();
@@ -128,9 +143,11 @@ private:
         const auto add = [&](const Entry& entry) {
             if (skipped && entry.path.starts_with(*skipped)) return;
             while (!entry.path.starts_with(levels.back().prefix)) leave();
+            levels.back().may_be_unentered = false;
             if (auto& names_left = levels.back().names_left) --*names_left;
-            const bool is_known =
-                entry.error.empty() && !excludes_.matches(entry.path, entry.is_folder());
+            const bool is_known = entry.error.empty() &&
+                                  !excludes_.matches(entry.path, entry.is_folder()) &&
+                                  !excluded_places_.holds(prefix + entry.path);
             if (!entry.is_folder()) {
                 if (!is_known || !add_content(entry, prefix + entry.path)) tree_.add_unmatched();
             } else if (auto level = is_known ? examine(entry) : std::nullopt) {
@@ -159,6 +176,7 @@ private:
         if (!entry.is_file()) return false;
         if (const auto found = duplicates_.find(path); found != duplicates_.end()) {
             const auto [content, file] = found->second;
+            if (selection_.is_offline && !is_recorded_as(entry, files_[file])) return false;
             file_of_item_.emplace_back(tree_.add(content, files_.size_of(file)), file);
             return true;
         }
@@ -171,6 +189,7 @@ private:
     const FileList& files_;
     const FileSet& selection_;
     GlobList excludes_;
+    ExcludedPlaces excluded_places_;
     Resolver resolver_;
     std::uint64_t device_ = 0;  // of the operand
 

@@ -6,6 +6,7 @@
 
 #include "dedup/keep_rules.hpp"
 #include "dedup/manifests.hpp"
+#include "dedup/move.hpp"
 #include "dedup/real_paths.hpp"
 #include "dedup/sorter.hpp"
 #include "fs/identity.hpp"
@@ -94,8 +95,7 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
             if (!real)
                 return context().notify()(Severity::error,
                                           file.path() + ": " + real.error().message);
-            // What an earlier run has moved there must never be the copy that stays.
-            if (!selection.own_folder.empty() && is_within(*real, selection.own_folder)) return;
+            if (!selection.own_folder.empty() && is_disposable(*real, selection.own_folder)) return;
             file.is_protected =
                 !keep.empty() &&
                 keep.protects(file.path(), {*real, normal_path(join_path(here, file.path()))});

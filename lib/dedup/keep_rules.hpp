@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "walk/glob.hpp"
+#include "entry/glob.hpp"
 
 namespace fhash::dedup {
 

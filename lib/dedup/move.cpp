@@ -226,6 +226,12 @@ std::string real_destination(const std::string& folder) {
     return real_path(folder).or_fail(folder);
 }
 
+bool is_disposable(std::string_view real, std::string_view destination) {
+    const std::string_view name = base_name(real);
+    return is_within(real, destination) ||
+           (name.starts_with('.') && name.find(temporary_mark) != name.npos);
+}
+
 std::string path_below_destination(const std::string& path) {
     std::string normal = normal_path(path);
     if (normal.starts_with("../"))

@@ -135,7 +135,7 @@ private:
         if (target.status.id == source.status.id) return Obstacle{"they are one file", true};
         const auto real = real_paths_.of(source.location);
         if (!real) return Obstacle{real.error().message, true};
-        if (is_within(*real, options_.destination) || planned_moves_.contains(source.status.id))
+        if (is_disposable(*real, options_.destination) || planned_moves_.contains(source.status.id))
             return Obstacle{source.path() + " is itself a copy that is moved", true};
         return obstacle_to_move(resolver_, target, options_.destination);
     }

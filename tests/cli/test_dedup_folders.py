@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import mounting
 from dedup_support import dedup
 from harness import fhash, make_tree, unprivileged, write
 
@@ -46,10 +47,11 @@ def test_a_folder_with_more_contains_the_other():
         (lambda path: write(path, ""), ("--exclude", "extra")),
         (lambda path: write(f"{path}/file", "1"), ("--exclude", "extra")),
         (lambda path: write(path, "1"), ("--min-size", "2")),
+        (lambda path: write(path, ""), ("--exclude-path", "t/a/extra", "--exclude-path=t/b/extra")),
         (os.mkfifo, ()),
         (lambda path: os.symlink(path, path), ()),
     ],
-    ids=["excluded", "excluded and empty", "excluded folder", "small", "fifo", "link"],
+    ids=["excluded", "excluded and empty", "excluded folder", "small", "path", "fifo", "link"],
 )
 def test_a_folder_with_anything_left_out_is_no_copy(extra, options):
     extra("t/a/extra")
@@ -86,6 +88,14 @@ def test_a_folder_is_no_copy_of_itself(routes):
         os.link(f"t/a/{name}", f"elsewhere/{os.path.basename(name)}")
         os.symlink(f"../t/a/{name}", f"view/{os.path.basename(name)}")
     assert found(*routes) == []
+
+
+def test_a_mount_that_was_not_entered_keeps_a_folder_from_being_a_copy():
+    with mounting.tmpfs("t/b/disk"):
+        write("t/b/disk/file", "only here")
+        fhash("sum", "t", "-x", "-o", "m.json")
+        assert found("t", "-x") == [("contained", "t/a", "t/b")]
+    assert found("--manifest", "m.json") == [("contained", *map(os.path.abspath, ("t/a", "t/b")))]
 
 
 def test_a_manifest_that_left_things_out_calls_nothing_a_copy():

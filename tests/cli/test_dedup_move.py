@@ -111,6 +111,11 @@ def test_what_was_moved_is_never_the_copy_that_stays():
     assert "lies in the folder of --to" in fhash("dedup", "t", *MOVE[:3], ".", code=2).err
 
 
+def test_what_a_killed_run_has_left_is_never_the_copy_that_stays():
+    files = {".b.fhash-tmp-1-2": "same", "a": "same"}
+    assert dedup(make_tree("t", files), *MOVE)["actions"] == []
+
+
 def test_no_path_leads_out_of_the_destination():
     make_tree(".", {"t/a": "same", "t/b": "same", "here/x": "x"})
     dedup("../t", *MOVE, cwd="here")
