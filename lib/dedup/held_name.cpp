@@ -60,6 +60,12 @@ std::optional<Error> HeldName::take_read_lease() {
     return Error{0, file_.path() + " is open for writing"};
 }
 
+bool HeldName::sees_writers() const {
+    constexpr std::uint32_t fuse = 0x65735546;
+    const std::uint32_t type = file_system_type(opened);
+    return leased_ && type != 0 && type != OVERLAYFS_SUPER_MAGIC && type != fuse;
+}
+
 std::optional<Error> HeldName::check_same_version() const {
     const auto now = status_at(at.folder, at.name, false);
     if (!now) return now.error();

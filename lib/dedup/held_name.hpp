@@ -19,8 +19,8 @@ public:
     /// Fails if the file is open for writing, and breaks if it is opened for writing later. Only
     /// the owner and root get a lease; for others this succeeds without.
     std::optional<Error> take_read_lease();
-    /// Whether the lease shows every writer.
-    bool sees_writers() const { return leased_ && !is_on_overlay(opened); }
+    /// Whether the lease shows every writer. Beneath a FUSE mount, there may be others.
+    bool sees_writers() const;
 
     /// Fails if the inode, size, mtime or ctime has changed since open().
     std::optional<Error> check_same_version() const;

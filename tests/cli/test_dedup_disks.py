@@ -127,7 +127,8 @@ def test_a_folder_in_which_a_file_was_linked_keeps_its_mtime():
 def test_the_nightly_recipe_and_its_service():
     unit = (PROJECT / "scripts/systemd/fhash-dedup@.service").read_text()
     (line,) = re.findall("^ExecStart=/usr/bin/fhash (.*)", unit, re.M)
-    line = line.replace("%f", "srv/images").replace("%i", "srv-images").replace(" --syslog", "")
+    line = line.replace("%f", "srv/images").replace("%i", "srv-images")
+    line = line.replace(" --idle", "")  # a busy machine would starve it
     service = (FHASH, *line.replace(" /var/", " var/").split())
     os.makedirs("var/cache")
     with mounting.disk("xfs", "srv/images"):

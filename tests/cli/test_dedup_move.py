@@ -140,6 +140,15 @@ def test_two_views_of_one_file_are_not_two_copies():
     assert texts_in("t") == {"a": "only"}
 
 
+@pytest.mark.parametrize("kind", ["overlay", "bindfs"])
+def test_where_writers_cannot_be_seen_a_file_stays_on_its_file_system(kind):
+    with mounting.disk(kind, "t"):
+        make_tree("t", {"a": "same", "b": "same"})
+        assert "only within its file system" in fhash("dedup", "t", *MOVE, code=2).err
+        dedup("t", *MOVE[:3], "t/out")
+        assert texts_in("t") == {"a": "same", "out/t/b": "same"}
+
+
 @pytest.mark.parametrize("busy", "ab")
 def test_move_leaves_what_someone_is_writing(out, busy):
     make_tree("t", {"a": "same", "b": "same"})

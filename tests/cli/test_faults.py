@@ -182,9 +182,13 @@ def bench(request):
     if run("strace", "-o", "/dev/null", "true", code=None).code != 0:
         pytest.skip("tracing is not allowed here")
     os.mkdir("work")
-    os.chdir("work")
-    os.mkdir("out")
-    with mounting.tmpfs("far") if request.param == "move far" else contextlib.nullcontext():
+    with contextlib.ExitStack() as stack:
+        if request.param in ("move far", "plan"):  # also spares them the wait for syncfs
+            stack.enter_context(mounting.tmpfs("work"))
+            stack.enter_context(mounting.tmpfs("work/far"))
+        stack.callback(os.chdir, os.getcwd())
+        os.chdir("work")
+        os.mkdir("out")
         yield Bench(SCENARIOS[request.param])
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..commands import command, need, need_root
+from ..commands import Words, command, need, need_root
 from ..peers import require_same
 from ..race import fastest, race, speedup, time_ratio
 from ..results import Absent, Case, Failed, Figure, at_least, at_most
@@ -83,7 +83,7 @@ def second_run(setting: Setting, name: str, *options: str) -> Figure:
     for _ in range(2):
         found = setting.report(*words, "--cache", filled, tree=tree)
         require_same([found], [expected], "itself without a cache")
-    again = (setting.build / "fhash", *words, "--cache", filled)
+    again: Words = (setting.build / "fhash", *words, "--cache", filled)
     summary = subprocess.run(again, cwd=tree.path, capture_output=True, check=False).stderr
     if b"(0 B read" not in summary:
         raise Failed(f"the second run read content: {os.fsdecode(summary).strip()}")
