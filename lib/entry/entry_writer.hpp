@@ -5,7 +5,7 @@
 
 namespace fhash {
 
-enum class Format { gnu, bsd, json, hashdeep };
+enum class Format { gnu, bsd, json, hashdeep, sfv, bagit };
 
 /// Some neighbouring entries, as a writer has formatted them.
 struct EntryText {

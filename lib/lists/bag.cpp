@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "fs/listing.hpp"
 
 namespace fhash {
@@ -24,6 +25,10 @@ public:
             throw Failure(folder_ + ": is a folder, but not a BagIt bag: it has no bagit.txt");
         Input input(declaration_path);
         declaration_ = BagDeclaration::read(input);
+        if (declaration_.has_byte_order_mark) {
+            notify_(Severity::error,
+                    declaration_path + ": begins with a byte order mark, so the bag is not valid");
+        }
 
         const Fd opened = Fd::open(folder_, O_RDONLY | O_DIRECTORY).or_fail(folder_);
         const Listing listing = Listing::read(opened.get()).or_fail(folder_);
@@ -35,13 +40,40 @@ public:
                          [](const BagManifest& manifest) { return manifest.lists_payload; }))
             throw Failure(folder_ + ": the bag has no payload manifest that can be used");
         for (const BagManifest& manifest : manifests_) report_omissions(manifest);
+        read_info(join_path(folder_, bag_info_name));
+        read_fetch(join_path(folder_, bag_fetch_name));
     }
 
 private:
+    void read_info(const std::string& path) {
+        if (!is_regular(path)) return;
+        Input input(path);
+        info = read_bag_info(input, declaration_, notify_);
+        for (const BagField& field : info) {
+            if (!field.is(PayloadOxum::label)) continue;
+            const auto given = PayloadOxum::parse(field.value);
+            if (!given) notify_(Severity::error, path + ": Payload-Oxum is not BYTES.FILES");
+            if (oxum && oxum != given) notify_(Severity::error, path + ": has two Payload-Oxums");
+            oxum = given;
+        }
+    }
+
+    void read_fetch(const std::string& path) const {
+        if (!is_regular(path)) return;
+        Input input(path);
+        if (const std::size_t count = check_bag_fetch(input, declaration_, payload, notify_))
+            notify_(Severity::note,
+                    path + ": names " + counted(count, "file") + "; fhash fetches nothing");
+    }
+
     void read_manifest(const BagManifest& manifest, const Trust& trust) {
         const std::string path = join_path(folder_, manifest.name);
-        if (manifest.algorithm == nullptr)
-            return notify_(Severity::error, path + ": unknown algorithm");
+        if (manifest.algorithm == nullptr) {
+            return notify_(Severity::error,
+                           path + (manifest.lacking.empty()
+                                       ? ": unknown algorithm"
+                                       : ": fhash lacks " + std::string(manifest.lacking)));
+        }
         if (!is_regular(path)) return notify_(Severity::error, path + ": is not a regular file");
         Input input = trust.open(path, notify_);
         trust.check_generation(input, std::nullopt);
@@ -51,6 +83,7 @@ private:
     }
 
     void report_omissions(const BagManifest& manifest) const {
+        if (declaration_.is_draft) return;
         const auto expect = [&](const std::string& path, const std::vector<Checksum>& checksums) {
             for (const Checksum& checksum : checksums) {
                 if (checksum.algorithm == manifest.algorithm) return;
@@ -60,7 +93,7 @@ private:
         };
         if (manifest.lists_payload) {
             for (const auto& [path, checksums] : payload) expect(path, checksums);
-        } else if (!declaration_.is_draft) {
+        } else {
             for (const BagManifest& other : manifests_) {
                 if (!other.lists_payload) continue;
                 const auto found = tag_files.find(other.name);

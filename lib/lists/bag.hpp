@@ -14,6 +14,8 @@ struct Bag {
 
     BagFiles payload;
     BagFiles tag_files;
+    std::vector<BagField> info;
+    std::optional<PayloadOxum> oxum;
 };
 
 }  // namespace fhash

@@ -79,10 +79,13 @@ void DpkgLayout::read_filters(const std::string& file) {
     }
 }
 
+std::string_view DpkgLayout::diverted(std::string_view package, std::string_view path) const {
+    const auto found = diversions_.find(path);
+    return found != diversions_.end() && found->second.by != package ? found->second.to : path;
+}
+
 std::string DpkgLayout::place(std::string_view package, std::string_view path) const {
-    if (const auto found = diversions_.find(path);
-        found != diversions_.end() && found->second.by != package)
-        path = found->second.to;
+    path = diverted(package, path);
     const bool is_merged = std::any_of(merged_.begin(), merged_.end(), [&](std::string_view top) {
         return path.size() > top.size() && is_within(path, top);
     });

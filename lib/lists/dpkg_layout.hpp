@@ -17,6 +17,8 @@ public:
     /// Where that package's copy of `path` lies, after diversions and the links of a merged /usr.
     /// `package` has no :ARCH.
     std::string place(std::string_view package, std::string_view path) const;
+    /// The same after diversions alone.
+    std::string_view diverted(std::string_view package, std::string_view path) const;
     /// Whether path-exclude keeps dpkg from installing `path`, as a package lists it.
     bool is_excluded(std::string_view path) const;
 

@@ -1,83 +1,121 @@
 #include "lists/list_algorithms.hpp"
 
+#include <algorithm>
 #include <cctype>
 
-#include "base/path.hpp"
+#include "base/text.hpp"
+#include "text/base64.hpp"
+#include "text/encodings.hpp"
 
 namespace fhash {
 namespace {
 
 constexpr std::size_t longest_tag = 32;
 constexpr std::size_t max_cached_tags = 64;
+constexpr std::size_t shortest_hash = 16;
 
-std::string letters_of(std::string_view text) {
-    std::string letters;
-    for (const unsigned char c : text) {
-        if (std::isalnum(c) != 0) letters += static_cast<char>(std::tolower(c));
+bool is_filler(const std::string& word) {
+    for (const std::string_view noun : {"hash", "hashe", "checksum", "sum", "digest"}) {
+        if (word == noun || word == std::string(noun) + 's') return true;
     }
-    return letters;
-}
-
-/// The algorithm named last in a list's name, so that the extension wins: libmd4c.md5sums is MD5.
-const Algorithm* mentioned_in(const std::string& letters, std::size_t digest_size) {
-    const Algorithm* last = nullptr;
-    std::size_t last_end = 0;
-    for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.digest_size != digest_size) continue;
-        for (const std::string& name : {letters_of(algorithm.name), letters_of(algorithm.tag)}) {
-            const std::size_t at = letters.rfind(name);
-            if (at == std::string::npos || at + name.size() <= last_end) continue;
-            last = &algorithm;
-            last_end = at + name.size();
-        }
-    }
-    return last;
+    return word.empty();
 }
 
 }  // namespace
 
-const Algorithm* usual_algorithm(std::size_t digest_size) {
-    for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.digest_size == digest_size) return &algorithm;
-    }
-    return nullptr;
+std::optional<Digest> parse_digest(std::string_view text) {
+    if (auto digest = Digest::from_hex(text)) return digest;
+    if (text.size() < shortest_hash || text.size() > 2 * Digest::max_size) return std::nullopt;
+    // 64 hexadecimal digits with a damaged one among them are valid base64.
+    const auto others = std::count_if(text.begin(), text.end(),
+                                      [](unsigned char c) { return std::isxdigit(c) == 0; });
+    if (!text.ends_with('=') && 4 * others < std::ssize(text)) return std::nullopt;
+    const auto bytes = from_base64(text);
+    if (!bytes || bytes->size() < shortest_hash || bytes->size() > Digest::max_size)
+        return std::nullopt;
+    const Digest digest(bytes_of(*bytes));
+    return usual_algorithm(digest.size()) != nullptr ? std::optional(digest) : std::nullopt;
 }
 
 ListAlgorithms::ListAlgorithms(std::string_view list_name, const Algorithm* given)
-    : name_letters_(letters_of(base_name(list_name))), given_(given) {}
+    : list_name_(list_name), given_(given) {}
 
-const Algorithm* ListAlgorithms::tagged(std::string_view tag) {
+NamedAlgorithm ListAlgorithms::tagged(std::string_view tag) {
     if (const auto known = by_tag_.find(tag); known != by_tag_.end()) return known->second;
-    if (tag.size() > longest_tag) return nullptr;
+    if (tag.size() > longest_tag) return {};
     if (by_tag_.size() == max_cached_tags) by_tag_.clear();
-    return by_tag_.emplace(tag, find_algorithm(tag)).first->second;
+    return by_tag_[std::string(tag)] = {find_algorithm(tag), lacking_algorithm(tag)};
 }
 
-const Algorithm* ListAlgorithms::guess(std::size_t digest_size) {
-    const Algorithm*& algorithm = by_size_[digest_size];
-    if (algorithm == nullptr) algorithm = mentioned_in(name_letters_, digest_size);
-    if (algorithm == nullptr) algorithm = usual_algorithm(digest_size);
-    return algorithm;
+bool ListAlgorithms::take_heading(std::string_view text) {
+    std::string found;
+    while (!text.empty()) {
+        std::string word = letters_of(take_word(text));
+        if (is_filler(word)) continue;
+        if (!found.empty()) return false;
+        found = std::move(word);
+    }
+    if (!algorithm_of_word(found, 0)) return false;
+    heading_ = std::move(found);
+    by_size_ = {};
+    return true;
 }
 
-std::optional<Error> ListAlgorithms::add(std::string_view tag, std::string_view hex, Listed& file) {
-    const auto digest = Digest::from_hex(hex);
-    if (!digest) return Error{0, "the digest is cut short or not hexadecimal"};
-    return add(tag, *digest, file);
+ListAlgorithms::Choice ListAlgorithms::choose(std::size_t digest_size) const {
+    const auto fits = [&](const NamedAlgorithm& named) {
+        return named.algorithm != nullptr ? named.algorithm->digest_size == digest_size
+                                          : !named.lacking.empty();
+    };
+    if (const auto named = algorithm_of_word(heading_, digest_size); fits(named)) return {named};
+    if (given_ != nullptr) return {{given_}};
+
+    NamedAlgorithm named = algorithm_of_word(algorithm_word_of(list_name_), digest_size);
+    if (!fits(named)) named = {algorithm_mentioned_in(list_name_, digest_size)};
+    const Algorithm* const usual = usual_algorithm(digest_size);
+    if (!named) return {{usual}, Listed::Basis::length};
+    return {named, named.algorithm == usual ? Listed::Basis::name_and_length : Listed::Basis::name};
+}
+
+const ListAlgorithms::Choice& ListAlgorithms::untagged(std::size_t digest_size) {
+    std::optional<Choice>& choice = by_size_[digest_size];
+    return choice ? *choice : choice.emplace(choose(digest_size));
+}
+
+NamedAlgorithm ListAlgorithms::expected(std::size_t digest_size) {
+    const Choice& choice = untagged(digest_size);
+    return choice.basis == Listed::Basis::length ? NamedAlgorithm() : choice.named;
+}
+
+std::optional<Error> ListAlgorithms::add(std::string_view tag, std::string_view digest,
+                                         Listed& file) {
+    if (const auto parsed = parse_digest(digest)) return add(tag, *parsed, file);
+    if (const auto lacking = tagged(tag).lacking; !lacking.empty()) {
+        file.lacking = lacking;  // some of these are written in base32
+        return std::nullopt;
+    }
+    return Error{0, "the digest is cut short or not hexadecimal"};
 }
 
 std::optional<Error> ListAlgorithms::add(std::string_view tag, const Digest& digest, Listed& file) {
-    file.guessed = tag.empty() && given_ == nullptr;
-    const Algorithm* algorithm = file.guessed  ? guess(digest.size())
-                                 : tag.empty() ? given_
-                                               : tagged(tag);
+    const auto [named, basis] = tag.empty() ? untagged(digest.size()) : Choice{tagged(tag)};
+    const Algorithm* const algorithm = named.algorithm;
+    if (algorithm == nullptr && named) {
+        file.lacking = named.lacking;
+        return std::nullopt;
+    }
     if (algorithm == nullptr && !tag.empty())
         return Error{0, "unknown algorithm '" + std::string(tag.substr(0, longest_tag)) + "'"};
-    if (algorithm == nullptr || algorithm->digest_size != digest.size()) {
-        return Error{
-            0, std::to_string(2 * digest.size()) + " digits are no digest of " +
-                   std::string(algorithm != nullptr ? algorithm->name : "any known algorithm")};
-    }
+    const auto is_no_digest_of = [&](std::string_view what) {
+        return Error{0, std::to_string(2 * digest.size()) + " digits are no digest of " +
+                            std::string(what)};
+    };
+    if (algorithm == nullptr) return is_no_digest_of("any known algorithm");
+    if (algorithm->digest_size != digest.size()) return is_no_digest_of(algorithm->name);
+    // Among longer ones, it is a stump or a date rather than a CRC.
+    if (basis == Listed::Basis::length && digest.size() < std::min(shortest_hash, longest_))
+        return is_no_digest_of("this list");
+    longest_ = std::max(longest_, digest.size());
+    file.basis = basis;
     file.checksums.push_back({algorithm, digest});
     return std::nullopt;
 }

@@ -7,6 +7,12 @@
 
 namespace fhash {
 
+/// What the dialects of one list share.
+struct ListState {
+    ListLines& lines;
+    ListAlgorithms& algorithms;
+};
+
 /// A parser for one list format. A list may mix formats, so each line is offered to the dialects
 /// in turn until one accepts it.
 class Dialect {
@@ -14,18 +20,19 @@ public:
     /// A file's record, nothing for a heading, or an error.
     using Parsed = Result<std::optional<Listed>>;
 
-    Dialect(ListLines& lines, ListAlgorithms& algorithms)
-        : lines_(lines), algorithms_(algorithms) {}
+    explicit Dialect(ListState list) : lines_(list.lines), algorithms_(list.algorithms) {}
     Dialect(const Dialect&) = delete;
     virtual ~Dialect() = default;
 
     /// Nothing if the line is not of this dialect. May consume further lines.
     virtual std::optional<Parsed> parse(ListLines::Line line) = 0;
+    /// After the last line: the next of the records that it has held back.
+    virtual std::optional<Listed> next_held() { return std::nullopt; }
 
 protected:
     static Parsed heading() { return std::optional<Listed>(); }
 
-    /// `file` with one more checksum, given as a Digest or in hexadecimal.
+    /// `file` with one more checksum, given as a Digest or as text.
     template <class Value>
     Parsed with_checksum(Listed file, std::string_view tag, const Value& digest) {
         if (auto error = algorithms_.add(tag, digest, file)) return std::move(*error);
@@ -36,13 +43,20 @@ protected:
     ListAlgorithms& algorithms_;
 };
 
-/// "DIGEST  name" and "DIGEST name".
-std::unique_ptr<Dialect> untagged_dialect(ListLines& lines, ListAlgorithms& algorithms);
-/// "TAG (name) = DIGEST", also as OpenSSL spaces it.
-std::unique_ptr<Dialect> tagged_dialect(ListLines& lines, ListAlgorithms& algorithms);
-std::unique_ptr<Dialect> hashdeep_dialect(ListLines& lines, ListAlgorithms& algorithms);
-/// Get-FileHash, as a table, a list or CSV.
-std::unique_ptr<Dialect> powershell_dialect(ListLines& lines, ListAlgorithms& algorithms);
-std::unique_ptr<Dialect> certutil_dialect(ListLines& lines, ListAlgorithms& algorithms);
+// list_reader.cpp has the table of these.
+std::unique_ptr<Dialect> untagged_dialect(ListState list);
+std::unique_ptr<Dialect> prefixed_dialect(ListState list);
+std::unique_ptr<Dialect> tagged_dialect(ListState list);
+std::unique_ptr<Dialect> md5deep_dialect(ListState list);
+std::unique_ptr<Dialect> gpg_dialect(ListState list);
+std::unique_ptr<Dialect> hashdeep_dialect(ListState list);
+std::unique_ptr<Dialect> powershell_dialect(ListState list);
+std::unique_ptr<Dialect> certutil_dialect(ListState list);
+std::unique_ptr<Dialect> known_sfv_dialect(ListState list);
+std::unique_ptr<Dialect> sfv_dialect(ListState list);
+std::unique_ptr<Dialect> debian_dialect(ListState list);
+std::unique_ptr<Dialect> gentoo_dialect(ListState list);
+std::unique_ptr<Dialect> comment_dialect(ListState list);
+std::unique_ptr<Dialect> heading_dialect(ListState list);
 
 }  // namespace fhash

@@ -37,6 +37,27 @@ bool is_clear_signed(Input& input) {
            (at == 0 || start[at - 1] == '\n' || start[at - 1] == '\r');
 }
 
+/// A list that a crash or a bad sector has damaged still has digests at the ends of its lines.
+bool is_binary(Input& input) {
+    constexpr std::size_t digits = 32;
+    TextBlocks blocks(input);
+    std::string_view start = blocks.next();
+    const auto controls = std::count_if(start.begin(), start.end(), [](unsigned char c) {
+        return (c > 0 && c < '\t') || (c > '\r' && c < '\x1a');
+    });
+    if (32 * controls <= std::ssize(start) &&
+        start.find(std::string_view("\0\0", 2)) == std::string_view::npos)
+        return false;
+    while (!start.empty()) {
+        std::string_view line = trimmed(take_until(start, "\r\n"));
+        if (line.size() < digits) continue;
+        if (Digest::from_hex(line.substr(line.size() - digits))) return false;
+        if (parse_number<std::uint64_t>(line.substr(0, line.find(',')))) take_until(line, ",");
+        if (line.size() >= digits && Digest::from_hex(line.substr(0, digits))) return false;
+    }
+    return true;
+}
+
 /// Base64, or a header such as "Hash: SHA256".
 bool is_armour(std::string_view text) { return take_word(text).ends_with(':') || text.empty(); }
 
@@ -48,6 +69,7 @@ ListLines::ListLines(Input& input, Notify notify)
       part_(is_clear_signed(input) ? Part::outside : Part::unsigned_list),
       terminator_(terminator_of(input)),
       reader_(input, terminator_) {
+    if (is_binary(input)) throw Failure(name_ + ": is a binary file, and holds no checksums");
     if (terminator_ == '\0') part_ = Part::unsigned_list;
     if (part_ == Part::outside) note("its PGP signature is not checked; gpg --verify does that");
 }
@@ -66,12 +88,18 @@ std::optional<ListLines::Line> ListLines::next() {
         const std::string_view content = without_leading_blanks(text);
         if (text.find('\0') != std::string_view::npos) {
             complain(number(), "holds a NUL byte");
-        } else if (!content.empty() && !content.starts_with('#') && content != dos_end_of_file) {
+        } else if (!content.empty() && content != dos_end_of_file) {
             return line_;
         }
     }
     conclude();
     return std::nullopt;
+}
+
+std::optional<ListLines::Line> ListLines::next_uncommented() {
+    while (next() && without_leading_blanks(line_->text).starts_with('#')) {
+    }
+    return line_;
 }
 
 bool ListLines::is_content(std::string_view& text) {
@@ -102,9 +130,8 @@ void ListLines::conclude() {
     if (part_ != Part::unsigned_list && part_ != Part::outside)
         complain(number(), "the list is cut short before the end of its PGP signature");
     if (lines_outside_ > 0) {
-        notify_(Severity::warning, at_line(name_, first_outside_,
-                                           "left out " + counted(lines_outside_, "line") +
-                                               " outside the signed text"));
+        warn(first_outside_,
+             "left out " + counted(lines_outside_, "line") + " outside the signed text");
     }
     if (errors_ > max_reported_errors) {
         notify_(Severity::error,
@@ -114,6 +141,10 @@ void ListLines::conclude() {
 
 void ListLines::complain(std::uint64_t line, std::string_view problem) {
     if (++errors_ <= max_reported_errors) notify_(Severity::error, at_line(name_, line, problem));
+}
+
+void ListLines::warn(std::uint64_t line, std::string_view problem) const {
+    notify_(Severity::warning, at_line(name_, line, problem));
 }
 
 void ListLines::note(std::string_view text) const {

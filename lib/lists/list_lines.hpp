@@ -6,22 +6,26 @@
 
 namespace fhash {
 
-/// A checksum list's lines, without blank lines and comments. They may end in LF, CRLF, CR or NUL.
+/// A checksum list's lines, without the blank ones. They may end in LF, CRLF, CR or NUL.
 /// For a PGP clear-signed list, only the lines of the signed text.
 class ListLines {
 public:
     using Line = LineReader::Line;
 
+    /// Throws a Failure for a file that is not text.
     ListLines(Input& input, Notify notify);
 
     /// Valid until the next call.
     std::optional<Line> next();
+    /// The same, passing over lines that begin with "#".
+    std::optional<Line> next_uncommented();
     /// The next call gives the last line again.
     void put_back() { repeat_ = true; }
     std::uint64_t number() const { return reader_.number(); }
 
     /// Reports an error. A file of junk does not get a message for every line.
     void complain(std::uint64_t line, std::string_view problem);
+    void warn(std::uint64_t line, std::string_view problem) const;
     void note(std::string_view text) const;
     bool is_damaged() const { return errors_ > 0; }
 

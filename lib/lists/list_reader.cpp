@@ -1,63 +1,77 @@
 #include "lists/list_reader.hpp"
 
+#include <algorithm>
+
 #include "base/limits.hpp"
-#include "base/path.hpp"
 
 namespace fhash {
 namespace {
 
-std::string_view without_suffix(std::string_view text, std::string_view suffix) {
-    return text.substr(0, text.size() - (text.ends_with(suffix) ? suffix.size() : 0));
-}
+/// In the order in which they are offered a line.
+constexpr std::array dialect_table{
+    known_sfv_dialect,   // name CRC
+    comment_dialect,     // "#" and ";"
+    debian_dialect,      // Checksums-Sha256:, then DIGEST SIZE name
+    md5deep_dialect,     // SIZE  DIGEST  name
+    untagged_dialect,    // DIGEST  name; DIGEST ?TAG*name; DIGEST
+    hashdeep_dialect,    // SIZE,DIGEST,name
+    tagged_dialect,      // TAG (name) = DIGEST; SIZE (name) = N
+    prefixed_dialect,    // tag:DIGEST name
+    gentoo_dialect,      // DIST name SIZE TAG DIGEST
+    certutil_dialect,    // TAG hash of name:, then DIGEST
+    powershell_dialect,  // Get-FileHash as a table, a list or CSV
+    heading_dialect,     // "B2SUMS:", TIMESTAMP, signify's signature
+    gpg_dialect,         // name: DIGEST IN GROUPS
+    sfv_dialect,         // name CRC, where nothing says that it is SFV
+};
 
-bool adds_to(const Listed& more, const Listed& file) {
-    return more.path == file.path && more.size == file.size && !more.may_be_cut &&
-           more.checksums.size() == 1 && file.checksum_by(*more.checksums[0].algorithm) == nullptr;
-}
+constexpr std::size_t most_paths_remembered = 16384;
 
 }  // namespace
 
 ListReader::ListReader(Input& input, const Algorithm* algorithm, Notify notify)
-    : name_(input.name()),
-      lines_(input, std::move(notify)),
-      algorithms_(name_, algorithm),
-      dialects_{untagged_dialect(lines_, algorithms_), hashdeep_dialect(lines_, algorithms_),
-                tagged_dialect(lines_, algorithms_), certutil_dialect(lines_, algorithms_),
-                powershell_dialect(lines_, algorithms_)} {}
+    : name_(input.name()), lines_(input, std::move(notify)), algorithms_(name_, algorithm) {
+    if (JsonList::is_in(input)) json_.emplace(input, algorithms_);
+    for (const auto make : dialect_table) dialects_.push_back(make({lines_, algorithms_}));
+}
 
 std::optional<Listed> ListReader::next() {
-    if (!std::exchange(started_, true)) {
-        ahead_ = next_record();
-        if (!ahead_) throw Failure(name_ + ": holds no checksums");
+    if (records_ == 0) ahead_ = next_record();
+    while (ahead_) {
+        Listed file = std::move(*ahead_);
+        while ((ahead_ = next_record()) && file.absorb(*ahead_)) {
+        }
+        file.is_alone = ++records_ == 1 && !ahead_;
+        if (const auto error = complete(file)) {
+            lines_.complain(file.line, error->message);
+        } else if (!file.checksums.empty()) {
+            has_given_ = true;
+            return file;
+        }
     }
-    std::optional<Listed> file = std::exchange(ahead_, std::nullopt);
-    while (file && (ahead_ = next_record()) && adds_to(*ahead_, *file))
-        file->checksums.push_back(ahead_->checksums[0]);
-    return file;
+    if (!has_given_) throw Failure(name_ + ": holds no checksums");
+    return std::nullopt;
 }
 
 std::optional<Listed> ListReader::next_record() {
+    if (json_) return json_->next();
     while (const auto line = lines_.next()) {
         const std::uint64_t number = lines_.number();
         Dialect::Parsed parsed = parse(*line);
         if (!parsed) {
             lines_.complain(number, parsed.error().message);
-        } else if (std::optional<Listed>& file = *parsed; !file) {
-            continue;
-        } else if (file->path.empty() || file->path.size() > limits::path_length) {
-            lines_.complain(number, "the file's name is missing or too long");
-        } else {
+        } else if (std::optional<Listed>& file = *parsed) {
             file->line = number;
             return std::move(file);
         }
+    }
+    for (const auto& dialect : dialects_) {
+        if (auto file = dialect->next_held()) return file;
     }
     return std::nullopt;
 }
 
 Dialect::Parsed ListReader::parse(ListLines::Line line) {
-    if (lines_seen_++ == 0) {
-        if (auto parsed = parse_lone_digest(line)) return std::move(*parsed);
-    }
     for (const auto& dialect : dialects_) {
         if (auto parsed = dialect->parse(line)) return std::move(*parsed);
     }
@@ -65,21 +79,35 @@ Dialect::Parsed ListReader::parse(ListLines::Line line) {
                                     : "is not a checksum line, or the list is cut short"};
 }
 
-// x.iso.sha256, x.iso.sha256sum or x.iso.sha256.txt is about x.iso.
-std::optional<Dialect::Parsed> ListReader::parse_lone_digest(ListLines::Line line) {
-    const auto digest = Digest::from_hex(trimmed(line.text));
-    if (!digest) return std::nullopt;
-    const std::string_view name = without_suffix(without_suffix(base_name(name_), ".txt"), "sum");
-    const std::size_t dot = name.rfind('.');
-    const std::string_view tag = name.substr(dot + 1);
-    const bool alone = !lines_.next();
-    lines_.put_back();
-    if (!alone || dot == std::string_view::npos || find_algorithm(tag) == nullptr)
-        return Error{0, "a digest without a name must stand alone in a file such as NAME.sha256"};
+/// A record without a digest that we can use is no error if another line has one for its file.
+std::optional<Error> ListReader::complete(Listed& file) {
+    if (file.named_by_list) {
+        if (auto error = name_after_list(file)) return error;
+    }
+    if (file.path.empty() || file.path.size() > limits::path_length)
+        return Error{0, "the file's name is missing or too long"};
+    const auto hash = [&] { return std::hash<std::string>()(file.path); };
+    if (!file.checksums.empty()) {
+        if (first_paths_.size() < most_paths_remembered) first_paths_.push_back(hash());
+    } else if (std::find(first_paths_.begin(), first_paths_.end(), hash()) == first_paths_.end()) {
+        if (file.lacking.empty()) return Error{0, "gives a size, but no line gives a digest"};
+        return Error{0, "the digest is " + std::string(file.lacking) + ", which fhash lacks"};
+    }
+    if (!file.lacking.empty() && unused_algorithms_.insert(file.lacking).second)
+        lines_.note("its " + std::string(file.lacking) + " digests are not used: fhash lacks that");
+    return std::nullopt;
+}
 
-    Listed file{.path = std::string(name.substr(0, dot)), .named_by_list = true};
-    if (auto error = algorithms_.add(tag, *digest, file)) return std::move(*error);
-    return Dialect::Parsed(std::move(file));
+std::optional<Error> ListReader::name_after_list(Listed& file) const {
+    file.path = sidecar_subject(name_);
+    if (!file.is_alone || file.path.empty())
+        return Error{0, "a digest without a name must stand alone in a file such as NAME.sha256"};
+    if (file.checksums.empty() || !file.is_guessed()) return std::nullopt;
+    const std::size_t size = file.checksums[0].digest.size();
+    const Algorithm* const named = algorithm_of_word(algorithm_word_of(name_), size).algorithm;
+    if (named == nullptr || named->digest_size == size) return std::nullopt;
+    return Error{0,
+                 std::to_string(2 * size) + " digits are no digest of " + std::string(named->name)};
 }
 
 }  // namespace fhash

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <set>
+
+#include "lists/json_list.hpp"
 #include "lists/list_dialect.hpp"
 
 namespace fhash {
@@ -11,22 +14,28 @@ public:
     /// `algorithm` is for digests that have no tag, and may be null.
     ListReader(Input& input, const Algorithm* algorithm, Notify notify);
 
-    /// Neighbouring lines that give one file's digests by several algorithms come as one.
+    /// Neighbouring lines that give one file's size, and its digests by several algorithms, come as
+    /// one.
     std::optional<Listed> next();
     bool is_damaged() const { return lines_.is_damaged(); }
 
 private:
     std::optional<Listed> next_record();
     Dialect::Parsed parse(ListLines::Line line);
-    std::optional<Dialect::Parsed> parse_lone_digest(ListLines::Line line);
+    std::optional<Error> complete(Listed& file);
+    std::optional<Error> name_after_list(Listed& file) const;
 
     std::string name_;
     ListLines lines_;
     ListAlgorithms algorithms_;
-    std::array<std::unique_ptr<Dialect>, 5> dialects_;
-    std::uint64_t lines_seen_ = 0;
-    bool started_ = false;
+    std::vector<std::unique_ptr<Dialect>> dialects_;
+    std::optional<JsonList> json_;
     std::optional<Listed> ahead_;
+    std::uint64_t records_ = 0;
+    bool has_given_ = false;
+    /// Hashes of the first paths that had a digest. A distinfo may have all its sizes at the end.
+    std::vector<std::size_t> first_paths_;
+    std::set<std::string_view> unused_algorithms_;
 };
 
 }  // namespace fhash

@@ -1,30 +1,31 @@
 #include "lists/list_root.hpp"
 
-#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/path.hpp"
-#include "base/text.hpp"
-#include "base/unicode.hpp"
-#include "fs/listing.hpp"
+#include "lists/dpkg_lists.hpp"
 #include "lists/list_reader.hpp"
 
 namespace fhash {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 std::string choose_folder(Input& input, const std::string& path, const ListOptions& options) {
     if (!options.root.empty()) return real_root(options.root);
     if (path == "-" || input.location().empty()) return ".";
     std::string own(parent_path(path));
+    NameFinder here(".", true, "", say_nothing);
+    if (const auto system = DpkgLists::root_of(input.location())) {
+        // In a copy of a system, a package that is all gone must not be found in the original.
+        if (here.exists("usr")) return ".";
+        own = *system;
+    }
     if (own == "." || is_within(own, "/dev") || is_within(own, "/proc")) return ".";
 
-    NameFinder here(".", true, "", say_nothing);
-    ListReader reader(input, options.algorithm, say_nothing);
     try {
+        ListReader reader(input, options.algorithm, say_nothing);
         while (const auto file = reader.next()) {
             if (file->named_by_list && here.exists(join_path(own, file->path))) break;
             if (!file->path.starts_with('/') && here.exists(here.spelling(file->path))) return ".";
@@ -35,116 +36,93 @@ std::string choose_folder(Input& input, const std::string& path, const ListOptio
     return own;
 }
 
+/// Waits until a pipe has data or has ended, as reading it would.
+bool standard_input_has_data() {
+    const auto status = status_of(STDIN_FILENO);
+    if (!status || status->type == FileType::char_device) return false;
+    if (status->type == FileType::file) return status->size > 0;
+    pollfd input{STDIN_FILENO, POLLIN, 0};
+    return retry([&] { return poll(&input, 1, -1); }) < 0 || (input.revents & POLLIN) != 0;
+}
+
 }  // namespace
 
-bool is_absolute_on_windows(std::string_view path) {
-    return path.starts_with("//") || (path.size() > 2 && path.substr(1, 2) == ":/" &&
-                                      std::isalpha(static_cast<unsigned char>(path[0])) != 0);
-}
-
-NameFinder::NameFinder(std::string folder, bool lenient, std::string subject, Notify notify)
-    : folder_(std::move(folder)),
-      lenient_(lenient),
-      padded_(lenient),
-      subject_(std::move(subject)),
-      notify_(std::move(notify)) {}
-
-bool NameFinder::exists(const std::string& path) {
-    const auto status = resolver_.status({join_path(folder_, path)});
-    return status || !(status.error().is_absence() || status.error().code == ENAMETOOLONG);
-}
-
-std::string NameFinder::spelling(const std::string& listed) {
-    const std::string_view bare =
-        std::string_view(listed).substr(0, listed.find_last_not_of(blanks) + 1);
-    // Blanks after only some names are more likely their own than an editor's.
-    padded_ = padded_ && !bare.empty() && bare.size() < listed.size();
-    const bool has_backslash = lenient_ && listed.find('\\') != npos;
-    if (!has_backslash && !padded_ && is_ascii(listed)) return listed;
-    auto found = find(listed);
-    if (!found && padded_) found = find(std::string(bare));
-    if (!found && has_backslash) found = find_from_windows(padded_ ? std::string(bare) : listed);
-    if (!found || *found == listed) return listed;
-
-    std::string text = subject_ + ": '" + listed + "' is taken for '" + *found + "'";
-    if (!has_backslash && !padded_) text += ", which Unicode normalisation makes equal";
-    if (!noted_) text += "; -v names any others";
-    notify_(std::exchange(noted_, true) ? Severity::detail : Severity::note, text);
-    return *found;
-}
-
-std::optional<std::string> NameFinder::find(const std::string& path) {
-    if (exists(path)) return path;
-    if (is_ascii(path)) return std::nullopt;
-    std::string found = path.starts_with('/') ? "/" : "";
-    std::size_t depth = 0;
-    for (std::string_view rest = path; !rest.empty();) {
-        const std::string_view name = take_until(rest, "/");
-        if (name.empty()) continue;
-        std::string next = join_path(found, name);
-        if (!exists(next)) {
-            const std::string other = equivalent_name(found, name, depth++);
-            if (other.empty()) return std::nullopt;
-            next = join_path(found, other);
-        }
-        found = std::move(next);
-    }
-    return found;
-}
-
-std::optional<std::string> NameFinder::find_from_windows(std::string path) {
-    std::replace(path.begin(), path.end(), '\\', '/');
-    if (!is_absolute_on_windows(path)) return path.starts_with('/') ? std::nullopt : find(path);
-    // One folder for the whole list, or a lost file could pass on the strength of a namesake.
-    if (windows_folder_) {
-        if (!path.starts_with(*windows_folder_)) return std::nullopt;
-        return find(path.substr(windows_folder_->size()));
-    }
-    for (std::size_t slash = path.find('/'); slash != npos; slash = path.find('/', slash + 1)) {
-        const std::string tail = path.substr(slash + 1);
-        if (tail.empty() || tail.starts_with('/')) continue;
-        if (auto found = find(tail)) {
-            windows_folder_ = path.substr(0, slash + 1);
-            return found;
-        }
-    }
-    return std::nullopt;
-}
-
-std::string NameFinder::equivalent_name(const std::string& folder, std::string_view name,
-                                        std::size_t depth) {
-    if (is_ascii(name)) return "";
-    if (depth == folders_.size()) folders_.emplace_back();
-    Folder& known = folders_[depth];
-    if (known.path != folder) {
-        known = {.path = folder};
-        const auto opened =
-            resolver_.open({join_path(folder_, folder.empty() ? "." : folder)}, O_DIRECTORY);
-        const auto listing = opened ? Listing::read(opened->fd.get()) : opened.error();
-        for (std::size_t i = 0; listing && i < listing->size(); ++i) {
-            const std::string_view other = (*listing)[i].text;
-            if (is_ascii(other)) continue;
-            const auto [place, is_first] = known.names.emplace(composed(other), other);
-            if (!is_first) place->second.clear();
-        }
-    }
-    const auto found = known.names.find(composed(name));
-    return found == known.names.end() ? "" : found->second;
-}
-
 ListRoot::ListRoot(Input& input, const std::string& path, const ListOptions& options, Notify notify)
-    : chosen_by_user_(!options.root.empty()),
+    : input_(input),
+      path_(path),
+      location_(input.location()),
+      options_(options),
+      notify_(std::move(notify)),
       folder_(choose_folder(input, path, options)),
       real_(real_root(folder_)),
-      finder_(folder_, true, input.name(), std::move(notify)) {}
+      confines_(!options.root.empty() || DpkgLists::root_of(location_) == real_),
+      finder_(folder_, true, input.name(), notify_) {
+    finder_.is_listed = [this](std::string_view name) { return has_line_for(name); };
+}
+
+std::string ListRoot::other_folder() const {
+    if (confines_ || location_.empty() || parent_path(location_) == real_ || path_ == "-") return "";
+    return std::string(parent_path(path_));
+}
+
+bool ListRoot::has_line_for(std::string_view name) {
+    const std::hash<std::string_view> hash;
+    if (!names_) {
+        names_.emplace();
+        // Of a pipe, only the first block can be read again.
+        const bool is_whole = !location_.empty() || input_.peek().size() < Input::block_size;
+        Input start = Input::from_memory(input_.name(), is_whole ? "" : input_.peek());
+        try {
+            ListReader reader(is_whole ? input_ : start, options_.algorithm, say_nothing);
+            while (const auto file = reader.next()) names_->push_back(hash(file->path));
+        } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the pass that counts reports it
+        }
+        std::sort(names_->begin(), names_->end());
+    }
+    return std::binary_search(names_->begin(), names_->end(), hash(name));
+}
+
+void ListRoot::correct_name(Listed& file) {
+    const std::string_view subject = file.is_alone ? sidecar_subject(input_.name()) : "";
+    const bool is_nameless = file.path == "-" || file.path == "stdin" || file.path == "(stdin)";
+    const bool has_folder = file.path.find_first_of("/\\") != std::string::npos;
+    std::string meant;
+    if (file.doubtful_prefix > 0) {
+        meant = file.path.substr(file.doubtful_prefix);
+    } else if (!subject.empty() && (is_nameless || has_folder)) {
+        meant = subject;
+    }
+    if (meant.empty()) return;
+
+    Resolver resolver;
+    const auto listed = resolver.status({place_of(file.path)});
+    if (listed || !listed.error().is_absence()) return;
+    if (file.doubtful_prefix == 0) {
+        const auto beside = resolver.status({place_of(meant)});
+        if (!beside || beside->type != FileType::file) return;
+        if (file.path == "-" && standard_input_has_data()) return;
+        notify_(Severity::note, input_.name() + ": '" + file.path + "' is taken for '" + meant +
+                                    "', which the list is named after");
+    }
+    file.path = std::move(meant);
+}
+
+bool ListRoot::is_the_list(const Listed& file) {
+    if (location_.empty() || !file.path.ends_with(base_name(location_))) return false;
+    const auto place = real_folder_path(place_of(file.path));
+    if (!place || *place != location_) return false;
+    notify_(Severity::note, at_line(input_.name(), file.line,
+                                    "left out: the list names itself, and cannot hold its own digest"));
+    return true;
+}
 
 bool ListRoot::is_elsewhere(std::string_view listed) const {
-    return !chosen_by_user_ && listed.starts_with('/');
+    return !confines_ && listed.starts_with('/');
 }
 
 std::string ListRoot::place_of(const std::string& listed) {
     // Whoever names the folder of a copy must not be told about the original.
-    if (chosen_by_user_ && listed.starts_with('/') && !is_within(listed, real_))
+    if (confines_ && listed.starts_with('/') && !is_within(listed, real_))
         return finder_.spelling(real_ + listed);
     return join_path(folder_, finder_.spelling(listed));
 }
@@ -152,7 +130,7 @@ std::string ListRoot::place_of(const std::string& listed) {
 Location ListRoot::location_of(const std::string& listed) {
     Location location{place_of(listed)};
     const bool is_inside = location.path.starts_with(real_ + '/') && !listed.starts_with("../");
-    if (chosen_by_user_ && is_inside) location.root = real_.size() + 1;
+    if (confines_ && is_inside) location.root = real_.size() + 1;
     return location;
 }
 

@@ -1,11 +1,8 @@
 // Where the files are that a checksum list names.
 #pragma once
 
-#include <unordered_map>
-
-#include "base/notice.hpp"
-#include "fs/resolver.hpp"
-#include "hash/algorithm.hpp"
+#include "lists/listed.hpp"
+#include "lists/name_finder.hpp"
 #include "text/input.hpp"
 
 namespace fhash {
@@ -16,64 +13,44 @@ struct ListOptions {
     std::string root;
 };
 
-/// "C:/..." or "//server/...".
-bool is_absolute_on_windows(std::string_view path);
-
-/// Finds files whose names were spelt on another system. The exact bytes always come first.
-class NameFinder {
-public:
-    /// `subject` begins the notes. Unless `lenient`, only Unicode normalisation is tried; else
-    /// also Windows paths, and names without the blanks at their end.
-    NameFinder(std::string folder, bool lenient, std::string subject, Notify notify);
-
-    /// The name that the file has here; `listed` itself if there is no other.
-    std::string spelling(const std::string& listed);
-    bool exists(const std::string& path);
-
-private:
-    /// The names in one folder that are not ASCII, by their composed form; "" where two share it.
-    struct Folder {
-        std::optional<std::string> path;
-        std::unordered_map<std::string, std::string> names;
-    };
-
-    std::optional<std::string> find(const std::string& path);
-    std::optional<std::string> find_from_windows(std::string path);
-    std::string equivalent_name(const std::string& folder, std::string_view name,
-                                std::size_t depth);
-
-    std::string folder_;
-    bool lenient_;
-    bool padded_;  // every name so far has ended in blanks
-    std::string subject_;
-    Notify notify_;
-    Resolver resolver_;
-    bool noted_ = false;
-    std::optional<std::string> windows_folder_;  // what stands for `folder_` in "C:/..." paths
-    std::vector<Folder> folders_;                // the last one seen at each depth
-};
-
 /// The folder that a list's paths are relative to: the user's; else the current one; else, if none
-/// of the paths exists there, the list's own.
+/// of the paths exists there, the list's own, or for one of dpkg's the root of its system.
 class ListRoot {
 public:
-    /// May read `input`, which is the file at `path`. Throws if the user's folder is not there.
+    /// May read `input`, which is the file at `path`, now and later. Throws if the user's folder is
+    /// not there.
     ListRoot(Input& input, const std::string& path, const ListOptions& options, Notify notify);
+    ListRoot(const ListRoot&) = delete;
 
     /// A real path.
     const std::string& folder() const { return real_; }
     /// Whether `listed` is an absolute path that is taken as it stands.
     bool is_elsewhere(std::string_view listed) const;
+    /// The list's own folder, if the user may have meant that and another was taken; else "".
+    std::string other_folder() const;
+
+    /// Gives `file` the name that is meant, where the listed one is no file's.
+    void correct_name(Listed& file);
+    /// Whether the line is about the list itself, and so can never match. Gives a note.
+    bool is_the_list(const Listed& file);
     /// The path to open.
     std::string place_of(const std::string& listed);
     /// The same, but in the user's folder no link leads out of it.
     Location location_of(const std::string& listed);
 
 private:
-    bool chosen_by_user_;
+    bool has_line_for(std::string_view name);
+
+    Input& input_;
+    std::string path_;
+    std::string location_;
+    ListOptions options_;
+    Notify notify_;
     std::string folder_;  // "." needs no search permission on the folders above
     std::string real_;
+    bool confines_;  // absolute paths and links stay inside the folder
     NameFinder finder_;
+    std::optional<std::vector<std::size_t>> names_;  // sorted hashes, once they are needed
 };
 
 }  // namespace fhash

@@ -1,6 +1,9 @@
 #include "lists/list_writer.hpp"
 
+#include <cctype>
+
 #include "base/text.hpp"
+#include "lists/algorithm_names.hpp"
 #include "text/gnu_escapes.hpp"
 
 namespace fhash {
@@ -37,8 +40,8 @@ public:
             const auto& [algorithm, digest] = entry.checksums[i];
             if (!algorithms_.contains(*algorithm)) continue;
             if (name.size() != entry.path.size()) text += '\\';
-            // Without its tag, a tree's digest would pass for a plain SHA-256.
-            if (tagged_ || algorithm->is_tree()) {
+            // Without its tag, that digest would pass for a plain SHA-256.
+            if (tagged_ || algorithm == &fsverity_algorithm()) {
                 digest.append_hex(
                     text.append(algorithm->tag).append(" (").append(name).append(") = "));
             } else {
@@ -87,10 +90,37 @@ public:
     }
 };
 
+class SfvWriter final : public LineWriter {
+public:
+    SfvWriter(Output& output, const AlgorithmList& algorithms) : LineWriter(output, algorithms) {
+        if (algorithms != sfv_algorithm())
+            throw Failure("SFV holds crc32 digests and no others, not " + algorithms.names());
+    }
+
+    std::optional<Error> format(const Entry& entry, EntryText& out) const override {
+        if (entry.checksums.empty()) return std::nullopt;
+        const Checksum* const checksum = entry.checksums.find(sfv_algorithm());
+        if (checksum == nullptr) return Error{0, "has no crc32 digest"};
+        const std::string& name = entry.path;
+        if (name.find_first_of("\n\r") != std::string::npos)
+            return Error{0, "SFV cannot hold a name with a line break"};
+        if (name.ends_with(' ') || name.ends_with('\t'))
+            return Error{0, "SFV cannot hold a name that ends in a blank"};
+        std::string hex = checksum->digest.hex();
+        for (char& digit : hex) digit = static_cast<char>(std::toupper(digit));
+        // It would be taken for a comment, indentation or JSON.
+        if (name.find_first_of(";# \t{") == 0) out.text += "./";
+        out.text += (output_.is_terminal() ? printable(name) : name) + ' ' + hex + '\n';
+        return std::nullopt;
+    }
+};
+
 }  // namespace
 
 std::unique_ptr<EntryWriter> list_writer(Output& output, Format format,
                                          const AlgorithmList& algorithms, bool nul_terminated) {
+    if (format == Format::bagit) throw Failure("a bag is a folder, and no list");
+    if (format == Format::sfv) return std::make_unique<SfvWriter>(output, algorithms);
     if (format == Format::hashdeep) return std::make_unique<HashdeepWriter>(output, algorithms);
     return std::make_unique<SumWriter>(output, algorithms, format == Format::bsd, nul_terminated);
 }

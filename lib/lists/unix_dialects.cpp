@@ -1,4 +1,4 @@
-// The lines of sha256sum, the BSDs, OpenSSL and hashdeep.
+// The lines of sha256sum, the BSDs, OpenSSL, GnuPG and hashdeep.
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -25,31 +25,90 @@ struct SumLine {
     bool escaped;
 };
 
+/// Takes the first word, and the one blank after it, from `text`. Quicker than take_until().
+std::string_view take_field(std::string_view& text) {
+    std::string_view field = text.substr(0, text.find(' '));
+    field = field.substr(0, field.find('\t'));
+    text.remove_prefix(std::min(field.size() + 1, text.size()));
+    return field;
+}
+
+bool has_marker(std::string_view name) {
+    return name.size() > 1 && (name[0] == ' ' || name[0] == '*');
+}
+
 class Untagged final : public Dialect {
 public:
     using Dialect::Dialect;
 
     std::optional<Parsed> parse(ListLines::Line given) override {
         const SumLine line(given.text);
-        const std::string_view word = line.text.substr(0, line.text.find(' '));
-        const std::string_view hex = word.substr(0, word.find('\t'));
-        const auto digest = Digest::from_hex(hex);
-        if (!digest || line.text.size() < hex.size() + 2) return std::nullopt;
+        std::string_view name = line.text;
+        const auto digest = parse_digest(take_field(name));
+        if (!digest) return std::nullopt;
+        if (trimmed(name).empty() && algorithms_.longest() == 0)
+            return with_checksum({.named_by_list = true}, "", *digest);
+        const bool marked = has_marker(name);
+        // "01 intro.mp3 CRC" and "BA7816BF 8F01CFEA ..." are other dialects'.
+        if (name.empty() || (digest->size() < 8 && !marked)) return std::nullopt;
 
-        std::string_view name = line.text.substr(hex.size() + 1);
-        const bool marked = name.size() > 1 && (name[0] == ' ' || name[0] == '*');
-        if (marked && has_markers_.value_or(true)) name.remove_prefix(1);
+        std::optional<bool>& has_markers = has_markers_[digest->size()];
+        const std::string_view tag = take_tag(name);
+        if (marked && has_markers.value_or(true)) name.remove_prefix(1);
         auto file = line.file_named(name);
         if (!file) return file.error();
         file->may_be_cut = !given.terminated;
-        Parsed parsed = with_checksum(std::move(*file), "", *digest);
-        if (parsed && !has_markers_) has_markers_ = marked;
+        Parsed parsed = with_checksum(std::move(*file), tag, *digest);
+        if (parsed && !has_markers && tag.empty()) has_markers = marked;
         return parsed;
     }
 
 private:
-    /// The first line decides. Without markers, a name may begin with a space or a star.
-    std::optional<bool> has_markers_;
+    /// "?SHA256*name".
+    std::string_view take_tag(std::string_view& name) {
+        const std::size_t star = name.starts_with('?') ? name.find('*') : std::string_view::npos;
+        if (star == std::string_view::npos) return {};
+        const std::string_view tag = name.substr(1, star - 1);
+        if (!algorithms_.tagged(tag)) return {};
+        name.remove_prefix(star + 1);
+        return tag;
+    }
+
+    /// The first line with a digest of each size decides. Without markers, a name may begin with a
+    /// space or a star.
+    std::array<std::optional<bool>, Digest::max_size + 1> has_markers_;
+};
+
+class Prefixed final : public Dialect {
+public:
+    using Dialect::Dialect;
+
+    std::optional<Parsed> parse(ListLines::Line given) override {
+        const SumLine line(given.text);
+        std::string_view name = line.text;
+        const std::string_view word = take_field(name);
+        // A tag may hold a dash itself, and base64 holds none.
+        const std::size_t end = word.find_last_of(":_-");
+        if (end == std::string_view::npos) return std::nullopt;
+        const std::string_view tag = word.substr(0, end);
+        const auto digest = parse_digest(word.substr(end + 1));
+        if (!digest || digest->size() < 4 || !algorithms_.tagged(tag)) return std::nullopt;
+        if (trimmed(name).empty()) return with_checksum({.named_by_list = true}, tag, *digest);
+
+        const bool marked = has_marker(name);
+        auto file = line.file_named(name.substr(marked ? 1 : 0));
+        if (!file) return file.error();
+        file->may_be_cut = !given.terminated;
+        if (marked || word.substr(0, end + 1) != "sha256:")
+            return with_checksum(std::move(*file), tag, *digest);
+
+        // So writes `fsverity digest`, naming only the hash inside its tree.
+        const Algorithm* const expected = algorithms_.expected(digest->size()).algorithm;
+        const Algorithm& algorithm = expected == &sha256() ? sha256() : fsverity_algorithm();
+        if (auto error = algorithms_.add(algorithm.name, *digest, *file)) return std::move(*error);
+        if (expected != &algorithm) file->basis = Listed::Basis::length;
+        return Parsed(std::move(*file));
+    }
 };
 
 class Tagged final : public Dialect {
@@ -64,12 +123,92 @@ public:
             return std::nullopt;
         const std::string_view tag = trimmed(line.text.substr(0, open));
         const std::string_view rest = trimmed(line.text.substr(close + 1));
-        if (tag.empty() || !rest.starts_with('=')) return std::nullopt;
+        const std::string_view name = line.text.substr(open + 1, close - open - 1);
+        if ((tag.empty() && name != "stdin") || !rest.starts_with('=')) return std::nullopt;
 
-        auto file = line.file_named(line.text.substr(open + 1, close - open - 1));
+        auto file = line.file_named(name);
         if (!file) return file.error();
-        return with_checksum(std::move(*file), tag, trimmed(rest.substr(1)));
+        std::string_view value = trimmed(rest.substr(1));
+        if (tag != "SIZE" && tag != "Size") return with_checksum(std::move(*file), tag, value);
+        file->size = parse_number<std::uint64_t>(take_word(value));
+        if (!file->size || (!value.empty() && value != "bytes"))
+            return Error{0, "the size is not a number"};
+        return Parsed(std::move(*file));
     }
+};
+
+class Md5deep final : public Dialect {
+public:
+    using Dialect::Dialect;
+
+    std::optional<Parsed> parse(ListLines::Line line) override {
+        constexpr std::size_t most_digits = 15;  // 16 are an XXH64
+        std::string_view text = without_leading_blanks(line.text);
+        const std::size_t digits = text.substr(0, most_digits + 1).find(' ');
+        if (digits == std::string_view::npos) return std::nullopt;
+        const auto size = parse_number<std::uint64_t>(take_word(text));
+        const auto digest = Digest::from_hex(take_field(text));
+        if (!size || !digest || digest->size() < 16 || !has_marker(text)) return std::nullopt;
+        return with_checksum(
+            {.path = std::string(text.substr(1)), .size = size, .may_be_cut = !line.terminated}, "",
+            *digest);
+    }
+};
+
+class GpgDigest final : public Dialect {
+public:
+    using Dialect::Dialect;
+
+    std::optional<Parsed> parse(ListLines::Line line) override {
+        std::string_view text = trimmed(line.text);
+        const std::size_t colon = text.rfind(':');
+        const bool has_name = colon != std::string_view::npos;
+        Listed file{.path = std::string(text.substr(0, has_name ? colon : 0))};
+        if (has_name) text.remove_prefix(colon + 1);
+        // A long name has a line to itself.
+        const bool is_wrapped = text.empty();
+        if (is_wrapped) text = lines_.next().value_or(ListLines::Line{}).text;
+
+        std::string tag;
+        if (text.find('=') != std::string_view::npos) tag = trimmed(take_until(text, "="));
+        const std::size_t width = group_width(text);
+        std::string hex = joined(text);
+        if (width == 0 || hex.size() < shortest_line || (!has_name && algorithms_.longest() > 0 && tag.empty())) {
+            if (!is_wrapped) return std::nullopt;
+            lines_.put_back();
+            return Error{0, "is not a checksum line"};
+        }
+        for (auto more = lines_.next(); more && group_width(more->text) == width &&
+                                        width <= widest_group && hex.size() < 2 * Digest::max_size;
+             more = lines_.next())
+            hex += joined(more->text);
+        lines_.put_back();
+
+        if (tag.empty() && algorithms_.tagged(file.path)) tag = std::exchange(file.path, "");
+        file.named_by_list = file.path.empty();
+        return with_checksum(std::move(file), tag, std::string_view(hex));
+    }
+
+private:
+    /// 0 unless all its words are hexadecimal and of one length.
+    static std::size_t group_width(std::string_view text) {
+        std::size_t width = 0;
+        while (!text.empty()) {
+            const std::string_view group = take_word(text);
+            if (!Digest::from_hex(group) || (width != 0 && group.size() != width)) return 0;
+            width = group.size();
+        }
+        return width;
+    }
+
+    static std::string joined(std::string_view text) {
+        std::string hex;
+        while (!text.empty()) hex += take_word(text);
+        return hex;
+    }
+
+    static constexpr std::size_t widest_group = 8;
+    static constexpr std::size_t shortest_line = 16;
 };
 
 class Hashdeep final : public Dialect {
@@ -118,16 +257,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Dialect> untagged_dialect(ListLines& lines, ListAlgorithms& algorithms) {
-    return std::make_unique<Untagged>(lines, algorithms);
-}
-
-std::unique_ptr<Dialect> tagged_dialect(ListLines& lines, ListAlgorithms& algorithms) {
-    return std::make_unique<Tagged>(lines, algorithms);
-}
-
-std::unique_ptr<Dialect> hashdeep_dialect(ListLines& lines, ListAlgorithms& algorithms) {
-    return std::make_unique<Hashdeep>(lines, algorithms);
-}
+std::unique_ptr<Dialect> untagged_dialect(ListState list) { return std::make_unique<Untagged>(list); }
+std::unique_ptr<Dialect> prefixed_dialect(ListState list) { return std::make_unique<Prefixed>(list); }
+std::unique_ptr<Dialect> tagged_dialect(ListState list) { return std::make_unique<Tagged>(list); }
+std::unique_ptr<Dialect> md5deep_dialect(ListState list) { return std::make_unique<Md5deep>(list); }
+std::unique_ptr<Dialect> gpg_dialect(ListState list) { return std::make_unique<GpgDigest>(list); }
+std::unique_ptr<Dialect> hashdeep_dialect(ListState list) { return std::make_unique<Hashdeep>(list); }
 
 }  // namespace fhash

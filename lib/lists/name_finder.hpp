@@ -1,0 +1,55 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "base/notice.hpp"
+#include "fs/resolver.hpp"
+
+namespace fhash {
+
+/// "C:/..." or "//server/...".
+bool is_absolute_on_windows(std::string_view path);
+
+/// Finds files whose names were spelt on another system. The exact bytes always come first.
+class NameFinder {
+public:
+    /// `subject` begins the notes. Unless `lenient`, only Unicode normalisation is tried; else
+    /// also Windows paths and code pages, and names without the blanks around them.
+    NameFinder(std::string folder, bool lenient, std::string subject, Notify notify);
+
+    /// The name that the file has here; `listed` itself if there is no other.
+    std::string spelling(const std::string& listed);
+    bool exists(const std::string& path);
+
+    /// Optional. A name that is listed too does not stand in for a lost one with blanks around it.
+    std::function<bool(std::string_view)> is_listed;
+
+private:
+    /// The names in one folder that are not ASCII, by their composed form; "" where two share it.
+    struct Folder {
+        std::optional<std::string> path;
+        std::unordered_map<std::string, std::string> names;
+    };
+
+    std::optional<std::string> find(const std::string& path);
+    std::optional<std::string> find_respelt(const std::string& path);
+    std::optional<std::string> find_unpadded(std::string_view path);
+    std::optional<std::string> find_decoded(const std::string& path);
+    std::optional<std::string> find_from_windows(std::string path);
+    std::string equivalent_name(const std::string& folder, std::string_view name,
+                                std::size_t depth);
+
+    std::string folder_;
+    bool lenient_;
+    std::string subject_;
+    Notify notify_;
+    Resolver resolver_;
+    bool noted_ = false;
+    bool noted_encoding_ = false;
+    std::string code_page_;  // the first that has found a file
+    std::optional<std::string> windows_folder_;  // what stands for `folder_` in "C:/..." paths
+    std::vector<Folder> folders_;                // the last one seen at each depth
+};
+
+}  // namespace fhash
