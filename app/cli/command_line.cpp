@@ -6,6 +6,7 @@
 
 #include "app/terminal/wrap.hpp"
 #include "base/error.hpp"
+#include "base/nearest_word.hpp"
 
 namespace fhash::app {
 namespace {
@@ -42,9 +43,18 @@ void declare(CLI::App& app, const Options& options, std::vector<std::string>& wa
     }
 }
 
+std::string suggestion(const CLI::App& app, const std::string& typed) {
+    std::vector<std::string_view> names;
+    for (const CLI::Option* option : app.get_options())
+        names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
+    const std::size_t start = std::min(typed.find_first_not_of('-'), typed.size());
+    const std::string_view nearest = nearest_word(std::string_view(typed).substr(start), names);
+    return nearest.empty() ? "" : " (did you mean --" + std::string(nearest) + "?)";
+}
+
 bool takes_value(const CLI::App& app, const std::string& name) {
     const CLI::Option* option = app.get_option_no_throw(name);
-    if (option == nullptr) throw Failure("unknown option " + name);
+    if (option == nullptr) throw Failure("unknown option " + name + suggestion(app, name));
     return option->get_items_expected_max() > 0;
 }
 
@@ -81,6 +91,9 @@ Separated separate(const CLI::App& app, std::span<const std::string> arguments) 
         } else if (word.starts_with('-') && word.size() > 1) {
             for (std::size_t at = 1; at < word.size(); ++at) {
                 const std::string name{'-', word[at]};
+                // The whole word may be a long option that has lost a dash.
+                if (app.get_option_no_throw(name) == nullptr)
+                    throw Failure("unknown option " + name + suggestion(app, word));
                 const bool value_attached = takes_value(app, name) && at + 1 < word.size();
                 add(name, value_attached ? std::optional(word.substr(at + 1)) : std::nullopt);
                 if (value_attached) break;
