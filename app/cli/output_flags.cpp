@@ -29,7 +29,9 @@ Options OutputFlags::options() {
                        {{"gnu", Format::gnu},
                         {"bsd", Format::bsd},
                         {"json", Format::json},
-                        {"hashdeep", Format::hashdeep}}),
+                        {"hashdeep", Format::hashdeep},
+                        {"sfv", Format::sfv},
+                        {"bagit", Format::bagit}}),
         flag("-z,--zero", "End lines with NUL and do not escape names", nul_terminated),
         sign.option(),
     };
