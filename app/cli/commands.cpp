@@ -7,6 +7,7 @@ extern const CommandInfo sum_command;
 extern const CommandInfo verify_command;
 extern const CommandInfo update_command;
 extern const CommandInfo diff_command;
+extern const CommandInfo missing_command;
 extern const CommandInfo log_command;
 extern const CommandInfo convert_command;
 extern const CommandInfo dedup_command;
@@ -20,6 +21,7 @@ std::span<const CommandInfo* const> commands() {
         &verify_command,   //
         &update_command,   //
         &diff_command,     //
+        &missing_command,  //
         &log_command,      //
         &convert_command,  //
         &dedup_command,    //

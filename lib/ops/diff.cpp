@@ -31,8 +31,10 @@ NamedPaths::Paths selected_paths(NamedPaths& only, const DiffOperand& before,
 
 DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     const Notify& notify = executor.context().notify();
-    DiffOperand before(executor, request, DiffOperand::Side::before);
-    DiffOperand after(executor, request, DiffOperand::Side::after);
+    DiffOperand before(executor, request.before, DiffOperand::Side::before, request.algorithm,
+                       request.trust);
+    DiffOperand after(executor, request.after, DiffOperand::Side::after, request.algorithm,
+                      request.trust);
     if (request.trust.key && before.is_on_disk() && after.is_on_disk())
         throw Untrusted("--pubkey: folders have no signature to check");
     const AlgorithmList algorithms = shared_algorithms(before, after, request.algorithm);
@@ -79,6 +81,11 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     comparison.compare(before.entries(selection, after), after.entries(selection, before));
     comparison.finish();
     only.expect_all_used();
+
+    if (tally.count(Status::ok) == 0 && tally.count(Status::modified) > 0) {
+        before.warn_of_guess();
+        after.warn_of_guess();
+    }
 
     DiffResult result{.subject = before.name() + " to " + after.name(), .root = before.root()};
     if (before.header() != nullptr) result.generation = before.header()->generation;

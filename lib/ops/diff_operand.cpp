@@ -12,17 +12,40 @@
 #include "walk/tree_source.hpp"
 
 namespace fhash {
+namespace {
 
-DiffOperand::DiffOperand(Executor& executor, const DiffRequest& request, Side side)
+/// A list in its own order, read for the second time: its faults have been reported.
+class ListStream final : public EntrySource {
+public:
+    ListStream(Input& input, const Algorithm* algorithm) : reader_(input, algorithm, say_nothing) {}
+
+    Entries next_batch() override {
+        Entries batch;
+        while (batch.size() < batch_size) {
+            const auto file = reader_.next();
+            if (!file) break;
+            batch.push_back(file->entry());
+        }
+        return batch;
+    }
+
+private:
+    ListReader reader_;
+};
+
+}  // namespace
+
+DiffOperand::DiffOperand(Executor& executor, std::string path, Side side,
+                         const Algorithm* algorithm, const Trust& trust)
     : executor_(executor),
       notify_(executor.context().notify()),
-      path_(side == Side::before ? request.before : request.after),
-      name_(path_) {
-    const Trust& trust = request.trust;
+      path_(std::move(path)),
+      name_(path_),
+      algorithm_(algorithm) {
     if (const auto status = status_of(path_);
         path_ != "-" && status && status->type == FileType::dir) {
         root_ = real_root(path_);
-        if (!Bag::is_at(path_)) return;
+        if (side == Side::alone || !Bag::is_at(path_)) return;
         // Taking the new side's manifests at their word would call a ruined copy equal.
         kind_ = side == Side::before ? Kind::bag_record : Kind::bag_payload;
         if (kind_ == Kind::bag_payload) return;
@@ -30,6 +53,7 @@ DiffOperand::DiffOperand(Executor& executor, const DiffRequest& request, Side si
                 path_ + ": the bag's manifests stand for its payload; 'fhash verify' reads that");
         for (auto& [file, checksums] : Bag::read(path_, trust, notify_).payload)
             files_.push_back({.path = file, .checksums = std::move(checksums)});
+        list_algorithms_ = shared_algorithms(files_);
         return;
     }
     Input& input = input_.emplace(trust.key ? trust.open(path_, notify_) : Input(path_));
@@ -45,23 +69,40 @@ DiffOperand::DiffOperand(Executor& executor, const DiffRequest& request, Side si
         return;
     }
     kind_ = Kind::list;
-    ListReader reader(input, request.algorithm, notify_);
+    if (side == Side::alone) input.allow_rereading();
+    ListReader reader(input, algorithm, notify_);
+    list_algorithms_ = AlgorithmList::all();
     while (auto file = reader.next()) {
-        file->path = normal_listed_path(std::move(file->path));
-        files_.push_back(std::move(*file));
+        if (file->is_doubtful()) doubtful_algorithm_ = file->checksums[0].algorithm;
+        if (side == Side::alone) {
+            list_algorithms_ = file->entry().checksums.algorithms().shared_with(list_algorithms_);
+            if (file->may_be_cut) cut_ = std::move(file);
+        } else {
+            file->path = normal_listed_path(std::move(file->path));
+            files_.push_back(std::move(*file));
+        }
     }
+    if (side == Side::alone) return;
     sort_and_unite(files_, name_);
+    list_algorithms_ = shared_algorithms(files_);
 }
 
 std::optional<AlgorithmList> DiffOperand::algorithms() const {
     if (is_on_disk()) return std::nullopt;
-    return manifest_ ? manifest_->header().algorithms : shared_algorithms(files_);
+    return manifest_ ? manifest_->header().algorithms : list_algorithms_;
 }
 
 std::string DiffOperand::described() const {
     const auto list = algorithms();
     if (!list) return name_;
     return name_ + " (" + (list->empty() ? "no one algorithm throughout" : list->names()) + ")";
+}
+
+void DiffOperand::warn_of_guess() const {
+    if (doubtful_algorithm_ == nullptr) return;
+    notify_(Severity::warning, name_ + ": no file matches. Its digests were taken for " +
+                                   std::string(doubtful_algorithm_->name) +
+                                   "; -a names another algorithm");
 }
 
 Scope DiffOperand::scope(const DiffOperand& other) const {
@@ -141,9 +182,18 @@ void DiffOperand::align_paths_with(DiffOperand& other) {
         }
     }
     if (kind_ == Kind::list) strip_windows_folder(other);
+    if (kind_ == Kind::list && other.is_on_disk()) leave_out_itself(other.root_);
     const auto cut = std::find_if(files_.begin(), files_.end(),
                                   [](const Listed& file) { return file.may_be_cut; });
     if (cut != files_.end()) cut_ = *cut;
+}
+
+void DiffOperand::leave_out_itself(const std::string& root) {
+    const std::string list = location();
+    if (list.empty() || !is_within(list, root)) return;
+    const std::string own = relative_path(list, root);
+    if (std::erase_if(files_, [&](const Listed& file) { return file.path == own; }) > 0)
+        notify_(Severity::note, name_ + ": left out the line that names the list itself");
 }
 
 bool DiffOperand::report_if_cut(const std::string& path) const {
@@ -169,6 +219,19 @@ EntrySource& DiffOperand::entries(Selection selection, const DiffOperand& other)
         source_ = std::make_unique<TreeSource>(executor_, std::move(tree), notify_);
     } else {
         source_ = std::make_unique<ListSource>(std::move(files_), selection);
+    }
+    return *source_;
+}
+
+EntrySource& DiffOperand::entries(const WalkOptions& walk) {
+    if (manifest_) return *manifest_;
+    if (input_) {
+        source_ = std::make_unique<ListStream>(*input_, algorithm_);
+    } else {
+        source_ = std::make_unique<TreeSource>(
+            executor_,
+            Tree{.root = root_, .scope = {.paths = {"."}, .walk = walk}, .reports_absence = true},
+            notify_);
     }
     return *source_;
 }

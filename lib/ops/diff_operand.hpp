@@ -6,12 +6,16 @@
 
 namespace fhash {
 
-/// One side of a diff: a manifest, a list, a bag or a folder.
+/// An operand of diff or missing: a manifest, a list, a bag or a folder.
 class DiffOperand {
 public:
-    enum class Side { before, after };
+    /// A bag stands for what its manifests say when `before`, and for its payload when `after`.
+    /// What is `alone` is joined with nothing: a list keeps its order, and a bag is a folder.
+    enum class Side { before, after, alone };
 
-    DiffOperand(Executor& executor, const DiffRequest& request, Side side);
+    /// `algorithm` is for a list that does not say, and may be null.
+    DiffOperand(Executor& executor, std::string path, Side side, const Algorithm* algorithm,
+                const Trust& trust);
 
     const std::string& name() const { return name_; }
     /// With its algorithms.
@@ -22,6 +26,10 @@ public:
     const std::string& root() const { return root_; }
     bool is_on_disk() const { return kind_ == Kind::folder || kind_ == Kind::bag_payload; }
     bool is_list() const { return kind_ == Kind::list; }
+    /// The real path of the manifest or list; "" for a folder or pipe.
+    std::string location() const { return input_ ? input_->location() : ""; }
+    /// For when no file has matched: says so, if a list's algorithm is in doubt.
+    void warn_of_guess() const;
     bool has_only_files() const { return is_list() || is_bag(); }
     /// A folder is walked as the manifest on the other side was.
     Scope scope(const DiffOperand& other) const;
@@ -42,11 +50,15 @@ public:
 
     /// Call once.
     EntrySource& entries(Selection selection, const DiffOperand& other);
+    /// The same for one that is alone. A folder is walked as `walk` says, and a file that
+    /// vanishes meanwhile is an entry with an error.
+    EntrySource& entries(const WalkOptions& walk);
 
 private:
     enum class Kind { manifest, list, bag_record, bag_payload, folder };
 
     bool is_bag() const { return kind_ == Kind::bag_record || kind_ == Kind::bag_payload; }
+    void leave_out_itself(const std::string& root);
     void align_bag_with(DiffOperand& other);
 
     void strip_windows_folder(DiffOperand& other);
@@ -61,6 +73,9 @@ private:
     std::string root_;
     std::optional<Input> input_;
     std::unique_ptr<ManifestReader> manifest_;
+    const Algorithm* algorithm_;
+    const Algorithm* doubtful_algorithm_ = nullptr;
+    AlgorithmList list_algorithms_;
     ListedFiles files_;
     std::optional<Listed> cut_;
     bool is_payload_folder_ = false;

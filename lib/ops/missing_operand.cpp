@@ -1,0 +1,71 @@
+#include "ops/missing_operand.hpp"
+
+#include "base/path.hpp"
+
+namespace fhash {
+namespace {
+
+/// A match by name asks whether one file has changed. This asks whether any of a million is equal
+/// to any of another million, and among so many pairs a short digest matches by chance.
+constexpr std::size_t shortest_digest_for_search = 16;
+
+const Algorithm& algorithm_for_pair(const MissingOperand& source, const MissingOperand& reference,
+                                    const AlgorithmList& shared) {
+    AlgorithmList long_enough;
+    for (std::size_t i = 0; i < shared.size(); ++i) {
+        if (shared[i].digest_size >= shortest_digest_for_search) long_enough.add(shared[i]);
+    }
+    if (!long_enough.empty()) return long_enough.best();
+    throw Failure("cannot look for " + source.described() + " in " + reference.described() +
+                  (shared.empty()
+                       ? ""
+                       : ": different files may share a " + shared.names() + " digest by chance"));
+}
+
+}  // namespace
+
+MissingOperand::MissingOperand(Executor& executor, const std::string& path,
+                               const Algorithm* algorithm)
+    : DiffOperand(executor, path, Side::alone, algorithm, {}) {
+    if (!is_list()) return;
+    current_folder_ = real_path(".").or_fail("the current folder");
+    const std::string list = location();
+    list_folder_ = list.empty() ? current_folder_ : std::string(parent_path(list));
+}
+
+std::string MissingOperand::place_of(const Entry& entry) const {
+    if (!is_list()) return root().empty() ? "" : join_path(root(), entry.path);
+    // A list does not say where its paths start. As for verify, it is one of two folders.
+    const std::string path = normal_listed_path(entry.path);
+    std::string beside = join_path(list_folder_, path);
+    return status_of(beside) ? beside : join_path(current_folder_, path);
+}
+
+std::string MissingOperand::shown(const Entry& entry) const {
+    return join_path(is_on_disk() ? name() : root(), entry.path);
+}
+
+void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOperand>& references,
+                       const Algorithm* for_folders, const Notify& notify) {
+    AlgorithmList used;
+    for (MissingOperand& source : sources) {
+        for (MissingOperand& reference : references) {
+            const auto ours = source.algorithms();
+            const auto theirs = reference.algorithms();
+            const AlgorithmList any = for_folders != nullptr ? *for_folders : sha256();
+            const Algorithm& algorithm = algorithm_for_pair(
+                source, reference,
+                ours && theirs ? ours->shared_with(*theirs) : ours.value_or(theirs.value_or(any)));
+            source.compared_by.add(algorithm);
+            reference.compared_by.add(algorithm);
+            if (algorithm.broken && !used.contains(algorithm)) {
+                notify(Severity::warning,
+                       "comparing by " + std::string(algorithm.name) +
+                           ": files that were made to share a digest will pass for each other");
+            }
+            used.add(algorithm);
+        }
+    }
+}
+
+}  // namespace fhash

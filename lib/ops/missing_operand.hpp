@@ -1,0 +1,30 @@
+#pragma once
+
+#include "ops/diff_operand.hpp"
+
+namespace fhash {
+
+/// A source or reference of `fhash missing`.
+class MissingOperand : public DiffOperand {
+public:
+    MissingOperand(Executor& executor, const std::string& path, const Algorithm* algorithm);
+
+    /// The absolute path that a file of it has, or would have; "" if that cannot be told.
+    std::string place_of(const Entry& entry) const;
+    /// The path to show the user.
+    std::string shown(const Entry& entry) const;
+
+    /// Those by which it is compared with the other side.
+    AlgorithmList compared_by;
+
+private:
+    std::string list_folder_;
+    std::string current_folder_;
+};
+
+/// Picks an algorithm for each pair of a source and a reference, so that each file is read once.
+/// Throws if a pair shares none that is long enough to tell files apart.
+void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOperand>& references,
+                       const Algorithm* for_folders, const Notify& notify);
+
+}  // namespace fhash

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "fs/status.hpp"
+
+namespace fhash {
+
+/// The files and folders of the sources of `fhash missing`, to know them when a reference leads to
+/// one by another route. In doubt it is one: that can only make a file count as missing.
+class SourcePlaces {
+public:
+    /// `path` leads to it, and is only used to ask what file system it is on.
+    void add(const FileStatus& status, const std::string& path);
+    /// An absolute path that is part of a source, whether or not it can be reached now.
+    void add_path(std::string path) { paths_.push_back(std::move(path)); }
+    /// Call between the last add and the first question.
+    void seal();
+
+    /// For a file that has been found at the absolute `path`.
+    bool has_file(const FileStatus& status, const std::string& path);
+    /// For one that need not be there: it may have been moved since it was recorded.
+    bool has_folder_of(const std::string& path);
+    /// By add_path() alone.
+    bool has_path(const std::string& path) const;
+    bool is_on_their_device(const FileStatus& status) const {
+        return devices_.contains(status.id.device);
+    }
+
+private:
+    struct Place {
+        std::uint64_t inode;
+        std::uint64_t device;
+        std::uint64_t ctime;
+    };
+
+    bool has(const FileStatus& status, const std::string& path);
+
+    std::deque<Place> places_;               // by inode
+    std::deque<std::string> paths_;          // sorted
+    std::map<std::uint64_t, bool> devices_;  // whether its inode numbers are its own
+    std::string last_folder_;
+    bool has_last_folder_ = false;
+};
+
+}  // namespace fhash

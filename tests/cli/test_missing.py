@@ -1,0 +1,169 @@
+"""missing, whose wrong "yes" would destroy data."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import fhash, make_tree, rot, run, unprivileged, write
+from recipes import follow
+
+OLD = {"a.jpg": "one", "sub/b.jpg": "two", "twin.jpg": "two", "empty": ""}
+ARCHIVE = {"2020/x": "one", "y": "two", "z": "three"}
+KINDS = ["folder", "manifest", "list", "bag"]
+
+
+@pytest.fixture(autouse=True)
+def trees(in_a_folder_of_its_own):
+    make_tree("old", OLD)
+    make_tree("archive", ARCHIVE)
+
+
+def missing(*arguments, **options):
+    result = fhash("missing", "--json", *arguments, **options)
+    return sorted(os.path.basename(path) for path in result.verdicts)
+
+
+def as_kind(folder, kind):
+    if kind == "folder":
+        return folder
+    if kind == "bag":
+        shutil.copytree(folder, f"{folder}.bag/data")
+        write(f"{folder}.bag/bagit.txt", "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n")
+        fhash("sum", "data", "-o", "manifest-sha256.txt", cwd=f"{folder}.bag")
+        return f"{folder}.bag"
+    name = f"{folder}.json" if kind == "manifest" else f"{folder}.sha256"
+    fhash("sum", folder, "-o", name)
+    return name
+
+
+@pytest.mark.parametrize("source", KINDS)
+@pytest.mark.parametrize("reference", KINDS)
+def test_content_counts_under_any_name(source, reference):
+    write("old/new.jpg", "six")
+    operands = as_kind("old", source), "--in", as_kind("archive", reference)
+    result = fhash("missing", "--json", *operands, code=1)
+    (found, last) = result.json_lines
+    assert found["path"].endswith("/new.jpg") and last["result"] == "differences"
+    assert [last["summary"][count] for count in ["held", "missing", "empty"]] == [3, 1, 1]
+    assert ("were not read" in result.err) == bool({source, reference} & {"manifest", "list"})
+    assert missing(*operands, "--in", make_tree("second", {"n": "six"})) == []
+
+
+def test_names_are_printed_as_the_shell_needs_them():
+    write(b"old/new\nline\xff", "six")
+    os.symlink("nowhere", "old/link")
+    assert fhash("missing", "old", "--in", "archive", code=1).out == b"old/new\\nline\\xff\n"
+    result = fhash("missing", "old/", "--in", "archive", "-z", code=1)
+    assert result.out == b"old/new\nline\xff\0" and "1 that are not regular" in result.err
+    assert missing("old", "--in", "archive", "--exclude", "new*") == []
+
+
+def test_an_offline_archive_and_other_algorithms():
+    fhash("sum", "archive/2020", "-a", "blake3", "-o", "1.json")
+    listed = fhash("sum", "archive/y", "-a", "md5").out
+    shutil.rmtree("archive")
+    result = fhash("missing", "old", "--in", "1.json", "--in", "-", stdin=listed)
+    assert "1.json were not read" in result.err and "comparing by md5" in result.err
+    fhash("missing", as_kind("old", "manifest"), "--in", "1.json", code=2)
+
+
+@pytest.mark.parametrize("algorithm", ["crc32", "xxh64", "xxh3"])
+def test_short_digests_prove_nothing(algorithm):
+    fhash("sum", "archive", "-a", algorithm, "-o", "m.json")
+    assert "by chance" in fhash("missing", "old", "--in", "m.json", code=2).err
+    assert "by chance" in fhash("missing", "old", "--in", "archive", "-a", algorithm, code=2).err
+
+
+def test_a_damaged_copy_holds_nothing():
+    references = [as_kind("archive", kind) for kind in ["folder", "manifest", "bag"]]
+    rot("archive/2020/x")
+    rot("archive.bag/data/2020/x")
+    os.chmod("archive/2020/x", 0o600)  # so that update looks at it
+    fhash("update", "archive.json", code=1)
+    for reference in references:
+        assert missing("old", "--in", reference, code=1) == ["a.jpg"]
+
+
+@pytest.mark.parametrize("closed", ["old/a.jpg", "old/sub", "archive/z", "archive/2020"])
+def test_anything_unreadable_is_trouble(closed):
+    os.chmod(closed, 0)
+    result = unprivileged("missing", "old", "--in", "archive", "--json", code=2)
+    assert closed in result.err and result.json_lines[-1]["result"] == "trouble"
+
+
+def test_what_was_unreadable_when_it_was_recorded():
+    for folder, name in [("old", "a.jpg"), ("archive", "2020/x")]:
+        os.chmod(f"{folder}/{name}", 0)
+        unprivileged("sum", folder, "-o", f"{folder}.json", code=2)
+        os.chmod(f"{folder}/{name}", 0o644)
+    assert "a.jpg: could not be read" in fhash("missing", "old.json", "--in", "archive", code=2).err
+    assert missing("old", "--in", "archive.json", code=1) == ["a.jpg"]
+
+
+def test_an_operand_that_is_not_all_there_is_trouble():
+    os.mkdir("unmounted")
+    assert "is its disk mounted" in fhash("missing", "unmounted", "--in", "archive", code=2).err
+    write("cut.json", Path(as_kind("old", "manifest")).read_bytes()[:-30])
+    write("junk.sha256", Path(as_kind("old", "list")).read_text() + "junk\n")
+    for bad in ["absent", "cut.json", "junk.sha256"]:
+        fhash("missing", bad, "--in", "archive", code=2)
+        fhash("missing", "archive/2020", "--in", "old", "--in", bad, code=2)
+    fhash("missing", "old", code=2)
+
+
+ALL = ["a.jpg", "b.jpg", "twin.jpg"]
+
+
+def test_a_source_does_not_hold_itself():
+    run("cp", "-al", "old", "linked")
+    os.symlink("old", "alias")
+    os.mkdir("links")
+    os.symlink("../old/a.jpg", "links/a.jpg")
+    for reference in ["old", "old/sub", "linked", "alias", "links"]:
+        assert missing("old", "--in", reference, code=1) == ALL
+    shutil.rmtree("archive")
+    assert missing("old", "--in", ".", code=1) == ALL
+    shutil.copytree("old", "other")
+    assert missing("old", "--in", "other") == []
+    assert missing("old", "other", "--in", ".", code=1) == sorted(ALL * 2)
+
+
+@pytest.mark.parametrize("kind", ["manifest", "list"])
+def test_a_record_of_the_source_holds_nothing(kind):
+    record = as_kind("old", kind)
+    shutil.copy(record, "copy")
+    for source, reference in [("old", record), (record, "old"), (record, record), (record, "copy")]:
+        assert missing(source, "--in", reference, code=1) == ALL
+    os.rename("old/sub", "old/renamed")
+    assert missing("old", "--in", record, code=1) == ALL
+
+
+def test_a_record_in_the_source_from_an_earlier_mount_holds_nothing():
+    fhash("sum", "old/sub", "-o", "old/m.json")
+    assert json.loads(Path("old/m.json").read_bytes())["root"].startswith("/")
+    os.rename("old", "new")
+    assert missing("new", "--in", "new/m.json", "--exclude", "m.json", code=1) == ALL
+
+
+@pytest.mark.parametrize(
+    "mount", ["--bind old view", "-t overlay overlay -o lowerdir=old:lower view"]
+)
+def test_a_mount_of_the_source_holds_nothing(mount):
+    os.mkdir("view")
+    os.mkdir("lower")
+    under = ("unshare", "-rm", "sh", "-c", f'mount {mount} && exec "$@"', "sh")
+    if not shutil.which("unshare") or run(*under, "true", code=None).code != 0:
+        pytest.skip("cannot mount here")
+    assert missing("old", "--in", "view", under=under, code=1) == ALL
+    assert missing("view", "--in", "old", under=under, code=1) == ALL
+
+
+def test_the_recipe_for_wiping_a_disk():
+    make_tree("media/old", {"a": "one", "sub/b": "six"})
+    make_tree("srv/archive", ARCHIVE)
+    printed = follow("wipe-a-disk", unplug=lambda: os.rename("srv/archive", "unplugged"))
+    assert printed == [[f"{Path.cwd()}/media/old/sub/b"], *[["safe", "to", "wipe"]] * 2]
+    assert Path("unplugged/from-old-disk/sub/b").read_text() == "six"
