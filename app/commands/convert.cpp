@@ -28,6 +28,9 @@ public:
             throw Failure("name a manifest, its shards or checksum lists; - is standard input");
         request_.inputs = std::move(operands);
         request_.format = output_.format();
+        if (request_.format == Format::bagit)
+            throw Failure(
+                "a bag is made from the files themselves: 'fhash sum --format bagit BAG'");
         request_.nul_terminated = output_.nul_terminated;
 
         Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());

@@ -13,11 +13,11 @@ struct Alias {
 
 /// A family's first member is the default.
 constexpr Alias aliases[] = {
-    {"b2", "blake2b"},     {"b2", "blake2b-256"},      {"b3", "blake3"},
-    {"blake2", "blake2b"}, {"blake2", "blake2b-256"},  {"blake2b", "blake2b-256"},
-    {"sha3", "sha3-256"},  {"sha3", "sha3-224"},       {"sha3", "sha3-384"},
-    {"sha3", "sha3-512"},  {"xxh", "xxh64"},           {"xxh", "xxh128"},
-    {"xxhash", "xxh64"},   {"xxhash", "xxh128"},       {"xxh3", "xxh128"},
+    {"b2", "blake2b"},     {"b2", "blake2b-256"},     {"b3", "blake3"},
+    {"blake2", "blake2b"}, {"blake2", "blake2b-256"}, {"blake2b", "blake2b-256"},
+    {"sha3", "sha3-256"},  {"sha3", "sha3-224"},      {"sha3", "sha3-384"},
+    {"sha3", "sha3-512"},  {"xxh", "xxh64"},          {"xxh", "xxh128"},
+    {"xxhash", "xxh64"},   {"xxhash", "xxh128"},      {"xxh3", "xxh128"},
     {"sfv", "crc32"},
 };
 
@@ -46,6 +46,18 @@ NamedAlgorithm algorithm_of_letters(const std::string& letters, std::size_t dige
 }
 
 }  // namespace
+
+bool NamedAlgorithm::may_have_size(std::size_t digest_size) const {
+    if (algorithm != nullptr) return algorithm->digest_size == digest_size;
+    // Those that are also ordinary words must not claim a list by its name or a comment alone.
+    constexpr std::pair<std::string_view, std::size_t> sizes[] = {
+        {"Tiger", 24}, {"TTH", 24}, {"Whirlpool", 64}, {"GOST", 32},
+        {"SM3", 32},   {"MD2", 16}, {"ED2K", 16}};
+    for (const auto& [name, size] : sizes) {
+        if (name == lacking) return size == digest_size;
+    }
+    return !lacking.empty();
+}
 
 NamedAlgorithm algorithm_of_word(std::string_view word, std::size_t digest_size) {
     constexpr std::size_t longest_word = 255;

@@ -11,6 +11,7 @@ struct NamedAlgorithm {
     std::string_view lacking;
 
     explicit operator bool() const { return algorithm != nullptr || !lacking.empty(); }
+    bool may_have_size(std::size_t digest_size) const;
 };
 
 /// Takes "SHA256", "B2SUMS" and "MD5Sum" alike. For a family such as BLAKE2 or SHA3, `digest_size`

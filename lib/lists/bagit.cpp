@@ -30,7 +30,8 @@ Result<std::string> bag_path(std::string_view text, bool is_payload,
     std::string path = percent_decoded(*name, declaration);
     if (!is_plain_relative(path)) return Error{0, path + " is not a plain path inside the bag"};
     if (is_within(path, bag_payload_folder) != is_payload)
-        return Error{0, path + (is_payload ? " is not under data/" : " is payload, not a tag file")};
+        return Error{0,
+                     path + (is_payload ? " is not under data/" : " is payload, not a tag file")};
     return path;
 }
 

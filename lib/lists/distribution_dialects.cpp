@@ -130,12 +130,22 @@ public:
     std::optional<Parsed> parse(ListLines::Line line) override {
         std::string_view text = without_leading_blanks(line.text);
         if (!text.starts_with('#') && !text.starts_with(';')) return std::nullopt;
+        if (text.starts_with('#') && algorithms_.longest() == 0 && is_of_sfv(trimmed(text)))
+            return std::nullopt;
         algorithms_.take_heading(text);
         // One flipped bit makes either mark of a "3".
         const auto digest = Digest::from_hex("3" + std::string(take_word(text).substr(1)));
         if (digest && digest->size() >= 16 && usual_algorithm(digest->size()) != nullptr)
             return Error{0, "is a checksum line whose first digit is damaged"};
         return heading();
+    }
+
+private:
+    /// "#1 hit.mp3 CBF43926": in SFV, only a semicolon begins a comment.
+    static bool is_of_sfv(std::string_view text) {
+        const std::string_view crc = text.substr(text.find_last_of(blanks) + 1);
+        return crc.size() == 8 && Digest::from_hex(crc) && text[1] != ' ' &&
+               text.find('.') != std::string_view::npos;
     }
 };
 

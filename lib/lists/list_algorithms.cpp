@@ -62,18 +62,16 @@ bool ListAlgorithms::take_heading(std::string_view text) {
 }
 
 ListAlgorithms::Choice ListAlgorithms::choose(std::size_t digest_size) const {
-    const auto fits = [&](const NamedAlgorithm& named) {
-        return named.algorithm != nullptr ? named.algorithm->digest_size == digest_size
-                                          : !named.lacking.empty();
-    };
-    if (const auto named = algorithm_of_word(heading_, digest_size); fits(named)) return {named};
-    if (given_ != nullptr) return {{given_}};
-
-    NamedAlgorithm named = algorithm_of_word(algorithm_word_of(list_name_), digest_size);
-    if (!fits(named)) named = {algorithm_mentioned_in(list_name_, digest_size)};
+    NamedAlgorithm named = algorithm_of_word(heading_, digest_size);
+    if (!named.may_have_size(digest_size)) {
+        if (given_ != nullptr) return {{given_}};
+        named = algorithm_of_word(algorithm_word_of(list_name_), digest_size);
+    }
+    if (!named.may_have_size(digest_size))
+        named = {algorithm_mentioned_in(list_name_, digest_size)};
     const Algorithm* const usual = usual_algorithm(digest_size);
     if (!named) return {{usual}, Listed::Basis::length};
-    return {named, named.algorithm == usual ? Listed::Basis::name_and_length : Listed::Basis::name};
+    return {named, named.algorithm == usual ? Listed::Basis::hint_and_length : Listed::Basis::hint};
 }
 
 const ListAlgorithms::Choice& ListAlgorithms::untagged(std::size_t digest_size) {
@@ -106,8 +104,8 @@ std::optional<Error> ListAlgorithms::add(std::string_view tag, const Digest& dig
     if (algorithm == nullptr && !tag.empty())
         return Error{0, "unknown algorithm '" + std::string(tag.substr(0, longest_tag)) + "'"};
     const auto is_no_digest_of = [&](std::string_view what) {
-        return Error{0, std::to_string(2 * digest.size()) + " digits are no digest of " +
-                            std::string(what)};
+        return Error{
+            0, std::to_string(2 * digest.size()) + " digits are no digest of " + std::string(what)};
     };
     if (algorithm == nullptr) return is_no_digest_of("any known algorithm");
     if (algorithm->digest_size != digest.size()) return is_no_digest_of(algorithm->name);

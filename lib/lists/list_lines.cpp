@@ -50,6 +50,7 @@ bool is_binary(Input& input) {
         return false;
     while (!start.empty()) {
         std::string_view line = trimmed(take_until(start, "\r\n"));
+        if (line.ends_with('\0')) line.remove_suffix(1);
         if (line.size() < digits) continue;
         if (Digest::from_hex(line.substr(line.size() - digits))) return false;
         if (parse_number<std::uint64_t>(line.substr(0, line.find(',')))) take_until(line, ",");

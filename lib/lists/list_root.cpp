@@ -61,7 +61,8 @@ ListRoot::ListRoot(Input& input, const std::string& path, const ListOptions& opt
 }
 
 std::string ListRoot::other_folder() const {
-    if (confines_ || location_.empty() || parent_path(location_) == real_ || path_ == "-") return "";
+    if (confines_ || location_.empty() || parent_path(location_) == real_ || path_ == "-")
+        return "";
     return std::string(parent_path(path_));
 }
 
@@ -111,8 +112,9 @@ bool ListRoot::is_the_list(const Listed& file) {
     if (location_.empty() || !file.path.ends_with(base_name(location_))) return false;
     const auto place = real_folder_path(place_of(file.path));
     if (!place || *place != location_) return false;
-    notify_(Severity::note, at_line(input_.name(), file.line,
-                                    "left out: the list names itself, and cannot hold its own digest"));
+    notify_(Severity::note,
+            at_line(input_.name(), file.line,
+                    "left out: the list names itself, and cannot hold its own digest"));
     return true;
 }
 

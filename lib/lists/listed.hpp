@@ -10,8 +10,8 @@ namespace fhash {
 
 /// What a checksum list says of one file.
 struct Listed {
-    /// What tells the algorithm.
-    enum class Basis : std::uint8_t { stated, name_and_length, name, length };
+    /// What tells the algorithm. A hint is a heading or the list's name.
+    enum class Basis : std::uint8_t { stated, hint_and_length, hint, length };
 
     std::string path;
     std::optional<std::uint64_t> size;
@@ -32,7 +32,7 @@ struct Listed {
 
     bool is_guessed() const { return basis != Basis::stated; }
     /// Another algorithm of the same length is not unlikely.
-    bool is_doubtful() const { return basis == Basis::name || basis == Basis::length; }
+    bool is_doubtful() const { return basis == Basis::hint || basis == Basis::length; }
     /// Null if there is none.
     const Checksum* checksum_by(const Algorithm& algorithm) const;
     /// Takes in another line about the same file, unless that would lose something to check.

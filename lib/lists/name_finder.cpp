@@ -126,7 +126,8 @@ std::optional<std::string> NameFinder::find_from_windows(std::string path) {
         if (!path.starts_with(*windows_folder_)) return std::nullopt;
         return find(path.substr(windows_folder_->size()));
     }
-    for (std::size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    for (std::size_t slash = path.find('/'); slash != std::string::npos;
+         slash = path.find('/', slash + 1)) {
         const std::string tail = path.substr(slash + 1);
         if (tail.empty() || tail.starts_with('/')) continue;
         if (auto found = find(tail)) {

@@ -47,7 +47,7 @@ private:
     Resolver resolver_;
     bool noted_ = false;
     bool noted_encoding_ = false;
-    std::string code_page_;  // the first that has found a file
+    std::string code_page_;                      // the first that has found a file
     std::optional<std::string> windows_folder_;  // what stands for `folder_` in "C:/..." paths
     std::vector<Folder> folders_;                // the last one seen at each depth
 };

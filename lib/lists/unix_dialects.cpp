@@ -173,7 +173,8 @@ public:
         if (text.find('=') != std::string_view::npos) tag = trimmed(take_until(text, "="));
         const std::size_t width = group_width(text);
         std::string hex = joined(text);
-        if (width == 0 || hex.size() < shortest_line || (!has_name && algorithms_.longest() > 0 && tag.empty())) {
+        if (width == 0 || hex.size() < shortest_line ||
+            (!has_name && algorithms_.longest() > 0 && tag.empty())) {
             if (!is_wrapped) return std::nullopt;
             lines_.put_back();
             return Error{0, "is not a checksum line"};
@@ -257,11 +258,17 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Dialect> untagged_dialect(ListState list) { return std::make_unique<Untagged>(list); }
-std::unique_ptr<Dialect> prefixed_dialect(ListState list) { return std::make_unique<Prefixed>(list); }
+std::unique_ptr<Dialect> untagged_dialect(ListState list) {
+    return std::make_unique<Untagged>(list);
+}
+std::unique_ptr<Dialect> prefixed_dialect(ListState list) {
+    return std::make_unique<Prefixed>(list);
+}
 std::unique_ptr<Dialect> tagged_dialect(ListState list) { return std::make_unique<Tagged>(list); }
 std::unique_ptr<Dialect> md5deep_dialect(ListState list) { return std::make_unique<Md5deep>(list); }
 std::unique_ptr<Dialect> gpg_dialect(ListState list) { return std::make_unique<GpgDigest>(list); }
-std::unique_ptr<Dialect> hashdeep_dialect(ListState list) { return std::make_unique<Hashdeep>(list); }
+std::unique_ptr<Dialect> hashdeep_dialect(ListState list) {
+    return std::make_unique<Hashdeep>(list);
+}
 
 }  // namespace fhash

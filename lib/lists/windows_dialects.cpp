@@ -96,7 +96,8 @@ private:
         return {property, text};
     }
 
-    static Fields split(std::string_view text, char separator, std::size_t count, std::size_t wide) {
+    static Fields split(std::string_view text, char separator, std::size_t count,
+                        std::size_t wide) {
         return separator == ' ' ? table_fields(text, count, wide) : csv_fields(text, separator);
     }
 
@@ -218,7 +219,8 @@ private:
         // The versions that put spaces between the bytes always have the words; later ones may.
         if (file.path.starts_with(known.file_words)) {
             if (is_spaced) file.path.erase(0, known.file_words.size());
-            if (!is_spaced) file.doubtful_prefix = static_cast<std::uint8_t>(known.file_words.size());
+            if (!is_spaced)
+                file.doubtful_prefix = static_cast<std::uint8_t>(known.file_words.size());
         }
         return with_checksum(std::move(file), tag, std::string_view(hex));
     }
@@ -247,7 +249,7 @@ public:
         const bool is_gnu = name.size() >= digits && Digest::from_hex(name.substr(0, digits)) &&
                             (text.substr(digits, 2) == "  " || text.substr(digits, 2) == " *");
         const bool is_tagged = name.ends_with(") =") || name.ends_with(")=");
-        if (is_gnu || is_tagged || name.starts_with("# ")) return std::nullopt;
+        if (is_gnu || is_tagged) return std::nullopt;
         return with_checksum({.path = std::string(name)}, crc.name, *digest);
     }
 
@@ -257,9 +259,15 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Dialect> powershell_dialect(ListState list) { return std::make_unique<PowerShell>(list); }
-std::unique_ptr<Dialect> certutil_dialect(ListState list) { return std::make_unique<Certutil>(list); }
-std::unique_ptr<Dialect> known_sfv_dialect(ListState list) { return std::make_unique<Sfv>(list, true); }
+std::unique_ptr<Dialect> powershell_dialect(ListState list) {
+    return std::make_unique<PowerShell>(list);
+}
+std::unique_ptr<Dialect> certutil_dialect(ListState list) {
+    return std::make_unique<Certutil>(list);
+}
+std::unique_ptr<Dialect> known_sfv_dialect(ListState list) {
+    return std::make_unique<Sfv>(list, true);
+}
 std::unique_ptr<Dialect> sfv_dialect(ListState list) { return std::make_unique<Sfv>(list, false); }
 
 }  // namespace fhash

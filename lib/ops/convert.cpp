@@ -25,7 +25,8 @@ public:
           destination_(destination),
           output_(destination.output()),
           location_(output_.location()),
-          notify_(notify) {
+          notify_(notify),
+          wanted_(request.format == Format::sfv ? &sfv_algorithm() : request.lists.algorithm) {
         own_files_.add(location_);
     }
 
@@ -71,12 +72,11 @@ private:
 
     /// Those of the manifest's algorithms that the output is to have.
     AlgorithmList kept_algorithms(const AlgorithmList& recorded) {
-        const Algorithm* const wanted = request_.lists.algorithm;
-        if (wanted != nullptr && !recorded.contains(*wanted)) {
+        if (wanted_ != nullptr && !recorded.contains(*wanted_)) {
             throw Failure("the manifest holds " + recorded.names() + " digests; those of " +
-                          std::string(wanted->name) + " take 'fhash sum'");
+                          std::string(wanted_->name) + " take 'fhash sum'");
         }
-        if (wanted != nullptr) return *wanted;
+        if (wanted_ != nullptr) return *wanted_;
         if (request_.format != Format::gnu) return recorded;
         for (std::size_t i = 0; i < recorded.size(); ++i) {
             if (&recorded[i] != &recorded.best()) unused_algorithms_.insert(recorded[i].name);
@@ -176,7 +176,19 @@ private:
     std::string read_list(Input& input, const std::string& path) {
         ListRoot root(input, path, request_.lists, notify_);
         ListReader reader(input, request_.lists.algorithm, notify_);
+        bool noted_guess = false;
         while (auto file = reader.next()) {
+            const bool is_labelled = request_.format != Format::gnu;
+            if (is_labelled && file->basis == Listed::Basis::length &&
+                !std::exchange(noted_guess, true)) {
+                notify_(Severity::note,
+                        input.name() + ": nothing but their length says that its digests are " +
+                            std::string(file->checksums[0].algorithm->name) +
+                            "; -a names another algorithm");
+            }
+            if (request_.format == Format::json || file->doubtful_prefix > 0)
+                root.correct_name(*file);
+            if (request_.format == Format::json && root.is_the_list(*file)) continue;
             const bool needs_place = request_.format == Format::json || file->may_be_cut ||
                                      (request_.format == Format::hashdeep && !file->size);
             std::string place = needs_place ? root.place_of(file->path) : "";
@@ -201,13 +213,16 @@ private:
         Header header = place_listed_files(listed_, folder, location_);
         const AlgorithmList shared = shared_algorithms(listed_);
         if (shared.empty())
-            throw Failure("a manifest has one algorithm, and no one has a digest for every file");
-        const Algorithm* const wanted = request_.lists.algorithm;
-        header.algorithms = wanted != nullptr && shared.contains(*wanted) ? *wanted : shared.best();
+            throw Failure("a manifest needs one algorithm that has a digest for every file");
+        if (wanted_ != nullptr && shared.contains(*wanted_)) {
+            header.algorithms = *wanted_;
+        } else {
+            header.algorithms = shared.best();
+            for (std::size_t i = 0; i < shared.size(); ++i) header.algorithms.add(shared[i]);
+        }
         destination_.expect_signable(header.algorithms);
         start(header);
-        for (const Listed& file : listed_)
-            write(*writer_, keep_one(file, &header.algorithms[0]), "");
+        for (const Listed& file : listed_) write(*writer_, keep(file, header.algorithms), "");
         writer_->finish();
     }
 
@@ -215,7 +230,7 @@ private:
         if (request_.format == Format::bsd) {
             write_line(file.entry(), place);
         } else {
-            const Algorithm* const wanted = writer_ ? algorithm_ : request_.lists.algorithm;
+            const Algorithm* const wanted = writer_ ? algorithm_ : wanted_;
             write_line(keep_one(file, wanted), place);
         }
     }
@@ -235,13 +250,19 @@ private:
 
     /// The file with its checksum by `wanted`, if it has that; else with its best.
     Entry keep_one(const Listed& file, const Algorithm* wanted) {
-        Entry entry = file.entry();
-        const AlgorithmList all = entry.checksums.algorithms();
-        const Algorithm& kept = wanted != nullptr && all.contains(*wanted) ? *wanted : all.best();
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            if (&all[i] != &kept) unused_algorithms_.insert(all[i].name);
+        if (wanted != nullptr && file.checksum_by(*wanted) != nullptr) return keep(file, *wanted);
+        return keep(file, file.entry().checksums.algorithms().best());
+    }
+
+    /// The file with its checksums by `kept`, all of which it has.
+    Entry keep(const Listed& file, const AlgorithmList& kept) {
+        Entry entry{.path = file.path, .size = file.size};
+        for (std::size_t i = 0; i < kept.size(); ++i)
+            entry.checksums.add(*file.checksum_by(kept[i]));
+        for (const Checksum& checksum : file.checksums) {
+            if (!kept.contains(*checksum.algorithm))
+                unused_algorithms_.insert(checksum.algorithm->name);
         }
-        entry.checksums = {kept, file.checksum_by(kept)->digest};
         return entry;
     }
 
@@ -251,7 +272,7 @@ private:
             request_.format == Format::json
                 ? manifest_writer(output_, header)
                 : list_writer(output_, request_.format, header.algorithms, request_.nul_terminated);
-        if (request_.format == Format::gnu && !algorithm_->is_tree() &&
+        if (request_.format == Format::gnu && algorithm_ != &fsverity_algorithm() &&
             algorithm_ != usual_algorithm(algorithm_->digest_size)) {
             notify_(Severity::note, "the lines do not say that they are " +
                                         std::string(algorithm_->name) + "; --format bsd would");
@@ -297,6 +318,7 @@ private:
     Output& output_;
     std::string location_;
     const Notify& notify_;
+    const Algorithm* wanted_;  // the one to keep, or null
     OwnFiles own_files_;
     Resolver resolver_;
 

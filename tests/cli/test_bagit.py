@@ -112,7 +112,7 @@ def test_tag_files_alone_are_no_success():
 
 def test_what_is_no_usable_bag():
     make_bag(tags=False)
-    write("bag/manifest-blake2b.txt", "")
+    write("bag/manifest-nonesuch.txt", "")
     assert "unknown algorithm" in verify(code=2).err
     for algorithm in ALGORITHMS:
         os.remove(f"bag/manifest-{algorithm}.txt")
@@ -138,3 +138,54 @@ def test_the_bagit_package_accepts_our_list_as_a_manifest():
     write("bag/bagit.txt", "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n")
     fhash("sum", "data", "-o", "manifest-sha256.txt", cwd="bag")
     assert "is valid" in run("bagit.py", "--validate", "bag").err
+
+
+def test_a_declared_encoding():
+    make_bag(tags=False)
+    write("bag/data/€ café", "three")
+    write("bag/bagit.txt", "BagIt-Version: 1.0\nTag-File-Character-Encoding: windows-1252\n")
+    for algorithm in ALGORITHMS:
+        manifest = Path(f"bag/manifest-{algorithm}.txt")
+        write(manifest, (manifest.read_text() + line(algorithm, "data/€ café")).encode("cp1252"))
+    assert verify("-v").verdicts["data/€ café"] == "ok"
+    write("bag/bagit.txt", "BagIt-Version: 1.0\nTag-File-Character-Encoding: nonesuch\n")
+    assert "encoding, nonesuch" in verify(code=2).err
+
+
+def test_payload_oxum():
+    make_bag()
+    write("bag/bag-info.txt", "Title: two\n  lines\nPayload-Oxum: 6.2\n")
+    verify()
+    verify("--only", "data/sub")
+    for wrong in ["7.2", "6.3", "six"]:
+        write("bag/bag-info.txt", f"payload-oxum: {wrong}\r\n")
+        assert "Payload-Oxum" in verify(code=2).err
+    write("bag/bag-info.txt", "Payload-Oxum: 6.2\n")
+    write("bag/data/a b.txt", "longer")
+    assert verify(code=1).verdicts == {"data/a b.txt": "modified"}
+
+
+def test_bagit_txt_has_no_byte_order_mark():
+    make_bag(tags=False)
+    write("bag/bagit.txt", "\ufeff" + Path("bag/bagit.txt").read_text())
+    result = verify("-v", code=2)
+    assert "byte order mark" in result.err and list(result.verdicts) == list(FILES)
+
+
+def test_fetch_txt_names_only_listed_payload():
+    make_bag()
+    write("bag/fetch.txt", "https://example.org/a 3 data/a b.txt\n")
+    assert "fetches nothing" in verify().err
+    for path in ["data/unlisted", "../outside", "/tmp/outside", "bagit.txt", ""]:
+        write("bag/fetch.txt", f"https://example.org/a - {path}\n")
+        assert "fetch.txt: line 1: " in verify(code=2).err
+
+
+def test_a_draft_may_repeat_a_line_and_split_its_payload():
+    make_tree("bag", {"data/a": "one", "data/b": "two"})
+    write("bag/bagit.txt", "BagIt-Version: 0.97\nTag-File-Character-Encoding: UTF-8\n")
+    write("bag/manifest-md5.txt", line("md5", "data/a") * 2)
+    write("bag/manifest-sha1.txt", line("sha1", "data/b"))
+    assert verify("-v").verdicts == {"data/a": "ok", "data/b": "ok"}
+    append("bag/manifest-md5.txt", line("md5", "data/b", "data/a"))
+    assert "listed twice" in verify(code=2).err

@@ -1,5 +1,6 @@
 """convert."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -161,3 +162,43 @@ def test_a_damaged_input_leaves_the_output_alone(output):
     write("list", summed())
     for inputs in ["list m.json", "m.json list", "m.json m.json"]:
         assert "joined" in fhash("convert", *inputs.split(), "-o", output, code=2).err
+
+
+def test_a_manifest_keeps_every_algorithm_of_a_list():
+    write("tree/both", summed("-a", "md5,sha256", "--format", "hashdeep"))
+    fhash("convert", "tree/both", "-o", "out.json")
+    entry = entries_of("out.json")["sub/d"]
+    assert entry["digest"] == hashlib.sha256(b"three").hexdigest()
+    assert entry["digests"] == {"md5": hashlib.md5(b"three").hexdigest()}
+    fhash("verify", "out.json")
+    fhash("convert", "tree/both", "-a", "md5", "-o", "md5.json")
+    assert json.loads(Path("md5.json").read_bytes())["version"] == 1
+
+
+def test_digests_are_not_relabelled():
+    write("B2SUMS", summed("-a", "blake2b"))
+    assert fhash("convert", "B2SUMS", "--format", "bsd").text.startswith("BLAKE2b (")
+    os.rename("B2SUMS", "list")
+    assert "nothing but their length" in fhash("convert", "list", "--format", "bsd").err
+
+
+def test_sfv():
+    make_tree("odd", {"01 a.mp3": "123456789", ";b": "", "c\n": "", "d ": ""})
+    fhash("sum", "odd", "-a", "sha256,crc32", "-o", "odd.json")
+    result = fhash("convert", "odd.json", "--format", "sfv", code=2)
+    assert result.text == "01 a.mp3 CBF43926\n./;b 00000000\n"
+    assert "line break" in result.err and "ends in a blank" in result.err
+    assert "2 ok" in fhash("verify", "-", stdin=result.out, cwd="odd").err
+    for source in [Path("m.json").read_bytes(), summed()]:
+        assert "crc32" in fhash("convert", "-", "--format", "sfv", stdin=source, code=2).err
+
+
+def test_a_bag_cannot_be_converted_to():
+    result = fhash("convert", "m.json", "--format", "bagit", "-o", "bag", code=2)
+    assert "fhash sum --format bagit" in result.err and not Path("bag").exists()
+
+
+@pytest.mark.parametrize("typed", ["--fromat", "--form", "-format"])
+def test_a_mistyped_option_gets_a_suggestion(typed):
+    assert "did you mean --format?" in fhash("convert", typed, "bsd", "m.json", code=2).err
+    assert "did you mean" not in fhash("convert", "--xyzzy", "m.json", code=2).err

@@ -162,10 +162,12 @@ def test_a_dash_in_a_list_is_standard_input():
 def test_the_algorithm_of_untagged_lines():
     for name in ["list", "SHA3-256SUMS", "sha256.txt"]:
         write(name, lines(algorithm="sha3_256"))
-    assert "taken for sha256" in verify("list", code=1).err
+    assert "are sha3-256, not sha256" in verify("list").err
     assert verify("SHA3-256SUMS").verdicts == ALL_OK
     assert verify("sha256.txt", "-a", "sha3-256").verdicts == ALL_OK
     assert "no digest of sha512" in verify("list", "-a", "sha512", code=2).err
+    write("list", lines(algorithm="blake2s"))
+    assert "taken for sha256" in verify("list", code=1).err
 
 
 @pytest.mark.parametrize(
@@ -189,7 +191,7 @@ def test_a_list_without_checksums_fails_and_the_next_is_checked(text, times):
         f"\\{digest('one')}  a\\.txt",
         f"{digest('one')}  a.txt\0\0x",
         f"SHA1 (a.txt) = {digest('one')}",
-        f"BLAKE2b-256 (a.txt) = {digest('one')}",
+        f"BLAKE2s-256 (a.txt) = {digest('one')}",
         f"SHA256 () = {digest('one')}",
         "SHA256 hash of a.txt:",
         "Algorithm : SHA256",

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <map>
 
+#include "app/coreutils/checksum_line.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
@@ -62,22 +63,59 @@ void entry(std::string_view text) {
     }
 }
 
+/// The list's name has a say in how it is read.
 void list(std::string_view text) {
-    Input input = input_of(text);
-    ListReader reader(input, nullptr, ignore);
-    while (const auto listed = reader.next()) {
-        require(!listed->path.empty() && listed->path.find('\0') == std::string::npos);
-        for (const Checksum& sum : listed->checksums)
-            require(sum.digest.size() == sum.algorithm->digest_size);
+    for (const char* name : {"list", "x.sfv", "x.sha256", "B2SUMS"}) {
+        try {
+            Input input = Input::from_memory(name, text);
+            ListReader reader(input, nullptr, ignore);
+            while (const auto listed = reader.next()) {
+                require(!listed->path.empty() && listed->path.find('\0') == std::string::npos);
+                require(!listed->checksums.empty() &&
+                        listed->doubtful_prefix <= listed->path.size());
+                require(listed->entry().checksums.algorithms().size() == listed->checksums.size());
+                for (const Checksum& sum : listed->checksums)
+                    require(sum.digest.size() == sum.algorithm->digest_size);
+            }
+        } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): another name may do
+        }
+    }
+}
+
+/// What the drop-in has read, it writes so that it reads the same again.
+void drop_in(std::string_view text) {
+    for (const Algorithm* algorithm : {&sha256(), &algorithm_named("blake2b")}) {
+        coreutils::ChecksumLineParser parser(*algorithm);
+        for (std::string_view rest = text; !rest.empty();) {
+            const auto file = parser.parse(take_until(rest, "\n"));
+            if (!file) continue;
+            require(file->digest.size() == file->algorithm->digest_size);
+            require(file->name.find('\0') == std::string::npos);
+            if (file->name.empty()) continue;
+            std::string line =
+                coreutils::checksum_line({*file->algorithm}, file->name, file->digest);
+            line.pop_back();
+            const auto again = coreutils::ChecksumLineParser(*algorithm).parse(line);
+            require(again && again->name == file->name && again->digest == file->digest);
+        }
     }
 }
 
 void bag(std::string_view text) {
     Input input = input_of(text);
-    BagFiles files;
-    read_bag_manifest(input, {"manifest-sha256.txt", true, &sha256()}, {}, ignore, files);
-    for (const auto& [path, checksums] : files)
-        require(is_plain_relative(path) && is_within(path, "data"));
+    for (const BagDeclaration& declaration :
+         {BagDeclaration(), BagDeclaration{true, "ISO-8859-1"}}) {
+        BagFiles files;
+        read_bag_manifest(input, {"manifest-sha256.txt", true, &sha256()}, declaration, ignore,
+                          files);
+        for (const auto& [path, checksums] : files)
+            require(is_plain_relative(path) && is_within(path, "data"));
+        require(check_bag_fetch(input, declaration, {}, ignore) == 0);
+        for (const BagField& field : read_bag_info(input, declaration, ignore)) {
+            if (const auto oxum = PayloadOxum::parse(field.value))
+                require(PayloadOxum::parse(oxum->text()) == oxum);
+        }
+    }
     BagDeclaration::read(input);
 }
 
@@ -133,6 +171,7 @@ auto* chosen_target() {
     const std::map<std::string, void (*)(std::string_view)> targets{{"manifest", manifest},
                                                                     {"entry", entry},
                                                                     {"list", list},
+                                                                    {"drop_in", drop_in},
                                                                     {"bag", bag},
                                                                     {"public_key", public_key},
                                                                     {"secret_key", secret_key},

@@ -62,6 +62,7 @@ TEST_CASE("the lines of a bag's manifest") {
         {"<20> data/a\n", "", "not a md5 digest"},
         {"<16>\n", "", "line 1: "},
         {"<16> data/a\n<16> ./data/a\n", "data/a", "line 2: data/a is listed twice"},
+        {"<16> data/a\n<16> data/a\n", "data/a", "listed twice", true},
     };
     for (const auto& row : cases) {
         Input input = Input::from_memory("manifest", with_digests(row.text));

@@ -149,6 +149,125 @@ TEST_CASE("a lone digest belongs to the file that the list is named after") {
     });
 }
 
+TEST_CASE("a heading or the list's name tells digests of one length apart") {
+    check({
+        {"<64>  a\n", "[a] blake2b=<64>", "", "B2SUMS"},
+        {"<32>  a\n", "[a] blake2b-256=<32>", "", "tool_1.0_b2sums.txt"},
+        {"<32>  a\n", "[a] blake3=<32>", "", "x.b3"},
+        {"<16>  a\n", "[a] xxh128=<16>", "", "x.xxh"},
+        {"<64>  a\n", "[a] sha512=<64>", "", "release-b2.txt"},
+        {"<32>  a\n", "[a] sha256=<32>", "", "tiger.txt"},
+        {"<32>  a\n", "", "SM3, which fhash lacks", "SM3SUMS"},
+        {"# BLAKE2B HASH\n<64>  a\n# SHA512 HASH\n<64>  a\n", "[a] blake2b=<64> sha512=<64>"},
+        {"### B3SUMS:\n<32>  a\n\nSHA256 checksums:\n<32>  b\n", "[a] blake3=<32>[b] sha256=<32>"},
+        {"BLAKE3:\n  <32>  a\n", "[a] blake3=<32>", "", "list", &sha256()},
+        {"# not BLAKE3\n<32>  a\n", "[a] sha256=<32>"},
+        {"# WHIRLPOOL HASH\n<64>  a\n", "", "Whirlpool, which fhash lacks"},
+        {"<8>  a\n", "[a] xxh64=<8>"},
+        {"<32>  a\n<8>  b\n", "[a] sha256=<32>", "line 2: 16 digits"},
+    });
+    CHECK(algorithm_of_list_name("dist/SHA512SUMS") == find_algorithm("sha512"));
+    CHECK(algorithm_of_list_name("x.iso.md5.txt") == find_algorithm("md5"));
+    CHECK(algorithm_of_list_name("x.sfv") == &sfv_algorithm());
+    for (const char* name : {"CHECKSUMS", "md5/list", "libmd4c.txt", "m.json", "-", ""})
+        CHECK(algorithm_of_list_name(name) == nullptr);
+}
+
+TEST_CASE("lines that are no checksums but belong to the format") {
+    const std::string file = "[a] sha256=<32>";
+    check({
+        {"; by a tool\r\n<32> *a\r\n;<32> *b\r\n", file},
+        {"<32>  a\n;b<31>  b\n", file, "line 2: is a checksum line whose first digit"},
+        {"<32>  a\n#b<31>  b\n", file, "line 2: "},
+        {"TIMESTAMP = 17\nSHA256 (a) = <32>\nSIZE (a) = 4\n", file + " size=4"},
+        {"SHA256 (a) = <32>\nSHA256 (b) = <32>\nSIZE (a) = 4\nSIZE (b) = 5\n",
+         file + "[b] sha256=<32>"},
+        {"$NetBSD: distinfo,v 1.1 $\nBLAKE2s (a) = <32>\nSHA256 (a) = <32>\nSize (a) = 4 bytes\n",
+         file + " size=4"},
+        {"SHA256 (a) = <32>\nSIZE (b) = 4\n", file, "line 2: gives a size, but no"},
+        {"SHA256 (a) = <32>\nSM3 (b) = <32>\n", file, "line 2: the digest is SM3"},
+        {"SHA256 (a) = <32>\nSIZE (a) = x\n", file, "line 2: "},
+        {"untrusted comment: x\n" + std::string(99, 'A') + "=\nSHA256 (a) = <32>\n", file},
+        {"untrusted comment: x\nSHA256 (a) = <32>\n", file, "line 1: "},
+    });
+}
+
+TEST_CASE("digests in base64, in groups or behind a prefix") {
+    const std::string md5 = "q6urq6urq6urq6urq6urqw==";
+    const std::string four = "ABABABAB ABABABAB ABABABAB ABABABAB";
+    check({
+        {"MD5 (a) = " + md5 + "\n" + md5 + "  b\n", "[a] md5=<16>[b] md5=<16>"},
+        {"xb<31>  a\n", "", "line 1: "},
+        {"<32> ?SHA3-256*a\n<32> ?what*b\n", "[a] sha3-256=<32>[?what*b] sha256=<32>"},
+        {"sha256:<32>  a\nXXH3_<8>  b\n", "[a] sha256=<32>[b] xxh3=<8>"},
+        {"sha256:<32> a\n", "[a] fsverity=<32>"},
+        {"sha256:<32> a\n", "[a] sha256=<32>", "", "list", &sha256()},
+        {"sha256:<32>\n", "[x] sha256=<32>", "", "x.sha256"},
+        {"a: b: " + four + "\n      " + four + "\n", "[a: b] sha256=<32>"},
+        {"a: \n" + four + "\n" + four + "\nb: " + four + "\n", "[a] sha256=<32>[b] md5=<16>"},
+        {"a: RMD160 = ABAB ABAB ABAB ABAB ABAB  ABAB ABAB ABAB ABAB ABAB\n", "[a] ripemd-160=<20>"},
+        {four + " " + four + "\n", "[x] sha256=<32>", "", "x.sha256"},
+        {"a: " + four + " ABABABAB ABABABAB\n", "", "48 digits"},
+        {"a:\n<32>  b\n", "[b] sha256=<32>", "line 1: "},
+    });
+}
+
+TEST_CASE("lists with a size column") {
+    const std::string file = "[a] sha256=<32> md5=<16> size=4";
+    const std::string head = "Format: 1.8\nChanges:\n <20> 1 x\nBinary: a,\n b\n";
+    check({
+        {head + "Checksums-Sha256:\n <32> 4 a\nFiles:\n <16> 4 devel optional a\n", file},
+        {"Origin: Debian\nSHA256:\n <32>    4 a\nMD5Sum:\n <16>    4 a\n", file},
+        {"SHA256:\n <32> 4 a\nMD5Sum:\n <16> 5 a\n", "[a] sha256=<32> size=4[a] md5=<16> size=5"},
+        {head + "Files:\n <16> 4 a\nChecksums-Sha25f:\n <32> 4 a\n", "[a] md5=<16> size=4",
+         "line 9: unknown algorithm"},
+        {head + "Files:\n <16> 4 a\n <16>\n", "[a] md5=<16> size=4", "line 8: "},
+        {"Date: today\n  <16>  a\n", "[a] md5=<16>", "line 1: "},
+        {"         4  <16>  a b\n12345678  <16>  c\n",
+         "[a b] md5=<16> size=4[c] md5=<16> size=12345678"},
+        {"DIST a 4 SHA256 <32> WHIRLPOOL <64> MD5 <16>\n", file},
+        {"AUX a 4 BLAKE2B <64>\nIGNORE b\n", "[files/a] blake2b=<64> size=4"},
+        {"DIST a 4 SHA256 <32> MD5\n", "", "cut short"},
+    });
+}
+
+TEST_CASE("SFV lists") {
+    check({
+        {"; a 12345678\r\n01 a b.mp3 ABABABAB\r\n#2.mp3\t<4>\r\n",
+         "[01 a b.mp3] crc32=<4>[#2.mp3] crc32=<4>"},
+        {"#1.mp3 <4>\n", "[#1.mp3] crc32=<4>"},
+        {"<16> <4>\n", "[<16>] crc32=<4>", "", "x.sfv"},
+        {"<4>  a 12345678\nCRC32 (b) = <4>\n", "[a 12345678] crc32=<4>[b] crc32=<4>"},
+        {"a <4>\nb <3>\n", "[a] crc32=<4>", "line 2: "},
+        {"<32>  a\nmade 20260102\n", "[a] sha256=<32>", "line 2: "},
+    });
+}
+
+TEST_CASE("more of what Windows prints") {
+    const std::string object = R"({"Algorithm": "MD5", "Hash": "<16>", "Path": "C:\\a"})";
+    check({
+        {"MD5-Hash von a b:\r\n<16>\r\nCertUtil: -hashfile-Befehl wurde ausgef\x81hrt.\r\n",
+         "[a b] md5=<16>"},
+        {"Hachage MD5 de a :\r\n<16>\r\n", "[a] md5=<16>"},
+        {"MD5 hash of a:\n<16>\nCertUtil: -hashfile command FAILED: 0x80070002\n", "[a] md5=<16>",
+         "line 3: "},
+        {"Path     Hash\n----     ----\nC:\\a b   <16>\n", "[C:\\a b] md5=<16>"},
+        {object, "[C:\\a] md5=<16>"},
+        {"[\r\n" + object + ",\r\n" + R"({"Path": "b", "Hash": "<20>"}])",
+         "[C:\\a] md5=<16>[b] sha1=<20>"},
+        {"[" + object + ",", "", "cut short"},
+        {R"([{"Path": "b"}])", "", "\"Hash\" is missing"},
+    });
+}
+
+TEST_CASE("a binary file is no list, but a list with a bad sector is") {
+    const std::string junk = "\x01\x02\x03\0\0\n"s;
+    check({
+        {junk + junk, "", "is a binary file"},
+        {junk + "<16>  a\n", "[a] md5=<16>", "line 1: "},
+    });
+}
+
 TEST_CASE("only the signed text of a PGP clear-signed list is read") {
     const std::string head = "-----BEGIN PGP SIGNED MESSAGE-----\nHash: SHA256\n\n";
     const std::string signature = "-----BEGIN PGP SIGNATURE-----\n\nAAAA\n";
