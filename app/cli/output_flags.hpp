@@ -9,6 +9,7 @@ namespace fhash::app {
 /// --sign, for sum, update and convert.
 struct SignFlag {
     Option option();
+    bool is_given() const { return !path_.empty(); }
     /// Asks for the password, if the key has one.
     std::optional<SecretKey> load(const std::vector<std::string>& outputs) const;
 
