@@ -26,12 +26,12 @@ Options OutputFlags::options() {
     return {
         text("-o,--output", "FILE", "Write to a file; NAME.json is a manifest", path),
         choice<Format>("--format", "FORMAT", "What to write", format_,
-                       {{"gnu", Format::gnu},
+                       {{"bagit", Format::bagit},
+                        {"sfv", Format::sfv},
+                        {"gnu", Format::gnu},
                         {"bsd", Format::bsd},
                         {"json", Format::json},
-                        {"hashdeep", Format::hashdeep},
-                        {"sfv", Format::sfv},
-                        {"bagit", Format::bagit}}),
+                        {"hashdeep", Format::hashdeep}}),
         flag("-z,--zero", "End lines with NUL and do not escape names", nul_terminated),
         sign.option(),
     };

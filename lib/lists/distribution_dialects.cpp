@@ -87,6 +87,7 @@ private:
 
     void hold(Listed file) {
         const auto [place, is_new] = places_.emplace(file.path, files_.size());
+        if (!is_new) file.may_be_cut = false;  // an earlier line has the whole name
         if (is_new || !files_[place->second].absorb(file)) files_.push_back(std::move(file));
     }
 

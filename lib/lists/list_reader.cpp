@@ -79,19 +79,20 @@ Dialect::Parsed ListReader::parse(ListLines::Line line) {
                                     : "is not a checksum line, or the list is cut short"};
 }
 
-/// A record without a digest that we can use is no error if another line has one for its file.
+/// A size alone is no error if an earlier line has had a digest of its file.
 std::optional<Error> ListReader::complete(Listed& file) {
     if (file.named_by_list) {
         if (auto error = name_after_list(file)) return error;
     }
     if (file.path.empty() || file.path.size() > limits::path_length)
         return Error{0, "the file's name is missing or too long"};
+    if (file.is_unusable())
+        return Error{0, "the digest is " + std::string(file.lacking) + ", which fhash lacks"};
     const auto hash = [&] { return std::hash<std::string>()(file.path); };
     if (!file.checksums.empty()) {
         if (first_paths_.size() < most_paths_remembered) first_paths_.push_back(hash());
     } else if (std::find(first_paths_.begin(), first_paths_.end(), hash()) == first_paths_.end()) {
-        if (file.lacking.empty()) return Error{0, "gives a size, but no line gives a digest"};
-        return Error{0, "the digest is " + std::string(file.lacking) + ", which fhash lacks"};
+        return Error{0, "gives a size, but no line gives a digest"};
     }
     if (!file.lacking.empty() && unused_algorithms_.insert(file.lacking).second)
         lines_.note("its " + std::string(file.lacking) + " digests are not used: fhash lacks that");

@@ -19,7 +19,7 @@ std::string choose_folder(Input& input, const std::string& path, const ListOptio
     NameFinder here(".", true, "", say_nothing);
     if (const auto system = DpkgLists::root_of(input.location())) {
         // In a copy of a system, a package that is all gone must not be found in the original.
-        if (here.exists("usr")) return ".";
+        if (here.exists("usr")) return real_root(".");
         own = *system;
     }
     if (own == "." || is_within(own, "/dev") || is_within(own, "/proc")) return ".";
@@ -55,7 +55,7 @@ ListRoot::ListRoot(Input& input, const std::string& path, const ListOptions& opt
       notify_(std::move(notify)),
       folder_(choose_folder(input, path, options)),
       real_(real_root(folder_)),
-      confines_(!options.root.empty() || DpkgLists::root_of(location_) == real_),
+      confines_(!options.root.empty() || DpkgLists::root_of(location_)),
       finder_(folder_, true, input.name(), notify_) {
     finder_.is_listed = [this](std::string_view name) { return has_line_for(name); };
 }

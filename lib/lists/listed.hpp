@@ -30,6 +30,7 @@ struct Listed {
     /// The input ends within the name, which is whole only if such a file exists.
     bool may_be_cut = false;
 
+    bool is_unusable() const { return checksums.empty() && !lacking.empty(); }
     bool is_guessed() const { return basis != Basis::stated; }
     /// Another algorithm of the same length is not unlikely.
     bool is_doubtful() const { return basis == Basis::hint || basis == Basis::length; }

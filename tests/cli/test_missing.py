@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import fhash, make_tree, rot, run, unprivileged, write
+from harness import LONG_AGO, fhash, make_tree, rot, run, unprivileged, write
 from recipes import follow
 
 OLD = {"a.jpg": "one", "sub/b.jpg": "two", "twin.jpg": "two", "empty": ""}
@@ -78,10 +78,11 @@ def test_short_digests_prove_nothing(algorithm):
 
 
 def test_a_damaged_copy_holds_nothing():
-    references = [as_kind("archive", kind) for kind in ["folder", "manifest", "bag"]]
+    references = [as_kind("archive", "bag"), "archive", "archive.json"]
+    # As the file is no older than the scan, update reads it again.
+    fhash("sum", "archive", "-o", "archive.json", env={"SOURCE_DATE_EPOCH": str(LONG_AGO)})
     rot("archive/2020/x")
     rot("archive.bag/data/2020/x")
-    os.chmod("archive/2020/x", 0o600)  # so that update looks at it
     fhash("update", "archive.json", code=1)
     for reference in references:
         assert missing("old", "--in", reference, code=1) == ["a.jpg"]

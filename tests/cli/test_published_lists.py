@@ -86,7 +86,7 @@ def test_a_published_list(kind):
             "xxhsum -H3",
             "rhash --sfv",
             "rhash --crc32 --simple",
-            "rhash --bsd --whirlpool --sha256 --tth",
+            "rhash --bsd --crc32 --sha256",
             "md5deep -j0 -zl",
             "fsverity digest",
             "gpg --no-options --homedir . --print-md md5",

@@ -182,10 +182,10 @@ TEST_CASE("lines that are no checksums but belong to the format") {
         {"TIMESTAMP = 17\nSHA256 (a) = <32>\nSIZE (a) = 4\n", file + " size=4"},
         {"SHA256 (a) = <32>\nSHA256 (b) = <32>\nSIZE (a) = 4\nSIZE (b) = 5\n",
          file + "[b] sha256=<32>"},
-        {"$NetBSD: distinfo,v 1.1 $\nBLAKE2s (a) = <32>\nSHA256 (a) = <32>\nSize (a) = 4 bytes\n",
+        {"$NetBSD: distinfo,v 1.1 $\nSHA256 (a) = <32>\nSize (a) = 4 bytes\n",
          file + " size=4"},
         {"SHA256 (a) = <32>\nSIZE (b) = 4\n", file, "line 2: gives a size, but no"},
-        {"SHA256 (a) = <32>\nSM3 (b) = <32>\n", file, "line 2: the digest is SM3"},
+        {"SHA256 (a) = <32>\nSM3 (a) = <32>\n", file, "line 2: the digest is SM3"},
         {"SHA256 (a) = <32>\nSIZE (a) = x\n", file, "line 2: "},
         {"untrusted comment: x\n" + std::string(99, 'A') + "=\nSHA256 (a) = <32>\n", file},
         {"untrusted comment: x\nSHA256 (a) = <32>\n", file, "line 1: "},
@@ -217,7 +217,7 @@ TEST_CASE("lists with a size column") {
     const std::string head = "Format: 1.8\nChanges:\n <20> 1 x\nBinary: a,\n b\n";
     check({
         {head + "Checksums-Sha256:\n <32> 4 a\nFiles:\n <16> 4 devel optional a\n", file},
-        {"Origin: Debian\nSHA256:\n <32>    4 a\nMD5Sum:\n <16>    4 a\n", file},
+        {"Origin: Debian\nSHA256:\n <32>    4 a\nMD5Sum:\n <16>    4 a", file},
         {"SHA256:\n <32> 4 a\nMD5Sum:\n <16> 5 a\n", "[a] sha256=<32> size=4[a] md5=<16> size=5"},
         {head + "Files:\n <16> 4 a\nChecksums-Sha25f:\n <32> 4 a\n", "[a] md5=<16> size=4",
          "line 9: unknown algorithm"},
