@@ -35,11 +35,11 @@ list(REMOVE_ITEM other_layers hash)
 fhash_unit_tests(lib ${other_layers})
 
 # Compiled in every build, so that it cannot go stale; linked only where libFuzzer is.
-add_library(fuzz_targets OBJECT fuzz/parsers.cpp ${PROJECT_SOURCE_DIR}/app/coreutils/checksum_line.cpp)
-target_link_libraries(fuzz_targets PUBLIC fhash_ops)
+add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
+target_link_libraries(fuzz_targets PUBLIC fhash_app fhash_ops)
 if(FHASH_FUZZ)
   foreach(target fhash_base fhash_text fhash_sign fhash_entry fhash_walk fhash_manifest fhash_lists
-                 fuzz_targets)
+                 fhash_app fuzz_targets)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_executable(fuzz_parsers)
