@@ -26,7 +26,9 @@ Options OutputFlags::options() {
     return {
         text("-o,--output", "FILE", "Write to a file; NAME.json is a manifest", path),
         choice<Format>("--format", "FORMAT", "What to write", format_,
-                       {{"gnu", Format::gnu},
+                       {{"bagit", Format::bagit},
+                        {"sfv", Format::sfv},
+                        {"gnu", Format::gnu},
                         {"bsd", Format::bsd},
                         {"json", Format::json},
                         {"hashdeep", Format::hashdeep}}),
