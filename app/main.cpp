@@ -5,6 +5,7 @@
 #include "app/cli/completion.hpp"
 #include "app/coreutils/drop_in.hpp"
 #include "app/terminal/console.hpp"
+#include "base/nearest_word.hpp"
 #include "fs/host.hpp"
 
 namespace fhash::app {
@@ -12,10 +13,14 @@ namespace {
 
 const CommandInfo& command_named(const std::string& name) {
     std::string known;
+    std::vector<std::string_view> names;
     for (const CommandInfo* command : commands()) {
         if (command->name == name) return *command;
-        known.append(" ").append(command->name);
+        known.append(" ").append(names.emplace_back(command->name));
     }
+    if (const std::string_view meant = nearest_word(name, names); !meant.empty())
+        throw Failure("unknown command '" + name + "'; did you mean '" + std::string(meant) +
+                      "'? The commands are" + known);
     throw Failure("unknown command '" + name + "'; the commands are" + known);
 }
 

@@ -25,6 +25,8 @@ struct Option {
     std::vector<std::string> values;
     /// Each use adds to the earlier ones. Otherwise the last replaces them, with a warning.
     bool repeatable = false;
+    /// Its heading in --help. The common options have none, and come first.
+    std::string_view group;
 };
 
 using Options = std::vector<Option>;

@@ -106,6 +106,13 @@ Separated separate(const CLI::App& app, std::span<const std::string> arguments) 
     return result;
 }
 
+std::string usage_of(const Option& option) {
+    std::string names = option.names.starts_with("--") ? "    " + option.names : option.names;
+    if (const std::size_t comma = names.find(','); comma != std::string::npos)
+        names.insert(comma + 1, " ");
+    return names + " " + option.placeholder;
+}
+
 std::string option_help(const std::string& usage, std::string_view help) {
     constexpr std::size_t indent = 28;
     return fmt::format("  {:25} {}\n", usage,
@@ -142,13 +149,18 @@ std::optional<Operands> parse_command_line(const CommandInfo& command, const Opt
 }
 
 std::string command_help(const CommandInfo& command, const Options& options) {
-    std::string help = fmt::format("Usage: fhash {} [OPTION...] {}\n{}.\n\nOptions:\n",
-                                   command.name, command.operands, command.summary);
+    std::string help = fmt::format("Usage: fhash {} [OPTION...] {}\n{}.\n", command.name,
+                                   command.operands, command.summary);
+    std::vector<std::string_view> groups;
     for (const Option& option : options) {
-        std::string names = option.names.starts_with("--") ? "    " + option.names : option.names;
-        if (const std::size_t comma = names.find(','); comma != std::string::npos)
-            names.insert(comma + 1, " ");
-        help += option_help(names + " " + option.placeholder, option.help);
+        if (std::count(groups.begin(), groups.end(), option.group) == 0)
+            groups.insert(option.group.empty() ? groups.begin() : groups.end(), option.group);
+    }
+    for (const std::string_view group : groups) {
+        help += fmt::format("\n{}:\n", group.empty() ? "Options" : group);
+        for (const Option& option : options) {
+            if (option.group == group) help += option_help(usage_of(option), option.help);
+        }
     }
     help += option_help("-h, --help", "Show this help");
     return help +

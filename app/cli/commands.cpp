@@ -6,6 +6,7 @@ namespace fhash::app {
 extern const CommandInfo sum_command;
 extern const CommandInfo verify_command;
 extern const CommandInfo update_command;
+extern const CommandInfo repair_command;
 extern const CommandInfo diff_command;
 extern const CommandInfo missing_command;
 extern const CommandInfo log_command;
@@ -20,6 +21,7 @@ std::span<const CommandInfo* const> commands() {
         &sum_command,      //
         &verify_command,   //
         &update_command,   //
+        &repair_command,   //
         &diff_command,     //
         &missing_command,  //
         &log_command,      //

@@ -55,6 +55,11 @@ Options concatenated(std::initializer_list<Options> groups) {
     return all;
 }
 
+Options grouped(std::string_view heading, Options options) {
+    for (Option& option : options) option.group = heading;
+    return options;
+}
+
 Option repeatable(Option option) {
     option.repeatable = true;
     return option;
@@ -116,10 +121,13 @@ Option rules_option(std::string help, std::optional<Rules>& target) {
 }
 
 Option parity_option(std::optional<ParityShare>& target) {
-    return parsed("--parity", "SHARE", "Keep so much parity for repair, such as 2%", target, ParityShare::parse);
+    return parsed("--parity", "SHARE", "Keep so much parity for repair, such as 2%", target,
+                  ParityShare::parse);
 }
 
-Option resume_option(bool& target) { return flag("--resume", "Keep a journal, and go on from an interrupted run's", target); }
+Option resume_option(bool& target) {
+    return flag("--resume", "Keep a journal, and go on from an interrupted run's", target);
+}
 
 Option exclude_option(std::vector<std::string>& target) {
     return texts("--exclude", "GLOB", "Leave out what matches, as in .gitignore", target);
@@ -130,16 +138,20 @@ Option exclude_path_option(std::vector<std::string>& target) {
 }
 
 Options WalkFlags::options() {
-    return {
-        exclude_option(walk.excludes),
-        exclude_path_option(walk.excluded_paths),
-        repeatable({"--exclude-from", "FILE", "Read such patterns from a file",
-                    [this](const std::string& path) { add_patterns_from(path, walk.excludes); }}),
-        texts("--files-from", "FILE", "Read more operands from a file, one a line", name_files_),
-        flag("-0,--null", "Names in --files-from end with NUL", nul_separated_),
-        flag("-x,--one-file-system", "Do not enter other file systems", walk.one_file_system),
-        flag("-L,--follow", "Follow symbolic links inside trees", walk.follow_links),
-    };
+    return grouped(
+        "Choosing files",
+        {
+            exclude_option(walk.excludes),
+            exclude_path_option(walk.excluded_paths),
+            repeatable(
+                {"--exclude-from", "FILE", "Read such patterns from a file",
+                 [this](const std::string& path) { add_patterns_from(path, walk.excludes); }}),
+            texts("--files-from", "FILE", "Read more operands from a file, one a line",
+                  name_files_),
+            flag("-0,--null", "Names in --files-from end with NUL", nul_separated_),
+            flag("-x,--one-file-system", "Do not enter other file systems", walk.one_file_system),
+            flag("-L,--follow", "Follow symbolic links inside trees", walk.follow_links),
+        });
 }
 
 Operands WalkFlags::operands(Operands given, const std::string& otherwise) const {

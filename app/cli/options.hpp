@@ -5,8 +5,8 @@
 
 #include "app/cli/command.hpp"
 #include "entry/scope.hpp"
-#include "hash/checksums.hpp"
 #include "entry/share.hpp"
+#include "hash/checksums.hpp"
 
 namespace fhash::app {
 
@@ -48,6 +48,7 @@ Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t 
 
 Options concatenated(std::initializer_list<Options> groups);
 
+Options grouped(std::string_view heading, Options options);
 Option repeatable(Option option);
 /// Each use adds its value to `target`.
 Option texts(std::string names, std::string placeholder, std::string help,

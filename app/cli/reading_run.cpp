@@ -40,21 +40,27 @@ std::string describe_serial_share(const ReadContext& context) {
 }  // namespace
 
 Options ReadFlags::options() {
-    return {
-        parsed("-j,--jobs", "N", "Threads to use (default: one for each CPU)", read.jobs,
-               [](const std::string& word) { return parse_whole_number(word, 1, limits::jobs); }),
-        kernel_option("Use only this kernel; 'fhash info' lists them", read.kernel),
-        choice<IoMethod>(
-            "--io", "METHOD", "How to read files", read.io,
-            {{"auto", IoMethod::automatic}, {"mmap", IoMethod::mmap}, {"read", IoMethod::read}}),
-        flag("--idle", "Use the CPU and disk only when they are free", idle),
-        parsed("--bwlimit", "RATE", "Read at most this much a second, such as 50M",
-               read.bytes_per_second, parse_rate),
-    };
+    return grouped(
+        "Reading",
+        {
+            parsed(
+                "-j,--jobs", "N", "Threads to use (default: one for each CPU)", read.jobs,
+                [](const std::string& word) { return parse_whole_number(word, 1, limits::jobs); }),
+            kernel_option("Use only this kernel; 'fhash info' lists them", read.kernel),
+            choice<IoMethod>("--io", "METHOD", "How to read files", read.io,
+                             {{"auto", IoMethod::automatic},
+                              {"mmap", IoMethod::mmap},
+                              {"read", IoMethod::read}}),
+            flag("--idle", "Use the CPU and disk only when they are free", idle),
+            parsed("--bwlimit", "RATE", "Read at most this much a second, such as 50M",
+                   read.bytes_per_second, parse_rate),
+        });
 }
 
 Option ReadFlags::no_cache_option() {
-    return flag("--no-cache", "Read the disk, not the page cache", read.bypass_cache);
+    return grouped("Reading",
+                   {flag("--no-cache", "Read the disk, not the page cache", read.bypass_cache)})
+        .front();
 }
 
 ReadingRun::ReadingRun(const ReadFlags& flags, Console& console)

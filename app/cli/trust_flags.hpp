@@ -12,11 +12,14 @@ public:
         return text("--pubkey", "FILE", "Demand a signature by this key", key_path_);
     }
     Options options() {
-        return {
-            pubkey_option(),
-            parsed("--min-generation", "N", "Refuse a manifest older than this", min_generation_,
-                   [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
-        };
+        return grouped("Trust", {
+                                    pubkey_option(),
+                                    parsed("--min-generation", "N",
+                                           "Refuse a manifest older than this", min_generation_,
+                                           [](const std::string& word) {
+                                               return parse_whole_number(word, 0, UINT64_MAX);
+                                           }),
+                                });
     }
 
     Trust load() const {

@@ -28,6 +28,7 @@ public:
         request_.after = operands[1];
         manifest = request_.before;
         request_.trust = trust_.load();
+        request_.describes_new_files = json;
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});

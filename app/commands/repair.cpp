@@ -12,11 +12,16 @@ Option restore_option(StatusSet& target) {
     const auto take = [&target](std::string_view list) {
         while (!list.empty()) {
             const std::string_view name = trimmed(take_until(list, ","));
-            if (name != "missing" && name != "modified") throw Failure("'" + std::string(name) + "' is not missing or modified");
+            if (name != "missing" && name != "modified")
+                throw Failure("'" + std::string(name) + "' is not missing or modified");
             target.add(name == "missing" ? Status::missing : Status::modified);
         }
     };
-    return repeatable({"--restore", "STATUS,...", "Also put back what is missing or modified", take, {"missing", "modified"}});
+    return repeatable({"--restore",
+                       "STATUS,...",
+                       "Also put back what is missing or modified",
+                       take,
+                       {"missing", "modified"}});
 }
 
 class Repair final : public VerdictCommand {
@@ -26,27 +31,37 @@ public:
     Options options() override {
         return concatenated(
             {{texts("--from", "DIR", "A copy to take content from; may be repeated", request_.from),
-              text("--state", "FILE", "Look only at the damage that this scrub knows", request_.state),
+              text("--state", "FILE", "Look only at the damage that this scrub knows",
+                   request_.state),
               restore_option(request_.restores), only_option(request_.only),
-              flag("-n,--dry-run", "Say what could be repaired, but change nothing", request_.dry_run),
+              flag("-n,--dry-run", "Say what could be repaired, but change nothing",
+                   request_.dry_run),
               text("--damaged-to", "DIR", "Keep the damaged versions here", request_.damaged_to),
-              text("--root", "DIR", "Repair the files here instead", request_.root), read_.no_cache_option(), json_option(json)},
-             trust_.options(), read_.options()});
+              text("--root", "DIR", "Repair the files here instead", request_.root),
+              read_.no_cache_option(), json_option(json)},
+             trust_.options(),
+             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
         if (operands.size() != 1) throw Failure("name one manifest");
         manifest = request_.manifest = operands[0];
         request_.trust = trust_.load();
-        read_.read.bypass_cache |= !request_.state.empty();  // the cache may hide what the scrub saw
+        read_.read.bypass_cache |=
+            !request_.state.empty();  // the cache may hide what the scrub saw
 
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});
         repair_tree(run.executor(), request_, tally, result_);
-        run.finish((result_.root.empty() ? manifest : result_.root) + ": " + describe_counts(tally.counts(), tally) + (request_.dry_run ? "; nothing was written" : ""));
+        run.finish((result_.root.empty() ? manifest : result_.root) + ": " +
+                   describe_counts(tally.counts(), tally) +
+                   (request_.dry_run ? "; nothing was written" : ""));
         if (result_.other_differences > 0)
-            console.say(Severity::note, "left alone as no damage: " + counted(result_.other_differences, "difference") + "; 'fhash verify' names them, and --restore puts back what is missing or modified");
+            console.say(Severity::note, "left alone as no damage: " +
+                                            counted(result_.other_differences, "difference") +
+                                            "; 'fhash verify' names them, and --restore puts back "
+                                            "what is missing or modified");
         return result_.damage_left > 0 ? Exit::differences : Exit::clean;
     }
 
@@ -65,7 +80,8 @@ private:
 
 }  // namespace
 
-extern const CommandInfo repair_command{"repair", "MANIFEST", "Mend corrupt files from copies or from parity",
+extern const CommandInfo repair_command{"repair", "MANIFEST",
+                                        "Mend corrupt files from copies or from parity",
                                         R"(  fhash repair manifest.json
   fhash repair manifest.json --from /mnt/backup --from /mnt/older --state scrub.json
   fhash repair manifest.json --from /mnt/backup --restore missing --only letters -n

@@ -8,6 +8,10 @@
 #include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
 #include "base/text.hpp"
+#include "lists/algorithm_names.hpp"
+#include "lists/list_writer.hpp"
+#include "ops/make_bag.hpp"
+#include "ops/tree_digest.hpp"
 
 namespace fhash::app {
 namespace {
@@ -35,42 +39,33 @@ class Sum final : public Command {
 public:
     Options options() override {
         return concatenated(
-            {{algorithms_option("The hashes to use (default: sha256)", request_.algorithms)},
+            {{algorithms_option("The hashes to use (default: sha256)", algorithms_)},
              output_.options(),
              {text("--root", "DIR", "The folder that paths are relative to", request_.root),
-              rules_option("Record what is a finding, path by path; see fhash-rules(5)", rules_),
-              parity_option(parity_), resume_option(request_.resumes), flag("--xattrs", "Record extended attributes in a manifest", request_.xattrs),
-              flag("--content-only", "Record that mode and owner are no difference", content_only_),
-              shard_option(request_.shard), read_.no_cache_option()},
+              flag("--tree", "Print one digest for all that is in each PATH", is_tree_),
+              resume_option(request_.resumes),
+              texts("--bag-info", "KEY=VALUE", "Add a field to a bag's bag-info.txt", bag_info_)},
+             grouped("In a manifest",
+                     {parity_option(parity_),
+                      rules_option("What is a finding, path by path; see fhash-rules(5)", rules_),
+                      flag("--xattrs", "Record extended attributes", request_.xattrs),
+                      content_only_option(content_only_)}),
              walk_.options(),
+             grouped("Choosing files", {shard_option(request_.shard)}),
+             {read_.no_cache_option()},
              read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
-        const std::vector<std::string> paths = output_paths(output_.path, request_.algorithms);
-        const bool mixes_algorithms = paths.size() < request_.algorithms.size();
-        request_.format = output_.format(mixes_algorithms ? Format::bsd : Format::gnu);
-        if (mixes_algorithms && request_.format == Format::gnu)
-            throw Failure(
-                "a gnu list holds one algorithm; give -o '{ALG}SUMS' for a list of each, or "
-                "another --format");
-        request_.parity = parity_.value_or(ParityShare());
-        if (request_.parity && (paths.size() > 1 || !request_.shard.is_whole()))
-            throw Failure("--parity goes with one whole manifest; 'fhash update --parity' adds it later");
-        for (const auto& [given, name] : {std::pair(request_.xattrs, "--xattrs"),
-                                          {content_only_, "--content-only"},
-                                          {rules_.has_value(), "--rules"}, {static_cast<bool>(request_.parity), "--parity"}}) {
-            if (given && request_.format != Format::json)
-                throw Failure(std::string(name) + " needs a manifest, such as -o NAME.json");
-        }
-        if (content_only_)
-            request_.rules = request_.rules.followed_by({std::string(Rules::content_only)});
-        if (rules_) request_.rules = request_.rules.followed_by(rules_->lines());
-        request_.xattrs |= rules_.has_value();
-        request_.nul_terminated = output_.nul_terminated;
-        request_.operands =
-            walk_.operands(std::move(operands), request_.root.empty() ? "-" : request_.root);
-        request_.walk = walk_.walk;
+        const std::vector<std::string> paths = complete_request(std::move(operands));
+        if (request_.format == Format::bagit) return run_for_bag(console);
+        if (is_tree_) return run_for_trees(console);
+        const Algorithm* const suggested = algorithm_of_list_name(output_.path);
+        if (algorithms_.empty() && suggested != nullptr &&
+            !request_.algorithms.contains(*suggested) && request_.format != Format::json)
+            console.say(Severity::warning, output_.path + " will hold SHA-256 digests; give -a " +
+                                               std::string(suggested->name) +
+                                               " for what its name says");
 
         const auto key = output_.sign.load(paths);
         std::deque<Destination> destinations;
@@ -102,7 +97,103 @@ public:
     }
 
 private:
+    /// Returns the paths of the outputs.
+    std::vector<std::string> complete_request(Operands operands) {
+        if (output_.format() == Format::sfv) request_.algorithms = sfv_algorithm();
+        if (!algorithms_.empty()) request_.algorithms = algorithms_;
+        std::vector<std::string> paths = output_paths(output_.path, request_.algorithms);
+        const bool mixes_algorithms = paths.size() < request_.algorithms.size();
+        request_.format = output_.format(mixes_algorithms ? Format::bsd : Format::gnu);
+        if (mixes_algorithms && request_.format == Format::gnu)
+            throw Failure(
+                "a gnu list holds one algorithm; give -o '{ALG}SUMS' for a list of each, or "
+                "another --format");
+        if (!bag_info_.empty() && request_.format != Format::bagit)
+            throw Failure("--bag-info needs --format bagit");
+        complete_manifest_request();
+        if (request_.parity && (paths.size() > 1 || !request_.shard.is_whole()))
+            throw Failure(
+                "--parity goes with one whole manifest; 'fhash update --parity' adds it later");
+        request_.nul_terminated = output_.nul_terminated;
+        request_.operands =
+            walk_.operands(std::move(operands), request_.root.empty() ? "-" : request_.root);
+        request_.walk = walk_.walk;
+        return paths;
+    }
+
+    void complete_manifest_request() {
+        request_.parity = parity_.value_or(ParityShare());
+        const std::pair<bool, std::string> options[] = {
+            {request_.xattrs, "--xattrs"},
+            {content_only_, "--content-only"},
+            {rules_.has_value(), "--rules"},
+            {static_cast<bool>(request_.parity), "--parity"}};
+        for (const auto& [is_given, name] : options) {
+            if (is_given && request_.format != Format::json)
+                throw Failure(name + " needs a manifest, such as -o NAME.json");
+        }
+        if (content_only_)
+            request_.rules = request_.rules.followed_by({std::string(Rules::content_only)});
+        if (rules_) request_.rules = request_.rules.followed_by(rules_->lines());
+        request_.xattrs |= rules_.has_value();
+    }
+
+    bool takes_all_at_once() const {
+        return request_.shard.is_whole() && !request_.resumes && request_.root.empty();
+    }
+
+    Exit run_for_bag(Console& console) {
+        const Operands& operands = request_.operands;
+        if (operands.size() != 1 || operands[0] == "-")
+            throw Failure("--format bagit takes one folder, which has the payload in data/");
+        if (output_.path != "-" || output_.sign.is_given() || request_.walk != WalkOptions() ||
+            is_tree_ || !takes_all_at_once())
+            throw Failure(
+                "a bag lists all of its payload, in files of its own: of sum's options it takes "
+                "only -a, --bag-info and those for reading");
+        ReadingRun run(read_, console);
+        run.show_progress({.paths = operands});
+        const SumTotals totals =
+            make_bag(run.executor(), operands[0], request_.algorithms, bag_info_);
+        run.finish(counted(totals.files, "file") + ", in the bag " + operands[0]);
+        return Exit::clean;
+    }
+
+    Exit run_for_trees(Console& console) {
+        if (request_.algorithms.size() > 1 ||
+            (request_.format != Format::gnu && request_.format != Format::bsd) ||
+            !takes_all_at_once())
+            throw Failure(
+                "--tree prints a gnu or bsd line of one algorithm, and does not go with --root, "
+                "--shard or --resume");
+        if (std::count(request_.operands.begin(), request_.operands.end(), "-") > 0)
+            throw Failure("--tree needs a PATH");
+        Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());
+        destination.expect_signable(request_.algorithms);
+        OwnFiles own_files;
+        own_files.add(destination.output().location());
+        const auto writer = list_writer(destination.output(), request_.format, request_.algorithms,
+                                        request_.nul_terminated);
+        ReadingRun run(read_, console);
+        for (const std::string& operand : request_.operands) {
+            run.show_progress({.paths = {operand}, .walk = request_.walk});
+            const Digest digest = tree_digest(run.executor(), operand, request_.algorithms[0],
+                                              request_.walk, own_files);
+            run.end_progress();
+            if (digest.empty()) continue;
+            if (const auto error =
+                    writer->add({.path = operand, .checksums = {request_.algorithms[0], digest}}))
+                throw Failure(operand, *error);
+        }
+        if (!destination.output().is_file() || !console.has_seen_errors()) destination.commit();
+        run.finish("");
+        return Exit::clean;
+    }
+
     SumRequest request_;
+    AlgorithmList algorithms_;  // from -a
+    std::vector<std::string> bag_info_;
+    bool is_tree_ = false;
     std::optional<Rules> rules_;
     std::optional<ParityShare> parity_;
     bool content_only_ = false;

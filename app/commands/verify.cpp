@@ -6,6 +6,7 @@
 #include "app/reports/verdict_report.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "ops/expected_digest.hpp"
 
 namespace fhash::app {
 namespace {
@@ -35,19 +36,26 @@ public:
     Options options() override {
         return concatenated(
             {{texts("--root", "DIR", "Look for the files here instead; may be repeated",
-                    request_.roots)},
-             trust_.options(),
-             {only_option(request_.only),
+                    request_.roots),
+              only_option(request_.only),
+              text("--expect", "[ALG:]DIGEST", "Check one file against this digest",
+                   request_.expected),
               algorithm_option("The hash, where a list does not say", request_.algorithm),
-              content_only_option(request_.content_only), ignore_option(tally_options.ignored),
-              flag("--fail-fast", "Stop at the first finding", tally_options.fail_fast),
-              shard_option(request_.shard),
-              text("--state", "FILE", "Scrub: go on from where the last run stopped",
-                   request_.state),
-              parsed("--for", "DURATION", "With --state, stop after this long, such as 2h",
-                     request_.time_limit, parse_duration),
-              read_.no_cache_option(), details_option(), json_option(json),
-              text("--metrics", "FILE", "Write the outcome there, for Prometheus", metrics_path_)},
+              details_option(), json_option(json)},
+             grouped(
+                 "What counts",
+                 {content_only_option(request_.content_only), ignore_option(tally_options.ignored),
+                  flag("--fail-fast", "Stop at the first finding", tally_options.fail_fast),
+                  shard_option(request_.shard)}),
+             trust_.options(),
+             grouped("Every night",
+                     {text("--state", "FILE", "Scrub: go on from where the last run stopped",
+                           request_.state),
+                      parsed("--for", "DURATION", "With --state, stop after this long, such as 2h",
+                             request_.time_limit, parse_duration),
+                      text("--metrics", "FILE", "Write the outcome there, for Prometheus",
+                           metrics_path_)}),
+             {read_.no_cache_option()},
              read_.options()});
     }
 
@@ -80,7 +88,9 @@ public:
         run.finish(summary(result, tally, console));
         if (tally.found(Status::corrupt)) {
             console.say(Severity::note,
-                        "a corrupt file has changed with no sign of a write; run 'fhash repair " + manifest + (result.has_parity ? "" : " --from COPY") + "' or, if it is good, 'fhash update " + manifest + " --accept PATH'");
+                        "a corrupt file has changed with no sign of a write; run 'fhash repair " +
+                            manifest + (result.has_parity ? "" : " --from COPY") +
+                            "' or, if it is good, 'fhash update " + manifest + " --accept PATH'");
         }
         return result.untrusted ? Exit::untrusted : exit_for(tally);
     }
@@ -105,6 +115,14 @@ private:
         if (operands.empty())
             throw Failure("name a manifest, a checksum list or a bag; - is standard input");
         manifest = operands.front();
+        if (!request_.expected.empty() &&
+            (operands.size() > 1 || !request_.roots.empty() || !request_.state.empty()))
+            throw Failure("--expect goes with one file, and without --root or --state");
+        for (std::size_t i = 0; operands.size() == 2 && i < 2; ++i) {
+            if (!status_of(operands[i]) && looks_like_digest(operands[i]))
+                throw Failure("to check a file against a digest, run: fhash verify --expect " +
+                              operands[i] + " " + operands[1 - i]);
+        }
         if (!request_.state.empty()) {
             if (operands.size() > 1 || request_.roots.size() > 1)
                 throw Failure("--state goes with one manifest and one root");
@@ -162,6 +180,7 @@ extern const CommandInfo verify_command{
     R"(  fhash verify manifest.json
   fhash verify manifest.json --root /mnt/backup
   fhash verify SHA256SUMS --ignore missing
+  fhash verify --expect sha256:ba7816bf8f01cfea... download.iso
   fhash verify base.json --pubkey host.pub --state scrub.json --for 2h --idle
 )",
     make_command<Verify>};

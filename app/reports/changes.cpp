@@ -61,16 +61,20 @@ std::string describe_damage(const Damage& damage, Status status) {
     constexpr std::size_t most_named = 16;
     std::string text;
     for (std::size_t i = 0; i < std::min(damage.ranges.size(), most_named); ++i)
-        text += (i == 0 ? "bytes " : ", ") + std::to_string(damage.ranges[i].begin) + '-' + std::to_string(damage.ranges[i].end - 1);
-    if (damage.ranges.size() > most_named) text += " and " + counted(damage.ranges.size() - most_named, "more range");
+        text += (i == 0 ? "bytes " : ", ") + std::to_string(damage.ranges[i].begin) + '-' +
+                std::to_string(damage.ranges[i].end - 1);
+    if (damage.ranges.size() > most_named)
+        text += " and " + counted(damage.ranges.size() - most_named, "more range");
     if (status == Status::repaired) return text;
-    return text + (text.empty() ? "" : "; ") + (damage.is_repairable ? "repairable from parity" : "beyond repair from parity");
+    return text + (text.empty() ? "" : "; ") +
+           (damage.is_repairable ? "repairable from parity" : "beyond repair from parity");
 }
 
 }  // namespace
 
 std::vector<std::string> describe_details(const Verdict& verdict) {
-    if (verdict.status == Status::ok || verdict.status == Status::unreadable || verdict.parity_of) return {};
+    if (verdict.status == Status::ok || verdict.status == Status::unreadable || verdict.parity_of)
+        return {};
     if (!verdict.before || !verdict.after || verdict.changes.type)
         return describe_entry(verdict.subject());
     if (!verdict.changes.content) return {};
@@ -134,7 +138,10 @@ std::string describe_subject(const Verdict& verdict, const std::string& root, bo
         text += std::exchange(separator, ", ") + change.what + " " + change.before + " -> " +
                 change.after;
     if (verdict.parity_of) text += " (the parity of " + verdict.parity_of->path + ")";
-    if (const std::string damage = verdict.damage ? describe_damage(*verdict.damage, verdict.status) : ""; !damage.empty()) text += ": " + damage;
+    if (const std::string damage =
+            verdict.damage ? describe_damage(*verdict.damage, verdict.status) : "";
+        !damage.empty())
+        text += ": " + damage;
     return text;
 }
 

@@ -12,8 +12,9 @@ namespace fhash::app {
 namespace {
 
 // In the order of Status.
-constexpr std::array colours{Colour::green, Colour::yellow, Colour::red,  Colour::yellow,
-                             Colour::red,   Colour::cyan,   Colour::blue, Colour::red, Colour::green};
+constexpr std::array colours{Colour::green,  Colour::yellow, Colour::red,
+                             Colour::yellow, Colour::red,    Colour::cyan,
+                             Colour::blue,   Colour::red,    Colour::green};
 std::string with_separators(const std::vector<std::string>& words) {
     std::string text;
     for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
@@ -59,14 +60,15 @@ std::string verdict_as_json(const Verdict& verdict, const std::string& root) {
     if (const auto dangers = dangers_of(verdict); !dangers.empty()) line.names("dangers", dangers);
     if (verdict.damage) {
         std::vector<JsonObject> ranges;
-        for (const Range& range : verdict.damage->ranges) ranges.emplace_back().number("offset", range.begin).number("length", range.size());
+        for (const Range& range : verdict.damage->ranges)
+            ranges.emplace_back().number("offset", range.begin).number("length", range.size());
         line.objects("ranges", ranges).boolean("repairable", verdict.damage->is_repairable);
     }
     if (verdict.parity_of) line.name("parity_of", verdict.parity_of->path);
     if (verdict.refused) line.boolean("refused", true);
     if (!root.empty()) line.name("root", root);
     if (verdict.status != Status::ok && !verdict.parity_of) {
-add_entry(line, "old", verdict.before);
+        add_entry(line, "old", verdict.before);
         add_entry(line, "new", verdict.after);
     }
     return line.line();

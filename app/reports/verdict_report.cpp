@@ -125,7 +125,7 @@ void VerdictCommand::conclude(Exit result, Console& console) {
     if (!json) return;
     JsonObject counts;
     for (std::size_t i = 0; i < (repairs ? status_names.size() : judged_statuses); ++i)
-counts.number(status_names[i], tally_ ? tally_->count(status_at(i)) : 0);
+        counts.number(status_names[i], tally_ ? tally_->count(status_at(i)) : 0);
     JsonObject last;
     last.object("summary", counts);
     add_results(last);
@@ -165,7 +165,8 @@ Option ignore_option(StatusSet& target) {
     const auto take = [&target](std::string_view list) {
         while (!list.empty()) {
             const std::string_view name = take_until(list, ",");
-            const auto* found = std::find(status_names.begin() + 1, status_names.begin() + judged_statuses, name);
+            const auto* found =
+                std::find(status_names.begin() + 1, status_names.begin() + judged_statuses, name);
             if (found == status_names.begin() + judged_statuses) {
                 throw Failure(
                     "'" + std::string(name) +

@@ -62,10 +62,10 @@ bool ProgressBar::tick(bool wait) {
 }
 
 void ProgressBar::add_up_trees() {
-if (goal_.add_up) {
-total_ = goal_.add_up([&] { return tick(false); });
-return;
-}
+    if (goal_.add_up) {
+        total_ = goal_.add_up([&] { return tick(false); });
+        return;
+    }
     std::uint64_t total = 0;
     ReadContext context({.jobs = 1}, say_nothing);
     Executor executor(context);

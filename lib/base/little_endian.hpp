@@ -8,7 +8,8 @@ namespace fhash {
 /// Of at most eight bytes.
 inline std::uint64_t from_little_endian(std::string_view bytes) {
     std::uint64_t value = 0;
-    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) value = value << 8 | static_cast<std::uint8_t>(*byte);
+    for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte)
+        value = value << 8 | static_cast<std::uint8_t>(*byte);
     return value;
 }
 

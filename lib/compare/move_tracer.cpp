@@ -185,20 +185,26 @@ void MoveTracer::trust_moves(const std::function<bool(const Entry&)>& may_trust)
     const auto without_rivals = [](const Keyed& keyed) {
         Keyed alone;
         for (std::size_t i = 0; i < keyed.size(); ++i) {
-            const auto has_same_key = [&](std::size_t other) { return other < keyed.size() && keyed[other].first == keyed[i].first; };
+            const auto has_same_key = [&](std::size_t other) {
+                return other < keyed.size() && keyed[other].first == keyed[i].first;
+            };
             if (!has_same_key(i - 1) && !has_same_key(i + 1)) alone.push_back(keyed[i]);
         }
         return alone;
     };
     const Keyed olds = without_rivals(sorted_by(before_, with_name<stamp_key>, is_free));
-    for_each_equal(olds, without_rivals(sorted_by(after_, with_name<stamp_key>, is_free)), [&](std::uint32_t a, std::uint32_t b) {
-        const Entry recorded = before_.entry(a);
-        Entry found = after_.entry(b);
-        if (!found.is_unread() || base_name(found.path) != base_name(recorded.path) || !found.same_size_and_mtime(recorded) || !may_trust(recorded)) return;
-        found.checksums = recorded.checksums;
-        after_.replace(b, found);
-        after_.state(b).trusted = true;
-    });
+    for_each_equal(olds, without_rivals(sorted_by(after_, with_name<stamp_key>, is_free)),
+                   [&](std::uint32_t a, std::uint32_t b) {
+                       const Entry recorded = before_.entry(a);
+                       Entry found = after_.entry(b);
+                       if (!found.is_unread() ||
+                           base_name(found.path) != base_name(recorded.path) ||
+                           !found.same_size_and_mtime(recorded) || !may_trust(recorded))
+                           return;
+                       found.checksums = recorded.checksums;
+                       after_.replace(b, found);
+                       after_.state(b).trusted = true;
+                   });
 }
 
 void MoveTracer::set_found(std::uint32_t number, const Entry& entry) {
@@ -208,7 +214,8 @@ void MoveTracer::set_found(std::uint32_t number, const Entry& entry) {
     found.traceable &= !found.settled;
 }
 
-void MoveTracer::for_each_unread(bool all, const std::function<void(std::uint32_t, Entry)>& take) const {
+void MoveTracer::for_each_unread(bool all,
+                                 const std::function<void(std::uint32_t, Entry)>& take) const {
     if (after_.size() == 0) return;
     const Keyed sizes = sorted_by(
         before_, [](const Trace& trace) { return mix(trace.size); }, is_traceable);
@@ -379,7 +386,7 @@ void MoveTracer::pair_renamed_folders() {
 
 void MoveTracer::order_verdicts() {
     std::vector<std::uint32_t> found = after_.in_order();
-std::erase_if(found, [&](std::uint32_t index) { return after_.state(index).settled; });
+    std::erase_if(found, [&](std::uint32_t index) { return after_.state(index).settled; });
     auto next = found.begin();
     std::optional<Entry> head;  // of *next
     verdicts_.reserve(found.size());

@@ -33,16 +33,17 @@ public:
     /// damaged.
     void remember(const Verdict& verdict);
 
-        /// Gives a new file the digests of the one missing file that has its name, size and exact mtime,
+    /// Gives a new file the digests of the one missing file that has its name, size and exact
+    /// mtime,
     /// if it has no rival either and `may_trust` agrees to that record.
     void trust_moves(const std::function<bool(const Entry& recorded)>& may_trust);
-    /// Gives the new files that are unread, with a number for set_found(): `all`, or else those that
-    /// have the size of one that may have moved.
+    /// Gives the new files that are unread, with a number for set_found(): `all`, or else those
+    /// that have the size of one that may have moved.
     void for_each_unread(bool all, const std::function<void(std::uint32_t, Entry)>& take) const;
     /// One that is Access::gone gets no verdict.
     void set_found(std::uint32_t number, const Entry& entry);
 
-/// Finds the held files that have the size and mtime with which a twin of theirs was recorded.
+    /// Finds the held files that have the size and mtime with which a twin of theirs was recorded.
     /// Returns the paths of those twins that are not held themselves.
     std::vector<std::string> find_twins(EntrySource& records);
 

@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 
-#include "entry/entry.hpp"
 #include "entry/damage.hpp"
+#include "entry/entry.hpp"
 
 namespace fhash {
 
@@ -19,7 +19,7 @@ enum class Status : std::uint8_t {
     added,
     moved,
     unreadable,
-repaired
+    repaired
 };
 
 inline constexpr std::array<std::string_view, 9> status_names{

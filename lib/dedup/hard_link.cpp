@@ -24,56 +24,21 @@ std::optional<Error> compare(ReadContext& context, const OpenFile& source, const
     return compare_content(context, source, target);
 }
 
-/// Sets a folder's mtime back at its end, where that is allowed: the same names hold the same
-/// bytes, and backups should see no change.
-class FolderTimeKeeper {
-public:
-    explicit FolderTimeKeeper(int folder) : folder_(folder) {
-        if (const auto status = status_at(folder, ".", false)) before_ = status->mtime;
-    }
-    FolderTimeKeeper(const FolderTimeKeeper&) = delete;
-    ~FolderTimeKeeper() {
-        if (!before_) return;
-        const std::array times{timespec{0, UTIME_OMIT},
-                               timespec{before_->seconds, before_->nanoseconds}};
-        utimensat(folder_, ".", times.data(), 0);
-    }
-
-private:
-    int folder_;
-    std::optional<Timestamp> before_;
-};
-
-/// The two names are exchanged rather than one renamed over the other, so that a file which was
-/// written or replaced at the last instant can be put back.
 std::optional<Error> swap_in_link(const HeldName& source, const HeldName& target) {
     const int folder = target.at.folder;
     const std::string temporary = temporary_path_for(target.at.name);
-    const auto rename = [&](unsigned flags) {
-        return error_from(retry(
-            [&] { return renameat2(folder, temporary.c_str(), folder, target.at.name, flags); }));
-    };
-
     const DeferInterrupts defer;
     const FolderTimeKeeper keeper(folder);
-    std::optional<Error> error = error_from(retry(
-        [&] { return linkat(source.at.folder, source.at.name, folder, temporary.c_str(), 0); }));
+    std::optional<Error> error = attempt(
+        [&] { return linkat(source.at.folder, source.at.name, folder, temporary.c_str(), 0); });
     if (error) return error;
     error = source.check_is_at(folder, temporary);
     if (!error) error = target.check_same_version();
-    if (!error) {
-        error = rename(RENAME_EXCHANGE);
-        if (!error) {
-            error = target.check_is_at(folder, temporary);
-            if (error && rename(RENAME_EXCHANGE))
-                return Error{0, error->message + "; the file is now beside it as " + temporary};
-        } else if (error->code == EINVAL || error->code == ENOSYS) {  // no RENAME_EXCHANGE here
-            error = rename(0);
-            if (!error) return std::nullopt;
-        }
-    }
-    if (const auto left = error_from(retry([&] { return unlinkat(folder, temporary.c_str(), 0); })))
-        return Error{0, error.value_or(*left).message + "; " + temporary + " is left beside it"};
+    if (!error)
+        return swap_in(folder, temporary, target.at.name,
+                       [&] { return target.check_is_at(folder, temporary); });
+    if (remove_entry({folder, temporary}))
+        error->message += "; " + temporary + " is left beside it";
     return error;
 }
 

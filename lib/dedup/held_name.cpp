@@ -4,8 +4,6 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-#include <csignal>
-
 #include "pipeline/file_reader.hpp"
 
 namespace fhash::dedup {
@@ -16,14 +14,6 @@ std::uint32_t file_system_type(const OpenFile& file) {
     struct statfs system {};
     retry([&] { return fstatfs(file.fd.get(), &system); });
     return static_cast<std::uint32_t>(system.f_type);
-}
-
-/// Network file systems may refuse a lease with EAGAIN even if there is no writer.
-bool is_on_network(const OpenFile& file) {
-    constexpr std::uint32_t cifs = 0xff534d42;
-    constexpr std::uint32_t smb2 = 0xfe534d42;
-    const std::uint32_t type = file_system_type(file);
-    return type == NFS_SUPER_MAGIC || type == cifs || type == smb2;
 }
 
 }  // namespace
@@ -53,17 +43,14 @@ std::optional<Error> HeldName::open() {
 }
 
 std::optional<Error> HeldName::take_read_lease() {
-    const int fd = opened.fd.get();
-    // A lease break sends SIGIO, which would kill us. SIGURG is ignored by default.
-    leased_ = fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
-    if (leased_ || errno != EAGAIN || is_on_network(opened)) return std::nullopt;
+    if (lease_.take(opened.fd.get())) return std::nullopt;
     return Error{0, file_.path() + " is open for writing"};
 }
 
 bool HeldName::sees_writers() const {
     constexpr std::uint32_t fuse = 0x65735546;
     const std::uint32_t type = file_system_type(opened);
-    return leased_ && type != 0 && type != OVERLAYFS_SUPER_MAGIC && type != fuse;
+    return lease_.is_real() && type != 0 && type != OVERLAYFS_SUPER_MAGIC && type != fuse;
 }
 
 std::optional<Error> HeldName::check_same_version() const {
@@ -76,8 +63,7 @@ std::optional<Error> HeldName::check_same_version() const {
 std::optional<Error> HeldName::check_is_at(int folder, const std::string& name) const {
     const auto now = status_at(folder, name.c_str(), false);
     if (!now) return now.error();
-    if (!is_unwritten(*now, file_) || (leased_ && fcntl(opened.fd.get(), F_GETLEASE) != F_RDLCK))
-        return changed_since_read(file_);
+    if (!is_unwritten(*now, file_) || !lease_.holds()) return changed_since_read(file_);
     return std::nullopt;
 }
 

@@ -2,13 +2,9 @@
 #pragma once
 
 #include "dedup/inventory.hpp"
+#include "fs/swap.hpp"
 
 namespace fhash::dedup {
-
-/// The result of a system call that returns 0 or -1.
-inline std::optional<Error> error_from(int result) {
-    return result == 0 ? std::nullopt : std::optional(Error::last());
-}
 
 /// An open file, and the directory entry it was opened through.
 class HeldName {
@@ -37,7 +33,7 @@ private:
     const File& file_;
     Location location_;
     Resolver resolver_;
-    bool leased_ = false;
+    ReadLease lease_;
 };
 
 /// Whether the location names a symbolic link that the walk has followed.

@@ -11,45 +11,12 @@
 #include "base/text.hpp"
 #include "dedup/held_name.hpp"
 #include "fs/output.hpp"
+#include "fs/swap.hpp"
 #include "fs/xattrs.hpp"
 #include "pipeline/file_reader.hpp"
 
 namespace fhash::dedup {
 namespace {
-
-struct DirectoryEntry {
-    int folder;
-    std::string name;
-};
-
-std::optional<Error> remove_entry(const DirectoryEntry& entry) {
-    return error_from(retry([&] { return unlinkat(entry.folder, entry.name.c_str(), 0); }));
-}
-
-std::optional<Error> rename_without_replacing(const DirectoryEntry& from,
-                                              const DirectoryEntry& to) {
-    const auto rename = [&](unsigned flags) {
-        return error_from(retry([&] {
-            return renameat2(from.folder, from.name.c_str(), to.folder, to.name.c_str(), flags);
-        }));
-    };
-    auto error = rename(RENAME_NOREPLACE);
-    if (!error || (error->code != EINVAL && error->code != ENOSYS)) return error;
-    // NFS and many FUSE file systems lack the flag. There an empty file claims the name first.
-    if (const auto claim = Fd::open_at(to.folder, to.name.c_str(), O_WRONLY | O_CREAT | O_EXCL);
-        !claim)
-        return claim.error();
-    error = rename(0);
-    // NFS can report a failure for a rename that it has done.
-    const auto left = status_at(to.folder, to.name.c_str(), false);
-    if (error && left && left->size == 0) remove_entry(to);
-    return error;
-}
-
-std::optional<Error> sync_folder(int folder) {
-    const auto error = error_from(retry([&] { return fsync(folder); }));
-    return error && error->code == EINVAL ? std::nullopt : error;
-}
 
 /// Makes what is missing of `destination` and of `below` in it, and follows no link there. New
 /// folders are private, since those that a file leaves may have been all that hid it.
@@ -84,14 +51,13 @@ std::optional<Error> copy_content(ReadContext& context, const OpenFile& from, in
         if (window->data == nullptr) continue;
         if (auto error = write_all_at(to, window->bytes(), range.begin)) return error;
     }
-    return error_from(retry([&] { return ftruncate(to, static_cast<off_t>(from.status.size)); }));
+    return attempt([&] { return ftruncate(to, static_cast<off_t>(from.status.size)); });
 }
 
 /// Owner, mode and times are kept as far as the file system and our rights allow, as by mv. An
 /// attribute may be all that sets this copy apart, so one of the user's must not be lost.
 std::optional<Error> copy_metadata(const OpenFile& from, int to) {
-    const auto unless_unsupported = [](int result) {
-        const auto error = error_from(result);
+    const auto unless_unsupported = [](const std::optional<Error>& error) {
         const int code = error ? error->code : 0;
         return code == EPERM || code == EACCES || code == ENOTSUP || code == ENOSYS ||
                        code == EINVAL
@@ -104,16 +70,17 @@ std::optional<Error> copy_metadata(const OpenFile& from, int to) {
     const auto xattrs = read_xattrs(from.fd.get());
     if (!xattrs) return xattrs.error();
     for (const auto& [name, value] : *xattrs) {
-        const int result = fsetxattr(to, name.c_str(), value.data(), value.size(), 0);
-        if (auto error =
-                name.starts_with("user.") ? error_from(result) : unless_unsupported(result))
+        const auto failed = attempt([&, &name = name, &value = value] {
+            return fsetxattr(to, name.c_str(), value.data(), value.size(), 0);
+        });
+        if (auto error = name.starts_with("user.") ? failed : unless_unsupported(failed))
             return Error{error->code, "the attribute " + name + ": " + error->message};
     }
     const unsigned mode = status.mode & (same_owner ? 07777 : same_group ? 0777 : 0707);
-    if (auto error = unless_unsupported(retry([&] { return fchmod(to, mode); }))) return error;
+    if (auto error = unless_unsupported(attempt([&] { return fchmod(to, mode); }))) return error;
     const std::array times{timespec{0, UTIME_OMIT},
                            timespec{status.mtime.seconds, status.mtime.nanoseconds}};
-    return unless_unsupported(futimens(to, times.data()));
+    return unless_unsupported(attempt([&] { return futimens(to, times.data()); }));
 }
 
 class Move {
@@ -161,7 +128,7 @@ private:
         auto reading = Fd::open_at(temporary.folder, temporary.name.c_str(), O_RDONLY | O_NOFOLLOW);
         if (!reading) return reading.error();
         if (auto error = copy_metadata(moved_.opened, file.get())) return error;
-        if (auto error = error_from(retry([&] { return fsync(file.get()); }))) return error;
+        if (auto error = attempt([&] { return fsync(file.get()); })) return error;
         if (auto error = file.close()) return error;
 
         const auto status = status_of(reading->get());

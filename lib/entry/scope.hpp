@@ -44,8 +44,6 @@ struct Scope {
     std::vector<std::string> followed;
     WalkOptions walk;
     bool xattrs = false;
-    /// Mode, owner and xattrs are no difference.
-    bool content_only = false;
     Rules rules;
     Shard shard;
     /// The JSON members of its record that this release does not know.

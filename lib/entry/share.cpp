@@ -16,7 +16,8 @@ Result<ParityShare> ParityShare::parse(std::string_view text) {
 }
 
 std::string ParityShare::text() const {
-    std::string digits = std::to_string(hundredths / 100) + '.' + std::to_string(100 + hundredths % 100).substr(1);
+    std::string digits =
+        std::to_string(hundredths / 100) + '.' + std::to_string(100 + hundredths % 100).substr(1);
     digits.erase(digits.find_last_not_of('0') + 1);
     if (digits.ends_with('.')) digits.pop_back();
     return digits + '%';

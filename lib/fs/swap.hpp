@@ -1,8 +1,9 @@
-// Putting one file in another's place without losing a write to it.
+// Changing names without losing a file, or a write to it.
 #pragma once
 
 #include <functional>
 
+#include "base/timestamp.hpp"
 #include "fs/fd.hpp"
 
 namespace fhash {
@@ -13,6 +14,7 @@ class ReadLease {
 public:
     /// False if the file is open for writing.
     bool take(int fd);
+    bool is_real() const { return fd_ >= 0; }
     bool holds() const;
 
 private:
@@ -22,6 +24,32 @@ private:
 /// Gives `name` to the file that is `temporary` in the same folder, and removes that name whatever
 /// happens. The two are exchanged, so that `check_displaced` can look at the old file under the
 /// temporary name; if that was written at the last instant, it is put back.
-[[nodiscard]] std::optional<Error> swap_in(int folder, const std::string& temporary, const char* name, const std::function<std::optional<Error>()>& check_displaced);
+[[nodiscard]] std::optional<Error> swap_in(
+    int folder, const std::string& temporary, const char* name,
+    const std::function<std::optional<Error>()>& check_displaced);
+
+struct DirectoryEntry {
+    int folder;
+    std::string name;
+};
+
+[[nodiscard]] std::optional<Error> rename_without_replacing(const DirectoryEntry& from,
+                                                            const DirectoryEntry& to);
+std::optional<Error> remove_entry(const DirectoryEntry& entry);
+/// Some file systems cannot, and that is no error.
+[[nodiscard]] std::optional<Error> sync_folder(int folder);
+
+/// Sets a folder's mtime back at its end, where that is allowed: the same names hold the same
+/// content, and backups should see no change.
+class FolderTimeKeeper {
+public:
+    explicit FolderTimeKeeper(int folder);
+    FolderTimeKeeper(const FolderTimeKeeper&) = delete;
+    ~FolderTimeKeeper();
+
+private:
+    int folder_;
+    std::optional<Timestamp> before_;
+};
 
 }  // namespace fhash

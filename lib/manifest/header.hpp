@@ -22,7 +22,6 @@ inline constexpr std::string_view parity_feature = "parity";
 inline constexpr std::string_view parity_suffix = ".parity";
 inline constexpr std::string_view damaged_suffix = ".damaged";
 
-
 /// How much of its history file belongs to a manifest.
 struct HistoryExtent {
     /// The bytes from `start` on hold every change after this generation. 0: there is no history.

@@ -126,7 +126,9 @@ void write_record(const HistoryRecord& record, JsonObject& json) {
     add("new", after);
 }
 
-std::string history_path(const std::string& manifest) { return beside_manifest(manifest, history_suffix); }
+std::string history_path(const std::string& manifest) {
+    return beside_manifest(manifest, history_suffix);
+}
 
 void read_history(const std::string& manifest, const Header& header, std::uint64_t start,
                   const Notify& notify, const std::function<void(const HistoryRecord&)>& take) {

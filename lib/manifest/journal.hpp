@@ -41,7 +41,8 @@ private:
     AlgorithmList algorithms_;
     std::size_t line_size_;
     Fd file_;
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> lines_;  // the start of each key, and where
+    std::vector<std::pair<std::uint64_t, std::uint64_t>>
+        lines_;  // the start of each key, and where
 
     std::mutex mutex_;
     std::condition_variable stopping_;

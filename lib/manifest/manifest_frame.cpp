@@ -23,7 +23,8 @@ bool is_scope_key(std::string_view key) {
 
 bool is_header_key(std::string_view key) {
     return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
-           key == "rules" || key == "parity" || key == "top" || key == "history" || key == "check" ||
+           key == "rules" || key == "parity" || key == "top" || key == "history" ||
+           key == "check" ||
            std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
 }
 
@@ -85,7 +86,8 @@ std::vector<std::string> features_of(const JsonFields& json) {
     if (!json.has("requires")) json.fail("requires", "is missing, which version 2 must have");
     std::vector<std::string> features = json.names("requires");
     for (const std::string& feature : features) {
-        if (feature != several_algorithms_feature && feature != rules_feature && feature != parity_feature)
+        if (feature != several_algorithms_feature && feature != rules_feature &&
+            feature != parity_feature)
             json.fail("requires", "names '" + feature + "', which this fhash lacks");
     }
     return features;

@@ -53,7 +53,10 @@ bool looks_like_manifest(Input& input) {
     TextBlocks blocks(input);
     const std::string_view start = blocks.next();
     const std::size_t first = start.find_first_not_of(" \t\r\n");
-    return first != std::string_view::npos && start[first] == '{';
+    // PowerShell's `Get-FileHash | ConvertTo-Json` is a list.
+    const bool is_powershell = start.find("\"Hash\":") != std::string_view::npos &&
+                               start.find(manifest_format) == std::string_view::npos;
+    return first != std::string_view::npos && start[first] == '{' && !is_powershell;
 }
 
 ManifestReader::ManifestReader(Input& input, Executor* executor)

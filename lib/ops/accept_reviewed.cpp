@@ -33,7 +33,8 @@ public:
     }
 
     void survey(const MoveTracer& /*verdicts*/, const std::optional<Verdict>& top) override {
-        if (const auto& recorded = check_.header.top) observe(top.value_or(Verdict{{recorded, recorded}}));
+        if (const auto& recorded = check_.header.top)
+            observe(top.value_or(Verdict{{recorded, recorded}}));
     }
 
     std::optional<UpdatePlan::Decision> choose(const Verdict& verdict) const override {
@@ -66,7 +67,8 @@ private:
             const nlohmann::json json =
                 JsonFields::parse(stream.value(3 * limits::line_length), stream);
             const JsonFields line(json, stream);
-            if (line.has("summary") || line.has("parity_of") || line.text("status") == "ok") continue;
+            if (line.has("summary") || line.has("parity_of") || line.text("status") == "ok")
+                continue;
             if (line.text("status") == "unreadable") {
                 context_.notify()(
                     Severity::note,

@@ -1,9 +1,9 @@
 #include "ops/comparison.hpp"
 
 #include "base/text.hpp"
-#include "walk/tree_source.hpp"
 #include "ops/parity_check.hpp"
 #include "ops/recording.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
 namespace {
@@ -59,7 +59,8 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
     if (before && before->is_unread()) item.reads_before = read(*before);
     if (!after || !after->is_unread()) return;
 
-    const bool needs_content = (options_.reads_new_files && !options_.trusts_move) || (before && before->is_file());
+    const bool needs_content =
+        (options_.reads_new_files && !options_.trusts_move) || (before && before->is_file());
     if (after->access == Access::walked && (options_.recall || !needs_content)) {
         examine(*after, workspace.resolver, options_.reads_xattrs);
         // A new file is no trouble for being closed to us.
@@ -96,11 +97,12 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
         verdict = judge(std::move(verdict), options_.rule);
     }
     verdict.unread = item.recalled;
-    if (options_.parity != nullptr && verdict.before && verdict.after && verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
+    if (options_.parity != nullptr && verdict.before && verdict.after &&
+        verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
         verdict.on_parity = options_.parity->judge_parity_of(*verdict.before, *verdict.after);
     if (options_.observe) options_.observe(verdict);
-    if (verdict.status != Status::ok || options_.admit || !verdict.after || verdict.on_parity || is_touched(verdict) ||
-        (options_.holds && options_.holds(verdict))) {
+    if (verdict.status != Status::ok || options_.admit || !verdict.after || verdict.on_parity ||
+        is_touched(verdict) || (options_.holds && options_.holds(verdict))) {
         findings.verdicts.push_back(std::move(verdict));
         findings.ok_lines_before.push_back(findings.ok_lines.size());
     } else {
@@ -168,10 +170,13 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
     Pipeline<Item, Findings> pipeline(executor_,
                                       {.request = std::bind_front(&Comparison::request, this),
                                        .conclude = std::bind_front(&Comparison::conclude, this),
-                                       .deliver = [&](Findings& findings) {
-                                           if (!deliver(findings, before, after)) pipeline.stop();
-}, .on_read = std::bind_front(&Comparison::on_read, this)});
-pipeline.on_tick = [&] {
+                                       .deliver =
+                                           [&](Findings& findings) {
+                                               if (!deliver(findings, before, after))
+                                                   pipeline.stop();
+                                           },
+                                       .on_read = std::bind_front(&Comparison::on_read, this)});
+    pipeline.on_tick = [&] {
         if (must_stop()) pipeline.stop();
     };
     Join join(before, after);
@@ -199,10 +204,13 @@ void Comparison::read_new_files() {
                         [&](Delivered<Candidate>& files) {
                             for (const auto& [number, entry] : files)
                                 tracer_.set_found(number, entry);
-}, .on_read = std::bind_front(&Comparison::on_read, this)});
+                        },
+                    .on_read = std::bind_front(&Comparison::on_read, this)});
     if (options_.trusts_move) tracer_.trust_moves(options_.trusts_move);
-    tracer_.for_each_unread(options_.reads_new_files, [&](std::uint32_t number, Entry entry) { pipeline.add({number, std::move(entry)}); });
-pipeline.finish();
+    tracer_.for_each_unread(options_.reads_new_files, [&](std::uint32_t number, Entry entry) {
+        pipeline.add({number, std::move(entry)});
+    });
+    pipeline.finish();
 }
 
 const MoveTracer& Comparison::trace_moves() {

@@ -103,8 +103,9 @@ private:
         reader.tolerate_damage(say_nothing);
         while (reader.next()) {
         }
-        // A copy has no history beside it.
-        if (reader.is_damaged() || (!in_place && header.history.bytes > 0)) return false;
+        // A copy has no history or parity beside it.
+        if (reader.is_damaged() || (!in_place && (header.history.bytes > 0 || header.parity)))
+            return false;
         reader.scan_records([&](const Entry& entry) { count(entry); });
         input.for_each_block([&](std::string_view block) { output_.write(block); });
         return true;
@@ -115,6 +116,7 @@ private:
         const Header own = ManifestReader(first).header();
         JoinedManifest manifest(request_.inputs, std::move(first), request_.lists.root, notify_);
         Header header = manifest.header();
+        if (source.empty() || source != location_) header.parity = {};
         std::optional<Rollback> rollback;
         if (request_.generation) {
             if (request_.inputs.size() > 1 || source.empty())

@@ -50,18 +50,20 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
 
     const Scope old_scope = before.scope(after);
     const Scope new_scope = after.scope(before);
-    Rule rule = rule_of(
-        {.xattrs = old_scope.xattrs && new_scope.xattrs,
-         .content_only = request.content_only || old_scope.content_only || after.has_only_files()});
+    Rule rule = rule_of({.xattrs = old_scope.xattrs && new_scope.xattrs, .rules = old_scope.rules},
+                        request.content_only || after.has_only_files());
     rule.doubts_records = !request.trust.key;
     const std::string& doubt =
         before.header_damage().empty() ? after.header_damage() : before.header_damage();
-    Comparison comparison(executor,
-                          {.algorithms = algorithms,
-                           .rule = rule,
-                           .reads_xattrs = rule.xattrs,
-                           .doubt = rule.doubts_records ? doubt : ""},
-                          tally);
+    Comparison comparison(
+        executor,
+        {.algorithms = algorithms,
+         .rule = rule,
+         .reads_xattrs = rule.xattrs,
+         .doubt = rule.doubts_records ? doubt : "",
+         .describes_new_files = request.describes_new_files,
+         .has_only_grown = after.is_on_disk() ? log_check(after.root()) : nullptr},
+        tally);
     if (const Header* header = before.header();
         header != nullptr && header->top && selection.covers(".") &&
         top_counts(*header, before.root() != after.root())) {

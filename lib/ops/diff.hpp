@@ -14,6 +14,7 @@ struct DiffRequest {
     const Algorithm* algorithm = nullptr;
     Trust trust;
     bool content_only = false;
+    bool describes_new_files = false;
     std::vector<std::string> only;
 };
 

@@ -9,6 +9,7 @@
 #include "lists/bag.hpp"
 #include "lists/list_reader.hpp"
 #include "lists/list_root.hpp"
+#include "ops/manifest_check.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -216,6 +217,9 @@ EntrySource& DiffOperand::entries(Selection selection, const DiffOperand& other)
         if (!tree.scope.shard.is_whole()) tree.selection.shards.push_back(tree.scope.shard);
         if (other.input_)
             tree.own_files.add(other.path_ == "-" ? other.input_->location() : other.path_);
+        if (other.manifest_) leave_out_leftovers(other.location(), tree.own_files);
+        if (other.manifest_ && other.header()->parity && !other.location().empty())
+            tree.own_files.add_folder(beside_manifest(other.location(), parity_suffix));
         source_ = std::make_unique<TreeSource>(executor_, std::move(tree), notify_);
     } else {
         source_ = std::make_unique<ListSource>(std::move(files_), selection);

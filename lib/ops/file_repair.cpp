@@ -4,16 +4,19 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "fs/output.hpp"
-#include "repair/replacement.hpp"
 #include "compare/mtimes.hpp"
+#include "fs/output.hpp"
+#include "fs/swap.hpp"
+#include "repair/replacement.hpp"
 
 namespace fhash {
 namespace {
 
 /// A link that the manifest follows stays; what it leads to is replaced.
 Location own_place(const Location& location) {
-    return location.follows_last() && status_of(location.path) ? Location::below("/", real_path(location.path).or_fail(location.path).substr(1)) : location;
+    return location.follows_last() && status_of(location.path)
+               ? Location::below("/", real_path(location.path).or_fail(location.path).substr(1))
+               : location;
 }
 
 std::set<std::uint64_t> possible_sizes(const FileRepair& job) {
@@ -30,7 +33,8 @@ std::set<std::uint64_t> possible_sizes(const FileRepair& job) {
 Entry model_for(const OpenFile& file, const Entry& recorded, const std::string& path) {
     Entry model{.xattrs = read_xattrs(file.fd.get()).or_fail(path)};
     model.set_status(file.status);
-    if (recorded.mtime && !is_same_moment(*recorded.mtime, file.status.mtime)) model.mtime = recorded.mtime;
+    if (recorded.mtime && !is_same_moment(*recorded.mtime, file.status.mtime))
+        model.mtime = recorded.mtime;
     return model;
 }
 
@@ -42,22 +46,34 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
     const Location& place = job.names.front();
     std::unique_ptr<SalvageReader> damaged;
     if (job.found != nullptr) {
-        damaged = std::make_unique<SalvageReader>(context, Resolver().open(place).or_fail(place.path));
+        damaged =
+            std::make_unique<SalvageReader>(context, Resolver().open(place).or_fail(place.path));
         const FileStatus& now = damaged->file().status;
-        if (now.type != FileType::file || now.size != job.found->size || now.mtime != job.found->mtime || now.ctime != job.found->ctime)
+        if (now.type != FileType::file || now.size != job.found->size ||
+            now.mtime != job.found->mtime || now.ctime != job.found->ctime)
             throw repair::LeftAlone(place.path);
     }
-    const bool keeps_holes = !damaged || damaged->file().status.allocated < damaged->file().status.size;
+    Resolver resolver;
+    std::optional<FolderTimeKeeper> folder_time;
+    if (damaged && !dry_run) folder_time.emplace(resolver.locate(place).or_fail(place.path).folder);
+    const bool keeps_holes =
+        !damaged || damaged->file().status.allocated < damaged->file().status.size;
     repair::Sources sources{damaged.get(), job.copies, std::move(job.parity)};
     Damage damage;
     for (const std::uint64_t size : possible_sizes(job)) {
-        if (size > 0 && !sources.parity && sources.copies.empty() && !(damaged && damaged->file().status.size > size)) continue;
-        repair::Candidate candidate(dry_run ? Location{temporary_path_for(join_path(scratch_folder(), "repair"))} : repair::Candidate::beside(place), size, keeps_holes);
+        if (size > 0 && !sources.parity && sources.copies.empty() &&
+            !(damaged && damaged->file().status.size > size))
+            continue;
+        repair::Candidate candidate(
+            dry_run ? Location{temporary_path_for(join_path(scratch_folder(), "repair"))}
+                    : repair::Candidate::beside(place),
+            size, keeps_holes);
         damage = repair::rebuild(executor, sources, job.recorded.checksums, candidate);
         if (!damage.is_repairable) continue;
         if (job.approve) job.approve(candidate.location().path);
         if (dry_run) break;
-        repair::dress(candidate, damaged ? model_for(damaged->file(), job.recorded, place.path) : job.recorded);
+        repair::dress(candidate, damaged ? model_for(damaged->file(), job.recorded, place.path)
+                                         : job.recorded);
         if (!damaged) {
             repair::put_in_place(candidate, place);
             break;
@@ -65,7 +81,9 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
         const std::string kept = repair::replace(*damaged, job.names, candidate, job.keep_as);
         context.notify()(Severity::detail, place.path + ": the damaged version is now " + kept);
         if (const std::size_t links = damaged->file().status.links; links > job.names.size())
-            context.notify()(Severity::warning, place.path + ": the damaged version keeps " + counted(links - job.names.size(), "hard link") + " outside the tree");
+            context.notify()(Severity::warning, place.path + ": the damaged version keeps " +
+                                                    counted(links - job.names.size(), "hard link") +
+                                                    " outside the tree");
         break;
     }
     return damage;

@@ -25,6 +25,7 @@ struct FileRepair {
 Damage repair_file(Executor& executor, FileRepair job, bool dry_run);
 
 /// Heals the manifest itself from its parity, if it is damaged. Returns the verdict on that.
-std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request, const std::string& damaged_folder);
+std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request,
+                                       const std::string& damaged_folder);
 
 }  // namespace fhash

@@ -5,8 +5,8 @@
 #include "base/path.hpp"
 #include "base/unicode.hpp"
 #include "lists/list_root.hpp"
-#include "system/logs.hpp"
 #include "manifest/journal.hpp"
+#include "system/logs.hpp"
 
 namespace fhash {
 namespace {
@@ -31,16 +31,24 @@ void respell_operands(Scope& scope, const std::string& root) {
 
 }  // namespace
 
-Rule rule_of(const Scope& scope) {
-    return {.mode_and_owner = !scope.content_only,
-            .xattrs = scope.xattrs && !scope.content_only,
+Rule rule_of(const Scope& scope, bool content_only) {
+    return {.mode_and_owner = !content_only,
+            .xattrs = scope.xattrs && !content_only,
             .by_path = scope.rules};
+}
+
+decltype(Comparison::Options::has_only_grown) log_check(const std::string& root) {
+    return [logs = std::make_shared<Logs>(root)](const Entry& recorded, ReadContext& context) {
+        return logs->still_begin_with(recorded, context);
+    };
 }
 
 void leave_out_leftovers(const std::string& manifest, OwnFiles& own_files) {
     if (manifest.empty()) return;
     own_files.add_folder(beside_manifest(manifest, damaged_suffix));
-    if (const std::string journal = beside_manifest(manifest, journal_suffix); Journal::is_at(journal)) own_files.add(journal);
+    if (const std::string journal = beside_manifest(manifest, journal_suffix);
+        Journal::is_at(journal))
+        own_files.add(journal);
 }
 
 bool top_counts(const Header& header, bool is_copy) {
@@ -70,7 +78,8 @@ ManifestCheck::ManifestCheck(Input& source, const std::string& path, const Manif
     }
     is_copy = !other_root.empty() && !is_recorded_root(header, location, root);
     own_files.add(path == "-" ? location : path);
-    if (header.parity && !location.empty()) own_files.add_folder(beside_manifest(location, parity_suffix));
+    if (header.parity && !location.empty())
+        own_files.add_folder(beside_manifest(location, parity_suffix));
 }
 
 Comparison::Options ManifestCheck::options() const {
@@ -78,11 +87,9 @@ Comparison::Options ManifestCheck::options() const {
             .rule = rule,
             .reads_xattrs = header.scope.xattrs,
             .doubt = rule.doubts_records ? header_damage : "",
-            .describes_new_files = describes_new_files, .parity = parity,
-            .has_only_grown = [logs = std::make_shared<Logs>(root)](const Entry& recorded,
-                                                                    ReadContext& context) {
-                return logs->still_begin_with(recorded, context);
-            }};
+            .describes_new_files = describes_new_files,
+            .parity = parity,
+            .has_only_grown = log_check(root)};
 }
 
 Tree ManifestCheck::tree(Selection selected) const {

@@ -37,15 +37,19 @@ public:
 
 }  // namespace
 
-std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request, const std::string& damaged_folder) {
+std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request,
+                                       const std::string& damaged_folder) {
     ReadContext& context = executor.context();
     const std::string folder = beside_manifest(request.manifest, parity_suffix);
     if (!parity::is_supported() || !status_of(folder)) return std::nullopt;
     const parity::Store store(context, folder, false);
     const std::string path = real_path(request.manifest).or_fail(request.manifest);
     const ReadResult now = read_now(context, {.location = {path}, .algorithms = sha256()});
-    const auto is_as_covered = [&](const auto& covered) { return !now.error && covered.digest == now.checksums[0].digest; };
-    if (std::any_of(store.manifests().begin(), store.manifests().end(), is_as_covered)) return std::nullopt;
+    const auto is_as_covered = [&](const auto& covered) {
+        return !now.error && covered.digest == now.checksums[0].digest;
+    };
+    if (std::any_of(store.manifests().begin(), store.manifests().end(), is_as_covered))
+        return std::nullopt;
     const Reading reading = try_to_read(executor, path, request.trust);
     if (reading.is_sound && request.trust.key) return std::nullopt;
 
@@ -60,14 +64,25 @@ std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& 
             if (request.trust.key) check_signature(input, path, *request.trust.key);
             const Header header = ManifestReader(input).header();
             request.trust.check_generation(input, header.generation);
-            if (reading.is_sound && reading.header && header.generation != reading.header->generation) throw NotThisManifest();
+            if (reading.is_sound && reading.header &&
+                header.generation != reading.header->generation)
+                throw NotThisManifest();
         };
         try {
-            const Damage damage = repair_file(executor, {wanted, {{path}}, &found, {}, store.open(covered), join_path(damaged_folder, found.path), approve}, request.dry_run);
+            const Damage damage = repair_file(executor,
+                                              {wanted,
+                                               {{path}},
+                                               &found,
+                                               {},
+                                               store.open(covered),
+                                               join_path(damaged_folder, found.path),
+                                               approve},
+                                              request.dry_run);
             if (!damage.is_repairable) continue;
-Verdict verdict{.status = Status::repaired, .damage = std::make_shared<const Damage>(damage)};
-verdict.after = found;
-return verdict;
+            Verdict verdict{.status = Status::repaired,
+                            .damage = std::make_shared<const Damage>(damage)};
+            verdict.after = found;
+            return verdict;
         } catch (const NotThisManifest&) {
             continue;
         }

@@ -13,9 +13,11 @@ public:
         : executor_(executor), check_(check), store_(store) {}
 
     /// Opens the manifest's store, if it has one that can be used. Says why not.
-    static std::unique_ptr<parity::Store> open_store(ReadContext& context, const ManifestCheck& check);
+    static std::unique_ptr<parity::Store> open_store(ReadContext& context,
+                                                     const ManifestCheck& check);
 
-    /// For a file that is well: the verdict on its parity, unless that is too. Safe from any thread.
+    /// For a file that is well: the verdict on its parity, unless that is too. Safe from any
+    /// thread.
     std::shared_ptr<const Verdict> judge_parity_of(const Entry& recorded, const Entry& found) const;
     /// For one that is not: adds where it is damaged, and whether that can be repaired.
     void diagnose(Verdict& verdict) const;
@@ -24,7 +26,8 @@ public:
     std::vector<Verdict> audit() const;
 
 private:
-    Verdict verdict_on(const std::string& name, Status status, std::optional<Entry> owner = std::nullopt) const;
+    Verdict verdict_on(const std::string& name, Status status,
+                       std::optional<Entry> owner = std::nullopt) const;
 
     Executor& executor_;
     const ManifestCheck& check_;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "entry/rules.hpp"
 #include "entry/source.hpp"
 #include "parity/encoder.hpp"
 #include "parity/store.hpp"
 #include "pipeline/executor.hpp"
-#include "entry/rules.hpp"
 
 namespace fhash {
 
@@ -12,13 +12,16 @@ namespace fhash {
 bool gets_parity(const Entry& entry, const Rules& rules);
 parity::Label parity_label(const Checksums& checksums, ParityShare share);
 /// Of the manifest in the file at `path`. A sink sees it too.
-parity::Store::OfManifest identify_manifest(ReadContext& context, const std::string& path, ParityShare share, std::shared_ptr<WindowSink> sink = nullptr);
+parity::Store::OfManifest identify_manifest(ReadContext& context, const std::string& path,
+                                            ParityShare share,
+                                            std::shared_ptr<WindowSink> sink = nullptr);
 
 /// Keeps a manifest's parity in step with its entries. Hold the manifest's lock.
 class ParityKeeper {
 public:
     /// With no share, it can only remove the parity.
-    ParityKeeper(Executor& executor, const std::string& manifest, ParityShare share, bool audit = false);
+    ParityKeeper(Executor& executor, const std::string& manifest, ParityShare share,
+                 bool audit = false);
 
     parity::Store& store() { return store_; }
 

@@ -11,15 +11,21 @@ namespace fhash {
 class Recording {
 public:
     /// Each also leaves what it writes out of the walk.
-    void keep_journal(const std::string& output, const AlgorithmList& algorithms, bool is_signed, OwnFiles& own_files, const Notify& notify);
-    void keep_parity(Executor& executor, const std::string& manifest, ParityShare share, OwnFiles& own_files);
+    void keep_journal(const std::string& output, const AlgorithmList& algorithms, bool is_signed,
+                      OwnFiles& own_files, const Notify& notify);
+    void keep_parity(Executor& executor, const std::string& manifest, ParityShare share,
+                     OwnFiles& own_files);
 
     // These are safe from any thread.
     bool may_recall() const { return journal_ && journal_->has_earlier_run(); }
     /// For a file that has been examined: its content, if an interrupted run has finished it.
-    Checksums recall(const Entry& found) const { return journal_ && !found.grows ? journal_->recall(found) : Checksums(); }
+    Checksums recall(const Entry& found) const {
+        return journal_ && !found.grows ? journal_->recall(found) : Checksums();
+    }
     /// The file has to be read, though it has not changed.
-    bool lacks_parity(const Entry& recorded) const { return makes_parity_ && recorded.size != 0U && !parity_->has(recorded.checksums); }
+    bool lacks_parity(const Entry& recorded) const {
+        return makes_parity_ && recorded.size != 0U && !parity_->has(recorded.checksums);
+    }
     void attach(ReadRequest& request) const;
     void on_read(Ticket& read) const;
 

@@ -18,20 +18,30 @@ namespace {
 
 /// Under these names a copy may have a manifest of its own.
 std::vector<std::string> manifest_names(const std::string& location, const std::string& root) {
-    return {"manifest.json", std::string(base_name(location)), is_within(location, root) ? relative_path(location, root) : "manifest.json"};
+    return {"manifest.json", std::string(base_name(location)),
+            is_within(location, root) ? relative_path(location, root) : "manifest.json"};
 }
 
 class Repairer {
 public:
-    Repairer(Executor& executor, const RepairRequest& request, ManifestCheck check, std::string damaged_folder, Tally& tally, RepairResult& result)
-        : executor_(executor), notify_(executor.context().notify()), request_(request), check_(std::move(check)),
-          damaged_folder_(std::move(damaged_folder)), tally_(tally), result_(result), copies_(request.from, manifest_names(check_.input.location(), check_.root)) {
+    Repairer(Executor& executor, const RepairRequest& request, ManifestCheck check,
+             std::string damaged_folder, Tally& tally, RepairResult& result)
+        : executor_(executor),
+          notify_(executor.context().notify()),
+          request_(request),
+          check_(std::move(check)),
+          damaged_folder_(std::move(damaged_folder)),
+          tally_(tally),
+          result_(result),
+          copies_(request.from, manifest_names(check_.input.location(), check_.root)) {
         if (!check_.header.parity) return;
         if (!parity::is_supported() && !request.from.empty()) {
-            notify_(Severity::warning, "this fhash was built without ISA-L, so it uses only the copies");
+            notify_(Severity::warning,
+                    "this fhash was built without ISA-L, so it uses only the copies");
             return;
         }
-        keeper_ = std::make_unique<ParityKeeper>(executor, request.manifest, check_.header.parity, true);
+        keeper_ =
+            std::make_unique<ParityKeeper>(executor, request.manifest, check_.header.parity, true);
         parity_ = std::make_unique<ParityCheck>(executor, check_, keeper_->store());
     }
 
@@ -40,7 +50,8 @@ public:
         if (!files_.empty()) find_sources();
         for (Verdict& verdict : files_) mend(verdict);
         for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
-            reporting_failure([&] { repair::dress_folder(*folder, Location::below(check_.root, folder->path)); });
+            reporting_failure(
+                [&] { repair::dress_folder(*folder, Location::below(check_.root, folder->path)); });
         if (keeper_) repair_parity(!manifest.is_damaged());
     }
 
@@ -48,13 +59,16 @@ private:
     void select_known_damage() {
         Input file(request_.state);
         const ScrubState state = ScrubState::read(file);
-        if (state.root != check_.root && state.recorded_root != check_.header.root) throw Failure(request_.state + " is the state of another scrub, of " + state.root);
+        if (state.root != check_.root && state.recorded_root != check_.header.root)
+            throw Failure(request_.state + " is the state of another scrub, of " + state.root);
         rot_ = KnownRot(state, check_);
         std::set<std::string> paths;
         for (const auto* known : {&state.damage, &rot_.files()}) {
-            for (const auto& [key, seen] : *known) paths.insert(key.substr(0, key.find_last_not_of('/') + 1));
+            for (const auto& [key, seen] : *known)
+                paths.insert(key.substr(0, key.find_last_not_of('/') + 1));
         }
-        std::erase_if(paths, [&](const std::string& path) { return !check_.selection.covers(path); });
+        std::erase_if(paths,
+                      [&](const std::string& path) { return !check_.selection.covers(path); });
         check_.selection = {.paths = {{paths.begin(), paths.end()}}, .recursive = false};
     }
 
@@ -76,29 +90,37 @@ private:
         if (request_.state.empty()) only.expect_all_used();
         if (!request_.restores.has(Status::missing) || findings.count(Status::missing) == 0) return;
         // What is restored onto a bare mount point fills another disk.
-        const MountGuard guard{.concerns = [](const std::string&, bool is_operand) { return !is_operand; }};
-        if (const std::string bare = guard.find_bare_folder(executor_, check_); !bare.empty()) throw Failure(bare);
+        const MountGuard guard{
+            .concerns = [](const std::string&, bool is_operand) { return !is_operand; }};
+        if (const std::string bare = guard.find_bare_folder(executor_, check_); !bare.empty())
+            throw Failure(bare);
     }
 
     bool is_to_be_repaired(const Verdict& verdict) const {
         if (!verdict.before || verdict.changes.type) return false;
         const Entry& recorded = *verdict.before;
         if (verdict.status == Status::missing) return request_.restores.has(Status::missing);
-        if (recorded.checksums.empty() || !verdict.after || verdict.after->access == Access::stream) return false;
+        if (recorded.checksums.empty() || !verdict.after || verdict.after->access == Access::stream)
+            return false;
         if (has_bad_sectors(verdict)) {
-            const bool seems_edited = recorded.mtime && verdict.after->mtime && !is_same_moment(*recorded.mtime, *verdict.after->mtime);
+            const bool seems_edited = recorded.mtime && verdict.after->mtime &&
+                                      !is_same_moment(*recorded.mtime, *verdict.after->mtime);
             return recorded.corrupt || !seems_edited || request_.restores.has(Status::modified);
         }
-        return verdict.status == Status::corrupt || (verdict.status == Status::modified && request_.restores.has(Status::modified));
+        return verdict.status == Status::corrupt ||
+               (verdict.status == Status::modified && request_.restores.has(Status::modified));
     }
 
     void sort_finding(Verdict verdict) {
         if (verdict.status == Status::ok) return;
         if (verdict.parity_of) return parity_findings_.push_back(std::move(verdict));
-        if (!verdict.record_is_damaged && is_to_be_repaired(verdict)) return files_.push_back(std::move(verdict));
+        if (!verdict.record_is_damaged && is_to_be_repaired(verdict))
+            return files_.push_back(std::move(verdict));
         if (verdict.status == Status::unreadable && !has_bad_sectors(verdict) && !verdict.implied)
-            notify_(Severity::error, verdict.subject().path + ": cannot be read, so it is not known to be well");
-        if (verdict.record_is_damaged || verdict.status == Status::unreadable || verdict.status == Status::corrupt || request_.restores.has(verdict.status))
+            notify_(Severity::error,
+                    verdict.subject().path + ": cannot be read, so it is not known to be well");
+        if (verdict.record_is_damaged || verdict.status == Status::unreadable ||
+            verdict.status == Status::corrupt || request_.restores.has(verdict.status))
             return leave(std::move(verdict));
         ++result_.other_differences;
     }
@@ -107,8 +129,11 @@ private:
         std::set<FileId> linked;
         for (const Verdict& verdict : files_) {
             if (verdict.before) copies_.want(verdict.before->checksums);
-            if (!verdict.after || verdict.after->links < 2 || !has_unique_id(verdict.after->location.path)) continue;
-            if (const auto status = Resolver().status(verdict.after->location)) linked.insert(status->id);
+            if (!verdict.after || verdict.after->links < 2 ||
+                !has_unique_id(verdict.after->location.path))
+                continue;
+            if (const auto status = Resolver().status(verdict.after->location))
+                linked.insert(status->id);
         }
         copies_.search(executor_);
         check_.scan(executor_, [&](const Entry& entry) { copies_.consider(check_.root, entry); });
@@ -118,7 +143,8 @@ private:
         for (Entries batch; !(batch = tree.next_batch()).empty();) {
             for (const Entry& entry : batch) {
                 const auto status = resolver.status(entry.location);
-                if (status && linked.contains(status->id)) names_[status->id].push_back(entry.location);
+                if (status && linked.contains(status->id))
+                    names_[status->id].push_back(entry.location);
             }
         }
     }
@@ -132,28 +158,43 @@ private:
 
     Damage repair_content(const Verdict& verdict, const Entry& recorded) {
         // Another name of it has had its turn.
-        if (const auto done = verdict.after ? outcomes_.find(verdict.after->location.path) : outcomes_.end(); done != outcomes_.end())
+        if (const auto done =
+                verdict.after ? outcomes_.find(verdict.after->location.path) : outcomes_.end();
+            done != outcomes_.end())
             return done->second.first.match(recorded.checksums) ? done->second.second : Damage();
-        FileRepair job{.recorded = recorded, .names = names_of(verdict), .found = verdict.after ? &*verdict.after : nullptr,
-                       .copies = copies_.places_of(recorded.checksums, {recorded.path, verdict.subject().path}),
+        FileRepair job{.recorded = recorded,
+                       .names = names_of(verdict),
+                       .found = verdict.after ? &*verdict.after : nullptr,
+                       .copies = copies_.places_of(recorded.checksums,
+                                                   {recorded.path, verdict.subject().path}),
                        .keep_as = join_path(damaged_folder_, verdict.subject().path)};
-        std::erase_if(job.copies, [&](const Location& copy) { return copy.path == join_path(check_.root, verdict.subject().path); });
-        if (keeper_ && recorded.size > 0U) job.parity = keeper_->store().open(parity_label(recorded.checksums, check_.header.parity), recorded.size.value_or(0));
+        std::erase_if(job.copies, [&](const Location& copy) {
+            return copy.path == join_path(check_.root, verdict.subject().path);
+        });
+        if (keeper_ && recorded.size > 0U)
+            job.parity = keeper_->store().open(
+                parity_label(recorded.checksums, check_.header.parity), recorded.size.value_or(0));
         const std::vector<Location> names = job.names;
         Damage damage = repair_file(executor_, std::move(job), request_.dry_run);
-        for (std::size_t i = 0; names.size() > 1 && i < names.size(); ++i) outcomes_[names[i].path] = {recorded.checksums, damage};
-        if (!damage.is_repairable) notify_(Severity::warning, names.front().path + ": cannot be repaired: " + why_not());
+        for (std::size_t i = 0; names.size() > 1 && i < names.size(); ++i)
+            outcomes_[names[i].path] = {recorded.checksums, damage};
+        if (!damage.is_repairable)
+            notify_(Severity::warning, names.front().path + ": cannot be repaired: " + why_not());
         if (damage.is_repairable && parity_ && !request_.dry_run) {
             Entry mended = recorded;
             mended.location = names.front();
-            if (const auto on_parity = parity_->judge_parity_of(recorded, mended)) parity_findings_.push_back(*on_parity);
+            if (const auto on_parity = parity_->judge_parity_of(recorded, mended))
+                parity_findings_.push_back(*on_parity);
         }
         return damage;
     }
 
     std::string why_not() const {
-        if (request_.from.empty()) return std::string(keeper_ ? "too much is lost for its parity" : "there is no parity") + "; --from names a copy";
-        return "the copies" + std::string(keeper_ ? " and its parity" : "") + " do not add up to the recorded content";
+        if (request_.from.empty())
+            return std::string(keeper_ ? "too much is lost for its parity" : "there is no parity") +
+                   "; --from names a copy";
+        return "the copies" + std::string(keeper_ ? " and its parity" : "") +
+               " do not add up to the recorded content";
     }
 
     Damage restore_other(const Entry& recorded) {
@@ -167,9 +208,13 @@ private:
     void mend(Verdict& verdict) {
         const Entry recorded = verdict.before.value_or(Entry());
         Damage damage;
-        reporting_failure([&] { damage = recorded.checksums.empty() ? restore_other(recorded) : repair_content(verdict, recorded); });
+        reporting_failure([&] {
+            damage = recorded.checksums.empty() ? restore_other(recorded)
+                                                : repair_content(verdict, recorded);
+        });
         const bool is_repaired = damage.is_repairable;
-        if (is_repaired || !damage.ranges.empty()) verdict.damage = std::make_shared<const Damage>(std::move(damage));
+        if (is_repaired || !damage.ranges.empty())
+            verdict.damage = std::make_shared<const Damage>(std::move(damage));
         is_repaired ? report_repaired(std::move(verdict)) : leave(std::move(verdict));
     }
 
@@ -179,10 +224,13 @@ private:
         std::set<std::string> failed;
         if (!request_.dry_run && !owners.empty()) {
             keeper_->store().create();
-            for (const Entry& entry : keeper_->make_for(std::move(owners), true)) failed.insert(entry.path);
+            for (const Entry& entry : keeper_->make_for(std::move(owners), true))
+                failed.insert(entry.path);
             keeper_->store().commit();
         }
-        for (Verdict& verdict : parity_findings_) failed.contains(verdict.parity_of->path) ? leave(std::move(verdict)) : report_repaired(std::move(verdict));
+        for (Verdict& verdict : parity_findings_)
+            failed.contains(verdict.parity_of->path) ? leave(std::move(verdict))
+                                                     : report_repaired(std::move(verdict));
         if (!manifest_is_whole || !request_.only.empty() || result_.damage_left > 0) return;
 
         std::vector<Verdict> rest = parity_->audit();
@@ -238,22 +286,32 @@ private:
 
 }  // namespace
 
-void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally, RepairResult& result) {
+void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
+                 RepairResult& result) {
     const Notify& notify = executor.context().notify();
-    if (request.manifest == "-" || status_of(request.manifest).or_fail(request.manifest).type != FileType::file)
+    if (request.manifest == "-" ||
+        status_of(request.manifest).or_fail(request.manifest).type != FileType::file)
         throw Failure(request.manifest + ": repair needs a manifest that is a regular file");
     if (!request.trust.key && has_signature(request.manifest))
-        throw Untrusted(request.manifest + " is signed; give --pubkey, so that only what was signed can be put in place");
+        throw Untrusted(
+            request.manifest +
+            " is signed; give --pubkey, so that only what was signed can be put in place");
     std::optional<ReplaceLock> lock;
     if (!request.dry_run) lock.emplace(request.manifest);
-    const std::string damaged_folder = request.damaged_to.empty() ? beside_manifest(request.manifest, damaged_suffix) : normal_path(request.damaged_to);
+    const std::string damaged_folder = request.damaged_to.empty()
+                                           ? beside_manifest(request.manifest, damaged_suffix)
+                                           : normal_path(request.damaged_to);
 
     if (auto verdict = repair_manifest(executor, request, damaged_folder)) {
         tally.add(std::move(*verdict));
-        if (request.dry_run) return notify(Severity::warning, "the files can be looked at only once the manifest has been repaired");
+        if (request.dry_run)
+            return notify(Severity::warning,
+                          "the files can be looked at only once the manifest has been repaired");
     }
     Input input = request.trust.open(request.manifest, notify);
-    if (!looks_like_manifest(input)) throw Failure(request.manifest + ": not a manifest; 'fhash convert' makes one of a checksum list");
+    if (!looks_like_manifest(input))
+        throw Failure(request.manifest +
+                      ": not a manifest; 'fhash convert' makes one of a checksum list");
     ManifestReader manifest(input, &executor);
     result.generation = manifest.header().generation;
     request.trust.check_generation(input, result.generation);

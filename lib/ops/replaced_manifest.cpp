@@ -71,7 +71,8 @@ Replacement record_replacement(Executor& executor, const std::string& path, Inpu
     replacement.history = history.commit();
 
     if (check->header.parity && !now.header().parity)
-        replacement.warnings.push_back(path + " had parity, and now has none; 'fhash update --parity' takes it up again");
+        replacement.warnings.push_back(
+            path + " had parity, and now has none; 'fhash update --parity' takes it up again");
     const std::string advice = "; the old entries are in " + history_path(path) +
                                ", but 'fhash update' would have kept them";
     if (corrupt > 0)

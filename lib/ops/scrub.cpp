@@ -6,8 +6,8 @@
 #include "base/path.hpp"
 #include "fs/lock.hpp"
 #include "manifest/scrub_state.hpp"
-#include "ops/mount_guard.hpp"
 #include "ops/known_rot.hpp"
+#include "ops/mount_guard.hpp"
 
 namespace fhash {
 namespace {
@@ -127,7 +127,8 @@ private:
     void recall_rot() {
         rot_ = KnownRot(state_, check_);
         for (const auto& [key, seen] : rot_.files()) state_.damage.try_emplace(key, seen);
-        if (!rot_.files().empty()) comparison_.options().amend = std::bind_front(&KnownRot::amend, &rot_);
+        if (!rot_.files().empty())
+            comparison_.options().amend = std::bind_front(&KnownRot::amend, &rot_);
     }
 
     void save() {
@@ -167,7 +168,8 @@ private:
                 if (state_.overflow >= previous && state_.overflow < key) state_.overflow.reset();
             }
             const bool overflows = state_.damage.size() >= most_remembered &&
-                                   (verdict.status != Status::ok || verdict.on_parity) && verdict.status != Status::corrupt;
+                                   (verdict.status != Status::ok || verdict.on_parity) &&
+                                   verdict.status != Status::corrupt;
             if (overflows) state_.overflow = std::min(previous, state_.overflow.value_or(previous));
             has_overflowed_ |= overflows;
             missed_files_ |= !verdict.after;
@@ -189,7 +191,7 @@ private:
     /// False if this run has reported the path already.
     bool record(std::string key, const Verdict& verdict) {
         if (verdict.status == Status::ok && !verdict.on_parity) {
-state_.damage.erase(key);
+            state_.damage.erase(key);
             if (!verdict.before || !verdict.before->corrupt) return true;
         } else {
             const auto known = rot_.files().find(key);

@@ -10,14 +10,14 @@
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "manifest/manifest_writer.hpp"
+#include "ops/manifest_check.hpp"
 #include "ops/next_manifest.hpp"
+#include "ops/recording.hpp"
 #include "ops/replaced_manifest.hpp"
 #include "pipeline/pipeline.hpp"
 #include "system/dpkg_database.hpp"
 #include "walk/operands.hpp"
 #include "walk/tree_source.hpp"
-#include "ops/recording.hpp"
-#include "ops/manifest_check.hpp"
 
 namespace fhash {
 namespace {
@@ -62,17 +62,21 @@ public:
         const Output& first = destinations.front().output();
         if ((request.resumes || request.parity) && (!first.is_file() || has_input))
             throw Failure("--resume and --parity need files to read, and -o FILE");
-        if (request.resumes) recording.keep_journal(first.path(), request.algorithms, destinations.front().is_signed(), tree.own_files, notify_);
-        if (request.parity) recording.keep_parity(executor, first.path(), request.parity, tree.own_files);
+        if (request.resumes)
+            recording.keep_journal(first.path(), request.algorithms,
+                                   destinations.front().is_signed(), tree.own_files, notify_);
+        if (request.parity)
+            recording.keep_parity(executor, first.path(), request.parity, tree.own_files);
         source_ = std::make_unique<TreeSource>(executor, std::move(tree), notify_);
     }
 
     SumTotals run() {
         Pipeline<Entry, Lines> pipeline(
             executor_, {.request = std::bind_front(&Summer::plan_read, this),
-.conclude = std::bind_front(&Summer::format, this),
+                        .conclude = std::bind_front(&Summer::format, this),
                         .deliver = std::bind_front(&Summer::write, this),
-                        .spill = std::bind_front(&Summer::spill, this), .on_read = std::bind_front(&Recording::on_read, &recording)});
+                        .spill = std::bind_front(&Summer::spill, this),
+                        .on_read = std::bind_front(&Recording::on_read, &recording)});
         for (Entries batch; !(batch = source_->next_batch()).empty();)
             pipeline.submit(std::move(batch));
         pipeline.finish();
@@ -121,7 +125,8 @@ private:
         Header header{.algorithms = algorithms,
                       .created = creation_time(),
                       .root = root,
-                      .scope = tree.scope, .parity = request_.parity};
+                      .scope = tree.scope,
+                      .parity = request_.parity};
         if (!tree.root.empty() &&
             std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
             header.top = examine_root(tree.root, request_.xattrs, request_.rules);
@@ -136,7 +141,8 @@ private:
             if (entry.is_unread()) entry.checksums = recording.recall(entry);
         }
         if (entry.is_unread() || entry.access == Access::stream)
-            recording.attach(requests.emplace_back(request_for(entry, request_.algorithms, request_.xattrs)));
+            recording.attach(
+                requests.emplace_back(request_for(entry, request_.algorithms, request_.xattrs)));
     }
 
     void format(Entry& entry, std::span<Ticket> reads, Lines& lines) const {

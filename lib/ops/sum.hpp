@@ -4,9 +4,9 @@
 
 #include "entry/entry_writer.hpp"
 #include "entry/scope.hpp"
+#include "entry/share.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/destination.hpp"
-#include "entry/share.hpp"
 
 namespace fhash {
 

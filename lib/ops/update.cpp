@@ -11,10 +11,10 @@
 #include "ops/mount_guard.hpp"
 #include "ops/named_paths.hpp"
 #include "ops/next_manifest.hpp"
-#include "sign/destination.hpp"
-#include "system/dpkg_database.hpp"
 #include "ops/recording.hpp"
 #include "ops/unchanged.hpp"
+#include "sign/destination.hpp"
+#include "system/dpkg_database.hpp"
 
 namespace fhash {
 namespace {
@@ -60,8 +60,9 @@ std::unique_ptr<Acceptance> acceptance_for(const UpdateRequest& request, Manifes
 /// One update, from the scan to the report.
 class Updater {
 public:
-    Updater(Executor& executor, const UpdateRequest& request, ManifestCheck check, const Recording& recording, Tally& tally)
-: executor_(executor),
+    Updater(Executor& executor, const UpdateRequest& request, ManifestCheck check,
+            const Recording& recording, Tally& tally)
+        : executor_(executor),
           notify_(executor.context().notify()),
           request_(request),
           check_(std::move(check)),
@@ -192,7 +193,8 @@ public:
 private:
     Checksums known_content(const Entry* recorded, const Entry& found) const {
         const Checksums content = unchanged_content(recorded, found, check_.header.created);
-        return content.empty() || (!found.grows && recording_.lacks_parity(*recorded)) ? Checksums() : content;
+        return content.empty() || (!found.grows && recording_.lacks_parity(*recorded)) ? Checksums()
+                                                                                       : content;
     }
 
     Comparison::Options comparison_options() {
@@ -200,7 +202,9 @@ private:
         options.reads_new_files = true;
         options.recording = &recording_;
         if (request_.trusts_moves) {
-            options.trusts_move = [this](const Entry& recorded) { return !known_content(&recorded, recorded).empty(); };
+            options.trusts_move = [this](const Entry& recorded) {
+                return !known_content(&recorded, recorded).empty();
+            };
         }
         // A file that is accepted by name goes into the history even if it is unchanged, for a
         // scrub.
@@ -318,8 +322,12 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
 
     leave_out_leftovers(input.location(), check.own_files);
     Recording recording;
-    if (destination && request.resumes) recording.keep_journal(target, check.header.algorithms, request.key || has_signature(request.manifest), check.own_files, notify);
-    if (const ParityShare share = request.parity.value_or(check.header.parity); destination && (share || check.header.parity))
+    if (destination && request.resumes)
+        recording.keep_journal(target, check.header.algorithms,
+                               request.key || has_signature(request.manifest), check.own_files,
+                               notify);
+    if (const ParityShare share = request.parity.value_or(check.header.parity);
+        destination && (share || check.header.parity))
         recording.keep_parity(executor, request.manifest, share, check.own_files);
     Updater updater(executor, request, std::move(check), recording, tally);
     Header next = updater.scan(manifest);

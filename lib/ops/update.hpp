@@ -2,9 +2,9 @@
 
 #include "compare/tally.hpp"
 #include "entry/rules.hpp"
+#include "entry/share.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/trust.hpp"
-#include "entry/share.hpp"
 
 namespace fhash {
 

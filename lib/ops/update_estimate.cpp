@@ -18,7 +18,8 @@ std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<
     leave_out_leftovers(input.location(), check.own_files);
     const Selection selection{.paths = NamedPaths("--accept", request.accept).resolve(check.root)};
     const ParityShare share = request.parity.value_or(check.header.parity);
-    const bool reads_all = selection.paths || request.accepts_packages || (share && share != check.header.parity);
+    const bool reads_all =
+        selection.paths || request.accepts_packages || (share && share != check.header.parity);
     const auto stamps = request.trusts_moves ? std::optional<StampFilter>(manifest) : std::nullopt;
 
     manifest.select(selection);
@@ -32,8 +33,12 @@ std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<
             if (!pair.after || !pair.after->is_unread()) continue;
             Entry& found = *pair.after;
             examine(found, resolver, false);
-            const bool is_known = pair.before ? !unchanged_content(&*pair.before, found, check.header.created).empty() : stamps && stamps->may_hold(found);
-            if (reads_all || !is_known) total += found.size.value_or(0) / std::max(found.links, 1U);  // hard links are read once
+            const bool is_known =
+                pair.before ? !unchanged_content(&*pair.before, found, check.header.created).empty()
+                            : stamps && stamps->may_hold(found);
+            if (reads_all || !is_known)
+                total +=
+                    found.size.value_or(0) / std::max(found.links, 1U);  // hard links are read once
         }
     }
     return total;

@@ -1,6 +1,7 @@
 #include "ops/verify.hpp"
 
 #include "fs/output.hpp"
+#include "ops/expected_digest.hpp"
 #include "ops/list_verifier.hpp"
 #include "ops/parity_check.hpp"
 
@@ -51,7 +52,19 @@ private:
         }
     }
 
+    void check_expected(const std::string& path) {
+        if (request_.trust.key)
+            throw Untrusted("--pubkey: a digest that is given by --expect has no signature");
+        const Expectation expectation =
+            Expectation::of(request_.expected, path, request_.algorithm);
+        Input input = Input::from_memory("--expect", expectation.list);
+        request_.trust.check_generation(input, std::nullopt);
+        lists().check_list(input, "-", {expectation.algorithm}, result_.folders);
+        result_.folders = {path};
+    }
+
     void check(const std::string& path) {
+        if (!request_.expected.empty()) return check_expected(path);
         const auto status = status_of(path);
         const bool scrubs = !request_.state.empty();
         if (path != "-" && status && status->type == FileType::dir && !scrubs) {
@@ -131,14 +144,20 @@ private:
     }
 
     void mention_damaged_versions(const std::string& manifest) const {
-        if (const std::string folder = manifest.empty() ? "" : beside_manifest(manifest, damaged_suffix); status_of(folder))
-            notify_(Severity::note, folder + " holds the versions that repair has replaced; delete it once you have looked at them");
+        if (const std::string folder =
+                manifest.empty() ? "" : beside_manifest(manifest, damaged_suffix);
+            status_of(folder))
+            notify_(Severity::note, folder +
+                                        " holds the versions that repair has replaced; delete it "
+                                        "once you have looked at them");
     }
 
     void audit(const ParityCheck& parity, const parity::Store& store) {
         if (!only_.empty() || request_.shard.index != 1 || tally_.should_stop()) return;
         // A manifest is often copied without it, and the files are no worse for that.
-        if (!store.exists() && request_.state.empty()) return notify_(Severity::warning, store.folder() + " is missing; 'fhash repair' makes it anew");
+        if (!store.exists() && request_.state.empty())
+            return notify_(Severity::warning,
+                           store.folder() + " is missing; 'fhash repair' makes it anew");
         for (Verdict& verdict : parity.audit()) tally_.add(std::move(verdict));
     }
 

@@ -10,6 +10,8 @@ namespace fhash {
 struct VerifyRequest {
     /// Any mix of manifests, lists and bags; "-" is standard input.
     std::vector<std::string> inputs;
+    /// If not "", the one input is a file that is to have this digest.
+    std::string expected;
     /// Instead of the inputs' own. Each is checked in turn.
     std::vector<std::string> roots;
     bool content_only = false;

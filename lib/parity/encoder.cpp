@@ -31,7 +31,8 @@ void Encoder::take(const Window& window) {
         const std::uint64_t length = std::min(window.range.end - offset, segment_->left());
         segment_->add(window.data != nullptr ? window.at(offset) : nullptr, length);
         offset += length;
-        if (segment_->left() == 0) draft_->append(std::move(*std::exchange(segment_, nullptr)).finish());
+        if (segment_->left() == 0)
+            draft_->append(std::move(*std::exchange(segment_, nullptr)).finish());
     }
     if (seen_ == size_) release();
 }

@@ -29,7 +29,8 @@ private:
 class Encoder final : public WindowSink {
 public:
     /// `folder` is the store's. It and the budget must outlive this.
-    Encoder(const std::string& folder, ParityShare share, MemoryBudget& budget) : folder_(folder), share_(share), budget_(budget) {}
+    Encoder(const std::string& folder, ParityShare share, MemoryBudget& budget)
+        : folder_(folder), share_(share), budget_(budget) {}
     Encoder(const Encoder&) = delete;
     ~Encoder() override { release(); }
 
@@ -39,7 +40,9 @@ public:
     void take(const Window& window) override;
 
     /// Null unless it has seen just so many bytes, and had the memory for them.
-    Draft* result(std::uint64_t size) { return draft_ && size == size_ && seen_ == size ? draft_.get() : nullptr; }
+    Draft* result(std::uint64_t size) {
+        return draft_ && size == size_ && seen_ == size ? draft_.get() : nullptr;
+    }
 
 private:
     void release();

@@ -20,11 +20,16 @@ Layout layout_of(Range range, ParityShare share) {
     const std::uint64_t blocks = divided_up(size, block);
     // A run that begins within a block reaches one more.
     const std::uint64_t longest_run = divided_up(share.of(size) * 9 / 10 + 1, block) + 1;
-    const std::uint64_t least = std::min(std::max(longest_run, divided_up(sector_size, block)), blocks);
-    const std::uint64_t most = std::min(std::max(least, (share.of(size) + sector_size) / block), blocks);
+    const std::uint64_t least =
+        std::min(std::max(longest_run, divided_up(sector_size, block)), blocks);
+    const std::uint64_t most =
+        std::min(std::max(least, (share.of(size) + sector_size) / block), blocks);
     std::uint64_t rows = std::min(most_rows, most);
-    while (rows > 1 && (most / rows * rows < least || divided_up(blocks, most / rows) + rows > longest_codeword)) --rows;
-    return {range, static_cast<std::uint32_t>(block), static_cast<std::uint32_t>(most / rows), static_cast<std::uint32_t>(rows)};
+    while (rows > 1 && (most / rows * rows < least ||
+                        divided_up(blocks, most / rows) + rows > longest_codeword))
+        --rows;
+    return {range, static_cast<std::uint32_t>(block), static_cast<std::uint32_t>(most / rows),
+            static_cast<std::uint32_t>(rows)};
 }
 
 }  // namespace
@@ -32,7 +37,8 @@ Layout layout_of(Range range, ParityShare share) {
 std::string Layout::header() const {
     std::string bytes = "FHPARv1\n";
     append_little_endian(bytes, range.begin, 8);
-    for (const std::uint64_t field : {range.size(), std::uint64_t{block_size}, std::uint64_t{groups}, std::uint64_t{rows}})
+    for (const std::uint64_t field :
+         {range.size(), std::uint64_t{block_size}, std::uint64_t{groups}, std::uint64_t{rows}})
         append_little_endian(bytes, field, 4);
     return bytes;
 }
@@ -41,7 +47,8 @@ std::string Layout::header() const {
 std::vector<Layout> segments_of(std::uint64_t file_size, ParityShare share) {
     std::vector<Layout> segments;
     for (Range range; range.end < file_size;) {
-        range = {range.end, file_size - range.end < 2 * segment_size ? file_size : range.end + segment_size};
+        range = {range.end,
+                 file_size - range.end < 2 * segment_size ? file_size : range.end + segment_size};
         segments.push_back(layout_of(range, share));
     }
     return segments;

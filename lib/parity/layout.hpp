@@ -31,7 +31,9 @@ struct Layout {
     }
 
     /// The header, a check for each block, and one for all that.
-    std::size_t front_size() const { return header_size + check_size * (data_blocks() + parity_blocks() + 1); }
+    std::size_t front_size() const {
+        return header_size + check_size * (data_blocks() + parity_blocks() + 1);
+    }
     std::size_t stored_size() const { return front_size() + rows * stripe_size(); }
     std::string header() const;
 };

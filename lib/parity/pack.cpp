@@ -15,7 +15,9 @@ constexpr std::size_t word_size = 4;
 constexpr std::size_t row_size = sizeof(Label::Key) + 2 + word_size;
 constexpr std::uint64_t largest_pack = mib;
 
-constexpr std::uint64_t directory_size(std::uint64_t count) { return pack_magic.size() + word_size + count * row_size + word_size; }
+constexpr std::uint64_t directory_size(std::uint64_t count) {
+    return pack_magic.size() + word_size + count * row_size + word_size;
+}
 
 std::string read_text(SalvageReader& pack, std::uint64_t offset, std::size_t size) {
     std::string text(size, '\0');
@@ -25,19 +27,24 @@ std::string read_text(SalvageReader& pack, std::uint64_t offset, std::size_t siz
 
 /// Nothing unless it is whole.
 std::optional<std::vector<PackedRecord>> parse_directory(std::string_view text) {
-    const auto take = [&](std::size_t size) { return std::exchange(text, text.substr(size)).substr(0, size); };
+    const auto take = [&](std::size_t size) {
+        return std::exchange(text, text.substr(size)).substr(0, size);
+    };
     const std::size_t size = text.size();
-    if (!text.starts_with(pack_magic) || crc32(bytes_of(text).first(size - word_size)) != from_little_endian(text.substr(size - word_size)))
+    if (!text.starts_with(pack_magic) || crc32(bytes_of(text).first(size - word_size)) !=
+                                             from_little_endian(text.substr(size - word_size)))
         return std::nullopt;
     take(pack_magic.size() + word_size);
     std::vector<PackedRecord> records;
-    for (std::uint64_t offset = size; text.size() >= row_size + word_size; offset += records.back().size) {
+    for (std::uint64_t offset = size; text.size() >= row_size + word_size;
+         offset += records.back().size) {
         PackedRecord& record = records.emplace_back();
         record.label.key = Label::key_of(Digest(bytes_of(take(sizeof(Label::Key)))));
         record.label.share = {static_cast<std::uint16_t>(from_little_endian(take(2)))};
         record.offset = static_cast<std::uint32_t>(offset);
         record.size = static_cast<std::uint32_t>(from_little_endian(take(word_size)));
-        if (!record.label.share.is_valid() || offset + record.size > largest_pack) return std::nullopt;
+        if (!record.label.share.is_valid() || offset + record.size > largest_pack)
+            return std::nullopt;
     }
     return records;
 }
@@ -53,11 +60,14 @@ Label::Key Label::key_of(const Digest& digest) {
 std::optional<Label> Label::parse(std::string_view name) {
     std::string_view rest = name;
     const auto digest = Digest::from_hex(take_until(rest, "-"));
-    const Label label{key_of(digest.value_or(Digest())), {parse_number<std::uint16_t>(rest).value_or(0)}};
+    const Label label{key_of(digest.value_or(Digest())),
+                      {parse_number<std::uint16_t>(rest).value_or(0)}};
     return label.share.is_valid() && label.name() == name ? std::optional(label) : std::nullopt;
 }
 
-std::string Label::name() const { return Digest(key).hex() + '-' + std::to_string(share.hundredths); }
+std::string Label::name() const {
+    return Digest(key).hex() + '-' + std::to_string(share.hundredths);
+}
 
 void PackBuilder::add(const Label& label, std::string_view stored) {
     directory_ += text_of(label.key);
@@ -81,7 +91,8 @@ PackDirectory PackDirectory::read(SalvageReader& pack, bool checks_both) {
     const std::uint64_t size = pack.file().status.size;
     if (size < directory_size(1) || size > largest_pack) return {.is_damaged = true};
     const auto directory_size_at = [&](std::uint64_t offset) {
-        return std::min(directory_size(from_little_endian(read_text(pack, offset, word_size))), size - word_size);
+        return std::min(directory_size(from_little_endian(read_text(pack, offset, word_size))),
+                        size - word_size);
     };
     const std::uint64_t front = directory_size_at(pack_magic.size());
     auto first = parse_directory(read_text(pack, 0, front));
@@ -89,7 +100,8 @@ PackDirectory PackDirectory::read(SalvageReader& pack, bool checks_both) {
     const std::uint64_t back = directory_size_at(size - word_size);
     auto second = parse_directory(read_text(pack, size - word_size - back, back));
     if (!first) return {std::move(second).value_or(std::vector<PackedRecord>()), true};
-    const bool is_whole = second && !first->empty() && first->back().offset + first->back().size + front + word_size == size;
+    const bool is_whole = second && !first->empty() &&
+                          first->back().offset + first->back().size + front + word_size == size;
     return {std::move(*first), !is_whole};
 }
 

@@ -17,12 +17,16 @@ std::string unique_name(std::string_view prefix) {
     return fmt::format("{}{:x}{:08x}{:x}", prefix, now.seconds, now.nanoseconds, count++);
 }
 
-Record::Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size, ParityShare share)
-    : reader_(std::make_unique<SalvageReader>(context, std::move(file))), offset_(offset), layouts_(segments_of(content_size, share)) {}
+Record::Record(ReadContext& context, OpenFile file, std::uint64_t offset,
+               std::uint64_t content_size, ParityShare share)
+    : reader_(std::make_unique<SalvageReader>(context, std::move(file))),
+      offset_(offset),
+      layouts_(segments_of(content_size, share)) {}
 
 Segment Record::segment(std::size_t index) {
     std::string stored(layouts_[index].stored_size(), '\0');
-    reader_->read(offset_ + index * layouts_.front().stored_size(), writable_bytes_of(stored));  // all but the last are alike
+    reader_->read(offset_ + index * layouts_.front().stored_size(),
+                  writable_bytes_of(stored));  // all but the last are alike
     return {layouts_[index], std::move(stored)};
 }
 
@@ -45,10 +49,12 @@ void Draft::write_out() {
     if (!temporary_) {
         const DeferInterrupts until_registered;
         std::string path = join_path(folder_, unique_name(draft_prefix));
-        file_ = Fd::open(path, O_WRONLY | O_CREAT | O_EXCL, 0600).or_fail("cannot write " + folder_);
+        file_ =
+            Fd::open(path, O_WRONLY | O_CREAT | O_EXCL, 0600).or_fail("cannot write " + folder_);
         temporary_.emplace(std::move(path));
     }
-    if (const auto error = write_all(file_.get(), bytes_of(bytes_))) throw Failure("cannot write " + folder_, *error);
+    if (const auto error = write_all(file_.get(), bytes_of(bytes_)))
+        throw Failure("cannot write " + folder_, *error);
     std::string().swap(bytes_);
 }
 
@@ -60,7 +66,9 @@ void Draft::store_as(const std::string& name) {
     check(retry([&] { return fdatasync(file_.get()); }) == 0);
     check(!file_.close());
     // NOLINTBEGIN(bugprone-unchecked-optional-access): write_out() has made it
-    check(retry([&] { return std::rename(temporary_->path().c_str(), join_path(folder_, name).c_str()); }) == 0);
+    check(retry([&] {
+              return std::rename(temporary_->path().c_str(), join_path(folder_, name).c_str());
+          }) == 0);
     temporary_->keep();
     // NOLINTEND(bugprone-unchecked-optional-access)
 }

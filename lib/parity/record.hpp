@@ -16,7 +16,8 @@ inline constexpr std::string_view draft_prefix = "draft-";
 /// The stored parity of one content, open for reading.
 class Record {
 public:
-    Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size, ParityShare share);
+    Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size,
+           ParityShare share);
 
     const std::vector<Layout>& layouts() const { return layouts_; }
     /// What cannot be read comes as zeros.

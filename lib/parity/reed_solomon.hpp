@@ -24,7 +24,8 @@ public:
     void add(std::size_t stripe, Bytes piece, std::uint8_t* first_row, std::size_t row_size);
     /// `rests[i]` is row `rows[i]` with all but the `lost` stripes added again, which takes them
     /// out. Writes the lost ones, of `size` bytes, one after the other.
-    void solve(std::span<const std::size_t> lost, std::span<const std::size_t> rows, std::vector<std::uint8_t*> rests, std::size_t size, std::uint8_t* out) const;
+    void solve(std::span<const std::size_t> lost, std::span<const std::size_t> rows,
+               std::vector<std::uint8_t*> rests, std::size_t size, std::uint8_t* out) const;
 
 private:
     std::size_t stripes_;

@@ -32,7 +32,8 @@ private:
 class Segment {
 public:
     /// `stored` has the layout's size.
-    Segment(const Layout& layout, std::string stored) : layout_(layout), stored_(std::move(stored)) {}
+    Segment(const Layout& layout, std::string stored)
+        : layout_(layout), stored_(std::move(stored)) {}
 
     const Layout& layout() const { return layout_; }
     bool is_intact() const;

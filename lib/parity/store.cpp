@@ -18,14 +18,19 @@ std::optional<Store::OfManifest> manifest_named(std::string_view name) {
     std::string_view rest = name;
     take_until(rest, "-");
     const Store::OfManifest manifest{Digest::from_hex(take_until(rest, "-")).value_or(Digest()),
-                                     parse_number<std::uint64_t>(take_until(rest, "-")).value_or(0), {parse_number<std::uint16_t>(rest).value_or(0)}};
+                                     parse_number<std::uint64_t>(take_until(rest, "-")).value_or(0),
+                                     {parse_number<std::uint16_t>(rest).value_or(0)}};
     constexpr std::uint64_t beyond_any_manifest = 1024 * gib;
-    return manifest.name() == name && manifest.share.is_valid() && manifest.size < beyond_any_manifest ? std::optional(manifest) : std::nullopt;
+    return manifest.name() == name && manifest.share.is_valid() &&
+                   manifest.size < beyond_any_manifest
+               ? std::optional(manifest)
+               : std::nullopt;
 }
 
 }  // namespace
 
-Store::Store(ReadContext& context, std::string folder, bool audit) : context_(context), folder_(std::move(folder)), audit_(audit) {
+Store::Store(ReadContext& context, std::string folder, bool audit)
+    : context_(context), folder_(std::move(folder)), audit_(audit) {
     expect_support();
     load();
 }
@@ -38,7 +43,9 @@ void Store::create() {
     exists_ = true;
 }
 
-Result<OpenFile> Store::open_file(const std::string& name) const { return Resolver().open(Location::below(folder_, name)); }
+Result<OpenFile> Store::open_file(const std::string& name) const {
+    return Resolver().open(Location::below(folder_, name));
+}
 
 void Store::load() {
     files_.clear();
@@ -48,12 +55,14 @@ void Store::load() {
     auto folder = Fd::open(folder_, O_RDONLY | O_DIRECTORY);
     exists_ = folder || folder.error().code != ENOENT;
     if (!exists_) return;
-    const Listing listing = Listing::read(std::move(folder).or_fail(folder_).get()).or_fail(folder_);
+    const Listing listing =
+        Listing::read(std::move(folder).or_fail(folder_).get()).or_fail(folder_);
     for (std::size_t i = 0; i < listing.size(); ++i) {
         const std::string name(listing[i].text);
         listing[i].type == FileType::file ? load_file(name) : strays_.push_back(name);
     }
-    std::sort(places_.begin(), places_.end(), [](const Place& a, const Place& b) { return a.label.key < b.label.key; });
+    std::sort(places_.begin(), places_.end(),
+              [](const Place& a, const Place& b) { return a.label.key < b.label.key; });
 }
 
 void Store::load_file(const std::string& name) {
@@ -66,7 +75,9 @@ void Store::load_file(const std::string& name) {
     if (!name.starts_with(pack_prefix)) return strays_.push_back(name);
     SalvageReader pack(context_, open_file(name).or_fail(join_path(folder_, name)));
     const PackDirectory directory = PackDirectory::read(pack, audit_);
-    File& file = files_.emplace_back(File{name, true, directory.is_damaged, directory.records.empty() && !pack.bad_sectors().empty()});
+    File& file =
+        files_.emplace_back(File{name, true, directory.is_damaged,
+                                 directory.records.empty() && !pack.bad_sectors().empty()});
     for (const PackedRecord& record : directory.records) {
         places_.push_back({record, index});
         file.bytes_in_all += record.size;
@@ -74,7 +85,9 @@ void Store::load_file(const std::string& name) {
 }
 
 std::optional<std::size_t> Store::find(const Label& label) const {
-    auto place = std::partition_point(places_.begin(), places_.end(), [&](const Place& other) { return other.label.key < label.key; });
+    auto place = std::partition_point(places_.begin(), places_.end(), [&](const Place& other) {
+        return other.label.key < label.key;
+    });
     std::optional<std::size_t> found;
     for (; place != places_.end() && place->label.key == label.key; ++place) {
         found = place - places_.begin();
@@ -84,7 +97,8 @@ std::optional<std::size_t> Store::find(const Label& label) const {
 }
 
 bool Store::has(const Label& label) {
-    if (const auto found = find(label); found && places_[*found].label.share == label.share) return true;
+    if (const auto found = find(label); found && places_[*found].label.share == label.share)
+        return true;
     const std::scoped_lock lock(mutex_);
     return added_.contains(label.key);
 }
@@ -100,7 +114,8 @@ std::optional<Record> Store::open(const Label& label, std::uint64_t content_size
     const Place& place = places_[*found];
     auto file = open_file(files_[place.file].name);
     if (!file && file.error().is_absence()) return std::nullopt;
-    return Record(context_, std::move(file).or_fail(join_path(folder_, files_[place.file].name)), place.offset, content_size, place.label.share);
+    return Record(context_, std::move(file).or_fail(join_path(folder_, files_[place.file].name)),
+                  place.offset, content_size, place.label.share);
 }
 
 std::optional<Record> Store::open(const OfManifest& manifest) const {
@@ -111,18 +126,22 @@ std::optional<Record> Store::open(const OfManifest& manifest) const {
 
 void Store::add(const Label& label, Draft& draft, bool replaces) {
     const auto found = find(label);
-    const Place* const old = found && places_[*found].label.share == label.share ? &places_[*found] : nullptr;
+    const Place* const old =
+        found && places_[*found].label.share == label.share ? &places_[*found] : nullptr;
     if (old != nullptr && !replaces) return;
     std::unique_lock lock(mutex_);
     if (!added_.insert(label.key).second) return;
     if (old == nullptr && draft.is_in_memory()) return add_to_pack(label, draft.bytes());
     lock.unlock();
-    if (old == nullptr || !files_[old->file].is_pack || old->size != draft.bytes().size()) return draft.store_as(label.name());
+    if (old == nullptr || !files_[old->file].is_pack || old->size != draft.bytes().size())
+        return draft.store_as(label.name());
     // The same content gives the same bytes, so to write them over their ruins can lose nothing.
     const std::string path = join_path(folder_, files_[old->file].name);
     const Fd pack = Fd::open(path, O_WRONLY | O_NOFOLLOW).or_fail(path);
-    if (const auto error = write_all_at(pack.get(), bytes_of(draft.bytes()), old->offset)) throw Failure("cannot write " + path, *error);
-    if (retry([&] { return fdatasync(pack.get()); }) != 0) throw Failure("cannot write " + path, Error::last());
+    if (const auto error = write_all_at(pack.get(), bytes_of(draft.bytes()), old->offset))
+        throw Failure("cannot write " + path, *error);
+    if (retry([&] { return fdatasync(pack.get()); }) != 0)
+        throw Failure("cannot write " + path, Error::last());
 }
 
 void Store::add_to_pack(const Label& label, std::string_view stored) {
@@ -155,23 +174,29 @@ std::vector<Store::Problem> Store::problems() const {
     problems.reserve(strays_.size());
     for (const std::string& name : strays_) problems.push_back({name, true});
     for (const File& file : files_) {
-        if (file.is_damaged || file.is_wasteful()) problems.push_back({file.name, !file.is_damaged});
+        if (file.is_damaged || file.is_wasteful())
+            problems.push_back({file.name, !file.is_damaged});
     }
     return problems;
 }
 
 void Store::remove(const std::string& name) const {
     const std::string path = join_path(folder_, name);
-    if (unlink(path.c_str()) != 0 && errno != ENOENT) throw Failure("cannot remove " + path, Error::last());
+    if (unlink(path.c_str()) != 0 && errno != ENOENT)
+        throw Failure("cannot remove " + path, Error::last());
 }
 
 void Store::reclaim(const std::string& current) {
-    const auto goes = [](const File& file) { return !file.is_unreadable && (file.is_wasteful() || file.is_damaged); };
+    const auto goes = [](const File& file) {
+        return !file.is_unreadable && (file.is_wasteful() || file.is_damaged);
+    };
     std::vector<const Place*> survivors;
     for (const Place& place : places_) {
         if (place.is_needed && goes(files_[place.file])) survivors.push_back(&place);
     }
-    std::sort(survivors.begin(), survivors.end(), [](const Place* a, const Place* b) { return std::pair(a->file, a->offset) < std::pair(b->file, b->offset); });
+    std::sort(survivors.begin(), survivors.end(), [](const Place* a, const Place* b) {
+        return std::pair(a->file, a->offset) < std::pair(b->file, b->offset);
+    });
     for (const Place* place : survivors) {
         File& file = files_[place->file];
         std::string stored(place->size, '\0');

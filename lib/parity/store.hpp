@@ -17,9 +17,12 @@ public:
         std::uint64_t size;
         ParityShare share;
 
-        std::string name() const { return "manifest-" + digest.hex() + '-' + std::to_string(size) + '-' + std::to_string(share.hundredths); }
+        std::string name() const {
+            return "manifest-" + digest.hex() + '-' + std::to_string(size) + '-' +
+                   std::to_string(share.hundredths);
+        }
     };
-struct Problem {
+    struct Problem {
         std::string name;
         bool is_stray;  // else it is ours, and damaged
     };
@@ -63,7 +66,9 @@ private:
         std::uint64_t bytes_in_all = 0;
 
         /// A pack is not rewritten for a few dead bytes.
-        bool is_wasteful() const { return bytes_needed == 0 || bytes_needed * 16 < bytes_in_all * 15; }
+        bool is_wasteful() const {
+            return bytes_needed == 0 || bytes_needed * 16 < bytes_in_all * 15;
+        }
     };
     struct Place : PackedRecord {
         std::uint32_t file = 0;

@@ -13,7 +13,8 @@ void append_range(std::vector<Range>& ranges, Range range) {
 }
 
 bool overlaps(const std::vector<Range>& sorted, Range range) {
-    const auto next = std::partition_point(sorted.begin(), sorted.end(), [&](Range other) { return other.end <= range.begin; });
+    const auto next = std::partition_point(sorted.begin(), sorted.end(),
+                                           [&](Range other) { return other.end <= range.begin; });
     return next != sorted.end() && next->begin < range.end;
 }
 

@@ -13,7 +13,9 @@ class SalvageReader {
 public:
     static constexpr std::size_t sector_size = 4096;
 
-    SalvageReader(ReadContext& context, OpenFile file) : file_(std::move(file)), reader_(context) { reader_.start(file_, 0); }
+    SalvageReader(ReadContext& context, OpenFile file) : file_(std::move(file)), reader_(context) {
+        reader_.start(file_, 0);
+    }
     SalvageReader(const SalvageReader&) = delete;
 
     const OpenFile& file() const { return file_; }

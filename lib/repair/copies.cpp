@@ -5,7 +5,8 @@
 
 namespace fhash::repair {
 
-Copies::Copies(const std::vector<std::string>& from, const std::vector<std::string>& manifest_names) {
+Copies::Copies(const std::vector<std::string>& from,
+               const std::vector<std::string>& manifest_names) {
     for (const std::string& copy : from) {
         if (status_of(copy).or_fail("--from " + copy).type != FileType::dir) {
             manifests_.push_back({copy});
@@ -14,7 +15,8 @@ Copies::Copies(const std::vector<std::string>& from, const std::vector<std::stri
         const std::string& root = roots_.emplace_back(real_root(copy));
         for (const std::string& name : std::set(manifest_names.begin(), manifest_names.end())) {
             const std::string path = join_path(root, name);
-            if (const auto status = status_of(path); status && status->type == FileType::file) manifests_.push_back({path, root});
+            if (const auto status = status_of(path); status && status->type == FileType::file)
+                manifests_.push_back({path, root});
         }
     }
 }
@@ -27,13 +29,15 @@ void Copies::consider(const std::string& root, const Entry& recorded) {
     constexpr std::size_t most_places = 32;
     for (std::size_t i = 0; i < recorded.checksums.size(); ++i) {
         const auto wanted = by_content_.find(recorded.checksums[i].digest);
-        if (wanted != by_content_.end() && wanted->second.size() < most_places) return wanted->second.push_back(Location::below(root, recorded.path));
+        if (wanted != by_content_.end() && wanted->second.size() < most_places)
+            return wanted->second.push_back(Location::below(root, recorded.path));
     }
 }
 
 void Copies::search(Executor& executor, const Manifest& manifest) {
     Input input(manifest.path);
-    if (!looks_like_manifest(input)) throw Failure(manifest.path + ": is neither a folder nor a manifest");
+    if (!looks_like_manifest(input))
+        throw Failure(manifest.path + ": is neither a folder nor a manifest");
     ManifestReader reader(input, &executor);
     reader.tolerate_damage(say_nothing);
     std::string root = recorded_root(reader.header(), input.location());
@@ -49,12 +53,15 @@ void Copies::search(Executor& executor) {
             search(executor, manifest);
         } catch (const Failure& failure) {
             if (manifest.root.empty()) throw;
-            executor.context().notify()(Severity::warning, std::string("a copy's manifest is of no use: ") + failure.what());
+            executor.context().notify()(
+                Severity::warning,
+                std::string("a copy's manifest is of no use: ") + failure.what());
         }
     }
 }
 
-std::vector<Location> Copies::places_of(const Checksums& content, const std::vector<std::string>& paths) const {
+std::vector<Location> Copies::places_of(const Checksums& content,
+                                        const std::vector<std::string>& paths) const {
     std::vector<Location> places;
     std::set<std::string> known;
     const auto add = [&](const Location& place) {

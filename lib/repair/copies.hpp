@@ -21,7 +21,8 @@ public:
     void consider(const std::string& root, const Entry& recorded);
 
     /// Under any of these relative paths in each copy, and where the records have that content.
-    std::vector<Location> places_of(const Checksums& content, const std::vector<std::string>& paths) const;
+    std::vector<Location> places_of(const Checksums& content,
+                                    const std::vector<std::string>& paths) const;
 
 private:
     struct Manifest {

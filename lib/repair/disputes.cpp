@@ -23,7 +23,10 @@ std::optional<std::string> majority_by_bytes(const std::vector<std::string>& tex
     std::string majority = texts.front();
     for (std::size_t i = 0; i < majority.size(); ++i) {
         const auto has_majority = [&](const std::string& text) {
-            return 2 * std::count_if(texts.begin(), texts.end(), [&](const std::string& other) { return other[i] == text[i]; }) > std::ssize(texts);
+            return 2 * std::count_if(
+                           texts.begin(), texts.end(),
+                           [&](const std::string& other) { return other[i] == text[i]; }) >
+                   std::ssize(texts);
         };
         const auto winner = std::find_if(texts.begin(), texts.end(), has_majority);
         if (winner == texts.end()) return std::nullopt;
@@ -34,11 +37,14 @@ std::optional<std::string> majority_by_bytes(const std::vector<std::string>& tex
 
 std::vector<Dispute> joined_into_runs(const std::vector<Dispute>& blocks) {
     const auto same_are_readable = [](const Dispute& a, const Dispute& b) {
-        return std::equal(a.readings.begin(), a.readings.end(), b.readings.begin(), [](const auto& x, const auto& y) { return x.has_value() == y.has_value(); });
+        return std::equal(
+            a.readings.begin(), a.readings.end(), b.readings.begin(),
+            [](const auto& x, const auto& y) { return x.has_value() == y.has_value(); });
     };
     std::vector<Dispute> runs;
     for (const Dispute& block : blocks) {
-        if (runs.empty() || runs.back().end() != block.offset || !same_are_readable(runs.back(), block)) {
+        if (runs.empty() || runs.back().end() != block.offset ||
+            !same_are_readable(runs.back(), block)) {
             runs.push_back(block);
             continue;
         }
@@ -55,13 +61,16 @@ std::vector<Dispute> split_into_bytes(const std::vector<Dispute>& blocks) {
     for (const Dispute& block : blocks) {
         const std::vector<std::string> texts = readable(block);
         const auto is_agreed = [&](std::size_t i) {
-            return std::all_of(texts.begin(), texts.end(), [&](const std::string& text) { return text[i] == texts[0][i]; });
+            return std::all_of(texts.begin(), texts.end(),
+                               [&](const std::string& text) { return text[i] == texts[0][i]; });
         };
-        for (std::size_t begin = 0, end = 0; begin < texts[0].size() && parts.size() <= most_choices; begin = end + 1) {
+        for (std::size_t begin = 0, end = 0;
+             begin < texts[0].size() && parts.size() <= most_choices; begin = end + 1) {
             for (end = begin; end < texts[0].size() && !is_agreed(end);) ++end;
             if (end == begin) continue;
             Dispute& part = parts.emplace_back(Dispute{block.offset + begin});
-            for (const std::string& text : texts) part.readings.emplace_back(text.substr(begin, end - begin));
+            for (const std::string& text : texts)
+                part.readings.emplace_back(text.substr(begin, end - begin));
         }
     }
     return parts;
@@ -77,11 +86,14 @@ std::uint64_t Dispute::end() const {
 
 std::vector<std::string> Dispute::variants() const {
     std::vector<std::string> texts = readable(*this);
-    std::stable_sort(texts.begin(), texts.end(), [&](const std::string& a, const std::string& b) { return votes_for(*this, a) > votes_for(*this, b); });
+    std::stable_sort(texts.begin(), texts.end(), [&](const std::string& a, const std::string& b) {
+        return votes_for(*this, a) > votes_for(*this, b);
+    });
     if (auto majority = majority_by_bytes(texts)) texts.insert(texts.begin(), std::move(*majority));
     std::vector<std::string> distinct;
     for (std::string& text : texts) {
-        if (std::find(distinct.begin(), distinct.end(), text) == distinct.end()) distinct.push_back(std::move(text));
+        if (std::find(distinct.begin(), distinct.end(), text) == distinct.end())
+            distinct.push_back(std::move(text));
     }
     return distinct;
 }
@@ -96,14 +108,16 @@ std::vector<Choices> ways_to_choose(const std::vector<Dispute>& blocks) {
     const auto add = [&](const std::vector<Dispute>& disputes) {
         if (disputes.empty() || disputes.size() > most_choices) return false;
         Choices choices;
-        for (const Dispute& dispute : disputes) choices.push_back({dispute.offset, dispute.variants()});
+        for (const Dispute& dispute : disputes)
+            choices.push_back({dispute.offset, dispute.variants()});
         if (combinations_of(choices) > most_combinations) return false;
         ways.push_back(std::move(choices));
         return true;
     };
     if (!add(blocks)) {
         std::vector<Dispute> ties;
-        std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(ties), [](const Dispute& block) { return !block.has_winner(); });
+        std::copy_if(blocks.begin(), blocks.end(), std::back_inserter(ties),
+                     [](const Dispute& block) { return !block.has_winner(); });
         if (!add(ties)) add(joined_into_runs(ties));
     }
     if (const auto parts = split_into_bytes(blocks); parts.size() > blocks.size()) add(parts);

@@ -29,8 +29,8 @@ using Choices = std::vector<Choice>;
 
 inline constexpr std::size_t most_choices = 8;
 
-/// Ways to put the disputed blocks, which are in order, as few enough choices to try them all: block
-/// by block, only those without a majority, run by run, and byte by byte.
+/// Ways to put the disputed blocks, which are in order, as few enough choices to try them all:
+/// block by block, only those without a majority, run by run, and byte by byte.
 std::vector<Choices> ways_to_choose(const std::vector<Dispute>& blocks);
 
 std::uint64_t combinations_of(const Choices& choices);

@@ -34,24 +34,31 @@ Vote write_majority(const Versions& versions, Candidate& out) {
         chosen = contents[0];
         for (std::size_t at = 0; at < chosen.size(); at += sector_size) {
             const Range sector{start + at, start + std::min(at + sector_size, chosen.size())};
-            const auto reading = [&](std::size_t i) { return std::string_view(contents[i]).substr(at, sector_size); };
+            const auto reading = [&](std::size_t i) {
+                return std::string_view(contents[i]).substr(at, sector_size);
+            };
             bool is_agreed = !overlaps(unread[0], sector);
-            for (std::size_t i = 1; i < versions.size(); ++i) is_agreed &= overlaps(unread[i], sector) || reading(i) == reading(0);
+            for (std::size_t i = 1; i < versions.size(); ++i)
+                is_agreed &= overlaps(unread[i], sector) || reading(i) == reading(0);
             if (is_agreed) continue;
             Dispute dispute{sector.begin};
             for (std::size_t i = 0; i < versions.size(); ++i)
-                dispute.readings.push_back(overlaps(unread[i], sector) ? std::nullopt : std::optional<std::string>(reading(i)));
+                dispute.readings.push_back(overlaps(unread[i], sector)
+                                               ? std::nullopt
+                                               : std::optional<std::string>(reading(i)));
             if (dispute.end() == dispute.offset) return {.has_gap = true};
             const std::vector<std::string> variants = dispute.variants();
             chosen.replace(at, sector.size(), variants[0]);
-            if (variants.size() > 1 && vote.disputes.size() < most_disputes) vote.disputes.push_back(std::move(dispute));
+            if (variants.size() > 1 && vote.disputes.size() < most_disputes)
+                vote.disputes.push_back(std::move(dispute));
         }
         out.write(start, bytes_of(chosen));
     }
     return vote;
 }
 
-/// The content with one combination put in. All take their pieces in step, so lanes share the cache.
+/// The content with one combination put in. All take their pieces in step, so lanes share the
+/// cache.
 class Trial final : public Message {
 public:
     Trial(Bytes content, const Choices& choices, std::uint64_t number) {
@@ -77,7 +84,8 @@ private:
 };
 
 /// Hashes them all, in the lanes of every core. Returns those that have the digest.
-std::vector<std::uint64_t> matching_combinations(Executor& executor, const Candidate& base, const Choices& choices, const Checksum& wanted) {
+std::vector<std::uint64_t> matching_combinations(Executor& executor, const Candidate& base,
+                                                 const Choices& choices, const Checksum& wanted) {
     const auto mapping = Mapping::map(base.fd(), 0, base.size());
     if (!mapping) throw Failure("cannot map " + base.location().path);
     const std::uint64_t count = combinations_of(choices);
@@ -86,16 +94,20 @@ std::vector<std::uint64_t> matching_combinations(Executor& executor, const Candi
     const auto try_from = [&](std::uint64_t first, Workspace& workspace) {
         std::deque<Trial> trials;
         Scheduler& scheduler = workspace.schedulers.of(*wanted.algorithm);
-        for (std::uint64_t number = first; number < std::min(first + width, count) && !is_found; ++number)
+        for (std::uint64_t number = first; number < std::min(first + width, count) && !is_found;
+             ++number)
             scheduler.start(trials.emplace_back(mapping->bytes(), choices, number));
         scheduler.drain();
-        const auto match = std::find_if(trials.begin(), trials.end(), [&](const Trial& trial) { return trial.digest == wanted.digest; });
+        const auto match = std::find_if(trials.begin(), trials.end(), [&](const Trial& trial) {
+            return trial.digest == wanted.digest;
+        });
         if (match == trials.end()) return count;
         is_found = true;
         return first + static_cast<std::uint64_t>(match - trials.begin());
     };
     std::vector<Future<std::uint64_t>> parts;
-    for (std::uint64_t first = 0; first < count; first += width) parts.emplace_back(executor, std::bind_front(try_from, first));
+    for (std::uint64_t first = 0; first < count; first += width)
+        parts.emplace_back(executor, std::bind_front(try_from, first));
     std::vector<std::uint64_t> matches;
     for (Future<std::uint64_t>& part : parts) {
         if (part.get() < count) matches.push_back(part.get());
@@ -103,16 +115,19 @@ std::vector<std::uint64_t> matching_combinations(Executor& executor, const Candi
     return matches;
 }
 
-bool try_choices(Executor& executor, const Choices& choices, const Checksums& recorded, Candidate& out) {
+bool try_choices(Executor& executor, const Choices& choices, const Checksums& recorded,
+                 Candidate& out) {
     const Checksum* chained = nullptr;
-    for (std::size_t i = 0; i < recorded.size(); ++i) chained = recorded[i].algorithm->is_tree() ? chained : &recorded[i];
+    for (std::size_t i = 0; i < recorded.size(); ++i)
+        chained = recorded[i].algorithm->is_tree() ? chained : &recorded[i];
     // A tree fills the lanes by itself, so its combinations are tried one after the other.
     std::vector<std::uint64_t> numbers(combinations_of(choices));
     std::iota(numbers.begin(), numbers.end(), 0);
     if (chained != nullptr) numbers = matching_combinations(executor, out, choices, *chained);
     const auto put_in = [&](std::uint64_t number) {
         const std::vector<std::string_view> chosen = combination(choices, number);
-        for (std::size_t i = 0; i < choices.size(); ++i) out.write(choices[i].offset, bytes_of(chosen[i]));
+        for (std::size_t i = 0; i < choices.size(); ++i)
+            out.write(choices[i].offset, bytes_of(chosen[i]));
     };
     for (const std::uint64_t number : numbers) {
         put_in(number);
@@ -124,13 +139,16 @@ bool try_choices(Executor& executor, const Choices& choices, const Checksums& re
 
 }  // namespace
 
-bool assemble_by_vote(Executor& executor, const Versions& versions, const Checksums& recorded, Candidate& out) {
+bool assemble_by_vote(Executor& executor, const Versions& versions, const Checksums& recorded,
+                      Candidate& out) {
     if (versions.empty() && out.size() > 0) return false;
     const Vote vote = write_majority(versions, out);
     if (vote.has_gap) return false;
     if (out.proves_to_be(recorded, executor.context())) return true;
     const std::vector<Choices> ways = ways_to_choose(vote.disputes);
-    return std::any_of(ways.begin(), ways.end(), [&](const Choices& choices) { return try_choices(executor, choices, recorded, out); });
+    return std::any_of(ways.begin(), ways.end(), [&](const Choices& choices) {
+        return try_choices(executor, choices, recorded, out);
+    });
 }
 
 std::vector<Range> differing_sectors(SalvageReader& file, const Candidate& good) {
@@ -144,10 +162,13 @@ std::vector<Range> differing_sectors(SalvageReader& file, const Candidate& good)
         const std::vector<Range> unread = file.read(start, writable_bytes_of(ours));
         for (std::size_t at = 0; at < ours.size(); at += sector_size) {
             const Range sector{start + at, start + std::min(at + sector_size, ours.size())};
-            if (overlaps(unread, sector) || ours.compare(at, sector_size, theirs, at, sector_size) != 0) append_range(ranges, sector);
+            if (overlaps(unread, sector) ||
+                ours.compare(at, sector_size, theirs, at, sector_size) != 0)
+                append_range(ranges, sector);
         }
     }
-    if (file.file().status.size > good.size()) append_range(ranges, {good.size(), file.file().status.size});
+    if (file.file().status.size > good.size())
+        append_range(ranges, {good.size(), file.file().status.size});
     return ranges;
 }
 

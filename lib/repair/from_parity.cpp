@@ -8,7 +8,10 @@ namespace {
 class SegmentAssembler {
 public:
     SegmentAssembler(parity::Segment segment, const Versions& versions, Candidate* out)
-        : segment_(std::move(segment)), layout_(segment_.layout()), versions_(versions), out_(out) {}
+        : segment_(std::move(segment)),
+          layout_(segment_.layout()),
+          versions_(versions),
+          out_(out) {}
 
     /// False if too much is lost.
     bool run(std::vector<Range>& damaged) {
@@ -18,14 +21,17 @@ public:
         }
         if (!segment_.can_recover(lost_)) mend_single_bits();
         if (!segment_.can_recover(lost_)) return false;
-        if (out_ != nullptr) segment_.recover(lost_, std::bind_front(&Candidate::read, out_), std::bind_front(&Candidate::write, out_));
+        if (out_ != nullptr)
+            segment_.recover(lost_, std::bind_front(&Candidate::read, out_),
+                             std::bind_front(&Candidate::write, out_));
         return true;
     }
 
 private:
     void copy_chunk(Range chunk, std::vector<Range>& damaged) {
         buffer_.assign(chunk.size(), 0);
-        const std::vector<Range> unread = versions_.empty() ? std::vector{chunk} : versions_.front()->read(chunk.begin, buffer_);
+        const std::vector<Range> unread =
+            versions_.empty() ? std::vector{chunk} : versions_.front()->read(chunk.begin, buffer_);
         for (std::uint64_t offset = chunk.begin; offset < chunk.end; offset += layout_.block_size) {
             const std::size_t index = (offset - layout_.range.begin) / layout_.block_size;
             const Range block = layout_.block(index);
@@ -49,7 +55,8 @@ private:
             const Range block = layout_.block(index);
             buffer_.resize(block.size());
             return std::any_of(versions_.begin(), versions_.end(), [&](SalvageReader* version) {
-                const bool is_mended = version->read(block.begin, buffer_).empty() && segment_.flip_back(index, buffer_);
+                const bool is_mended = version->read(block.begin, buffer_).empty() &&
+                                       segment_.flip_back(index, buffer_);
                 if (is_mended && out_ != nullptr) out_->write(block.begin, buffer_);
                 return is_mended;
             });

@@ -21,13 +21,17 @@ public:
 
     bool is_good(std::size_t copy, const Checksums& recorded, std::uint64_t size) const {
         return readers[copy].file().status.size == size &&
-               read_now(context_, {.location = locations_[copy], .algorithms = recorded.algorithms()}).checksums.match(recorded);
+               read_now(context_,
+                        {.location = locations_[copy], .algorithms = recorded.algorithms()})
+                   .checksums.match(recorded);
     }
 
     void name_bad_sectors() const {
         for (std::size_t i = 0; i < readers.size(); ++i) {
             if (const auto& bad = readers[i].bad_sectors(); !bad.empty())
-                context_.notify()(Severity::warning, locations_[i].path + ": this copy cannot be read at byte " + std::to_string(bad.front().begin));
+                context_.notify()(Severity::warning, locations_[i].path +
+                                                         ": this copy cannot be read at byte " +
+                                                         std::to_string(bad.front().begin));
         }
     }
 
@@ -40,12 +44,18 @@ private:
         constexpr std::size_t most_copies = 16;
         Resolver resolver;
         const auto status = resolver.status(location);
-        if (!status && !status.error().is_absence()) context_.notify()(Severity::warning, location.path + ": " + status.error().message);
+        if (!status && !status.error().is_absence())
+            context_.notify()(Severity::warning, location.path + ": " + status.error().message);
         if (!status || status->type != FileType::file || readers.size() == most_copies) return;
         auto file = resolver.open(location);
-        if (!file) return context_.notify()(Severity::warning, location.path + ": " + file.error().message);
-        const auto is_same = [&](const SalvageReader* other) { return other->file().status.id == file->status.id; };
-        if (has_unique_id(*file) && std::any_of(all.begin(), all.end(), is_same)) return;  // it would vote twice
+        if (!file)
+            return context_.notify()(Severity::warning,
+                                     location.path + ": " + file.error().message);
+        const auto is_same = [&](const SalvageReader* other) {
+            return other->file().status.id == file->status.id;
+        };
+        if (has_unique_id(*file) && std::any_of(all.begin(), all.end(), is_same))
+            return;  // it would vote twice
         all.push_back(&readers.emplace_back(context_, std::move(*file)));
         locations_.push_back(location);
     }
@@ -54,9 +64,12 @@ private:
     std::vector<Location> locations_;
 };
 
-bool assemble_from_copies(Executor& executor, OpenCopies& copies, const Checksums& recorded, Candidate& out) {
+bool assemble_from_copies(Executor& executor, OpenCopies& copies, const Checksums& recorded,
+                          Candidate& out) {
     for (std::size_t i = 0; i < copies.readers.size(); ++i) {
-        if (copies.is_good(i, recorded, out.size()) && assemble_by_vote(executor, {&copies.readers[i]}, recorded, out)) return true;
+        if (copies.is_good(i, recorded, out.size()) &&
+            assemble_by_vote(executor, {&copies.readers[i]}, recorded, out))
+            return true;
     }
     return assemble_by_vote(executor, copies.all, recorded, out);
 }
@@ -68,12 +81,17 @@ Damage rebuild(Executor& executor, Sources& sources, const Checksums& recorded, 
     Damage damage;
     if (sources.parity) {
         damage = assemble_by_parity(*sources.parity, copies.all, &out);
-        damage.is_repairable = damage.is_repairable && out.proves_to_be(recorded, executor.context());
+        damage.is_repairable =
+            damage.is_repairable && out.proves_to_be(recorded, executor.context());
     }
     // Alone, a file that has merely been appended to gives its old content back.
-    const bool is_worth_a_vote = !copies.readers.empty() || sources.damaged == nullptr || sources.damaged->file().status.size > out.size();
-    if (!damage.is_repairable && is_worth_a_vote && assemble_from_copies(executor, copies, recorded, out))
-        damage = {sources.damaged != nullptr ? differing_sectors(*sources.damaged, out) : std::vector<Range>(), true};
+    const bool is_worth_a_vote = !copies.readers.empty() || sources.damaged == nullptr ||
+                                 sources.damaged->file().status.size > out.size();
+    if (!damage.is_repairable && is_worth_a_vote &&
+        assemble_from_copies(executor, copies, recorded, out))
+        damage = {sources.damaged != nullptr ? differing_sectors(*sources.damaged, out)
+                                             : std::vector<Range>(),
+                  true};
     copies.name_bad_sectors();
     if (sources.damaged == nullptr) damage.ranges.clear();
     return damage;

@@ -5,8 +5,6 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "base/path.hpp"
 #include "fs/output.hpp"
 #include "fs/swap.hpp"
@@ -19,20 +17,28 @@ void must(const std::string& what, Call call) {
     if (const auto error = attempt(call)) throw Failure(what, *error);
 }
 
-std::array<timespec, 2> times_with(Timestamp mtime) { return {{{0, UTIME_OMIT}, {mtime.seconds, mtime.nanoseconds}}}; }
+std::array<timespec, 2> times_with(Timestamp mtime) {
+    return {{{0, UTIME_OMIT}, {mtime.seconds, mtime.nanoseconds}}};
+}
 
 void set_attributes(int fd, const Entry& model, const std::string& path) {
     const FileStatus now = status_of(fd).or_fail(path);
     const std::string what = "cannot give " + path + " its ";
     // In this order: a new owner takes the setuid bit and capabilities away.
     if (model.uid.value_or(now.uid) != now.uid || model.gid.value_or(now.gid) != now.gid)
-        must(what + "owner", [&] { return fchown(fd, model.uid.value_or(now.uid), model.gid.value_or(now.gid)); });
+        must(what + "owner",
+             [&] { return fchown(fd, model.uid.value_or(now.uid), model.gid.value_or(now.gid)); });
     constexpr const char* acl = "system.posix_acl_access";
     if (model.xattr(acl) == nullptr) fremovexattr(fd, acl);  // one that the folder has handed down
     for (const auto& xattr : model.xattrs)
-        must(what + xattr.first, [&] { return fsetxattr(fd, xattr.first.c_str(), xattr.second.data(), xattr.second.size(), 0); });
-    if (model.mode && model.mode != status_of(fd).or_fail(path).mode) must(what + "mode", [&] { return fchmod(fd, model.mode.value_or(0)); });
-    if (model.mtime) must(what + "mtime", [&] { return futimens(fd, times_with(model.mtime.value_or(Timestamp())).data()); });
+        must(what + xattr.first, [&] {
+            return fsetxattr(fd, xattr.first.c_str(), xattr.second.data(), xattr.second.size(), 0);
+        });
+    if (model.mode && model.mode != status_of(fd).or_fail(path).mode)
+        must(what + "mode", [&] { return fchmod(fd, model.mode.value_or(0)); });
+    if (model.mtime)
+        must(what + "mtime",
+             [&] { return futimens(fd, times_with(model.mtime.value_or(Timestamp())).data()); });
     must("cannot write " + path, [&] { return fsync(fd); });
 }
 
@@ -44,9 +50,12 @@ struct Name {
         folder = Fd::open_at(at.folder, ".", O_RDONLY | O_DIRECTORY).or_fail(path);
     }
 
-    Result<FileStatus> status(const std::string& other) const { return status_at(folder.get(), other.c_str(), false); }
+    Result<FileStatus> status(const std::string& other) const {
+        return status_at(folder.get(), other.c_str(), false);
+    }
     void sync() const {
-        if (const auto error = attempt([&] { return fsync(folder.get()); }); error && error->code != EINVAL) throw Failure("cannot write " + path, *error);
+        if (const auto error = sync_folder(folder.get()))
+            throw Failure("cannot write " + path, *error);
     }
 
     std::string path;
@@ -79,36 +88,48 @@ std::string keep_damaged(SalvageReader& damaged, const Name& name, const std::st
     make_folders(std::string(parent_path(wanted)));
     std::string path = wanted;
     for (int number = 1; status_at(AT_FDCWD, path.c_str(), false); ++number) {
-        if (status_of(path).or_fail(path).id == damaged.file().status.id) return path;  // by a run that was killed
+        if (status_of(path).or_fail(path).id == damaged.file().status.id)
+            return path;  // by a run that was killed
         path = wanted + ".~" + std::to_string(number) + '~';
     }
-    if (attempt([&] { return linkat(name.folder.get(), name.name.c_str(), AT_FDCWD, path.c_str(), 0); })) copy_damaged(damaged, path);
+    if (attempt([&] {
+            return linkat(name.folder.get(), name.name.c_str(), AT_FDCWD, path.c_str(), 0);
+        }))
+        copy_damaged(damaged, path);
     sync_folder_of(path);
     return path;
 }
 
 }  // namespace
 
-void dress(const Candidate& candidate, const Entry& model) { set_attributes(candidate.fd(), model, candidate.location().path); }
+void dress(const Candidate& candidate, const Entry& model) {
+    set_attributes(candidate.fd(), model, candidate.location().path);
+}
 
-std::string replace(SalvageReader& damaged, const std::vector<Location>& names, Candidate& candidate, const std::string& keep_as) {
+std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
+                    Candidate& candidate, const std::string& keep_as) {
     const FileStatus& version = damaged.file().status;
     const Name first(names.front());
     ReadLease lease;
-    if (!lease.take(damaged.file().fd.get()) || !first.status(first.name).or_fail(first.path).same_version(version)) throw LeftAlone(first.path);
-std::string kept = keep_damaged(damaged, first, keep_as);
+    if (!lease.take(damaged.file().fd.get()) ||
+        !first.status(first.name).or_fail(first.path).same_version(version))
+        throw LeftAlone(first.path);
+    std::string kept = keep_damaged(damaged, first, keep_as);
 
     const auto swap = [&](const Name& name, const std::string& temporary) {
         // Our own links renew the ctime, so from here on the lease stands in for it.
         const auto check = [&](const std::string& at) -> std::optional<Error> {
             const auto now = name.status(at);
             if (!now) return now.error();
-            const bool is_same = now->id == version.id && now->size == version.size && now->mtime == version.mtime && lease.holds();
+            const bool is_same = now->id == version.id && now->size == version.size &&
+                                 now->mtime == version.mtime && lease.holds();
             return is_same ? std::nullopt : std::optional(Error{ESTALE, "has changed"});
         };
         std::optional<Error> error = check(name.name);
         if (error) unlinkat(name.folder.get(), temporary.c_str(), 0);
-        if (!error) error = swap_in(name.folder.get(), temporary, name.name.c_str(), [&] { return check(temporary); });
+        if (!error)
+            error = swap_in(name.folder.get(), temporary, name.name.c_str(),
+                            [&] { return check(temporary); });
         if (error && error->code == ESTALE) throw LeftAlone(name.path);
         if (error) throw Failure(name.path, *error);
         name.sync();
@@ -120,7 +141,10 @@ std::string kept = keep_damaged(damaged, first, keep_as);
         const Name other(names[i]);
         const std::string temporary(base_name(Candidate::beside(names[i]).path));
         unlinkat(other.folder.get(), temporary.c_str(), 0);
-        must("cannot link " + other.path, [&] { return linkat(first.folder.get(), first.name.c_str(), other.folder.get(), temporary.c_str(), 0); });
+        must("cannot link " + other.path, [&] {
+            return linkat(first.folder.get(), first.name.c_str(), other.folder.get(),
+                          temporary.c_str(), 0);
+        });
         swap(other, temporary);
     }
     return kept;
@@ -129,13 +153,10 @@ std::string kept = keep_damaged(damaged, first, keep_as);
 void put_in_place(Candidate& candidate, const Location& name) {
     const Name target(name);
     const std::string temporary(base_name(candidate.location().path));
-    const auto rename = [&](unsigned flags) {
-        return attempt([&] { return renameat2(target.folder.get(), temporary.c_str(), target.folder.get(), target.name.c_str(), flags); });
-    };
     const DeferInterrupts until_in_place;
-    std::optional<Error> error = rename(RENAME_NOREPLACE);
-    if (error && (error->code == EINVAL || error->code == ENOSYS)) error = target.status(target.name) ? Error::system(EEXIST) : rename(0);
-    if (error) throw Failure("cannot write " + target.path, *error);
+    if (const auto error = rename_without_replacing({target.folder.get(), temporary},
+                                                    {target.folder.get(), target.name}))
+        throw Failure("cannot write " + target.path, *error);
     candidate.release_name();
     target.sync();
 }
@@ -144,18 +165,22 @@ void make_folder_or_link(const Entry& recorded, const Location& name) {
     const Name target(name);
     const int folder = target.folder.get();
     must("cannot make " + target.path, [&] {
-        return recorded.is_folder() ? mkdirat(folder, target.name.c_str(), recorded.mode ? 0700 : 0777) : symlinkat(recorded.target.c_str(), folder, target.name.c_str());
+        return recorded.is_folder()
+                   ? mkdirat(folder, target.name.c_str(), recorded.mode ? 0700 : 0777)
+                   : symlinkat(recorded.target.c_str(), folder, target.name.c_str());
     });
     const FileStatus made = target.status(target.name).or_fail(target.path);
     if (recorded.uid.value_or(made.uid) != made.uid || recorded.gid.value_or(made.gid) != made.gid)
         must("cannot give " + target.path + " its owner", [&] {
-            return fchownat(folder, target.name.c_str(), recorded.uid.value_or(made.uid), recorded.gid.value_or(made.gid), AT_SYMLINK_NOFOLLOW);
+            return fchownat(folder, target.name.c_str(), recorded.uid.value_or(made.uid),
+                            recorded.gid.value_or(made.gid), AT_SYMLINK_NOFOLLOW);
         });
     target.sync();
 }
 
 void dress_folder(const Entry& recorded, const Location& name) {
-    set_attributes(Resolver().open(name, O_DIRECTORY).or_fail(name.path).fd.get(), recorded, name.path);
+    set_attributes(Resolver().open(name, O_DIRECTORY).or_fail(name.path).fd.get(), recorded,
+                   name.path);
 }
 
 }  // namespace fhash::repair

@@ -8,16 +8,18 @@ namespace fhash::repair {
 /// Somebody else is at work on the file.
 class LeftAlone : public Failure {
 public:
-explicit LeftAlone(const std::string& path) : Failure(path + ": is in use or has changed meanwhile, so it is left alone") {}
+    explicit LeftAlone(const std::string& path)
+        : Failure(path + ": is in use or has changed meanwhile, so it is left alone") {}
 };
 
 /// Gives the candidate the mode, owner, mtime and extended attributes that `model` has.
 void dress(const Candidate& candidate, const Entry& model);
 
 /// Keeps the `damaged` file, as `keep_as` or else with a number after that, and then gives all of
-/// its `names` to the candidate, which lies beside the first. Returns where it was kept. Throws LeftAlone
-/// if the file has changed since it was opened, or is open for writing.
-std::string replace(SalvageReader& damaged, const std::vector<Location>& names, Candidate& candidate, const std::string& keep_as);
+/// its `names` to the candidate, which lies beside the first. Returns where it was kept. Throws
+/// LeftAlone if the file has changed since it was opened, or is open for writing.
+std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
+                    Candidate& candidate, const std::string& keep_as);
 
 /// For what is missing. Nothing is overwritten.
 void put_in_place(Candidate& candidate, const Location& name);

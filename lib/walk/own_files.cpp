@@ -18,7 +18,9 @@ void OwnFiles::add(const std::string& path) {
 
 void OwnFiles::add_folder(const std::string& path) {
     const std::string folder(parent_path(path));
-    if (const auto status = status_of(folder)) files_.push_back({path, folder, status->id, std::string(base_name(path)), "", false, FileType::dir});
+    if (const auto status = status_of(folder))
+        files_.push_back(
+            {path, folder, status->id, std::string(base_name(path)), "", false, FileType::dir});
 }
 
 void OwnFiles::add_name(const std::string& path) {

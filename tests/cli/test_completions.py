@@ -101,7 +101,7 @@ def test_only_files_are_offered_after_two_dashes():
 
 def test_an_option_offers_its_own_values():
     assert offered("sum", "--io", "") == {"auto", "mmap", "read"}
-    assert offered("dedup", "--apply=") == {"--apply=reflink", "--apply=hardlink"}
+    assert offered("dedup", "--apply=") == {"--apply=reflink", "--apply=hardlink", "--apply=move"}
     assert offered("sum", "--io", "auto,") == {"auto", "mmap", "read"}
     assert offered("sum", "--output", "") == set()
     algorithms = fhash("info", "--json").json["algorithms"]

@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "entry/glob.hpp"
+#include "entry/rules.hpp"
+#include "entry/share.hpp"
 #include "lists/bagit.hpp"
 #include "lists/list_reader.hpp"
 #include "manifest/entry_json.hpp"
@@ -15,6 +17,7 @@
 #include "manifest/manifest_reader.hpp"
 #include "manifest/scrub_state.hpp"
 #include "sign/signature.hpp"
+#include "system/logrotate.hpp"
 
 namespace fhash::test {
 namespace {
@@ -155,7 +158,23 @@ void glob(std::string_view text) {
     require(!globs.matches(path, false) || globs.matches(path, true));
 }
 
+/// What is stored of a rule means the same again.
+void rule(std::string_view text) {
+    const Rules rules({std::string(text)}, "rules");
+    require(Rules(rules.lines(), "stored") == rules);
+    require(!rules.prunes(text, true) || rules.of(text, true).watch == Watch::skip);
+}
+
+void logrotate(std::string_view text) {
+    LogRetention retention;
+    retention.add(text);
+    require(!retention.copies_of("var/log/a") || text.find("rotate") != std::string_view::npos);
+}
+
 void words(std::string_view text) {
+    if (const auto share = ParityShare::parse(text))
+        require(*ParityShare::parse(share->text()) == *share);
+    require(text.starts_with(unrotated_name(text)));
     if (const auto size = parse_size(text))
         require(*size <= INT64_MAX && !format_size(*size).empty());
     if (const auto duration = parse_duration(text))
@@ -179,6 +198,8 @@ auto* chosen_target() {
                                                                     {"state", state},
                                                                     {"history", history},
                                                                     {"glob", glob},
+                                                                    {"rule", rule},
+                                                                    {"logrotate", logrotate},
                                                                     {"words", words}};
     const char* name = std::getenv("FHASH_FUZZ_TARGET");
     return targets.at(name != nullptr ? name : "");

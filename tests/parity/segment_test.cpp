@@ -65,7 +65,7 @@ TEST_CASE("parity keeps its promises of room and of reach at every size and shar
 }
 
 TEST_CASE("a segment survives the longest run wherever it lies, and no longer one") {
-    if (!is_supported()) return skip("built without ISA-L");
+    if (!is_supported()) FHASH_SKIP("built without ISA-L");
     std::mt19937 random(1);
     for (const std::size_t size : {1, 63, 1024, 1025, 4097, 70'001, 300'000, 4'200'001}) {
         const std::string good = noise(size, random);
@@ -86,7 +86,7 @@ TEST_CASE("a segment survives the longest run wherever it lies, and no longer on
 }
 
 TEST_CASE("a block's check tells its one flipped bit") {
-    if (!is_supported()) return skip("built without ISA-L");
+    if (!is_supported()) FHASH_SKIP("built without ISA-L");
     std::mt19937 random(2);
     const std::string good = noise(1024, random);
     const Segment segment = encoded(good, {200}, 1024);

@@ -55,10 +55,10 @@ TEST_CASE("a tree hash keeps to a prefix, and a sink beside it sees every window
             ReadRequest request{
                 .location = file.location(), .algorithms = blake3, .prefix = prefix};
             CHECK(result_of(request, io).checksums == expected);
-            Copy copy;
-            request.sink = &copy;
+            const auto copy = std::make_shared<Copy>();
+            request.sink = copy;
             CHECK(result_of(request, io).checksums == expected);
-            CHECK((copy.in_order && copy.content == part));
+            CHECK((copy->in_order && copy->content == part));
         }
     }
 }
