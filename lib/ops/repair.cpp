@@ -296,8 +296,6 @@ void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
         throw Untrusted(
             request.manifest +
             " is signed; give --pubkey, so that only what was signed can be put in place");
-    std::optional<ReplaceLock> lock;
-    if (!request.dry_run) lock.emplace(request.manifest);
     const std::string damaged_folder = request.damaged_to.empty()
                                            ? beside_manifest(request.manifest, damaged_suffix)
                                            : normal_path(request.damaged_to);
@@ -308,6 +306,10 @@ void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
             return notify(Severity::warning,
                           "the files can be looked at only once the manifest has been repaired");
     }
+    // Only now, as the lock holds the manifest open for writing. So does that of any other run,
+    // which has kept the manifest from being swapped under it.
+    std::optional<ReplaceLock> lock;
+    if (!request.dry_run) lock.emplace(request.manifest);
     Input input = request.trust.open(request.manifest, notify);
     if (!looks_like_manifest(input))
         throw Failure(request.manifest +

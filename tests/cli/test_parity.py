@@ -147,7 +147,7 @@ def test_update_adds_changes_and_removes_parity_but_makes_none_of_rot():
     assert fhash("update", "t/m.json", "--parity", "2", "--json", code=1).verdicts == {
         "100": "corrupt"
     }
-    assert len(records_in("t/m.json.parity")) == len(FILES)  # less that one, with the manifest
+    assert entries_of("t/m.json")["100"]["digest"][:32] not in records_in("t/m.json.parity")
     rot("t/50000")
     fhash("update", "t/m.json", "--parity", "5%", code=1)
     assert fhash("info", "t/m.json", "--json").json["parity"] == "5%"

@@ -69,6 +69,7 @@ def test_trusted_moves_are_not_read_unless_they_have_a_rival():
     os.rename("t/new/01", "t/new/renamed")
     write("t/added", "a" * 500)
     rot("t/new/02")
+    time.sleep(0.05)  # a file that is fresher is read twice
     result = fhash("update", "m.json", "--trust-moves")
     assert 12_400 < bytes_read(result) < 12_600 and "moved      new/ (from old/)" in result.text
     assert fhash("verify", "m.json", "--json", code=1).verdicts == {"new/02": "corrupt"}
