@@ -19,8 +19,8 @@ const CommandInfo& command_named(const std::string& name) {
         known.append(" ").append(names.emplace_back(command->name));
     }
     if (const std::string_view meant = nearest_word(name, names); !meant.empty())
-        throw Failure("unknown command '" + name + "'; did you mean '" + std::string(meant) +
-                      "'? The commands are" + known);
+        throw Failure("unknown command '" + name + "' (did you mean '" + std::string(meant) +
+                      "'?); the commands are" + known);
     throw Failure("unknown command '" + name + "'; the commands are" + known);
 }
 

@@ -40,7 +40,7 @@ struct Entry {
     std::optional<std::uint32_t> gid;
     std::optional<std::uint64_t> size;
     std::optional<Timestamp> mtime;
-    // These two are known only where a rule asks for them.
+    // These two are learnt only where a rule has given them some value beforehand.
     std::optional<std::uint32_t> flags;  // of chattr
     std::optional<std::uint32_t> nlink;
     Checksums checksums;

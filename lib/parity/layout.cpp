@@ -22,8 +22,8 @@ Layout layout_of(Range range, ParityShare share) {
     const std::uint64_t longest_run = divided_up(share.of(size) * 9 / 10 + 1, block) + 1;
     const std::uint64_t least =
         std::min(std::max(longest_run, divided_up(sector_size, block)), blocks);
-    const std::uint64_t most =
-        std::min(std::max(least, (share.of(size) + sector_size) / block), blocks);
+    const std::uint64_t most = std::min(
+        std::max(least, (share.of(size) + sector_size) / (block + Layout::check_size)), blocks);
     std::uint64_t rows = std::min(most_rows, most);
     while (rows > 1 && (most / rows * rows < least ||
                         divided_up(blocks, most / rows) + rows > longest_codeword))

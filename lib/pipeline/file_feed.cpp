@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <thread>
 
+#include "fs/inode_flags.hpp"
+
 namespace fhash {
 namespace {
 
@@ -222,6 +224,8 @@ bool FileFeed::conclude(const Pass& pass) {
     if (pass.error) return failed(*pass.error);
     auto xattrs = ticket_->request.wants_xattrs ? read_xattrs(file_.fd.get()) : Xattrs{};
     if (!xattrs) return failed(xattrs.error());
+    const auto flags = ticket_->request.wants_flags ? read_inode_flags(file_.fd.get()) : 0U;
+    if (!flags) return failed(flags.error());
     auto after = speculative_.empty() ? status_of(file_.fd.get()) : file_.status;
     if (!after) return failed(after.error());
     if (ticket_->request.prefix && after->size >= size()) after = file_.status;
@@ -238,7 +242,10 @@ bool FileFeed::conclude(const Pass& pass) {
             return false;
         case StabilityCheck::Outcome::stable: break;
     }
-    ticket_->result = {.status = *after, .checksums = pass.checksums, .xattrs = std::move(*xattrs)};
+    ticket_->result = {.status = *after,
+                       .checksums = pass.checksums,
+                       .xattrs = std::move(*xattrs),
+                       .flags = *flags};
     ticket_->result.status->size = pass.bytes;
     close();
     return true;

@@ -13,7 +13,7 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const OpenFile& file) {
         return Role::reader;
 
     const std::scoped_lock lock(mutex_);
-    const Key key{status.id, ticket.request.algorithms};
+    const Key key{status.id, ticket.request.algorithms, ticket.request.wants_flags};
     const auto found = inodes_.find(key);
     if (found == inodes_.end()) {
         if (inodes_.size() < most_inodes) {
@@ -37,7 +37,8 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const OpenFile& file) {
 std::vector<Ticket*> HardLinks::share(const Ticket& reader) {
     if (!reader.leads) return {};
     const std::scoped_lock lock(mutex_);
-    const auto found = inodes_.find({*reader.leads, reader.request.algorithms});
+    const auto found =
+        inodes_.find({*reader.leads, reader.request.algorithms, reader.request.wants_flags});
     Inode& inode = found->second;
     std::vector<Ticket*> followers = std::move(inode.followers);
     for (Ticket* follower : followers) follower->result = reader.result;

@@ -28,7 +28,7 @@ private:
         std::vector<Ticket*> followers;
         std::optional<ReadResult> result;
     };
-    using Key = std::pair<FileId, AlgorithmList>;
+    using Key = std::tuple<FileId, AlgorithmList, bool>;
 
     std::mutex mutex_;
     std::map<Key, Inode> inodes_;

@@ -3,7 +3,11 @@
 namespace fhash {
 
 ReadRequest request_for(Entry& entry, const AlgorithmList& algorithms, bool wants_xattrs) {
-    return {std::move(entry.location), entry.access, algorithms, wants_xattrs,
+    return {std::move(entry.location),
+            entry.access,
+            algorithms,
+            wants_xattrs,
+            entry.flags.has_value(),
             entry.grows ? std::optional(UINT64_MAX) : std::nullopt};
 }
 
@@ -20,6 +24,7 @@ void take_result(Entry& entry, Ticket& read) {
     if (result.error && result.error->is_absence()) entry.access = Access::gone;
     entry.checksums = std::move(result.checksums);
     entry.xattrs = std::move(result.xattrs);
+    if (entry.flags) entry.flags = result.flags;
 }
 
 }  // namespace fhash

@@ -26,6 +26,7 @@ struct ReadRequest {
     /// At least one. The file is read once for all of them.
     AlgorithmList algorithms;
     bool wants_xattrs = false;
+    bool wants_flags = false;
     /// For a file that is being appended to: of the bytes that it has when opened, only so many.
     std::optional<std::uint64_t> prefix;
     /// Optional. It sees nothing if the result is shared with another hard link.
@@ -41,6 +42,7 @@ struct ReadResult {
     Checksums checksums;
     std::optional<Error> error;
     Xattrs xattrs;
+    std::uint32_t flags = 0;
 };
 
 /// A request on its way through the workers.

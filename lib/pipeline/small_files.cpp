@@ -17,8 +17,8 @@ std::string_view folder_of(const Location& location) {
 }
 
 bool may_share_batch(const ReadRequest& request, const ReadRequest& first) {
-    return request.access == Access::walked && !request.wants_xattrs && !request.prefix &&
-           !request.location.follows_last() &&
+    return request.access == Access::walked && !request.wants_xattrs && !request.wants_flags &&
+           !request.prefix && !request.location.follows_last() &&
            request.location.followed == first.location.followed &&
            request.location.root == first.location.root &&
            folder_of(request.location) == folder_of(first.location);

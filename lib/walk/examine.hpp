@@ -16,7 +16,7 @@ void describe(Entry& entry, const FileStatus& status, Resolver& resolver, bool w
 
 /// Before either: makes the entry ask for what the rule watches.
 void prepare_for(const PathRule& rule, Entry& entry);
-/// After: adds the rest. A file whose content is not watched is then complete.
+/// Completes a file whose content is not watched, so that nobody reads it.
 void complete_for(const PathRule& rule, Entry& entry, Resolver& resolver, bool with_xattrs);
 
 /// The root folder itself, as ".".

@@ -83,3 +83,18 @@ def test_version_2_and_its_history():
     first = fhash("convert", "new/manifest.json", "--generation", "1", "--format", "bsd").text
     assert f"MD5 (a/rotten) = {hashlib.md5(b'old').hexdigest()}\n" in first
     assert f"SHA256 (dropped) = {hashlib.sha256(b'dropped').hexdigest()}\n" in first
+
+
+def test_parity_rules_and_a_journal():
+    shutil.copytree(PROJECT / "tests/frozen/parity-v1", "new")
+    files = {"small": b"small", "big": bytes(range(251)) * 13_000, "var/cache": b"any"}
+    make_tree("new", files)
+    checked = fhash("verify", "new/manifest.json", *OWNERS, "--json")
+    if "built without ISA-L" in checked.err:
+        pytest.skip("built without ISA-L")
+    assert fhash("info", "new/manifest.json", "--json").json["rules"][1] == "/var/ perms volatile"
+    for name in ("small", "big", "manifest.json"):
+        rot(f"new/{name}")
+    repaired = fhash("repair", "new/manifest.json", "--json").verdicts
+    assert repaired == dict.fromkeys(("manifest.json", "big", "small"), "repaired")
+    assert "has 2 files" in fhash("update", "new/manifest.json", "--resume").err

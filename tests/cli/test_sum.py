@@ -333,7 +333,8 @@ def test_a_terminal_gets_progress_and_nothing_else_does():
         (["sum", "--xattrs"], "needs a manifest"),
         (["sum", "-z", "--format", "json"], "-z"),
         (["verify", "--pubkey", "", "m.json"], "empty word"),
-        (["info", "extra"], "no operands"),
+        (["info", "absent.json"], "No such file"),
+        (["bench", "extra"], "no operands"),
     ],
 )
 def test_bad_usage_is_exit_2_with_the_cause(arguments, message):

@@ -153,13 +153,30 @@ TEST_CASE("a new file is read only if a missing one could have its size") {
              by_path({origin}, {unread(disk.at("b")), unread(disk.at("c"))}))
             tracer.hold(verdict);
         Lines read;
-        tracer.for_each_possible_move([&](std::uint32_t number, const Entry& entry) {
+        tracer.for_each_unread(false, [&](std::uint32_t number, const Entry& entry) {
             read.push_back(entry.path);
             tracer.set_found(number, disk.at(entry.path));
         });
         CHECK(read == expected);
         CHECK(lines_of(tracer) == Lines{"moved b from a", "added c"});
     }
+}
+
+TEST_CASE("a move is trusted only by name, size and mtime, and without a rival") {
+    const auto unread = [](const Entry& entry) {
+        return with(with(entry, &Entry::checksums, Checksums()), &Entry::access, Access::walked);
+    };
+    MoveTracer tracer(sha256(), {});
+    const Entries old{file("a/clear"), file("a/renamed"), file("a/touched"), file("a/twin"),
+                      file("b/twin", "y")};
+    const Entries now{unread(file("c/clear")), unread(file("c/other")),
+                      unread(file("c/touched", "x", 1)), unread(file("c/twin"))};
+    for (const Verdict& verdict : by_path(old, now)) tracer.hold(verdict);
+    tracer.trust_moves([](const Entry&) { return true; });
+    Lines read;
+    tracer.for_each_unread(true,
+                           [&](std::uint32_t, const Entry& entry) { read.push_back(entry.path); });
+    CHECK(read == Lines{"c/other", "c/touched", "c/twin"});
 }
 
 }  // namespace fhash::test

@@ -127,7 +127,8 @@ def test_the_morning_after_an_upgrade_shows_the_planted_changes(root):
         else:
             printed.append(root.sh(commands).text)
     assert findings(root.sh(f"{VERIFY} --json", code=1).text) == PLANTED
-    assert 'status="corrupt"} 1' in (root / "var/lib/fhash/host.prom").read_text()
+    counts = re.findall(r"^fhash_findings.* (\d+)$", (root / "var/lib/fhash/host.prom").read_text(), re.M)
+    assert sum(map(int, counts)) == len(PLANTED)
 
     # The recipe has turned the apt hook on.
     root.sh("setcap -r /usr/bin/demo-1 && apt-get install -y /tmp/demo-3.deb")

@@ -109,7 +109,7 @@ class Setting:
         tree.warm()
         return tree
 
-    def manifest_of(self, tree: Tree) -> Path:
+    def manifest_of(self, tree: Tree, *options: str | Path) -> Path:
         manifest = self.scratch / f"{tree.path.name}.json"
-        self.fhash("sum", ".", "-o", manifest, tree=tree).seconds()
+        self.fhash("sum", ".", "-o", manifest, *options, tree=tree).seconds()
         return manifest

@@ -11,7 +11,7 @@ from ..commands import Command, Words, command, need
 from ..peers import digests_in, require_same, tool
 from ..race import race, speedup, time_ratio
 from ..results import Case, Failed, Figure, at_least, at_most
-from ..setting import Setting, Tree
+from ..setting import PROJECT, Setting, Tree
 
 AIDE_CONFIG = """\
 database_in=file:{database}
@@ -19,7 +19,7 @@ database_out=file:{database}
 gzip_dbout=no
 root_prefix={root}
 num_workers={cores}
-/ p+u+g+s+sha256
+/ {attributes}
 """
 SERIAL_SHARE = re.compile(r"serial share: ([\d.]+)% of the CPU time, (.*)")
 BASE64_SHA256 = re.compile(r"(?<= )[A-Za-z0-9+/]{43}=")
@@ -30,9 +30,11 @@ def digests_of(manifest: Path) -> list[str]:
     return sorted(entry["digest"] for entry in entries if entry["type"] == "file")
 
 
-def race_verify(setting: Setting, tree: Tree, peer: Command, digests: list[str]) -> Figure:
+def race_verify(
+    setting: Setting, tree: Tree, peer: Command, digests: list[str], options: Words = ()
+) -> Figure:
     name = str(peer.stages[0][0])
-    manifest = setting.manifest_of(tree)
+    manifest = setting.manifest_of(tree, *options)
     require_same(digests_of(manifest), digests, name)
     times = race({"fhash": setting.fhash("verify", manifest), name: peer}, setting.effort())
     return speedup(times["fhash"], times[name])
@@ -47,15 +49,17 @@ def against_rhash(setting: Setting) -> Figure:
     return race_verify(setting, tree, check, digests_in(listing))
 
 
-def against_aide(setting: Setting) -> Figure:
+def against_aide(setting: Setting, options: Words, attributes: str) -> Figure:
     need("aide")
     tree = setting.warm_tree("small")
     config, database = setting.scratch / "aide.conf", setting.scratch / "aide.db"
-    config.write_text(AIDE_CONFIG.format(database=database, root=tree.path, cores=setting.cores))
+    fields = {"root": tree.path, "cores": setting.cores, "attributes": attributes}
+    config.write_text(AIDE_CONFIG.format(database=database, **fields))
     command("aide", "--config", config, "--init").seconds()
     recorded = BASE64_SHA256.findall(database.read_text())
     digests = sorted(base64.b64decode(digest).hex() for digest in recorded)
-    return race_verify(setting, tree, command("aide", "--config", config, "--check"), digests)
+    check = command("aide", "--config", config, "--check")
+    return race_verify(setting, tree, check, digests, options)
 
 
 def against_find(setting: Setting, verb: str) -> Figure:
@@ -88,12 +92,13 @@ def serial_share(setting: Setting, verb: str) -> Figure:
 def cases(setting: Setting) -> Iterator[Case]:
     verify = "`verify` of a manifest of `small`"
     yield Case(verify, "`rhash -c` on a list", at_least(3), partial(against_rhash, setting))
-    yield Case(
-        verify,
-        "`aide --check`, `p+u+g+s+sha256`, all cores",
-        at_least(10),
-        partial(against_aide, setting),
-    )
+    rules = ("--rules", PROJECT / "scripts/rules/debian.rules")
+    for work, options, attributes in (
+        (verify, (), "p+u+g+s+sha256"),
+        (f"{verify}, with debian.rules", rules, "p+u+g+s+sha256+xattrs+e2fsattrs"),
+    ):
+        measure = partial(against_aide, setting, options, attributes)
+        yield Case(work, f"`aide --check`, `{attributes}`, all cores", at_least(10), measure)
     find = "`find -printf '%s %T@'`"
     for verb, work, most in (
         ("update", "`update` of that manifest, nothing changed", 0.8),
