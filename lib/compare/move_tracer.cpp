@@ -2,90 +2,18 @@
 
 #include <algorithm>
 #include <numeric>
-#include <unordered_map>
 
 #include "base/mix.hpp"
 #include "base/path.hpp"
 #include "base/unicode.hpp"
 #include "compare/mtimes.hpp"
+#include "compare/trace_keys.hpp"
 #include "entry/record_check.hpp"
 
 namespace fhash {
 namespace {
 
-// Keys say what makes two entries the same thing. 0 pairs with nothing.
-using Key = std::uint64_t (*)(const Trace&);
-
-std::uint64_t path_key(const Trace& trace) { return trace.path; }
-std::uint64_t content_key(const Trace& trace) { return trace.content; }
-std::uint64_t size_key(const Trace& trace) {
-    return trace.size == Trace::unknown_size ? 0 : mix(trace.size);
-}
-std::uint64_t stamp_key(const Trace& trace) {
-    return trace.has_mtime ? mix(trace.size, trace.seconds, trace.nanoseconds) : 0;
-}
-
-template <std::int64_t (*Round)(Timestamp)>
-std::uint64_t rounded_stamp_key(const Trace& trace) {
-    return trace.has_mtime ? mix(trace.size, Round(trace.mtime())) : 0;
-}
-
-std::uint64_t nonempty_content_key(const Trace& trace) {
-    return trace.size == 0 ? 0 : trace.content;
-}
-
-/// The very same file, where twins with one content must be told apart.
-std::uint64_t identity_key(const Trace& trace) {
-    return trace.has_mtime && trace.content != 0 ? mix(stamp_key(trace), trace.content) : 0;
-}
-
-template <Key Inner>
-std::uint64_t with_name(const Trace& trace) {
-    return Inner(trace) == 0 ? 0 : mix(Inner(trace), trace.name);
-}
-
-using Keyed = std::vector<std::pair<std::uint64_t, std::uint32_t>>;
-using Filter = bool (*)(const TraceState&);
-
-bool is_free(const TraceState& trace) { return trace.is_free(); }
-bool is_traceable(const TraceState& trace) { return trace.traceable; }
-bool is_marked(const TraceState& trace) { return trace.traceable && trace.corrupt; }
-
-Keyed sorted_by(const HeldEntries& entries, Key key, Filter filter) {
-    Keyed keyed;
-    keyed.reserve(entries.size());  // growing would need it twice; what is not used is not touched
-    for (std::uint32_t i = 0; i < entries.size(); ++i) {
-        if (const std::uint64_t value = filter(entries.state(i)) ? key(entries[i]) : 0)
-            keyed.emplace_back(value, i);
-    }
-    std::sort(keyed.begin(), keyed.end());
-    return keyed;
-}
-
-std::optional<std::uint32_t> find(const Keyed& keyed, std::uint64_t key) {
-    const auto found = std::lower_bound(keyed.begin(), keyed.end(), Keyed::value_type(key, 0));
-    return found != keyed.end() && found->first == key ? std::optional(found->second)
-                                                       : std::nullopt;
-}
-
-/// Calls `take` for entries with equal keys, in their order, and for none twice.
-template <class Take>
-void for_each_equal(const Keyed& olds, const Keyed& news, Take take) {
-    for (auto a = olds.begin(), b = news.begin(); a != olds.end() && b != news.end();) {
-        if (a->first == b->first) {
-            take((a++)->second, (b++)->second);
-        } else {
-            ++(a->first < b->first ? a : b);
-        }
-    }
-}
-
-template <class Take>
-void for_each_match(const HeldEntries& before, Filter old_filter, const HeldEntries& after,
-                    Filter new_filter, Key key, Take take) {
-    const Keyed olds = sorted_by(before, key, old_filter);
-    if (!olds.empty()) for_each_equal(olds, sorted_by(after, key, new_filter), take);
-}
+using namespace traces;
 
 // A script that has given the records other paths spoils all their checks, and among thousands of
 // short values some agree by chance. Rot changes one byte.
@@ -94,50 +22,6 @@ bool is_one_record_with_damaged_path(const Entry& a, const Entry& b) {
     return fails && a.path.size() == b.path.size() &&
            std::inner_product(a.path.begin(), a.path.end(), b.path.begin(), 0, std::plus<>(),
                               std::not_equal_to<>()) == 1;
-}
-
-using Renames = std::unordered_map<std::string, std::string>;
-
-/// Each moved file votes for the renaming of its folders. The most votes win, if they are at least
-/// half of the files that the folder had.
-Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
-                       const Keyed& new_paths) {
-    std::map<std::pair<std::string, std::string>, std::size_t> votes;
-    bool has_voters = false;
-    const auto vote = [&](std::uint32_t old_index, std::uint32_t new_index) {
-        has_voters = true;
-        const std::string old_path = before.entry(old_index).path;
-        const std::string new_path = after.entry(new_index).path;
-        std::string_view from = old_path;
-        std::string_view to = new_path;
-        while (base_name(from) == base_name(to) && from != "." &&
-               find(new_paths, HeldEntries::key_of(parent_path(to)))) {
-            from = parent_path(from);
-            to = parent_path(to);
-            ++votes[{std::string(from), std::string(to)}];
-        }
-    };
-    for_each_match(before, is_free, after, is_free, with_name<identity_key>, vote);
-    if (!has_voters)
-        for_each_match(before, is_free, after, is_free, with_name<content_key>, vote);  // a copy
-
-    std::map<std::string, std::size_t, std::less<>> files;
-    for (const auto& [rename, count] : votes) files[rename.first] = 0;
-    for (std::uint32_t i = 0; i < before.size() && !votes.empty(); ++i) {
-        if (before[i].type != FileType::file) continue;
-        const std::string path = before.entry(i).path;
-        for (auto folder = parent_path(path); folder != "." && folder != "/";
-             folder = parent_path(folder)) {
-            if (const auto counted = files.find(folder); counted != files.end()) ++counted->second;
-        }
-    }
-    Renames renames;
-    for (const auto& [rename, count] : votes) {
-        if (2 * count < files[rename.first]) continue;
-        std::string& leader = renames.insert(rename).first->second;
-        if (count > votes.at({rename.first, leader})) leader = rename.second;
-    }
-    return renames;
 }
 
 }  // namespace
@@ -352,36 +236,6 @@ void MoveTracer::trace_damage() {
     }
     for (const Key key : {with_name<size_key>, size_key})
         for_each_match(before_, is_marked, after_, is_traceable, key, follow);
-}
-
-// What kept its place within a renamed folder is paired before equal files elsewhere can take it.
-void MoveTracer::pair_renamed_folders() {
-    const auto is_free_folder = [](const TraceState& trace) {
-        return trace.is_free() && trace.type == FileType::dir;
-    };
-    if (sorted_by(before_, path_key, is_free_folder).empty()) return;
-    const Keyed new_paths = sorted_by(after_, path_key, is_free);
-    const Renames renames = likely_renames(before_, after_, new_paths);
-    if (renames.empty()) return;
-
-    Renames done;
-    for (const std::uint32_t index : recorded_order_) {  // so a folder comes before its content
-        const Trace old = before_[index];
-        if (!old.is_free() || (old.type == FileType::file && old.content == 0)) continue;
-        const std::string path = before_.entry(index).path;
-        const auto try_at = [&](const std::string& place, bool implied) {
-            const auto found = find(new_paths, HeldEntries::key_of(place));
-            if (!found || !before_.state(index).is_free()) return;
-            const Trace now = after_[*found];
-            if (!now.is_free() || now.type != old.type || now.content != old.content) return;
-            pair(index, *found);
-            after_.state(*found).implied = implied;
-            if (old.type == FileType::dir) done.emplace(path, place);
-        };
-        if (const auto parent = done.find(std::string(parent_path(path))); parent != done.end())
-            try_at(join_path(parent->second, base_name(path)), true);
-        if (const auto own = renames.find(path); own != renames.end()) try_at(own->second, false);
-    }
 }
 
 void MoveTracer::order_verdicts() {

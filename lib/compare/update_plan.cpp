@@ -60,8 +60,7 @@ UpdatePlan::Decision UpdatePlan::refuse(Verdict verdict) {
 }
 
 void UpdatePlan::survey(const Verdict& verdict) {
-    if (!options_.is_named && !options_.choose && closed_folder_.empty() &&
-        is_closed_folder(verdict))
+    if (!options_.choose && closed_folder_.empty() && is_closed_folder(verdict))
         closed_folder_ = verdict.subject().path;
     if (!verdict.before || !verdict.after || !verdict.before->mtime ||
         verdict.status == Status::unreadable)
@@ -105,7 +104,6 @@ UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
         verdict.status = Status::added;  // it has been read for the first time
         return {std::move(entry), std::move(verdict)};
     }
-    if (options_.is_named && options_.is_named(entry.path)) return accept(std::move(verdict));
     if (verdict.status == Status::corrupt && !verdict.record_is_damaged) {
         entry = marked_corrupt(std::move(entry), before);
         return refused(std::move(entry), std::move(verdict));
@@ -117,7 +115,9 @@ UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
     }
     if (changes.content && before.size == entry.size && mtimes_were_lost()) {
         entry = marked_corrupt(std::move(entry), before);
-        return refused(std::move(entry), std::move(verdict));
+        Decision decision = refused(std::move(entry), std::move(verdict));
+        decision.is_held_back = true;
+        return decision;
     }
     return {std::move(entry), std::move(verdict)};
 }

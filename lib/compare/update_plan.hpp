@@ -15,12 +15,11 @@ public:
         bool accepted = false;
         /// In place of `entry`, which would sort apart from the verdict: the recorded side stays.
         bool keeps_record = false;
+        /// It was refused because mtimes_were_lost().
+        bool is_held_back = false;
     };
 
     struct Options {
-        /// If set, only some paths are being updated, and this tells those that the user named
-        /// themselves. They are taken as they are, even if they are corrupt.
-        std::function<bool(std::string_view path)> is_named;
         /// Edits and deletions are refused.
         bool add_only = false;
         /// If set, it has the first word. Nothing leaves the verdict to the usual rules.

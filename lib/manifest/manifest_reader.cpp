@@ -59,6 +59,14 @@ bool looks_like_manifest(Input& input) {
     return first != std::string_view::npos && start[first] == '{' && !is_powershell;
 }
 
+Input open_manifest(const std::string& path, const Trust& trust, const Notify& notify) {
+    Input input = trust.open(path, notify);
+    if (!looks_like_manifest(input))
+        throw Failure(input.name() +
+                      ": not a manifest; 'fhash convert' makes one of a checksum list");
+    return input;
+}
+
 ManifestReader::ManifestReader(Input& input, Executor* executor)
     : input_(input), executor_(executor), frame_(input) {
     JsonStream& stream = frame_.stream();

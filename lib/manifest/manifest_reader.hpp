@@ -4,11 +4,15 @@
 #include "entry/source.hpp"
 #include "manifest/manifest_frame.hpp"
 #include "pipeline/executor.hpp"
+#include "sign/trust.hpp"
 
 namespace fhash {
 
 /// Whether the input is JSON rather than a checksum list.
 bool looks_like_manifest(Input& input);
+
+/// Throws unless it is trusted, and is no list.
+Input open_manifest(const std::string& path, const Trust& trust, const Notify& notify);
 
 /// Streams a manifest from its beginning. Anything wrong with it throws a Failure with the
 /// position; it is known to be whole only once it has ended.

@@ -47,6 +47,10 @@ public:
         return UpdatePlan::refuse(verdict);
     }
 
+    bool guards(const std::string& folder, bool is_operand) const override {
+        return !is_operand && check_.selection.covers(folder);
+    }
+
     std::uint64_t finish() override {
         std::uint64_t stale = 0;
         for (const Reviewed& finding : findings_) {

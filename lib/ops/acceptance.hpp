@@ -17,10 +17,13 @@ public:
     virtual void survey(const MoveTracer& /*verdicts*/, const std::optional<Verdict>& /*top*/) {}
     /// For UpdatePlan::Options.
     virtual std::optional<UpdatePlan::Decision> choose(const Verdict& verdict) const = 0;
+    /// For MountGuard::concerns.
+    virtual bool guards(const std::string& /*folder*/, bool /*is_operand*/) const { return true; }
+    virtual void add_other_findings(const VerdictSink& /*add*/) const {}
     /// Once for each decision that has been carried out. False keeps it out of the report.
     virtual bool note(const UpdatePlan::Decision& /*decision*/) { return true; }
     /// Says what is left to say. Returns how many differences are left that no verdict has named.
-    virtual std::uint64_t finish() = 0;
+    virtual std::uint64_t finish() { return 0; }
 
     /// It reads every file, so the manifest is as fresh as a new one.
     virtual bool scans_everything() const { return false; }
@@ -28,6 +31,9 @@ public:
 
 // Each may narrow or widen `check`, which must outlive it.
 
+/// These files and folders, as they are.
+std::unique_ptr<Acceptance> accept_named(const std::vector<std::string>& names,
+                                         ManifestCheck& check, Executor& executor);
 /// Exactly the findings in `path`, which is output of `verify --json`.
 std::unique_ptr<Acceptance> accept_reviewed(const std::string& path, ManifestCheck& check,
                                             Executor& executor);

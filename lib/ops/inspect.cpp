@@ -18,10 +18,7 @@ std::string signer_of(const std::string& manifest) {
 
 ManifestFacts inspect(Executor& executor, const std::string& manifest, const std::string& state,
                       const Trust& trust) {
-    Input input = trust.open(manifest, say_nothing);
-    if (!looks_like_manifest(input))
-        throw Failure(input.name() +
-                      ": not a manifest; 'fhash convert' makes one of a checksum list");
+    Input input = open_manifest(manifest, trust, say_nothing);
     ManifestReader reader(input, &executor);
     const Header& header = reader.header();
     trust.check_generation(input, header.generation);

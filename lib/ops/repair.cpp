@@ -310,10 +310,7 @@ void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
     // which has kept the manifest from being swapped under it.
     std::optional<ReplaceLock> lock;
     if (!request.dry_run) lock.emplace(request.manifest);
-    Input input = request.trust.open(request.manifest, notify);
-    if (!looks_like_manifest(input))
-        throw Failure(request.manifest +
-                      ": not a manifest; 'fhash convert' makes one of a checksum list");
+    Input input = open_manifest(request.manifest, request.trust, notify);
     ManifestReader manifest(input, &executor);
     result.generation = manifest.header().generation;
     request.trust.check_generation(input, result.generation);

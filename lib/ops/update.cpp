@@ -4,12 +4,10 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "entry/record_check.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "ops/acceptance.hpp"
 #include "ops/manifest_check.hpp"
 #include "ops/mount_guard.hpp"
-#include "ops/named_paths.hpp"
 #include "ops/next_manifest.hpp"
 #include "ops/recording.hpp"
 #include "ops/unchanged.hpp"
@@ -53,6 +51,7 @@ std::unique_ptr<Acceptance> acceptance_for(const UpdateRequest& request, Manifes
     if (request.accepts_packages) return accept_packages(check, executor);
     const Notify& notify = executor.context().notify();
     check.is_packaged = packaged_paths(check.root, notify);
+    if (!request.accept.empty()) return accept_named(request.accept, check, executor);
     if (!request.accept_from.empty()) return accept_reviewed(request.accept_from, check, executor);
     return request.scope.empty() ? nullptr : accept_new_scope(request.scope, check, notify);
 }
@@ -68,18 +67,14 @@ public:
           check_(std::move(check)),
           recording_(recording),
           tally_(tally),
-          accepted_("--accept", request.accept),
           acceptance_(acceptance_for(request, check_, executor)),
           comparison_(executor, comparison_options(), tally),
-          plan_(plan_options()) {
-        if (!accepted_.empty()) check_.selection.paths = accepted_.resolve(check_.root);
-    }
+          plan_(plan_options()) {}
 
     /// Returns the header of the next generation, but for its history.
     Header scan(ManifestReader& manifest) {
         Header next = check_.header;
-        if (acceptance_ ? acceptance_->scans_everything() : accepted_.empty())
-            next.created = creation_time();
+        if (!acceptance_ || acceptance_->scans_everything()) next.created = creation_time();
         ++next.generation;
         next.parity = request_.parity.value_or(next.parity);
         // Before the walk: a disk that goes away during it leaves its mount point in the root's
@@ -89,8 +84,7 @@ public:
             next.top = check_.examine_top();
 
         check_.compare(comparison_, manifest, executor_, notify_);
-        accepted_.expect_all_used();
-        if (!comparison_.twins().empty() && accepted_.empty() && !acceptance_) read_twins();
+        if (!comparison_.twins().empty() && !acceptance_) read_twins();
         verdicts_ = &comparison_.trace_moves();
         if (acceptance_) acceptance_->survey(*verdicts_, top_);
         if (top_) {
@@ -124,9 +118,8 @@ public:
         std::sort(moved.begin(), moved.end());
         const MountGuard guard{.concerns =
                                    [&](const std::string& folder, bool is_operand) {
-                                       return (accepted_.empty() && request_.accept_from.empty()) ||
-                                              (!is_operand && check_.selection.covers(folder) &&
-                                               !accepted_.names(folder));
+                                       return !acceptance_ ||
+                                              acceptance_->guards(folder, is_operand);
                                    },
                                .has_moved =
                                    [&](const std::string& path) {
@@ -167,27 +160,21 @@ public:
             tally_.add(std::move(verdict));
         };
         if (top_ && (!acceptance_ || acceptance_->note({.report = *top_}))) add(*top_);
-        // The files that are marked corrupt stay a finding, also when they are not among the
-        // accepted.
-        if (!accepted_.empty()) {
-            check_.scan(executor_, [&](const Entry& entry) {
-                if (entry.corrupt && !check_.selection.covers(entry.path))
-                    add(judge({entry, entry}, {}));
-            });
-        }
+        if (acceptance_) acceptance_->add_other_findings(add);
+        std::uint64_t held_back = 0;
         for_each_decision([&](UpdatePlan::Decision decision) {
+            held_back += decision.is_held_back ? 1 : 0;
             if (!acceptance_ || acceptance_->note(decision)) add(std::move(decision.report));
         });
-        if (acceptance_) return std::max(refused, acceptance_->finish());
-        if (refused > 0 && !request_.add_only) {
+        if (held_back > 0) {
             notify_(Severity::warning,
-                    "held back " + counted(refused, "change") +
+                    "held back " + counted(held_back, "change") +
                         " that kept the file's size: nearly all other files have a new mtime "
                         "and their old content, as after 'cp -r', so an edit cannot be told from "
                         "rot. They keep their digests and count as corrupt; "
                         "restore them, or give --accept PATH");
         }
-        return refused;
+        return acceptance_ ? std::max(refused, acceptance_->finish()) : refused;
     }
 
 private:
@@ -206,29 +193,18 @@ private:
                 return !known_content(&recorded, recorded).empty();
             };
         }
-        // A file that is accepted by name goes into the history even if it is unchanged, for a
-        // scrub.
-        options.holds = [this](const Verdict& verdict) {
-            return UpdatePlan::changes_record(verdict) || accepted_.names(verdict.subject().path);
+        options.holds = UpdatePlan::changes_record;
+        options.recall = [this](const Entry* recorded, const Entry& found) {
+            const Checksums known = known_content(recorded, found);
+            return known.empty() ? recording_.recall(found) : known;
         };
-        if (accepted_.empty()) {
-            options.recall = [this](const Entry* recorded, const Entry& found) {
-                const Checksums known = known_content(recorded, found);
-                return known.empty() ? recording_.recall(found) : known;
-            };
-        } else {
-            options.observe = [this](const Verdict& verdict) {
-                accepted_.notice(verdict.subject().path);
-            };
-        }
         if (acceptance_) acceptance_->prepare(options);
         return options;
     }
 
     UpdatePlan::Options plan_options() const {
         if (acceptance_) return {.choose = std::bind_front(&Acceptance::choose, acceptance_.get())};
-        if (accepted_.empty()) return {.add_only = request_.add_only};
-        return {.is_named = [this](std::string_view path) { return accepted_.names(path); }};
+        return {.add_only = request_.add_only};
     }
 
     /// A hard link of a damaged file is damaged too, though its own size and mtime do not show it.
@@ -274,7 +250,6 @@ private:
     ManifestCheck check_;
     const Recording& recording_;
     Tally& tally_;
-    NamedPaths accepted_;
     std::unique_ptr<Acceptance> acceptance_;  // optional
     Comparison comparison_;
     UpdatePlan plan_;
@@ -306,10 +281,7 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
     if (destination && !destination->output().is_file())
         throw Failure(target + " is standard output, or no regular file");
 
-    Input input = request.trust.open(request.manifest, notify);
-    if (!looks_like_manifest(input))
-        throw Failure(request.manifest +
-                      ": not a manifest; 'fhash convert' makes one of a checksum list");
+    Input input = open_manifest(request.manifest, request.trust, notify);
     ManifestReader manifest(input, &executor);
     result.generation = manifest.header().generation;
     request.trust.check_generation(input, result.generation);

@@ -22,7 +22,9 @@ def follow(page, **events):
         if event:
             events[event]()
             continue
-        moved = re.sub(r"(?<=[ >=])/(etc|usr|var|srv|mnt|media|run|home)\b", rf"{os.getcwd()}/\1", commands)
+        moved = re.sub(
+            r"(?<=[ >=])/(etc|usr|var|srv|mnt|media|run|home)\b", rf"{os.getcwd()}/\1", commands
+        )
         # The log is the machine's own; test_syslog.py has one to itself.
         printed += run("sh", "-ec", moved.replace(" --syslog", ""), env=environment).text
     return [line.split() for line in printed.splitlines()]

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 import pytest
-from recipes import follow
 
 import mounting
 from dedup_support import KIB, MIB, dedup, noise, state_of
 from harness import FHASH, LONG_AGO, PROJECT, fhash, make_tree, needs, run, write
+from recipes import follow
 
 REFLINK = ("--apply", "reflink")
 HARDLINK = ("--apply", "hardlink")

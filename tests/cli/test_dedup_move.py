@@ -7,7 +7,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from recipes import follow
 
 import mounting
 from dedup_support import (
@@ -21,6 +20,7 @@ from dedup_support import (
     write_sparse,
 )
 from harness import PROJECT, fhash, make_tree, needs, rot, unsanitized, write
+from recipes import follow
 
 MOVE = ("--apply", "move", "--to", "out")
 FILES = {"inbox/a": "same", "inbox/new": "news", "originals/a": "same", "originals/b": "same"}

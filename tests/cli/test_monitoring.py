@@ -63,18 +63,19 @@ def metrics(*options, manifest="m.json", code=0):
 
 
 def test_metrics_tell_how_each_run_ended():
+    last_pass = "last_full_pass_timestamp_seconds"
     clean = metrics("--pubkey", "k.pub")
     assert (clean["trusted"], clean["exit_code"], clean["corrupt"]) == (1, 0, 0)
-    assert abs(clean["last_full_pass_timestamp_seconds"] - time.time()) < 60
+    assert abs(clean[last_pass] - time.time()) < 60
     rot("t/a")
     assert metrics(code=1)["corrupt"] == 1
     for options in (("--min-generation", "2"), ("--pubkey", "absent.pub")):
         refused = metrics(*options, code=3)
         assert (refused["trusted"], refused["exit_code"]) == (0, 3)
-        assert refused["last_full_pass_timestamp_seconds"] >= clean["last_run_timestamp_seconds"] - 1
+        assert refused[last_pass] >= clean[last_pass]
     absent = metrics(manifest='no "such"\\\nfile', code=2)
-    assert (absent["trusted"], absent["last_full_pass_timestamp_seconds"]) == (0, 0)
-    assert metrics("--only", "b")["last_full_pass_timestamp_seconds"] == 0
+    assert (absent["trusted"], absent[last_pass]) == (0, 0)
+    assert metrics("--only", "b")[last_pass] == 0
 
 
 def test_metrics_replace_no_other_file():

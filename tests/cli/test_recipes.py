@@ -23,7 +23,10 @@ def test_keeping_an_archive():
         "keep-an-archive", reorganise=reorganise, rot=lambda: rot("srv/archive/scans/001.tif")
     )
     assert printed.count(["moved", "scans/", "(from", "inbox/)"]) == 2
-    assert printed[-3:-1] == [["corrupt", "scans/001.tif"], "the archive needs attention".split()]
+    assert printed[-3:-1] == [
+        ["corrupt", "scans/001.tif"],
+        ["the", "archive", "needs", "attention"],
+    ]
     assert printed[-1][:2] == ["repaired", "scans/001.tif:"]
 
 

@@ -9,7 +9,7 @@ namespace {
 
 UpdatePlan plan_for(const std::vector<Verdict>& verdicts, bool accepts_damage = false) {
     UpdatePlan::Options options;
-    if (accepts_damage) options.is_named = [](std::string_view) { return true; };
+    if (accepts_damage) options.choose = UpdatePlan::accept;
     UpdatePlan plan(options);
     for (const Verdict& verdict : verdicts) plan.survey(verdict);
     return plan;
@@ -66,7 +66,10 @@ TEST_CASE("an update records what it finds, but never damage") {
 }
 
 TEST_CASE("accepting a folder does not accept the rot in it") {
-    const UpdatePlan plan({.is_named = [](std::string_view path) { return path == "d"; }});
+    const UpdatePlan plan({.choose = [](const Verdict& verdict) {
+        return verdict.subject().path == "d" ? std::optional(UpdatePlan::accept(verdict))
+                                             : std::nullopt;
+    }});
     const Entry good = file("d/a", "one");
     CHECK(records(plan.decide(judge({good, file("d/a", "onf")}, {})), marked(good)));
 }

@@ -8,11 +8,11 @@ import subprocess
 import time
 
 import pytest
-from debian_root import DebianRoot
-from recipes import steps_of
 
+from debian_root import DebianRoot
 from harness import needs, rot, run, write
 from installing import debian_package, installable, packageable
+from recipes import steps_of
 
 pytestmark = [installable, packageable, needs("qemu-system-x86_64", "mkfs.ext4")]
 

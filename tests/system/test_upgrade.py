@@ -89,7 +89,8 @@ def upgrade(root):
         apt-get install -y /tmp/demo-2.deb nano bc
         apt-get install -y --reinstall coreutils libc-bin
         apt-get purge -y less
-        echo "deb $(cut -d' ' -f2 /etc/apt/sources.list)-security bookworm-security main" >/tmp/s.list
+        mirror=$(cut -d' ' -f2 /etc/apt/sources.list)
+        echo "deb $mirror-security bookworm-security main" >/tmp/s.list
         apt-get -o Dir::Etc::sourcelist=/tmp/s.list update
         apt-get -o Dir::Etc::sourcelist=/tmp/s.list upgrade -y
         logrotate -f /etc/logrotate.conf
@@ -127,7 +128,9 @@ def test_the_morning_after_an_upgrade_shows_the_planted_changes(root):
         else:
             printed.append(root.sh(commands).text)
     assert findings(root.sh(f"{VERIFY} --json", code=1).text) == PLANTED
-    counts = re.findall(r"^fhash_findings.* (\d+)$", (root / "var/lib/fhash/host.prom").read_text(), re.M)
+    counts = re.findall(
+        r"^fhash_findings.* (\d+)$", (root / "var/lib/fhash/host.prom").read_text(), re.M
+    )
     assert sum(map(int, counts)) == len(PLANTED)
 
     # The recipe has turned the apt hook on.
