@@ -2,12 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(fhash VERSION 1.0.0 LANGUAGES CXX
         DESCRIPTION "File integrity and deduplication on multi-lane SHA-256")
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  set(on_x86_64 ON)
-else()
-  set(on_x86_64 OFF)
-endif()
-option(FHASH_ASM "Build the x86-64 assembly kernels" ${on_x86_64})
+option(FHASH_ASM "Build the assembly kernels, if there are any for this processor" ON)
 option(FHASH_PARITY "Use ISA-L for parity, if it is found" ON)
 option(FHASH_STATIC "Link one static binary" OFF)
 option(FHASH_TESTS "Build the tests" OFF)
@@ -15,6 +10,16 @@ option(FHASH_UNITY "Compile each folder as one file: a faster first build, slowe
 option(FHASH_WERROR "Treat compiler warnings as errors" OFF)
 option(FHASH_FUZZ "Instrument the parsers for libFuzzer; needs Clang and a sanitizer" OFF)
 set(FHASH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+# The folder of kernels/ to assemble, if any. A 64-bit kernel may be running a 32-bit system.
+set(fhash_assembly "")
+if(FHASH_ASM AND CMAKE_SIZEOF_VOID_P EQUAL 8)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+    set(fhash_assembly x86)
+  elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+    set(fhash_assembly arm)
+  endif()
+endif()
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -6,6 +6,10 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__)
+#include <sys/auxv.h>
+
+#include <cstdio>
 #endif
 
 namespace fhash::kernels {
@@ -62,6 +66,29 @@ std::string brand_string() {
     return text.data();
 }
 
+#elif defined(__aarch64__)
+
+Features detect() {
+    const unsigned long capabilities = getauxval(AT_HWCAP);
+    if ((capabilities & HWCAP_ASIMD) == 0) return 0;
+    Features found = feature::neon;
+    if ((capabilities & HWCAP_SHA1) != 0) found |= feature::sha1;
+    if ((capabilities & HWCAP_SHA2) != 0) found |= feature::sha2;
+    if ((capabilities & HWCAP_SHA512) != 0) found |= feature::sha512;
+    return found;
+}
+
+// These processors know only their numbers, which /proc/cpuinfo shows under the same names.
+std::string brand_string() {
+    if ((getauxval(AT_HWCAP) & HWCAP_CPUID) == 0) return "AArch64";
+    unsigned long id = 0;
+    __asm__ volatile("mrs %0, midr_el1" : "=r"(id));  // Linux answers for the register
+    std::array<char, 48> text{};
+    std::snprintf(text.data(), text.size(), "AArch64 implementer 0x%02lx part 0x%03lx",
+                  id >> 24 & 0xff, id >> 4 & 0xfff);
+    return text.data();
+}
+
 #else
 
 Features detect() { return 0; }
@@ -80,7 +107,8 @@ std::vector<std::string_view> feature_names(Features features) {
     static constexpr std::pair<Features, std::string_view> known[] = {
         {feature::sse2, "sse2"},     {feature::ssse3, "ssse3"}, {feature::sse41, "sse4.1"},
         {feature::avx, "avx"},       {feature::avx2, "avx2"},   {feature::bmi, "bmi2"},
-        {feature::avx512, "avx512"}, {feature::shani, "shani"},
+        {feature::avx512, "avx512"}, {feature::shani, "shani"}, {feature::neon, "neon"},
+        {feature::sha1, "sha1"},     {feature::sha2, "sha2"},   {feature::sha512, "sha512"},
     };
     std::vector<std::string_view> names;
     for (const auto& [bit, name] : known) {

@@ -7,7 +7,7 @@
 
 namespace fhash::kernels {
 
-#ifdef FHASH_ASM
+#if defined(FHASH_ASM) && defined(__x86_64__)
 
 extern "C" {
 Compress fhash_sha256_ssse3_x1, fhash_sha256_avx2_x1;
@@ -20,6 +20,17 @@ Compress fhash_sha1_sse2_x4, fhash_sha1_avx_x4, fhash_sha1_avx2_x8, fhash_sha1_a
 Compress fhash_md5_sse2_x4, fhash_md5_avx_x4, fhash_md5_avx2_x8, fhash_md5_avx512_x16;
 Compress fhash_md5_sse2_x8, fhash_md5_avx_x8, fhash_md5_avx2_x16, fhash_md5_avx512_x32;
 Compress fhash_blake3_sse2_x4, fhash_blake3_avx_x4, fhash_blake3_avx2_x8, fhash_blake3_avx512_x16;
+}
+
+#elif defined(FHASH_ASM) && defined(__aarch64__)
+
+extern "C" {
+Compress fhash_sha256_neon_x4;
+Compress fhash_sha256_sha2_x1, fhash_sha256_sha2_x2, fhash_sha256_sha2_x3, fhash_sha256_sha2_x4;
+Compress fhash_sha512_sha512_x1, fhash_sha512_sha512_x2;
+Compress fhash_sha1_neon_x4, fhash_sha1_sha1_x1, fhash_sha1_sha1_x2;
+Compress fhash_md5_neon_x4, fhash_md5_neon_x8, fhash_md5_neon_x16, fhash_md5_neon_x24;
+Compress fhash_blake3_neon_x4, fhash_blake3_neon_x8;
 }
 
 #endif
@@ -40,7 +51,7 @@ constexpr Row rows[] = {
     {sha1_portable, {"portable", 1, 0, sha1_portable, 340}},
     {md5_portable, {"portable", 1, 0, md5_portable, 300}},
     {blake3_portable, {"portable", 1, 0, blake3_portable, 330}},
-#ifdef FHASH_ASM
+#if defined(FHASH_ASM) && defined(__x86_64__)
     {sha256_portable, {"ssse3-x1", 1, ssse3, fhash_sha256_ssse3_x1, 620}},
     {sha256_portable, {"avx2-x1", 1, avx2 | bmi, fhash_sha256_avx2_x1, 480}},
     {sha256_portable, {"sse2-x4", 4, sse2, fhash_sha256_sse2_x4, 1300}},
@@ -80,6 +91,28 @@ constexpr Row rows[] = {
     {blake3_portable, {"avx-x4", 4, avx, fhash_blake3_avx_x4, 400}},
     {blake3_portable, {"avx2-x8", 8, avx2, fhash_blake3_avx2_x8, 410}},
     {blake3_portable, {"avx512-x16", 16, avx512, fhash_blake3_avx512_x16, 540}},
+#elif defined(FHASH_ASM) && defined(__aarch64__)
+    // The cycles are scripts/model-arm's for Neoverse N1, and for V1 where N1 lacks the feature.
+    {sha256_portable, {"neon-x4", 4, neon, fhash_sha256_neon_x4, 1358}},
+    {sha256_portable, {"sha2-x1", 1, sha2, fhash_sha256_sha2_x1, 84}},
+    {sha256_portable, {"sha2-x2", 2, sha2, fhash_sha256_sha2_x2, 118}},
+    {sha256_portable, {"sha2-x3", 3, sha2, fhash_sha256_sha2_x3, 177}},
+    {sha256_portable, {"sha2-x4", 4, sha2, fhash_sha256_sha2_x4, 240}},
+
+    {sha512_portable, {"sha512-x1", 1, sha512, fhash_sha512_sha512_x1, 242}},
+    {sha512_portable, {"sha512-x2", 2, sha512, fhash_sha512_sha512_x2, 296}},
+
+    {sha1_portable, {"neon-x4", 4, neon, fhash_sha1_neon_x4, 594}},
+    {sha1_portable, {"sha1-x1", 1, sha1, fhash_sha1_sha1_x1, 103}},
+    {sha1_portable, {"sha1-x2", 2, sha1, fhash_sha1_sha1_x2, 148}},
+
+    {md5_portable, {"neon-x4", 4, neon, fhash_md5_neon_x4, 695}},
+    {md5_portable, {"neon-x8", 8, neon, fhash_md5_neon_x8, 739}},
+    {md5_portable, {"neon-x16", 16, neon, fhash_md5_neon_x16, 1168}},
+    {md5_portable, {"neon-x24", 24, neon, fhash_md5_neon_x24, 1755}},
+
+    {blake3_portable, {"neon-x4", 4, neon, fhash_blake3_neon_x4, 531}},
+    {blake3_portable, {"neon-x8", 8, neon, fhash_blake3_neon_x8, 1182}},
 #endif
 };
 

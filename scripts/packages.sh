@@ -2,15 +2,20 @@
 # What fhash needs from Debian or Ubuntu, and how the other scripts install it.
 
 # shellcheck disable=SC2034 # the lists are for the scripts that source this one
-build_packages=(g++ cmake ninja-build nasm libcli11-dev libfmt-dev libspdlog-dev
-    nlohmann-json3-dev libxxhash-dev libsodium-dev libutf8proc-dev liburing-dev zlib1g-dev
-    libcap-dev libisal-dev)
-test_packages=(libssl-dev catch2 python3-pytest)
+build_libraries=(libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libxxhash-dev
+    libsodium-dev libutf8proc-dev liburing-dev zlib1g-dev libcap-dev libisal-dev)
+test_libraries=(libssl-dev catch2)
+build_packages=(g++ cmake ninja-build "${build_libraries[@]}")
+test_packages=("${test_libraries[@]}" python3-pytest)
 # Emulators, peers and shells. Without one of these, the tests that use it are skipped.
-optional_test_packages=(qemu-user bochs bochs-term bochsbios vgabios rhash hashdeep minisign
+optional_test_packages=(rhash hashdeep minisign
     fsverity jdupes xfsprogs btrfs-progs strace jq parallel attr acl libcap2-bin mandoc systemd
     zsh fish dpkg-dev file time python3-venv bindfs exfat-fuse exfatprogs ntfs-3g rsync
     b3sum xxhash lintian logrotate)
+if [[ $HOSTTYPE == x86_64 ]]; then
+    build_packages+=(nasm)
+    optional_test_packages+=(qemu-user bochs bochs-term bochsbios vgabios)
+fi
 
 say() { echo "${0##*/}: $*" >&2; }
 
