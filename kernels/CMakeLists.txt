@@ -6,6 +6,10 @@ if(FHASH_SANITIZE MATCHES undefined)
   target_compile_options(fhash_kernels PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=null,alignment,pointer-overflow,object-size>)
 endif()
+if(CMAKE_CROSSCOMPILING_EMULATOR AND CMAKE_BUILD_TYPE STREQUAL Debug)
+  # Unoptimised rounds take longer to emulate than optimised ones take to compile.
+  target_compile_options(fhash_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endif()
 
 if(fhash_assembly STREQUAL x86)
   enable_language(ASM_NASM)

@@ -99,11 +99,11 @@ constexpr Row rows[] = {
     {sha256_portable, {"sha2-x3", 3, sha2, fhash_sha256_sha2_x3, 177}},
     {sha256_portable, {"sha2-x4", 4, sha2, fhash_sha256_sha2_x4, 240}},
 
-    {sha512_portable, {"sha512-x1", 1, sha512, fhash_sha512_sha512_x1, 242}},
-    {sha512_portable, {"sha512-x2", 2, sha512, fhash_sha512_sha512_x2, 296}},
+    {sha512_portable, {"sha512-x1", 1, sha512, fhash_sha512_sha512_x1, 201}},
+    {sha512_portable, {"sha512-x2", 2, sha512, fhash_sha512_sha512_x2, 307}},
 
     {sha1_portable, {"neon-x4", 4, neon, fhash_sha1_neon_x4, 594}},
-    {sha1_portable, {"sha1-x1", 1, sha1, fhash_sha1_sha1_x1, 103}},
+    {sha1_portable, {"sha1-x1", 1, sha1, fhash_sha1_sha1_x1, 84}},
     {sha1_portable, {"sha1-x2", 2, sha1, fhash_sha1_sha1_x2, 148}},
 
     {md5_portable, {"neon-x4", 4, neon, fhash_md5_neon_x4, 695}},

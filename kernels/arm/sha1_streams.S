@@ -21,14 +21,22 @@
     VADD    INPUT, INPUT, W(0)
 .endm
 
+// SHA1H shares a port with the rounds. A lone stream would wait for it, so it goes later, on a copy.
 .macro ROUNDS
-    SPELL   FORM_SS, sha1h, s, NEXT_E, ABCD
+    .if streams == 1
+        VMOV    NEXT_E, ABCD
+    .else
+        SPELL   FORM_SS, sha1h, s, NEXT_E, ABCD
+    .endif
     .if step / 5 == 0
         SPELL   FORM_QSV, sha1c, 4s, ABCD, E, INPUT
     .elseif step / 5 == 2
         SPELL   FORM_QSV, sha1m, 4s, ABCD, E, INPUT
     .else
         SPELL   FORM_QSV, sha1p, 4s, ABCD, E, INPUT
+    .endif
+    .if streams == 1
+        SPELL   FORM_SS, sha1h, s, NEXT_E, NEXT_E
     .endif
     .if step < 16
         OP3(sha1su0, 4s) W(0), W(1), W(2)

@@ -16,9 +16,11 @@
 #define DE   OWN(5)
 #define FG   OWN(6)
 #define W(i) OWN(7 + ((step + (i)) & 7))
+#define ZERO 31
 
 .macro LOAD_STATE
     .set    step, 0
+    VXOR    ZERO, ZERO, ZERO
     LOAD(q) AB, X_STATE, 0
     LOAD(q) CD, X_STATE, VECTOR
     LOAD(q) EF, X_STATE, (2 * VECTOR)
@@ -29,7 +31,6 @@
     VCONSTANT SUMS, step
     VADD64  SUMS, SUMS, W(0)
     VMIDDLE SUMS, SUMS, SUMS            // the earlier round's goes with h, in the high half
-    VADD64  SUMS, SUMS, GH
     .if step < 32
         VMIDDLE DE, W(4), W(5)
         OP2(sha512su0, 2d) W(0), W(1)
@@ -37,11 +38,15 @@
     .endif
 .endm
 
+// SHA512H is meant to give T1, to which CD is then added. With CD among its addends, and zero in
+// place of its d, it gives the new EF at once, and the chain from step to step is a third shorter.
 .macro ROUNDS
-    VMIDDLE DE, CD, EF
+    VMIDDLE DE, ZERO, EF
     VMIDDLE FG, EF, GH
-    SPELL   FORM_QQV, sha512h, 2d, SUMS, FG, DE
-    VADD64  GH, CD, SUMS
+    VADD64  GH, GH, SUMS
+    VADD64  GH, GH, CD
+    SPELL   FORM_QQV, sha512h, 2d, GH, FG, DE
+    OP3(sub, 2d) SUMS, GH, CD
     SPELL   FORM_QQV, sha512h2, 2d, SUMS, CD, AB
 .endm
 
