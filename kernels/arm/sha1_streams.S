@@ -21,7 +21,7 @@
     VADD    INPUT, INPUT, W(0)
 .endm
 
-// SHA1H shares a port with the rounds. A lone stream would wait for it, so it goes later, on a copy.
+// SHA1H shares a port with the rounds. A lone stream would wait for it, so it follows on a copy.
 .macro ROUNDS
     .if streams == 1
         VMOV    NEXT_E, ABCD
