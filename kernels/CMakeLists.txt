@@ -6,11 +6,19 @@ if(FHASH_SANITIZE MATCHES undefined)
   target_compile_options(fhash_kernels PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=null,alignment,pointer-overflow,object-size>)
 endif()
+if(CMAKE_CROSSCOMPILING_EMULATOR AND CMAKE_BUILD_TYPE STREQUAL Debug)
+  # Unoptimised rounds take longer to emulate than optimised ones take to compile.
+  target_compile_options(fhash_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endif()
 
-if(FHASH_ASM)
+if(fhash_assembly STREQUAL x86)
   enable_language(ASM_NASM)
-  file(GLOB assembly CONFIGURE_DEPENDS x86/*.asm)
-  file(GLOB macros CONFIGURE_DEPENDS x86/*.inc)
+elseif(fhash_assembly STREQUAL arm)
+  enable_language(ASM)
+endif()
+if(fhash_assembly)
+  file(GLOB assembly CONFIGURE_DEPENDS ${fhash_assembly}/*.asm ${fhash_assembly}/*.S)
+  file(GLOB macros CONFIGURE_DEPENDS ${fhash_assembly}/*.inc)
   target_sources(fhash_kernels PRIVATE ${assembly})
   # Not every generator follows NASM's includes.
   set_source_files_properties(${assembly} PROPERTIES OBJECT_DEPENDS "${macros}")
