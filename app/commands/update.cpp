@@ -108,7 +108,9 @@ private:
         std::string first;
         for (const auto& [is_given, name] : modes) {
             if (is_given && !first.empty())
-                throw Failure(first + " does not go with " + name + ": each says what is accepted");
+                throw Failure(first.append(" does not go with ")
+                                  .append(name)
+                                  .append(": each says what is accepted"));
             if (is_given) first = name;
         }
     }

@@ -23,7 +23,7 @@ struct Timestamp {
     std::string to_nanoseconds() const;
     double seconds_since(Timestamp earlier) const;
 
-    auto operator<=>(const Timestamp&) const = default;
+    auto operator<=>(const Timestamp&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// Now, or SOURCE_DATE_EPOCH where that is set.

@@ -50,7 +50,7 @@ std::string place_operands(const std::vector<std::string>& given, const std::str
     if (!fixed.empty()) root = fixed;
     for (const auto& [path, operand] : operands) {
         if (!fixed.empty() && !is_within(path, fixed))
-            throw Failure(path + ": is not inside --root " + named_root);
+            throw Failure(std::string(path).append(": is not inside --root ").append(named_root));
         while (!is_within(path, root)) root = parent_path(root);
     }
     for (const auto& [path, operand] : operands) {
