@@ -44,6 +44,10 @@ bool UpdatePlan::changes_record(const Verdict& verdict) {
 }
 
 UpdatePlan::Decision UpdatePlan::accept(Verdict verdict) {
+    // What could not be read has nothing to put in the record's place.
+    if (verdict.status == Status::unreadable && verdict.before && verdict.after &&
+        !verdict.after->error.empty())
+        return {carried_over(*verdict.before, *verdict.after), std::move(verdict)};
     std::optional<Entry> entry = verdict.after;
     if (entry && verdict.before && !verdict.changes.type) entry->unknown = verdict.before->unknown;
     if (verdict.status == Status::corrupt) verdict.status = Status::modified;
