@@ -12,11 +12,11 @@ namespace {
 
 constexpr std::string_view pack_magic = "FHPACK1\n";
 constexpr std::size_t word_size = 4;
-constexpr std::size_t row_size = sizeof(Label::Key) + 2 + word_size;
+constexpr std::size_t directory_row_size = sizeof(Label::Key) + 2 + word_size;
 constexpr std::uint64_t largest_pack = mib;
 
 constexpr std::uint64_t directory_size(std::uint64_t count) {
-    return pack_magic.size() + word_size + count * row_size + word_size;
+    return pack_magic.size() + word_size + count * directory_row_size + word_size;
 }
 
 std::string read_text(SalvageReader& pack, std::uint64_t offset, std::size_t size) {
@@ -36,7 +36,7 @@ std::optional<std::vector<PackedRecord>> parse_directory(std::string_view text) 
         return std::nullopt;
     take(pack_magic.size() + word_size);
     std::vector<PackedRecord> records;
-    for (std::uint64_t offset = size; text.size() >= row_size + word_size;
+    for (std::uint64_t offset = size; text.size() >= directory_row_size + word_size;
          offset += records.back().size) {
         PackedRecord& record = records.emplace_back();
         record.label.key = Label::key_of(Digest(bytes_of(take(sizeof(Label::Key)))));
