@@ -44,11 +44,6 @@
     .endif
 .endm
 
-.macro STEP
-    EACH_STREAM PREPARE
-    EACH_STREAM ROUNDS
-.endm
-
 .macro BLOCK
     EACH_STREAM READ_BLOCK OWN(4), 4, rev32
     FOR     step, 20, STEP

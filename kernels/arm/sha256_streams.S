@@ -33,11 +33,6 @@
     .endif
 .endm
 
-.macro STEP
-    EACH_STREAM PREPARE
-    EACH_STREAM ROUNDS
-.endm
-
 .macro BLOCK
     EACH_STREAM READ_BLOCK OWN(4), 4, rev32
     FOR     step, 16, STEP

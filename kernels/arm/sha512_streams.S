@@ -50,11 +50,6 @@
     SPELL   FORM_QQV, sha512h2, 2d, SUMS, CD, AB
 .endm
 
-.macro STEP
-    EACH_STREAM PREPARE
-    EACH_STREAM ROUNDS
-.endm
-
 // Also moves AB and CD back to the registers of step 0; CD's is free.
 .macro END_BLOCK
     ADD_TO_STATE EF, EF, 2, DE, 2d

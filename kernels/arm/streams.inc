@@ -36,6 +36,12 @@
     STORE(\size) \to, X_STATE, (VECTOR * \index)
 .endm
 
+// The including file defines both, for one stream.
+.macro STEP
+    EACH_STREAM PREPARE
+    EACH_STREAM ROUNDS
+.endm
+
 // The including file defines LOAD_STATE for one stream, and BLOCK for all.
 .macro STREAMS_KERNEL name, count, table
     .set    streams, \count

@@ -1,11 +1,11 @@
 #include "compare/held_entries.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 
 #include "base/mix.hpp"
 #include "base/path.hpp"
+#include "base/raw_bytes.hpp"
 #include "base/unicode.hpp"
 #include "entry/record_check.hpp"
 
@@ -36,14 +36,12 @@ std::string HeldEntries::describe(const Entry& entry, TraceState& state) {
                          .seconds = mtime.seconds,
                          .nanoseconds = mtime.nanoseconds,
                          .name = static_cast<std::uint32_t>(key_of(base_name(entry.path)))};
-    return {reinterpret_cast<const char*>(&keys), sizeof keys};
+    return std::string(raw_bytes(keys));
 }
 
 Trace HeldEntries::operator[](std::uint32_t index) const {
-    TraceKeys keys;
-    std::memcpy(static_cast<void*>(&keys), keys_.get(index * sizeof keys, sizeof keys).data(),
-                sizeof keys);
-    return {keys, states_[index]};
+    return {from_raw_bytes<TraceKeys>(keys_.get(index * sizeof(TraceKeys), sizeof(TraceKeys))),
+            states_[index]};
 }
 
 std::uint32_t HeldEntries::add(const Entry& entry) {

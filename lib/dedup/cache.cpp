@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "base/path.hpp"
+#include "base/raw_bytes.hpp"
 #include "dedup/quick_hash.hpp"
-#include "dedup/raw_bytes.hpp"
 #include "fs/identity.hpp"
 #include "pipeline/stability.hpp"
 
@@ -33,10 +33,8 @@ FileVersion version_of(const FileStatus& status) {
 
 /// Fewer bytes at the end of the file, and none after an error.
 std::string bytes_at(const Fd& file, std::uint64_t offset, std::size_t size) {
-    std::string bytes(size, '\0');
-    const auto got = read_full_at(file.get(), writable_bytes_of(bytes), offset);
-    bytes.resize(got ? *got : 0);
-    return bytes;
+    auto bytes = read_text_at(file.get(), size, offset);
+    return bytes ? std::move(*bytes) : std::string();
 }
 
 std::uint64_t check_value_of(std::string_view record) {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
+#include "base/raw_bytes.hpp"
 #include "dedup/footprint.hpp"
-#include "dedup/raw_bytes.hpp"
 #include "hash/batch.hpp"
 
 namespace fhash::dedup {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "dedup/raw_bytes.hpp"
+#include "base/raw_bytes.hpp"
 
 namespace fhash::dedup {
 namespace {

@@ -2,21 +2,10 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/vfs.h>
 
 #include "pipeline/file_reader.hpp"
 
 namespace fhash::dedup {
-namespace {
-
-/// 0 if it cannot be told.
-std::uint32_t file_system_type(const OpenFile& file) {
-    struct statfs system {};
-    retry([&] { return fstatfs(file.fd.get(), &system); });
-    return static_cast<std::uint32_t>(system.f_type);
-}
-
-}  // namespace
 
 bool is_followed_link(const Location& location) {
     if (!location.follows_last()) return false;
@@ -49,7 +38,7 @@ std::optional<Error> HeldName::take_read_lease() {
 
 bool HeldName::sees_writers() const {
     constexpr std::uint32_t fuse = 0x65735546;
-    const std::uint32_t type = file_system_type(opened);
+    const std::uint32_t type = file_system_type(opened.fd.get());
     return lease_.is_real() && type != 0 && type != OVERLAYFS_SUPER_MAGIC && type != fuse;
 }
 
@@ -68,7 +57,7 @@ std::optional<Error> HeldName::check_is_at(int folder, const std::string& name) 
 }
 
 bool HeldName::is_on_overlay(const OpenFile& file) {
-    const std::uint32_t type = file_system_type(file);
+    const std::uint32_t type = file_system_type(file.fd.get());
     return type == OVERLAYFS_SUPER_MAGIC || type == 0;
 }
 

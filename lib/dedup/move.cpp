@@ -78,9 +78,8 @@ std::optional<Error> copy_metadata(const OpenFile& from, int to) {
     }
     const unsigned mode = status.mode & (same_owner ? 07777 : same_group ? 0777 : 0707);
     if (auto error = unless_unsupported(attempt([&] { return fchmod(to, mode); }))) return error;
-    const std::array times{timespec{0, UTIME_OMIT},
-                           timespec{status.mtime.seconds, status.mtime.nanoseconds}};
-    return unless_unsupported(attempt([&] { return futimens(to, times.data()); }));
+    return unless_unsupported(
+        attempt([&] { return futimens(to, only_mtime(status.mtime).data()); }));
 }
 
 class Move {

@@ -2,8 +2,8 @@
 
 #include <tuple>
 
+#include "base/raw_bytes.hpp"
 #include "dedup/quick_hash.hpp"
-#include "dedup/raw_bytes.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace fhash::dedup {

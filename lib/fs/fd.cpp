@@ -90,6 +90,14 @@ Result<std::size_t> read_full_at(int fd, std::span<std::uint8_t> buffer, std::ui
     return filled;
 }
 
+Result<std::string> read_text_at(int fd, std::size_t size, std::uint64_t offset) {
+    std::string text(size, '\0');
+    const auto got = read_full_at(fd, writable_bytes_of(text), offset);
+    if (!got) return got.error();
+    text.resize(*got);
+    return text;
+}
+
 std::optional<Error> write_all(int fd, Bytes bytes) {
     while (!bytes.empty()) {
         const ssize_t put =

@@ -53,6 +53,8 @@ Result<std::size_t> read_some(int fd, std::span<std::uint8_t> buffer);
 /// Fills the buffer unless the input ends first.
 Result<std::size_t> read_full(int fd, std::span<std::uint8_t> buffer);
 Result<std::size_t> read_full_at(int fd, std::span<std::uint8_t> buffer, std::uint64_t offset);
+/// Shorter than `size` only at the end of the file.
+Result<std::string> read_text_at(int fd, std::size_t size, std::uint64_t offset);
 [[nodiscard]] std::optional<Error> write_all(int fd, Bytes bytes);
 [[nodiscard]] std::optional<Error> write_all_at(int fd, Bytes bytes, std::uint64_t offset);
 

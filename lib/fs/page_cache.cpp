@@ -4,7 +4,6 @@
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <array>
@@ -68,9 +67,7 @@ bool zfs_has_direct_reads() {
 
 std::string_view bypass_cache(const OpenFile& file) {
     const int fd = file.fd.get();
-    struct statfs system {};
-    const auto kind = static_cast<std::uint32_t>(
-        retry([&] { return fstatfs(fd, &system); }) == 0 ? system.f_type : 0);
+    const std::uint32_t kind = file_system_type(fd);
     if (file.status.size == 0 || kind == TMPFS_MAGIC || kind == RAMFS_MAGIC) return "";
     const bool is_direct = set_direct(fd, true);
     // Where O_DIRECT is enough, other programs keep their cache.

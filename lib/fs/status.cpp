@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -70,6 +71,13 @@ Result<FileStatus> status_at(int folder, const char* name, bool follow) {
 
 Result<FileStatus> status_of(const std::string& path) {
     return status_at(AT_FDCWD, path.c_str(), true);
+}
+
+std::uint32_t file_system_type(int fd) {
+    struct statfs system {};
+    return retry([&] { return fstatfs(fd, &system); }) == 0
+               ? static_cast<std::uint32_t>(system.f_type)
+               : 0;
 }
 
 Result<std::string> real_path(const std::string& path) {

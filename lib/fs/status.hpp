@@ -43,6 +43,8 @@ Result<FileStatus> status_of(int fd);
 Result<FileStatus> status_at(int folder, const char* name, bool follow);
 /// Follows links.
 Result<FileStatus> status_of(const std::string& path);
+/// Its magic number; 0 if that cannot be told.
+std::uint32_t file_system_type(int fd);
 
 /// Absolute, with every link resolved.
 Result<std::string> real_path(const std::string& path);

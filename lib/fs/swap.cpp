@@ -3,10 +3,8 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 
@@ -19,9 +17,7 @@ namespace {
 bool is_on_network(int fd) {
     constexpr std::uint32_t cifs = 0xff534d42;
     constexpr std::uint32_t smb2 = 0xfe534d42;
-    struct statfs system {};
-    fstatfs(fd, &system);
-    const auto kind = static_cast<std::uint32_t>(system.f_type);
+    const std::uint32_t kind = file_system_type(fd);
     return kind == NFS_SUPER_MAGIC || kind == cifs || kind == smb2;
 }
 
@@ -90,10 +86,7 @@ FolderTimeKeeper::FolderTimeKeeper(int folder) : folder_(folder) {
 }
 
 FolderTimeKeeper::~FolderTimeKeeper() {
-    if (!before_) return;
-    const std::array times{timespec{0, UTIME_OMIT},
-                           timespec{before_->seconds, before_->nanoseconds}};
-    utimensat(folder_, ".", times.data(), 0);
+    if (before_) utimensat(folder_, ".", only_mtime(*before_).data(), 0);
 }
 
 }  // namespace fhash

@@ -1,6 +1,9 @@
 // Changing names without losing a file, or a write to it.
 #pragma once
 
+#include <sys/stat.h>
+
+#include <array>
 #include <functional>
 
 #include "base/timestamp.hpp"
@@ -38,6 +41,11 @@ struct DirectoryEntry {
 std::optional<Error> remove_entry(const DirectoryEntry& entry);
 /// Some file systems cannot, and that is no error.
 [[nodiscard]] std::optional<Error> sync_folder(int folder);
+
+/// For futimens() and utimensat(): the atime stays.
+inline std::array<timespec, 2> only_mtime(Timestamp mtime) {
+    return {{{0, UTIME_OMIT}, {mtime.seconds, mtime.nanoseconds}}};
+}
 
 /// Sets a folder's mtime back at its end, where that is allowed: the same names hold the same
 /// content, and backups should see no change.

@@ -35,19 +35,12 @@ std::uint64_t start_of(std::string_view key) {
     return parse_number<std::uint64_t>(key.substr(0, word_digits), 16).value_or(0);
 }
 
-std::string read_at(const Fd& file, std::uint64_t offset, std::size_t size,
-                    const std::string& path) {
-    std::string text(size, '\0');
-    text.resize(read_full_at(file.get(), writable_bytes_of(text), offset).or_fail(path));
-    return text;
-}
-
 }  // namespace
 
 bool Journal::is_at(const std::string& path) {
     const auto file = Fd::open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    std::string start(journal_magic.size(), '\0');
-    return file && read_full_at(file->get(), writable_bytes_of(start), 0) && start == journal_magic;
+    const auto start = file ? read_text_at(file->get(), journal_magic.size(), 0) : file.error();
+    return start && *start == journal_magic;
 }
 
 std::string Journal::header() const {
@@ -67,7 +60,7 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
         throw Failure(path_ + ": others could write it, so it cannot lead to a signature");
 
     std::uint64_t kept = 0;
-    if (read_at(file_, 0, header().size(), path_) == header()) {
+    if (read_text_at(file_.get(), header().size(), 0).or_fail(path_) == header()) {
         kept = status.size - (status.size - header().size()) % line_size_;
         load(kept);
         notify(Severity::note, "resuming: " + path_ + " has " + counted(lines_.size(), "file"));
@@ -91,7 +84,8 @@ void Journal::load(std::uint64_t size) {
     constexpr std::size_t lines_at_once = 4096;
     for (std::uint64_t offset = header().size(); offset < size;
          offset += lines_at_once * line_size_) {
-        const std::string text = read_at(file_, offset, lines_at_once * line_size_, path_);
+        const std::string text =
+            read_text_at(file_.get(), lines_at_once * line_size_, offset).or_fail(path_);
         for (std::size_t at = 0; at + line_size_ <= text.size(); at += line_size_)
             lines_.emplace_back(start_of(std::string_view(text).substr(at)), offset + at);
     }
@@ -104,7 +98,8 @@ Checksums Journal::recall(const Entry& found) const {
     auto known =
         std::lower_bound(lines_.begin(), lines_.end(), std::pair(start_of(key), std::uint64_t{0}));
     for (; known != lines_.end() && known->first == start_of(key); ++known) {
-        const std::string line = read_at(file_, known->second, line_size_, path_);
+        const std::string line =
+            read_text_at(file_.get(), line_size_, known->second).or_fail(path_);
         std::string_view rest = std::string_view(line).substr(0, line_size_ - word_digits - 2);
         if (!line.ends_with(line_end_for(rest)) || take_word(rest) != key) continue;
         Checksums checksums;

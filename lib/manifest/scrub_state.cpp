@@ -65,6 +65,15 @@ ScrubState ScrubState::read(Input& input) {
     return state;
 }
 
+ScrubState ScrubState::read_of_tree(const std::string& path, const std::string& real_root,
+                                    const std::string& recorded_root) {
+    Input input(path);
+    ScrubState state = read(input);
+    if (state.root != real_root && state.recorded_root != recorded_root)
+        throw Failure(path + " is the state of another scrub, of " + state.root);
+    return state;
+}
+
 void ScrubState::write(Output& output) const {
     JsonObject json;
     json.text("format", format)

@@ -26,6 +26,9 @@ struct ScrubState {
     };
 
     static ScrubState read(Input& input);
+    /// Throws unless it is of the tree at `real_root`, or of one that a manifest records so.
+    static ScrubState read_of_tree(const std::string& path, const std::string& real_root,
+                                   const std::string& recorded_root);
     void write(Output& output) const;
 
     std::string root;

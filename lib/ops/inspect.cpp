@@ -29,10 +29,8 @@ ManifestFacts inspect(Executor& executor, const std::string& manifest, const std
         .is_signature_checked = trust.key.has_value()};
     Shard shard;
     if (!state.empty()) {
-        Input file(state);
-        const ScrubState& scrub = facts.state.emplace(ScrubState::read(file));
-        if (scrub.recorded_root != header.root && scrub.root != facts.root)
-            throw Failure(state + " is the state of another scrub, of " + scrub.root);
+        const ScrubState& scrub =
+            facts.state.emplace(ScrubState::read_of_tree(state, facts.root, header.root));
         shard = Shard::parse(scrub.shard).or_fail(state);
     }
     reader.tolerate_damage(executor.context().notify());

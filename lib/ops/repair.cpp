@@ -57,10 +57,8 @@ public:
 
 private:
     void select_known_damage() {
-        Input file(request_.state);
-        const ScrubState state = ScrubState::read(file);
-        if (state.root != check_.root && state.recorded_root != check_.header.root)
-            throw Failure(request_.state + " is the state of another scrub, of " + state.root);
+        const ScrubState state =
+            ScrubState::read_of_tree(request_.state, check_.root, check_.header.root);
         rot_ = KnownRot(state, check_);
         std::set<std::string> paths;
         for (const auto* known : {&state.damage, &rot_.files()}) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/little_endian.hpp"
+#include "hash/tree_hash.hpp"
 
 namespace fhash::parity {
 namespace {
@@ -28,12 +29,11 @@ SegmentEncoder::SegmentEncoder(const Layout& layout)
       stored_(layout.stored_size(), '\0') {}
 
 void SegmentEncoder::add(const std::uint8_t* data, std::size_t size) {
-    static constexpr std::array<std::uint8_t, 4096> zeros{};
     std::uint8_t* const rows = &writable_bytes_of(stored_)[layout_.front_size()];
     for (std::size_t done = 0; done < size;) {
         const std::size_t length =
             std::min<std::size_t>(size - done, layout_.block_size - taken_ % layout_.block_size);
-        const Bytes piece(data != nullptr ? data + done : zeros.data(), length);
+        const Bytes piece = data != nullptr ? Bytes(data + done, length) : zeros(length);
         check_ = crc32(piece, check_);
         if (data != nullptr)
             code_.add(taken_ / layout_.stripe_size(), piece, rows + taken_ % layout_.stripe_size(),

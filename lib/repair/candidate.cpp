@@ -25,7 +25,7 @@ Candidate::Candidate(Location location, std::uint64_t size, bool keeps_holes)
     file_ = Fd::open_at(at.folder, at.name, O_RDWR | O_CREAT | O_EXCL, 0600)
                 .or_fail("cannot write " + location_.path);
     name_ = std::make_unique<TemporaryName>(location_.path);
-    if (retry([&] { return ftruncate(fd(), static_cast<off_t>(size)); }) != 0) check(Error::last());
+    check(attempt([&] { return ftruncate(fd(), static_cast<off_t>(size)); }));
 }
 
 void Candidate::check(const std::optional<Error>& error) const {
@@ -51,7 +51,7 @@ void Candidate::read(std::uint64_t offset, std::span<std::uint8_t> into) const {
 }
 
 bool Candidate::proves_to_be(const Checksums& recorded, ReadContext& context) {
-    if (retry([&] { return fsync(fd()); }) != 0) check(Error::last());
+    check(attempt([&] { return fsync(fd()); }));
     const ReadResult result =
         read_now(context, {.location = location_, .algorithms = recorded.algorithms()});
     if (result.error) throw Failure(location_.path, *result.error);

@@ -17,10 +17,6 @@ void must(const std::string& what, Call call) {
     if (const auto error = attempt(call)) throw Failure(what, *error);
 }
 
-std::array<timespec, 2> times_with(Timestamp mtime) {
-    return {{{0, UTIME_OMIT}, {mtime.seconds, mtime.nanoseconds}}};
-}
-
 void set_attributes(int fd, const Entry& model, const std::string& path) {
     const FileStatus now = status_of(fd).or_fail(path);
     const std::string what = "cannot give " + path + " its ";
@@ -38,7 +34,7 @@ void set_attributes(int fd, const Entry& model, const std::string& path) {
         must(what + "mode", [&] { return fchmod(fd, model.mode.value_or(0)); });
     if (model.mtime)
         must(what + "mtime",
-             [&] { return futimens(fd, times_with(model.mtime.value_or(Timestamp())).data()); });
+             [&] { return futimens(fd, only_mtime(model.mtime.value_or(Timestamp())).data()); });
     must("cannot write " + path, [&] { return fsync(fd); });
 }
 

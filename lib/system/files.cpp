@@ -22,11 +22,7 @@ Result<std::string> read_system_file(const std::string& root, const std::string&
     if (!file) return file.error();
     if (file->status.type != FileType::file) return Error{0, "is not a regular file"};
     if (file->status.size > largest) return Error::system(EFBIG);
-    std::string text(file->status.size, '\0');
-    const auto got = read_full(file->fd.get(), writable_bytes_of(text));
-    if (!got) return got.error();
-    text.resize(*got);
-    return text;
+    return read_text_at(file->fd.get(), file->status.size, 0);
 }
 
 std::vector<std::string> names_of_files(const std::string& root, const std::string& folder) {

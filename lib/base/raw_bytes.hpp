@@ -1,11 +1,11 @@
-// Plain structures as they lie in memory, for temporary files and the cache.
+// Plain structures as they lie in memory, for temporary files and caches.
 #pragma once
 
 #include <cstring>
 #include <span>
 #include <string_view>
 
-namespace fhash::dedup {
+namespace fhash {
 
 template <class Value>
 std::string_view raw_bytes(const Value& value) {
@@ -22,4 +22,4 @@ Value from_raw_bytes(std::string_view bytes) {
     return value;
 }
 
-}  // namespace fhash::dedup
+}  // namespace fhash
