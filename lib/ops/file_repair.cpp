@@ -38,6 +38,12 @@ Entry model_for(const OpenFile& file, const Entry& recorded, const std::string& 
     return model;
 }
 
+std::size_t other_links(const OpenFile& replaced, const std::string& kept) {
+    const auto now = status_of(replaced.fd.get());
+    const auto copy = status_of(kept);
+    return now && copy && now->links > 0 ? now->links - (copy->id == now->id ? 1 : 0) : 0;
+}
+
 }  // namespace
 
 Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
@@ -71,7 +77,10 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
         damage = repair::rebuild(executor, sources, job.recorded.checksums, candidate);
         if (!damage.is_repairable) continue;
         if (job.approve) job.approve(candidate.location().path);
-        if (dry_run) break;
+        if (dry_run) {
+            for (const Location& name : job.names) repair::expect_writable_folder(name);
+            break;
+        }
         repair::dress(candidate, damaged ? model_for(damaged->file(), job.recorded, place.path)
                                          : job.recorded);
         if (!damaged) {
@@ -80,10 +89,11 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
         }
         const std::string kept = repair::replace(*damaged, job.names, candidate, job.keep_as);
         context.notify()(Severity::detail, place.path + ": the damaged version is now " + kept);
-        if (const std::size_t links = damaged->file().status.links; links > job.names.size())
-            context.notify()(Severity::warning, place.path + ": the damaged version keeps " +
-                                                    counted(links - job.names.size(), "hard link") +
-                                                    " outside the tree");
+        if (const std::size_t links = other_links(damaged->file(), kept); links > 0)
+            context.notify()(Severity::warning,
+                             place.path + ": the damaged version keeps " +
+                                 counted(links, "hard link") +
+                                 " outside the tree, or not recorded with this content");
         break;
     }
     return damage;

@@ -34,11 +34,17 @@ KnownRot::KnownRot(const ScrubState& state, const ManifestCheck& check) {
                  });
 }
 
+bool KnownRot::overrules(const Entry& recorded) const {
+    const auto known = files_.find(recorded.path);
+    return known != files_.end() && !recorded.checksums.empty() &&
+           recorded.checksums[0].digest != known->second.expected;
+}
+
 void KnownRot::amend(Entry& recorded) const {
     const auto known = files_.find(recorded.path);
     if (known == files_.end() || recorded.checksums.empty()) return;
     recorded.corrupt = true;
-    if (recorded.checksums[0].digest == known->second.expected) return;
+    if (!overrules(recorded)) return;
     recorded.checksums = {*recorded.checksums[0].algorithm, known->second.expected};
     recorded.size.reset();
 }

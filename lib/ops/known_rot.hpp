@@ -14,6 +14,8 @@ public:
     KnownRot(const ScrubState& state, const ManifestCheck& check);
 
     const std::map<std::string, ScrubState::Seen>& files() const { return files_; }
+    /// Whether the record holds another digest than the good one.
+    bool overrules(const Entry& recorded) const;
     /// For Comparison::Options.
     void amend(Entry& recorded) const;
 

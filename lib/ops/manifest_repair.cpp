@@ -8,6 +8,8 @@
 namespace fhash {
 namespace {
 
+using Version = parity::Store::OfManifest;
+
 struct Reading {
     bool is_sound = false;
     std::optional<Header> header;
@@ -55,39 +57,54 @@ std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& 
 
     Entry found{.path = std::string(base_name(path))};
     found.set_status(status_of(path).or_fail(path));
-    for (const parity::Store::OfManifest& covered : store.manifests()) {
-        // A flip may leave it readable, but never of another size.
-        if (reading.is_sound && covered.size != found.size) continue;
-        const Entry wanted{.size = covered.size, .checksums = {sha256(), covered.digest}};
-        const auto approve = [&](const std::string& rebuilt) {
-            Input input(rebuilt);
-            if (request.trust.key) check_signature(input, path, *request.trust.key);
-            const Header header = ManifestReader(input).header();
-            request.trust.check_generation(input, header.generation);
-            if (reading.is_sound && reading.header &&
-                header.generation != reading.header->generation)
-                throw NotThisManifest();
-        };
+    const auto approve = [&](const std::string& rebuilt) {
+        Input input(rebuilt);
+        if (request.trust.key) check_signature(input, path, *request.trust.key);
+        const Header header = ManifestReader(input).header();
+        request.trust.check_generation(input, header.generation);
+        if (reading.header && header.generation != reading.header->generation)
+            throw NotThisManifest();
+    };
+    const auto rebuild = [&](const Version& version, bool dry_run) {
+        const Entry wanted{.size = version.size, .checksums = {sha256(), version.digest}};
         try {
-            const Damage damage = repair_file(executor,
-                                              {wanted,
-                                               {{path}},
-                                               &found,
-                                               {},
-                                               store.open(covered),
-                                               join_path(damaged_folder, found.path),
-                                               approve},
-                                              request.dry_run);
-            if (!damage.is_repairable) continue;
-            Verdict verdict{.status = Status::repaired,
-                            .damage = std::make_shared<const Damage>(damage)};
-            verdict.after = found;
-            return verdict;
+            return repair_file(executor,
+                               {.recorded = wanted,
+                                .names = {{path}},
+                                .found = &found,
+                                .parity = store.open(version),
+                                .keep_as = join_path(damaged_folder, found.path),
+                                .approve = approve},
+                               dry_run);
         } catch (const NotThisManifest&) {
-            continue;
+            return Damage();
+        } catch (const Untrusted&) {
+            return Damage();
         }
-    }
-    return std::nullopt;
+    };
+
+    // `update -o` and a killed run leave the parity of another version beside this one's.
+    std::vector<Version> versions = store.manifests();
+    const auto is_as_long = [&](const Version& version) { return version.size == found.size; };
+    // A flip may leave it readable, but never of another size.
+    if (reading.is_sound || std::any_of(versions.begin(), versions.end(), is_as_long))
+        std::erase_if(versions, std::not_fn(is_as_long));
+    // Nothing tells the versions apart then, and the one that can be rebuilt may be the wrong one.
+    const bool is_unclear = !reading.header && !request.trust.key;
+    if (versions.size() > 1 && !is_unclear)
+        std::erase_if(versions, [&](const Version& version) {
+            return !rebuild(version, true).is_repairable;
+        });
+    if (versions.size() > 1)
+        throw Failure(request.manifest + " is damaged, and " + folder + " has the parity of " +
+                      std::to_string(versions.size()) +
+                      " versions of it; move away all files 'manifest-*' but the one to rebuild");
+    if (versions.empty()) return std::nullopt;
+    const Damage damage = rebuild(versions.front(), request.dry_run);
+    if (!damage.is_repairable) return std::nullopt;
+    Verdict verdict{.status = Status::repaired, .damage = std::make_shared<const Damage>(damage)};
+    verdict.after = found;
+    return verdict;
 }
 
 }  // namespace fhash

@@ -2,10 +2,10 @@
 
 #include "base/path.hpp"
 #include "compare/mtimes.hpp"
-#include "fs/identity.hpp"
 #include "fs/lock.hpp"
 #include "ops/file_repair.hpp"
 #include "ops/known_rot.hpp"
+#include "ops/linked_names.hpp"
 #include "ops/mount_guard.hpp"
 #include "ops/named_paths.hpp"
 #include "ops/parity_check.hpp"
@@ -20,6 +20,10 @@ namespace {
 std::vector<std::string> manifest_names(const std::string& location, const std::string& root) {
     return {"manifest.json", std::string(base_name(location)),
             is_within(location, root) ? relative_path(location, root) : "manifest.json"};
+}
+
+bool seems_edited(const Entry& recorded, const Entry& found) {
+    return recorded.mtime && found.mtime && !is_same_moment(*recorded.mtime, *found.mtime);
 }
 
 class Repairer {
@@ -100,11 +104,9 @@ private:
         if (verdict.status == Status::missing) return request_.restores.has(Status::missing);
         if (recorded.checksums.empty() || !verdict.after || verdict.after->access == Access::stream)
             return false;
-        if (has_bad_sectors(verdict)) {
-            const bool seems_edited = recorded.mtime && verdict.after->mtime &&
-                                      !is_same_moment(*recorded.mtime, *verdict.after->mtime);
-            return recorded.corrupt || !seems_edited || request_.restores.has(Status::modified);
-        }
+        if (has_bad_sectors(verdict))
+            return recorded.corrupt || !seems_edited(recorded, *verdict.after) ||
+                   request_.restores.has(Status::modified);
         return verdict.status == Status::corrupt ||
                (verdict.status == Status::modified && request_.restores.has(Status::modified));
     }
@@ -124,48 +126,56 @@ private:
     }
 
     void find_sources() {
-        std::set<FileId> linked;
         for (const Verdict& verdict : files_) {
             if (verdict.before) copies_.want(verdict.before->checksums);
-            if (!verdict.after || verdict.after->links < 2 ||
-                !has_unique_id(verdict.after->location.path))
-                continue;
-            if (const auto status = Resolver().status(verdict.after->location))
-                linked.insert(status->id);
         }
         copies_.search(executor_);
-        check_.scan(executor_, [&](const Entry& entry) { copies_.consider(check_.root, entry); });
-        if (linked.empty()) return;
-        TreeSource tree(executor_, check_.tree({.files_only = true}), say_nothing);
-        Resolver resolver;
-        for (Entries batch; !(batch = tree.next_batch()).empty();) {
-            for (const Entry& entry : batch) {
-                const auto status = resolver.status(entry.location);
-                if (status && linked.contains(status->id))
-                    names_[status->id].push_back(entry.location);
-            }
+        check_.scan(executor_, [&](const Entry& entry) {
+            copies_.consider(check_.root, entry);
+            if (rot_.overrules(entry)) overruled_.insert(entry.path);
+        });
+        names_ = LinkedNames(executor_, check_, files_, rot_);
+    }
+
+    /// What stands against going by the scrub's memory for this file, or "".
+    std::string objection_to_memory(const Entry& recorded, const Entry* found) const {
+        const auto seen = rot_.files().find(recorded.path);
+        if (seen == rot_.files().end()) return "";
+        const bool is_overruled = overruled_.contains(recorded.path);
+        if (is_overruled && request_.trust.key)
+            return "the signed manifest has taken its rot for an edit, and the scrub's state is "
+                   "not signed; put a good copy in its place yourself";
+        const bool is_other = found != nullptr && !found->checksums.empty() &&
+                              found->checksums[0].digest != seen->second.digest &&
+                              (is_overruled || seems_edited(recorded, *found));
+        return is_other && !request_.restores.has(Status::modified)
+                   ? "has changed since the scrub found it corrupt; give 'update --accept' to "
+                     "keep that, or '--restore modified'"
+                   : "";
+    }
+
+    Damage repair_content(const Verdict& verdict, Entry recorded) {
+        const Entry* const found = verdict.after ? &*verdict.after : nullptr;
+        const Location place =
+            found != nullptr ? found->location : Location::below(check_.root, recorded.path);
+        if (const std::string objection = objection_to_memory(recorded, found);
+            !objection.empty()) {
+            notify_(Severity::warning, place.path + ": " + objection);
+            return {};
         }
-    }
-
-    std::vector<Location> names_of(const Verdict& verdict) const {
-        if (!verdict.after) return {Location::below(check_.root, verdict.subject().path)};
-        const auto status = Resolver().status(verdict.after->location);
-        const auto names = status ? names_.find(status->id) : names_.end();
-        return names != names_.end() ? names->second : std::vector{verdict.after->location};
-    }
-
-    Damage repair_content(const Verdict& verdict, const Entry& recorded) {
         // Another name of it has had its turn.
-        if (const auto done =
-                verdict.after ? outcomes_.find(verdict.after->location.path) : outcomes_.end();
-            done != outcomes_.end())
+        if (const auto done = outcomes_.find(place_key(place)); done != outcomes_.end())
             return done->second.first.match(recorded.checksums) ? done->second.second : Damage();
-        FileRepair job{.recorded = recorded,
-                       .names = names_of(verdict),
-                       .found = verdict.after ? &*verdict.after : nullptr,
-                       .copies = copies_.places_of(recorded.checksums,
-                                                   {recorded.path, verdict.subject().path}),
-                       .keep_as = join_path(damaged_folder_, verdict.subject().path)};
+        // With the recorded mtime, the good content would look like rot of the recorded one.
+        const bool is_overruled = overruled_.contains(recorded.path);
+        if (is_overruled) recorded.mtime = Timestamp::now();
+        FileRepair job{
+            .recorded = recorded,
+            .names = found != nullptr ? names_.of(*found, recorded.checksums) : std::vector{place},
+            .found = found,
+            .copies =
+                copies_.places_of(recorded.checksums, {recorded.path, verdict.subject().path}),
+            .keep_as = join_path(damaged_folder_, verdict.subject().path)};
         std::erase_if(job.copies, [&](const Location& copy) {
             return copy.path == join_path(check_.root, verdict.subject().path);
         });
@@ -174,13 +184,16 @@ private:
                 parity_label(recorded.checksums, check_.header.parity), recorded.size.value_or(0));
         const std::vector<Location> names = job.names;
         Damage damage = repair_file(executor_, std::move(job), request_.dry_run);
-        for (std::size_t i = 0; names.size() > 1 && i < names.size(); ++i)
-            outcomes_[names[i].path] = {recorded.checksums, damage};
+        for (const Location& name : names)
+            outcomes_[place_key(name)] = {recorded.checksums, damage};
+        if (damage.is_repairable && is_overruled && !request_.dry_run)
+            notify_(Severity::warning,
+                    place.path + ": the manifest still records its rot; run 'fhash update'");
         if (!damage.is_repairable)
-            notify_(Severity::warning, names.front().path + ": cannot be repaired: " + why_not());
-        if (damage.is_repairable && parity_ && !request_.dry_run) {
+            notify_(Severity::warning, place.path + ": cannot be repaired: " + why_not());
+        if (damage.is_repairable && parity_ && !is_overruled && !request_.dry_run) {
             Entry mended = recorded;
-            mended.location = names.front();
+            mended.location = place;
             if (const auto on_parity = parity_->judge_parity_of(recorded, mended))
                 parity_findings_.push_back(*on_parity);
         }
@@ -277,8 +290,9 @@ private:
 
     std::deque<Verdict> files_;
     std::deque<Verdict> parity_findings_;
-    std::map<FileId, std::vector<Location>> names_;  // of the files that have several
-    std::map<std::string, std::pair<Checksums, Damage>> outcomes_;  // for each of those names
+    std::set<std::string> overruled_;  // the records for which the scrub knows better
+    LinkedNames names_;
+    std::map<std::string, std::pair<Checksums, Damage>> outcomes_;  // by place_key()
     Entries new_folders_;
 };
 

@@ -73,6 +73,11 @@ Replacement record_replacement(Executor& executor, const std::string& path, Inpu
     if (check->header.parity && !now.header().parity)
         replacement.warnings.push_back(
             path + " had parity, and now has none; 'fhash update --parity' takes it up again");
+    if (check->header.parity && now.header().parity && shared.empty())
+        replacement.warnings.push_back(
+            path +
+            " had other algorithms, so rot could not be told; its old parity stays until "
+            "the next 'fhash update'");
     const std::string advice = "; the old entries are in " + history_path(path) +
                                ", but 'fhash update' would have kept them";
     if (corrupt > 0)

@@ -279,8 +279,9 @@ SumTotals sum(Executor& executor, const SumRequest& request,
         output.flush();
         summer.recording.complete(output.temporary_path(), summer.root_folder);
         destinations[i].commit();
-        // The parity of what has rotted or is not mounted may be all that is left of it.
-        if (i + 1 == destinations.size()) summer.recording.finish(output.path(), warnings.empty());
+        // The parity of what is rotten, unreadable or not mounted may be all that is left of it.
+        if (i + 1 == destinations.size())
+            summer.recording.finish(output.path(), warnings.empty() && totals.failures == 0);
         for (const std::string& warning : warnings)
             executor.context().notify()(Severity::warning, warning);
     }

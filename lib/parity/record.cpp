@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <tuple>
 
 #include "base/path.hpp"
 
@@ -52,6 +53,9 @@ void Draft::write_out() {
         file_ =
             Fd::open(path, O_WRONLY | O_CREAT | O_EXCL, 0600).or_fail("cannot write " + folder_);
         temporary_.emplace(std::move(path));
+        // What root adds from cron must stay readable to the folder's owner. Others cannot do this.
+        const FileStatus folder = status_of(folder_).or_fail(folder_);
+        std::ignore = attempt([&] { return fchown(file_.get(), folder.uid, folder.gid); });
     }
     if (const auto error = write_all(file_.get(), bytes_of(bytes_)))
         throw Failure("cannot write " + folder_, *error);

@@ -5,6 +5,9 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <climits>
+
 #include "base/path.hpp"
 #include "fs/output.hpp"
 #include "fs/swap.hpp"
@@ -26,10 +29,15 @@ void set_attributes(int fd, const Entry& model, const std::string& path) {
              [&] { return fchown(fd, model.uid.value_or(now.uid), model.gid.value_or(now.gid)); });
     constexpr const char* acl = "system.posix_acl_access";
     if (model.xattr(acl) == nullptr) fremovexattr(fd, acl);  // one that the folder has handed down
-    for (const auto& xattr : model.xattrs)
-        must(what + xattr.first, [&] {
-            return fsetxattr(fd, xattr.first.c_str(), xattr.second.data(), xattr.second.size(), 0);
-        });
+    const auto set = [&](const std::string& name, const std::string& value) {
+        must(what + name,
+             [&] { return fsetxattr(fd, name.c_str(), value.data(), value.size(), 0); });
+    };
+    for (const auto& [name, value] : model.xattrs) {
+        if (name != acl) set(name, value);
+    }
+    // It sets the mode too, which may forbid writing the others.
+    if (const std::string* value = model.xattr(acl)) set(acl, *value);
     if (model.mode && model.mode != status_of(fd).or_fail(path).mode)
         must(what + "mode", [&] { return fchmod(fd, model.mode.value_or(0)); });
     if (model.mtime)
@@ -80,14 +88,30 @@ void copy_damaged(SalvageReader& damaged, const std::string& path) {
     put_in_place(copy, {path, path.rfind('/') + 1});
 }
 
-std::string keep_damaged(SalvageReader& damaged, const Name& name, const std::string& wanted) {
-    make_folders(std::string(parent_path(wanted)));
+/// Whether `path` is a link to the file that will outlast the swap, as a killed run leaves one.
+bool is_spare_link(const std::string& path, const FileStatus& file,
+                   const std::vector<Location>& names) {
+    const FileId folder = status_of(std::string(parent_path(path))).or_fail(path).id;
+    const auto is_that = [&](const Location& location) {
+        const Name name(location);
+        return name.name == base_name(path) &&
+               status_of(name.folder.get()).or_fail(name.path).id == folder;
+    };
+    return status_at(AT_FDCWD, path.c_str(), false).or_fail(path).id == file.id &&
+           file.links > names.size() && std::none_of(names.begin(), names.end(), is_that);
+}
+
+std::string keep_damaged(SalvageReader& damaged, const std::vector<Location>& names,
+                         const std::string& wanted) {
+    const std::string folder(parent_path(wanted));
+    make_folders(folder);
     std::string path = wanted;
     for (int number = 1; status_at(AT_FDCWD, path.c_str(), false); ++number) {
-        if (status_of(path).or_fail(path).id == damaged.file().status.id)
-            return path;  // by a run that was killed
-        path = wanted + ".~" + std::to_string(number) + '~';
+        if (is_spare_link(path, damaged.file().status, names)) return path;
+        const std::string suffix = ".~" + std::to_string(number) + '~';
+        path = join_path(folder, base_name(wanted).substr(0, NAME_MAX - suffix.size())) + suffix;
     }
+    const Name name(names.front());
     if (attempt([&] {
             return linkat(name.folder.get(), name.name.c_str(), AT_FDCWD, path.c_str(), 0);
         }))
@@ -110,7 +134,7 @@ std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
     if (!lease.take(damaged.file().fd.get()) ||
         !first.status(first.name).or_fail(first.path).same_version(version))
         throw LeftAlone(first.path);
-    std::string kept = keep_damaged(damaged, first, keep_as);
+    std::string kept = keep_damaged(damaged, names, keep_as);
 
     const auto swap = [&](const Name& name, const std::string& temporary) {
         // Our own links renew the ctime, so from here on the lease stands in for it.
@@ -144,6 +168,14 @@ std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
         swap(other, temporary);
     }
     return kept;
+}
+
+void expect_writable_folder(const Location& name) {
+    Resolver resolver;
+    auto at = resolver.locate(name);
+    if (!at && at.error().is_absence()) return;  // it is to be restored too
+    const int folder = std::move(at).or_fail(name.path).folder;
+    must("cannot write " + name.path, [&] { return faccessat(folder, ".", W_OK, AT_EACCESS); });
 }
 
 void put_in_place(Candidate& candidate, const Location& name) {

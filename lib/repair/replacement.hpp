@@ -21,6 +21,9 @@ void dress(const Candidate& candidate, const Entry& model);
 std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
                     Candidate& candidate, const std::string& keep_as);
 
+/// For a dry run: throws if nothing could be put under that name.
+void expect_writable_folder(const Location& name);
+
 /// For what is missing. Nothing is overwritten.
 void put_in_place(Candidate& candidate, const Location& name);
 void make_folder_or_link(const Entry& recorded, const Location& name);

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import entries_of, fhash, rot, run, unsanitized, write
+from harness import as_root, entries_of, fhash, rot, run, unprivileged, unsanitized, write
 from repair_support import (
     SECTOR,
     contents,
@@ -216,6 +216,50 @@ def test_the_manifest_heals_too(signed):
         assert repaired == {"m.json": "repaired", "77": "repaired"}
         assert Path("m.json").read_bytes() == good
     fhash("verify", "m.json", *trust)
+
+
+def test_the_manifest_is_not_healed_into_a_version_that_waits_elsewhere():
+    record_with_parity({"a": "a"})
+    good = Path("m.json").read_bytes()
+    for number in range(4):  # so that the order of the names cannot decide
+        write(f"t/new{number}", "new")
+        fhash("update", "m.json", "-o", f"next{number}.json")
+    for ranges in ((0, 20), (len(good) - 20, 20)):
+        damage("m.json", ranges)
+        fhash("repair", "m.json")
+        assert Path("m.json").read_bytes() == good
+    write("m.json", good[:-30])
+    fhash("repair", "m.json")
+    assert Path("m.json").read_bytes() == good
+    write("m.json", good[:10])
+    assert "5 versions" in fhash("repair", "m.json", code=2).err
+    assert Path("m.json").read_bytes() == good[:10]
+
+
+@pytest.mark.parametrize("cause", ["unreadable", "other algorithm"])
+def test_a_sum_that_cannot_tell_rot_reclaims_nothing(cause):
+    record_with_parity({"a": noise(9000), "b": "b"})
+    shutil.copy("m.json", "old.json")
+    damage("t/a", (0, 1))
+    again = ("sum", "t", "-o", "m.json", "--parity", "2%")
+    if cause == "unreadable":
+        os.chmod("t/a", 0)
+        unprivileged(*again, code=2)
+        os.chmod("t/a", 0o644)
+    else:
+        assert "old parity stays" in fhash(*again, "-a", "sha512").err
+    shutil.copy("old.json", "m.json")
+    fhash("repair", "m.json")
+    assert Path("t/a").read_bytes() == noise(9000)
+
+
+@as_root
+def test_what_root_adds_belongs_to_the_folders_owner():
+    record_with_parity({"a": "a"})
+    run("chown", "-R", "7:8", "m.json.parity")
+    write("t/b", "b")
+    fhash("update", "m.json")
+    assert {path.stat().st_uid for path in Path("m.json.parity").iterdir()} == {7}
 
 
 def test_an_edited_manifest_is_not_put_back():

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import as_root, fhash, make_tree, needs, rot, run, unsanitized, write
+from harness import as_root, fhash, make_tree, needs, rot, run, unprivileged, unsanitized, write
 from mounting import tmpfs
 from repair_support import SECTOR, contents, damage, noise
 
@@ -140,6 +140,117 @@ def test_a_scrubs_state_spares_reading_and_remembers_rot_that_was_taken_for_an_e
     rot("t/d/film")
     assert repair("--from", "one", "--state", "state").verdicts == {"note": "repaired"}
     assert Path("t/note").read_text() == "a short note"
+
+
+def take_rot_for_an_edit(*sign, trust=()):
+    rot("t/note")
+    fhash("verify", "m.json", "--state", "state", *trust, code=1)
+    os.utime("t/note", (1_700_000_000, 1_700_000_000))
+    fhash("update", "m.json", *sign)
+
+
+def test_a_later_repair_does_not_put_remembered_rot_back():
+    take_rot_for_an_edit()
+    shutil.copy2("t/note", "two/note")
+    assert "run 'fhash update'" in repair("--from", "one", "--state", "state").err
+    assert repair("--from", "two").verdicts == {}
+    fhash("update", "m.json")
+    fhash("verify", "m.json", "--state", "state")
+    assert Path("t/note").read_text() == "a short note"
+
+
+@pytest.mark.parametrize("updated", [False, True])
+def test_an_edit_since_the_scrub_is_reverted_only_when_asked_for(updated):
+    rot("t/note")
+    fhash("verify", "m.json", "--state", "state", code=1)
+    Path("t/note").write_text("typed anew")
+    if updated:
+        fhash("update", "m.json")
+    assert "since the scrub" in repair("--from", "one", "--state", "state", code=1).err
+    assert Path("t/note").read_text() == "typed anew"
+    repair("--from", "one", "--state", "state", "--restore", "modified")
+    assert Path("t/note").read_text() == "a short note"
+
+
+def test_an_unsigned_state_does_not_overrule_a_signed_manifest():
+    fhash("keygen", "-o", "k", "--no-password")
+    fhash("sum", "t", "-o", "m.json", "--sign", "k.key")
+    take_rot_for_an_edit("--sign", "k.key", trust=("--pubkey", "k.pub"))
+    signed = Path("t/note").read_bytes()
+    result = repair("--from", "one", "--state", "state", "--pubkey", "k.pub", code=1)
+    assert "state is not signed" in result.err
+    assert Path("t/note").read_bytes() == signed
+
+
+@pytest.mark.parametrize("kept", ["t", "link-to-t", "links"])
+def test_the_file_itself_is_not_taken_for_its_kept_version(kept):
+    os.symlink("t", "link-to-t")
+    os.mkdir("links")
+    os.symlink("../t/note", "links/note")
+    os.link("t/note", "elsewhere")
+    rot("t/note")
+    bad = Path("t/note").read_bytes()
+    repair("--from", "one", "--damaged-to", kept)
+    assert Path("t/note").read_text() == "a short note"
+    assert Path(kept, "note.~1~").read_bytes() == bad
+
+
+def test_the_link_that_a_killed_run_kept_is_used_again():
+    rot("t/note")
+    os.mkdir("m.json.damaged")
+    os.link("t/note", "m.json.damaged/note")
+    assert "hard link" not in repair("--from", "one").err
+    assert os.listdir("m.json.damaged") == ["note"]
+
+
+def test_the_longest_name_is_kept_twice():
+    name = "n" * 255
+    make_tree("t", {name: "text"})
+    shutil.copy2(f"t/{name}", "one")
+    fhash("update", "m.json")
+    for _ in range(2):
+        rot(f"t/{name}")
+        repair("--from", "one")
+    assert len(os.listdir("m.json.damaged")) == 2
+
+
+def test_a_hard_link_with_another_record_keeps_its_content():
+    os.unlink("t/note")
+    os.link("t/d/film", "t/note")
+    os.link("t/d/film", "t/new")
+    result = repair("--from", "one", "--restore", "modified")
+    assert "2 hard links" in result.err
+    assert Path("t/note").read_text() == "a short note"
+    assert Path("t/d/film").read_bytes() == Path("t/new").read_bytes() == FILM
+
+
+@pytest.mark.parametrize("hard_link", [False, True])
+def test_a_followed_link_and_its_target_are_one_repair(hard_link):
+    if hard_link:
+        os.link("t/d/film", "t/twin")
+    fhash("sum", "-L", "t", "-o", "m.json")
+    rot("t/d/film")
+    assert set(repair("--from", "one").verdicts.values()) == {"repaired"}
+    assert os.path.islink("t/d/link")
+    fhash("verify", "m.json")
+
+
+@needs("setfacl")
+def test_a_read_only_file_with_an_acl_is_mended_without_root():
+    rot("t/note")
+    run("setfacl", "-m", "u:9:r", "t/note")
+    os.setxattr("t/note", "user.a", b"b")
+    os.chmod("t/note", 0o444)
+    unprivileged("repair", "m.json", "--from", "one")
+    assert sorted(os.listxattr("t/note")) == ["system.posix_acl_access", "user.a"]
+
+
+def test_a_dry_run_knows_that_a_folder_cannot_be_written():
+    rot("t/d/film")
+    os.chmod("t/d", 0o555)
+    for dry in ((), ("-n",)):
+        result = unprivileged("repair", "m.json", "--from", "one", *dry, code=2)
+        assert "Permission denied" in result.err
 
 
 def test_a_file_that_is_open_for_writing_is_left_alone():

@@ -1,0 +1,60 @@
+#include "ops/linked_names.hpp"
+
+#include <set>
+
+#include "fs/identity.hpp"
+
+namespace fhash {
+
+std::string place_key(const Location& location) {
+    const auto real = real_path(location.path);
+    return real ? *real : location.path;
+}
+
+LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
+                         const std::deque<Verdict>& damaged, const KnownRot& rot) {
+    Resolver resolver;
+    std::set<FileId> linked;
+    for (const Verdict& verdict : damaged) {
+        if (!verdict.after || verdict.after->links < 2 ||
+            !has_unique_id(verdict.after->location.path))
+            continue;
+        if (const auto status = resolver.status(verdict.after->location)) linked.insert(status->id);
+    }
+    if (linked.empty()) return;
+
+    TreeSource tree(executor, check.tree({.files_only = true}), say_nothing);
+    for (Entries batch; !(batch = tree.next_batch()).empty();) {
+        for (const Entry& entry : batch) {
+            const auto status = resolver.status(entry.location);
+            if (status && linked.contains(status->id))
+                by_path_[entry.path] = {entry.location, status->id, {}};
+        }
+    }
+    const auto note = [&](const std::string& path, Entry recorded) {
+        const auto name = by_path_.find(path);
+        if (name == by_path_.end()) return;
+        rot.amend(recorded);
+        name->second.recorded = recorded.checksums;
+    };
+    check.scan(executor, [&](const Entry& recorded) { note(recorded.path, recorded); });
+    for (const Verdict& verdict : damaged) {
+        if (verdict.before && verdict.has_moved()) note(verdict.subject().path, *verdict.before);
+    }
+    for (const auto& [path, name] : by_path_) by_file_.emplace(name.file, &name);
+}
+
+std::vector<Location> LinkedNames::of(const Entry& found, const Checksums& recorded) const {
+    std::vector<Location> names{found.location};
+    const auto own = by_path_.find(found.path);
+    if (own == by_path_.end()) return names;
+    std::set<std::string> places{place_key(found.location)};
+    for (auto [other, end] = by_file_.equal_range(own->second.file); other != end; ++other) {
+        const Name& name = *other->second;
+        if (name.recorded.match(recorded) && places.insert(place_key(name.location)).second)
+            names.push_back(name.location);
+    }
+    return names;
+}
+
+}  // namespace fhash
