@@ -13,14 +13,6 @@
 namespace fhash::dedup {
 namespace {
 
-bool may_leave_out_names(const Scope& scope) {
-    const std::vector<std::string>& rules = scope.rules.lines();
-    return scope.walk.follow_links || !scope.followed.empty() || !scope.walk.excludes.empty() ||
-           !scope.shard.is_whole() ||
-           std::any_of(rules.begin(), rules.end(),
-                       [](const std::string& rule) { return rule.find(" skip") != rule.npos; });
-}
-
 /// The inventory may have this path from another manifest.
 bool is_recorded_as(const Entry& entry, const File& file) {
     const Checksum* const checksum = entry.checksums.find(sha256());
@@ -67,7 +59,7 @@ public:
         OpenManifest manifest(path, executor_);
         const Header& header = manifest.reader.header();
         const Scope& scope = header.scope;
-        if (may_leave_out_names(scope)) {
+        if (scope.may_leave_out_names() || scope.walk.follow_links || !scope.followed.empty()) {
             return executor_.context().notify()(
                 Severity::warning, path +
                                        ": its folders are not compared, as it was made with "

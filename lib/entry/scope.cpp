@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
+
 #include "base/text.hpp"
 
 namespace fhash {
@@ -20,6 +22,12 @@ std::string Shard::text() const { return std::to_string(index) + "/" + std::to_s
 
 bool Shard::holds(std::string_view path) const {
     return is_whole() || XXH3_64bits(path.data(), path.size()) % count == index - 1;
+}
+
+bool Scope::may_leave_out_names() const {
+    const auto skips = [](const std::string& rule) { return rule.ends_with(" skip"); };
+    return !walk.excludes.empty() || !shard.is_whole() ||
+           std::any_of(rules.lines().begin(), rules.lines().end(), skips);
 }
 
 }  // namespace fhash

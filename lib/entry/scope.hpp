@@ -49,6 +49,9 @@ struct Scope {
     /// The JSON members of its record that this release does not know.
     std::string unknown;
 
+    /// By a pattern, a rule or a shard, so that a folder may have held more than is recorded.
+    bool may_leave_out_names() const;
+
     bool operator==(const Scope&) const = default;
 };
 

@@ -36,6 +36,8 @@ public:
         for (MissingOperand& reference : references_) read_reference(reference);
 
         for (const EntrySpool::Handle handle : handles_) conclude(files_.get(handle));
+        for (const std::string& doubt : doubts_)
+            notify_(totals_.missing > 0 ? Severity::warning : Severity::detail, doubt);
         for (const auto* side : {&sources_, &references_}) {
             for (const MissingOperand& operand : *side) {
                 if (!operand.is_on_disk()) totals_.unread.push_back(operand.name());
@@ -51,10 +53,15 @@ private:
         std::optional<FileStatus> status;  // of what was found on the disk
     };
 
-    /// Reads the files of a folder whose size `may_matter`, on any thread, and visits every entry.
-    void scan(MissingOperand& operand, const WalkOptions& walk,
-              const std::function<bool(std::uint64_t)>& may_matter,
-              const std::function<void(Item&)>& visit) {
+    struct Scan {
+        WalkOptions walk;
+        /// Sees each entry before anything is read.
+        std::function<void(Entry&)> prepare;
+        /// Whether a file of this size is to be read. Called on any thread.
+        std::function<bool(std::uint64_t)> may_matter;
+    };
+
+    void scan(MissingOperand& operand, const Scan& how, const std::function<void(Item&)>& visit) {
         Pipeline<Item, Delivered<Item>> pipeline(
             executor_,
             {.request =
@@ -63,8 +70,8 @@ private:
                      if (!entry.is_unread()) return;
                      // One that cannot be opened is left for the reader to name.
                      const auto file =
-                         may_matter ? workspace.resolver.open(entry.location) : Error{};
-                     if (!file || may_matter(file->status.size))
+                         how.may_matter ? workspace.resolver.open(entry.location) : Error{};
+                     if (!file || how.may_matter(file->status.size))
                          requests.push_back(request_for(entry, operand.compared_by, false));
                  },
              .conclude =
@@ -79,9 +86,11 @@ private:
                  [&](Delivered<Item>& items) {
                      std::for_each(items.begin(), items.end(), visit);
                  }});
-        EntrySource& entries = operand.entries(walk);
-        for (Entries batch; !(batch = entries.next_batch()).empty();)
+        EntrySource& entries = operand.entries(how.walk);
+        for (Entries batch; !(batch = entries.next_batch()).empty();) {
+            if (how.prepare) std::for_each(batch.begin(), batch.end(), how.prepare);
             pipeline.submit_as_items(std::move(batch));
+        }
         pipeline.finish();
     }
 
@@ -101,8 +110,16 @@ private:
         if (source.may_be_cut())
             notify_(Severity::warning,
                     source.name() + ": its last line has no end; is it cut short?");
-        add_place(source.is_on_disk() ? source.root() : source.location());
-        if (const Header* header = source.header(); header != nullptr && !source.root().empty()) {
+        const Header* const header = source.header();
+        if (header != nullptr &&
+            (header->scope.may_leave_out_names() || header->scope.walk.one_file_system))
+            notify_(Severity::error,
+                    source.name() +
+                        ": was made with exclusions, skip rules, --shard or -x, and cannot answer "
+                        "for what those left out; give the folder, or a manifest of all of it");
+        if (!source.root().empty()) places_.add_root(source.root());
+        if (source.is_on_disk()) add_place(source.root());
+        if (header != nullptr && !source.root().empty()) {
             for (const std::string& path : header->scope.paths) {
                 const std::string place = normal_path(join_path(source.root(), path));
                 places_.add_path(place);
@@ -111,7 +128,7 @@ private:
         }
 
         bool has_files = false;
-        scan(source, request_.walk, nullptr, [&](Item& item) {
+        scan(source, {request_.walk}, [&](Item& item) {
             const Entry& entry = item.entry;
             if (item.status) {
                 places_.add(*item.status, entry.location.path);
@@ -169,31 +186,55 @@ private:
             }))
             return notify_(Severity::warning,
                            reference.name() + ": is a source, and so holds nothing");
-        const bool is_in_source = places_.has_folder_of(list);
+        const auto list_status = status_of(list);
+        const bool is_with_source = list_status && (places_.is_on_their_device(*list_status) ||
+                                                    places_.has_folder_of(list));
         std::uint64_t own_files = 0;
         bool shares_device = false;
+        bool is_doubted = false;
+        const auto is_own = [&](const std::string& place, const Result<FileStatus>& status) {
+            const bool own =
+                (!reference.is_on_disk() && places_.has_path(place)) ||
+                (status ? places_.has_file(*status, place) : places_.has_folder_of(place));
+            own_files += own ? 1 : 0;
+            return own;
+        };
+        // A record may be of a source itself, as that was once mounted or named. Where anything
+        // suggests so, it only says where to look, and what is read there counts.
+        const auto demand_proof = [&](Entry& entry) {
+            if (reference.is_on_disk() || !is_wanted(entry) ||
+                !(is_with_source || places_.has_name(reference.unanchored_name(entry))))
+                return;
+            const std::string place = reference.place_of(entry);
+            const auto status = status_of(place);
+            entry = {.path = std::move(entry.path), .location = {place}};
+            if (is_own(place, status)) return;
+            is_doubted = true;
+            if (status && status->type == FileType::file) entry.access = Access::listed;
+        };
         const auto may_matter = [&](std::uint64_t size) {
             return !knows_all_sizes_ || std::binary_search(sizes_.begin(), sizes_.end(), size);
         };
-        scan(reference, {}, may_matter, [&](Item& item) {
+        scan(reference, {.prepare = demand_proof, .may_matter = may_matter}, [&](Item& item) {
             const Entry& entry = item.entry;
-            if (!entry.error.empty() && reference.is_on_disk())
+            if (!entry.error.empty() && (reference.is_on_disk() || entry.access != Access::none))
                 report(reference, entry, entry.error);
-            if (!entry.is_file() || entry.corrupt || !entry.error.empty() || !is_wanted(entry))
-                return;
+            if (!is_wanted(entry)) return;
             const std::string place = reference.place_of(entry);
             const auto status = item.status ? *item.status : status_of(place);
-            // A record that is kept in a source may be of that source, as it was once mounted.
-            if ((!reference.is_on_disk() && places_.has_path(place)) ||
-                (status ? places_.has_file(*status, place)
-                        : is_in_source || places_.has_folder_of(place))) {
-                ++own_files;
-                return;
-            }
+            if (is_own(place, status)) return;
             shares_device |= status && places_.is_on_their_device(*status);
             for (std::size_t i = 0; i < entry.checksums.size(); ++i)
                 wanted_.set_found(entry.checksums[i]);
         });
+        if (is_doubted) {
+            doubts_.push_back(
+                reference.name() +
+                (is_with_source ? ": is kept on the file system of a source"
+                                : ": has the names of a source's files") +
+                ", and may be a record of that source; so it holds only what could be "
+                "found elsewhere and read");
+        }
         if (own_files > 0) {
             notify_(Severity::warning, reference.name() + ": " + counted(own_files, "file") +
                                            " in it cannot count, being part of a source itself");
@@ -206,6 +247,7 @@ private:
     }
 
     bool is_wanted(const Entry& entry) const {
+        if (!entry.is_file() || entry.corrupt || !entry.error.empty()) return false;
         for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
             if (wanted_.lacks(entry.checksums[i])) return true;
         }
@@ -238,6 +280,7 @@ private:
     bool knows_all_sizes_ = true;
 
     std::map<const Algorithm*, Digest> digests_of_nothing_;
+    std::vector<std::string> doubts_;
     MissingTotals totals_;
 };
 

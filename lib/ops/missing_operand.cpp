@@ -41,6 +41,11 @@ std::string MissingOperand::place_of(const Entry& entry) const {
     return status_of(beside) ? beside : join_path(current_folder_, path);
 }
 
+std::string MissingOperand::unanchored_name(const Entry& entry) const {
+    if (is_list()) return entry.path.starts_with('/') ? "" : normal_listed_path(entry.path);
+    return header() != nullptr && !header()->root.starts_with('/') ? entry.path : "";
+}
+
 std::string MissingOperand::shown(const Entry& entry) const {
     return join_path(is_on_disk() ? name() : root(), entry.path);
 }

@@ -18,6 +18,7 @@ std::uint64_t ctime_in_nanoseconds(const FileStatus& status) {
 void SourcePlaces::add(const FileStatus& status, const std::string& path) {
     places_.push_back({status.id.inode, status.id.device, ctime_in_nanoseconds(status)});
     if (!devices_.contains(status.id.device)) devices_[status.id.device] = has_unique_id(path);
+    if (status.type == FileType::file) devices_of_files_.insert(status.id.device);
 }
 
 void SourcePlaces::seal() {
@@ -59,6 +60,20 @@ bool SourcePlaces::has_folder_of(const std::string& path) {
 
 bool SourcePlaces::has_file(const FileStatus& status, const std::string& path) {
     return has(status, path) || has_folder_of(path);
+}
+
+bool SourcePlaces::has_name(const std::string& name) {
+    if (name.empty()) return false;
+    for (const std::string& root : roots_) {
+        for (std::string_view start = root;; start = parent_path(start)) {
+            if (const std::string path = normal_path(join_path(start, name));
+                is_within(path, root)) {
+                if (const auto status = status_of(path); status && has(*status, path)) return true;
+            }
+            if (start == "/" || start == ".") break;
+        }
+    }
+    return false;
 }
 
 bool SourcePlaces::has_path(const std::string& path) const {

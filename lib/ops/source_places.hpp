@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "fs/status.hpp"
 
@@ -15,6 +16,8 @@ public:
     void add(const FileStatus& status, const std::string& path);
     /// An absolute path that is part of a source, whether or not it can be reached now.
     void add_path(std::string path) { paths_.push_back(std::move(path)); }
+    /// The real folder that a source's paths start from.
+    void add_root(std::string root) { roots_.insert(std::move(root)); }
     /// Call between the last add and the first question.
     void seal();
 
@@ -24,8 +27,11 @@ public:
     bool has_folder_of(const std::string& path);
     /// By add_path() alone.
     bool has_path(const std::string& path) const;
+    /// Whether the relative `name` leads to a source's file from a root, or from a folder above it.
+    bool has_name(const std::string& name);
+    /// Only their files tell: the folder of a disk that is not mounted is on another.
     bool is_on_their_device(const FileStatus& status) const {
-        return devices_.contains(status.id.device);
+        return devices_of_files_.contains(status.id.device);
     }
 
 private:
@@ -40,6 +46,8 @@ private:
     std::deque<Place> places_;               // by inode
     std::deque<std::string> paths_;          // sorted
     std::map<std::uint64_t, bool> devices_;  // whether its inode numbers are its own
+    std::set<std::uint64_t> devices_of_files_;
+    std::set<std::string> roots_;
     std::string last_folder_;
     bool has_last_folder_ = false;
 };

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import mounting
 from harness import LONG_AGO, fhash, make_tree, rot, run, unprivileged, write
 from recipes import follow
 
@@ -61,13 +62,28 @@ def test_names_are_printed_as_the_shell_needs_them():
     assert missing("old", "--in", "archive", "--exclude", "new*") == []
 
 
-def test_an_offline_archive_and_other_algorithms():
-    fhash("sum", "archive/2020", "-a", "blake3", "-o", "1.json")
+@pytest.fixture
+def home():
+    """Another file system than the sources'."""
+    with mounting.tmpfs("home"):
+        yield
+
+
+def test_an_offline_archive_and_other_algorithms(home):
+    fhash("sum", "archive/2020", "-a", "blake3", "-o", "home/1.json")
     listed = fhash("sum", "archive/y", "-a", "md5").out
     shutil.rmtree("archive")
-    result = fhash("missing", "old", "--in", "1.json", "--in", "-", stdin=listed)
+    result = fhash("missing", "old", "--in", "home/1.json", "--in", "-", stdin=listed)
     assert "1.json were not read" in result.err and "comparing by md5" in result.err
-    fhash("missing", as_kind("old", "manifest"), "--in", "1.json", code=2)
+    fhash("missing", as_kind("old", "manifest"), "--in", "home/1.json", code=2)
+
+
+def test_both_disks_may_be_offline():
+    records = [as_kind(folder, "manifest") for folder in ("old", "archive")]
+    for folder in ("old", "archive"):
+        shutil.rmtree(folder)
+        os.mkdir(folder)
+    assert missing(records[0], "--in", records[1]) == []
 
 
 @pytest.mark.parametrize("algorithm", ["crc32", "xxh64", "xxh3"])
@@ -149,6 +165,50 @@ def test_a_record_in_the_source_from_an_earlier_mount_holds_nothing():
     assert missing("new", "--in", "new/m.json", "--exclude", "m.json", code=1) == ALL
 
 
+@pytest.mark.parametrize("record", ["m.json", "SUMS", "old/m.json", "old/SUMS"])
+def test_a_record_on_the_disk_of_the_source_holds_only_what_is_read(record):
+    fhash("sum", Path("old").resolve(), "-o", "made" + Path(record).suffix)
+    os.rename("made" + Path(record).suffix, record)
+    os.rename("old", "new")
+    record = record.replace("old/", "new/")
+    operands = ("new", "--exclude", os.path.basename(record), "--in", record)
+    assert "on the file system of a source" in fhash("missing", *operands, code=1).err
+    assert missing(*operands, code=1) == ALL
+    make_tree("old", {**OLD, "a.jpg": "six"})  # another card, where this one was mounted
+    assert missing(*operands, code=1) == ["a.jpg"]
+    make_tree("old", OLD)
+    assert missing(*operands) == []
+
+
+def test_a_pipe_vouches_for_an_offline_archive():
+    record = Path(as_kind("archive", "manifest")).read_bytes()
+    shutil.rmtree("archive")
+    assert missing("old", "--in", "archive.json", code=1) == ALL
+    assert missing("old", "--in", "-", stdin=record) == []
+
+
+@pytest.mark.parametrize(("folder", "name"), [("old", "SUMS"), (".", "SUMS"), ("old", "m.json")])
+def test_a_record_with_the_names_of_the_source_holds_nothing(home, folder, name):
+    fhash("sum", os.path.relpath("old", folder), "-o", name, cwd=folder)
+    shutil.move(f"{folder}/{name}", f"home/{name}")
+    operands = ("../old", "--in", name)
+    assert "the names of a source's files" in fhash("missing", *operands, cwd="home", code=1).err
+    assert missing(*operands, cwd="home", code=1) == ALL
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["--exclude new.jpg", "--exclude-path old/new.jpg", "--rules rules", "--shard 1/2", "-x"],
+)
+def test_a_manifest_of_a_part_of_the_source_gives_no_yes(options):
+    write("old/new.jpg", "one")
+    write("rules", "/new.jpg skip")
+    fhash("sum", "old", "-o", "m.json", *options.split())
+    result = fhash("missing", "m.json", "--in", "archive", "--json", code=2)
+    assert "cannot answer for" in result.err and result.json_lines[-1]["result"] == "trouble"
+    assert missing("archive/2020", "--in", "m.json", "--in", "old") == []
+
+
 @pytest.mark.parametrize(
     "mount", ["--bind old view", "-t overlay overlay -o lowerdir=old:lower view"]
 )
@@ -163,8 +223,9 @@ def test_a_mount_of_the_source_holds_nothing(mount):
 
 
 def test_the_recipe_for_wiping_a_disk():
-    make_tree("media/old", {"a": "one", "sub/b": "six"})
     make_tree("srv/archive", ARCHIVE)
-    printed = follow("wipe-a-disk", unplug=lambda: os.rename("srv/archive", "unplugged"))
+    with mounting.tmpfs("media/old"):
+        make_tree("media/old", {"a": "one", "sub/b": "six"})
+        printed = follow("wipe-a-disk", unplug=lambda: os.rename("srv/archive", "unplugged"))
     assert printed == [[f"{Path.cwd()}/media/old/sub/b"], *[["safe", "to", "wipe"]] * 2]
     assert Path("unplugged/from-old-disk/sub/b").read_text() == "six"
