@@ -10,22 +10,15 @@
 #include "base/text.hpp"
 #include "fs/listing.hpp"
 #include "fs/resolver.hpp"
-#include "text/lines.hpp"
+#include "lists/system_files.hpp"
 
 namespace fhash {
 namespace {
 
-/// None if it is not there. A FIFO in its place is not waited for.
-std::vector<std::string> lines_of_dpkg_file(const std::string& file) {
-    const auto status = status_of(file);
-    if (!status && status.error().is_absence()) return {};
-    if (status && status->type != FileType::file) throw Failure(file + ": is not a regular file");
-    return read_lines(file, '\n');
-}
-
 /// In the order in which dpkg reads them. It passes over names such as "x.dpkg-old".
 std::vector<std::string> dpkg_config_files(const std::string& root) {
-    const std::string folder = join_path(root, "etc/dpkg/dpkg.cfg.d");
+    constexpr std::string_view parts = "etc/dpkg/dpkg.cfg.d";
+    const std::string folder = join_path(root, parts);
     const auto is_plain = [](unsigned char c) {
         return std::isalnum(c) != 0 || c == '_' || c == '-';
     };
@@ -35,20 +28,31 @@ std::vector<std::string> dpkg_config_files(const std::string& root) {
         for (std::size_t i = 0; i < listing.size(); ++i) {
             const auto [name, type] = listing[i];
             if (type != FileType::dir && std::all_of(name.begin(), name.end(), is_plain))
-                files.push_back(join_path(folder, name));
+                files.push_back(join_path(parts, name));
         }
     } else if (!opened.error().is_absence()) {
         throw Failure(folder, opened.error());
     }
-    files.push_back(join_path(root, "etc/dpkg/dpkg.cfg"));
+    files.emplace_back("etc/dpkg/dpkg.cfg");
     return files;
 }
 
 }  // namespace
 
+std::vector<std::string_view> paths_in_dpkg_list(std::string_view list) {
+    std::vector<std::string_view> paths;
+    while (!list.empty()) {
+        std::string_view path = take_until(list, "\n");
+        if (path.starts_with('/')) path.remove_prefix(1);
+        if (is_plain_relative(path)) paths.push_back(path);
+    }
+    return paths;
+}
+
 DpkgLayout::DpkgLayout(const std::string& root) {
-    read_diversions(join_path(root, "var/lib/dpkg/diversions"));
-    for (const std::string& file : dpkg_config_files(root)) read_filters(file);
+    read_diversions(root);
+    for (const std::string& file : dpkg_config_files(root))
+        read_filters(read_optional_system_file(root, file));
     Resolver resolver;
     for (const std::string_view top :
          {"bin", "sbin", "lib", "lib32", "lib64", "libo32", "libx32"}) {
@@ -58,18 +62,23 @@ DpkgLayout::DpkgLayout(const std::string& root) {
     }
 }
 
-void DpkgLayout::read_diversions(const std::string& file) {
-    const std::vector<std::string> lines = lines_of_dpkg_file(file);
-    for (std::size_t i = 0; i < lines.size(); i += 3) {
-        if (i + 3 > lines.size() || !lines[i].starts_with('/') || !lines[i + 1].starts_with('/'))
-            throw Failure(file + ": is damaged at line " + std::to_string(i + 1));
-        diversions_[lines[i].substr(1)] = {normal_path(lines[i + 1]).substr(1), lines[i + 2]};
+void DpkgLayout::read_diversions(const std::string& root) {
+    const std::string file = "var/lib/dpkg/diversions";
+    const std::string text = read_optional_system_file(root, file);
+    std::string_view rest = text;
+    for (std::size_t line = 1; !rest.empty(); line += 3) {
+        const std::string_view from = take_until(rest, "\n");
+        const std::string_view to = take_until(rest, "\n");
+        const std::string_view by = take_until(rest, "\n");
+        if (!from.starts_with('/') || !to.starts_with('/') || by.empty())
+            throw Failure(join_path(root, file) + ": is damaged at line " + std::to_string(line));
+        diversions_[std::string(from.substr(1))] = {normal_path(to).substr(1), std::string(by)};
     }
 }
 
-void DpkgLayout::read_filters(const std::string& file) {
-    for (const std::string& line : lines_of_dpkg_file(file)) {
-        std::string_view text = trimmed(line);
+void DpkgLayout::read_filters(std::string_view config) {
+    while (!config.empty()) {
+        std::string_view text = trimmed(take_until(config, "\r\n"));
         const std::string_view option = take_until(text, "= \t");
         if (option != "path-exclude" && option != "path-include") continue;
         text.remove_prefix(std::min(text.find_first_not_of("= \t"), text.size()));

@@ -6,6 +6,9 @@
 
 namespace fhash {
 
+/// What the text of a PACKAGE.list names, relative to the root.
+std::vector<std::string_view> paths_in_dpkg_list(std::string_view list);
+
 /// Where dpkg has put the files that its packages list. All paths are relative to the root, and
 /// have no leading slash.
 class DpkgLayout {
@@ -32,8 +35,8 @@ private:
         bool excludes;
     };
 
-    void read_diversions(const std::string& file);
-    void read_filters(const std::string& file);
+    void read_diversions(const std::string& root);
+    void read_filters(std::string_view config);
 
     std::map<std::string, Diversion, std::less<>> diversions_;
     std::vector<Filter> filters_;

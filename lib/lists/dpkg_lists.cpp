@@ -1,12 +1,9 @@
 #include "lists/dpkg_lists.hpp"
 
-#include <fcntl.h>
-
 #include <algorithm>
 
 #include "base/path.hpp"
-#include "fs/listing.hpp"
-#include "text/lines.hpp"
+#include "lists/system_files.hpp"
 
 namespace fhash {
 namespace {
@@ -15,11 +12,11 @@ constexpr std::string_view dpkg_info_folder = "var/lib/dpkg/info";
 constexpr std::string_view dpkg_sums_suffix = ".md5sums";
 
 /// Adds the paths that a PACKAGE.list names, if there is one.
-void add_owned_paths(const std::string& file, std::vector<std::size_t>& hashes) {
-    const auto status = status_of(file);
-    if (!status || status->type != FileType::file) return;
-    for (const std::string_view path : read_lines(file, '\n'))
-        hashes.push_back(std::hash<std::string_view>()(path.substr(1)));
+void add_owned_paths(const std::string& root, std::string_view name,
+                     std::vector<std::size_t>& hashes) {
+    const std::string list = read_optional_system_file(root, join_path(dpkg_info_folder, name));
+    for (const std::string_view path : paths_in_dpkg_list(list))
+        hashes.push_back(std::hash<std::string_view>()(path));
 }
 
 }  // namespace
@@ -34,11 +31,11 @@ std::optional<std::string> DpkgLists::root_of(const std::string& list) {
 DpkgLists::DpkgLists(std::string root) : root_(std::move(root)), layout_(root_) {}
 
 void DpkgLists::open(const std::string& list) {
-    const std::string stem = list.substr(0, list.size() - dpkg_sums_suffix.size());
-    package_ = base_name(stem);
-    package_.erase(std::min(package_.find(':'), package_.size()));
+    const std::string name(base_name(list));
+    const std::string stem = name.substr(0, name.size() - dpkg_sums_suffix.size());
+    package_ = stem.substr(0, stem.find(':'));
     own_paths_.clear();
-    add_owned_paths(stem + ".list", own_paths_);
+    add_owned_paths(root_, stem + ".list", own_paths_);
     std::sort(own_paths_.begin(), own_paths_.end());
 }
 
@@ -48,13 +45,9 @@ bool DpkgLists::is_replaced(const std::string& path) {
     if (own_paths_.empty() || std::binary_search(own_paths_.begin(), own_paths_.end(), hash))
         return false;
     if (!all_paths_) {
-        const std::string folder = join_path(root_, dpkg_info_folder);
-        const Fd opened = Fd::open(folder, O_RDONLY | O_DIRECTORY).or_fail(folder);
-        const Listing listing = Listing::read(opened.get()).or_fail(folder);
         Paths all;
-        for (std::size_t i = 0; i < listing.size(); ++i) {
-            if (listing[i].text.ends_with(".list"))
-                add_owned_paths(join_path(folder, listing[i].text), all);
+        for (const std::string& name : names_of_files(root_, std::string(dpkg_info_folder))) {
+            if (name.ends_with(".list")) add_owned_paths(root_, name, all);
         }
         std::sort(all.begin(), all.end());
         all_paths_ = std::move(all);

@@ -7,7 +7,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "compare/held_entries.hpp"
-#include "system/files.hpp"
+#include "lists/system_files.hpp"
 
 namespace fhash {
 namespace {
@@ -54,9 +54,8 @@ DpkgDatabase::DpkgDatabase(std::string root, bool with_digests)
 }
 
 std::string DpkgDatabase::read(const std::string& name, bool is_optional) const {
-    auto text = read_system_file(root_, name);
-    if (!text && is_optional && text.error().is_absence()) return "";
-    return std::move(text).or_fail(join_path(root_, name));
+    return is_optional ? read_optional_system_file(root_, name)
+                       : read_system_file(root_, name).or_fail(join_path(root_, name));
 }
 
 std::string DpkgDatabase::without_linked_folders(std::string_view path) {
@@ -119,9 +118,7 @@ void DpkgDatabase::read_package(const std::string& name, const Package& package,
         digests.emplace(unrooted(line.substr(line.starts_with("./") ? 1 : 0)), digest);
     }
     const std::string list = read(owner.list, false);
-    for (std::string_view rest = list; !rest.empty();) {
-        const std::string_view path = unrooted(take_until(rest, "\n"));
-        if (!is_plain_relative(path)) continue;
+    for (const std::string_view path : paths_in_dpkg_list(list)) {
         const std::string place =
             without_linked_folders(layout_.place(name.substr(0, name.find(':')), path));
         Claim& claim = claims_.emplace_back(

@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "system/files.hpp"
+#include "lists/system_files.hpp"
 
 namespace fhash {
 

@@ -1,4 +1,4 @@
-#include "system/files.hpp"
+#include "lists/system_files.hpp"
 
 #include <fcntl.h>
 
@@ -23,6 +23,12 @@ Result<std::string> read_system_file(const std::string& root, const std::string&
     if (file->status.type != FileType::file) return Error{0, "is not a regular file"};
     if (file->status.size > largest) return Error::system(EFBIG);
     return read_text_at(file->fd.get(), file->status.size, 0);
+}
+
+std::string read_optional_system_file(const std::string& root, const std::string& path) {
+    auto text = read_system_file(root, path);
+    if (!text && text.error().is_absence()) return "";
+    return std::move(text).or_fail(join_path(root, path));
 }
 
 std::vector<std::string> names_of_files(const std::string& root, const std::string& folder) {

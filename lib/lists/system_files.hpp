@@ -9,6 +9,8 @@ namespace fhash {
 
 /// Only a regular file, so that a FIFO in its place stalls nothing.
 Result<std::string> read_system_file(const std::string& root, const std::string& path);
+/// The same, but "" if it is not there; any other trouble throws.
+std::string read_optional_system_file(const std::string& root, const std::string& path);
 /// Sorted; none if the folder cannot be read.
 std::vector<std::string> names_of_files(const std::string& root, const std::string& folder);
 
