@@ -12,6 +12,7 @@ namespace {
 constexpr std::string_view status_file = "var/lib/dpkg/status";
 constexpr std::string_view override_file = "var/lib/dpkg/statoverride";
 constexpr std::string_view info_folder = "var/lib/dpkg/info";
+constexpr std::string_view journal_folder = "var/lib/dpkg/updates";
 
 bool is_own_file(const Entry& entry) {
     return entry.is_file() && is_within(entry.path, DpkgDatabase::folder);
@@ -35,8 +36,9 @@ bool gains_attributes(const Entry& now, const Entry& earlier) {
            now.nlink.value_or(1) > earlier.nlink.value_or(1);
 }
 
-bool gains_rights(const Entry& now, const Entry& earlier) {
-    constexpr unsigned dangerous = S_ISUID | S_ISGID | S_IWOTH;
+/// dpkg records no modes. New content vouches for the harmless bits; a new mtime for none.
+bool gains_rights(const Entry& now, const Entry& earlier, bool is_new_content) {
+    const unsigned dangerous = is_new_content ? S_ISUID | S_ISGID | S_IWOTH : ALLPERMS;
     return (now.mode.value_or(0) & ~earlier.mode.value_or(0) & dangerous) != 0 ||
            now.uid != earlier.uid || now.gid != earlier.gid;
 }
@@ -51,10 +53,9 @@ void PackageChanges::survey(const Verdict& verdict) {
         rewritten_.insert(verdict.subject().path);
 }
 
-// dpkg never writes a package's digests alone.
+// dpkg never writes a package's digests without its list.
 bool PackageChanges::is_doctored(const DpkgDatabase::Owner& owner) const {
-    return altered_.contains(owner.sums) && !was_rewritten(owner.list) &&
-           !was_rewritten(status_file);
+    return altered_.contains(owner.sums) && !was_rewritten(owner.list);
 }
 
 bool PackageChanges::has_changed(const DpkgDatabase::Owner& owner) const {
@@ -76,6 +77,8 @@ bool PackageChanges::needs_md5(const Verdict& verdict) const {
 
 bool PackageChanges::explains_own_file(const Verdict& verdict) const {
     const std::string& path = verdict.subject().path;
+    // A run that ends leaves the journal empty, and the next takes whatever is there for true.
+    if (verdict.after && is_within(path, journal_folder)) return false;
     if (parent_path(path) != info_folder) {
         const auto is_list = [](const std::string& name) {
             return name.ends_with(".list") || name.ends_with(".md5sums");
@@ -132,7 +135,8 @@ bool PackageChanges::explains_metadata(const Verdict& verdict) const {
         return true;
     const bool was_replaced = is_new || has_new_content(verdict) ||
                               (earlier.mtime != found.mtime && is_unpacked(found.path));
-    return !gains_rights(found, earlier) && (was_replaced || !verdict.changes.metadata());
+    return !gains_rights(found, earlier, has_new_content(verdict)) &&
+           (was_replaced || !verdict.changes.metadata());
 }
 
 void PackageChanges::judge(const Verdict& verdict, const Digest& md5) {

@@ -187,6 +187,22 @@ class TestPackages:
         write(self.ROOT / sums, f"{hashlib.md5(b'trojan').hexdigest()}  bin/tool\n")
         assert self.rest() == {"usr/bin/tool", sums}
 
+    def test_nor_do_digests_that_were_edited_beside_an_upgrade(self):
+        self.install("new", 1, {"usr/share/new/data": "new"})
+        self.test_digests_that_were_edited_alone_vouch_for_nothing()
+
+    def test_an_upgrade_gives_unchanged_content_no_more_rights(self):
+        data = "usr/share/old/data"
+        for version, mode, rest in [(2, 0o700, set()), (3, 0o744, {data})]:
+            self.install("old", version, {data: "old"}, modes={data: mode})
+            os.utime(self.ROOT / data, (version, version))
+            assert self.rest() == rest
+
+    def test_nothing_can_wait_in_the_journal_of_dpkg(self):
+        self.install("tool", 2, self.tool(2))
+        write(self.ROOT / "var/lib/dpkg/updates/0000", "Package: tool\n")
+        assert self.rest() == {"var/lib/dpkg/updates/0000"}
+
     def test_diversions_and_excluded_paths(self):
         diversion = ("--local", "--rename", "--divert", "/bin/tool.real", "/bin/tool")
         self.dpkg(*diversion, program="dpkg-divert")
