@@ -15,6 +15,7 @@ namespace fhash::dedup {
 namespace {
 
 void check(const Request& request) {
+    if (!request.save_plan.empty()) expect_room_for_plan(request.save_plan);
     if (request.apply && request.selection.is_offline)
         throw Failure(
             "--apply needs the folders as operands; manifests alone can only be reported");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "dedup/keep_rules.hpp"
+#include "dedup/link_targets.hpp"
 #include "dedup/manifests.hpp"
 #include "dedup/move.hpp"
 #include "dedup/real_paths.hpp"
@@ -86,8 +87,14 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
     Scratch scratch(memory / 4, "the list of files");
     Sorter<Route> routes(scratch, memory / 4);
     KeepRules keep(selection.keep, selection.operands);
-    const bool needs_real_paths = !keep.empty() || !selection.own_folder.empty();
+    const bool moves = !selection.own_folder.empty();
+    const bool needs_real_paths = !keep.empty() || moves;
     const std::string here = keep.empty() ? "" : real_path(".").or_fail("the current folder");
+    const auto is_kept = [&](const std::string& path, const std::string& real) {
+        return keep.protects(path, {real, normal_path(join_path(here, path))});
+    };
+    LinkTargets linked;
+    if (moves && !keep.empty()) linked.find(executor, selection, is_kept);
     RealPaths real_paths;
     const Take take = [&](File& file) {
         if (needs_real_paths) {
@@ -95,10 +102,9 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
             if (!real)
                 return context().notify()(Severity::error,
                                           file.path() + ": " + real.error().message);
-            if (!selection.own_folder.empty() && is_disposable(*real, selection.own_folder)) return;
+            if (moves && is_disposable(*real, selection.own_folder)) return;
             file.is_protected =
-                !keep.empty() &&
-                keep.protects(file.path(), {*real, normal_path(join_path(here, file.path()))});
+                !keep.empty() && (is_kept(file.path(), *real) || linked.holds(*real));
         }
         if (file.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
             routes.add({identity(file), files_.add(file)});

@@ -29,6 +29,27 @@ std::string absolute_path_in(const JsonFields& fields, const std::string& key) {
     return path;
 }
 
+/// The next line that is neither blank nor a comment.
+std::optional<std::string_view> next_action(LineReader& reader) {
+    while (const auto line = reader.next()) {
+        const std::string_view text = without_leading_blanks(line->text);
+        if (!text.empty() && text != "\r" && !text.starts_with('#')) return text;
+    }
+    return std::nullopt;
+}
+
+bool begins_like_plan(const std::string& path) {
+    Input input(path);
+    try {
+        LineReader reader(input);
+        const auto json = nlohmann::json::parse(next_action(reader).value_or(""), nullptr, false);
+        return json.contains("format") && json["format"] == plan_format;
+    } catch (const Failure& failure) {
+        if (failure.code() != 0) throw;
+        return false;  // it is not even text
+    }
+}
+
 SavedPlan::Line read_line(const JsonFields& fields, Method method) {
     const std::vector<std::string> roots = fields.names("roots");
     const auto locate = [&](const std::string& key, std::string path) {
@@ -160,6 +181,14 @@ private:
 
 }  // namespace
 
+void expect_room_for_plan(const std::string& path) {
+    if (path == "-") return;
+    const auto status = status_of(path);
+    if (!status && !status.error().is_absence()) throw Failure(path, status.error());
+    if (status && status->type == FileType::file && status->size > 0 && !begins_like_plan(path))
+        throw Failure("--save-plan " + path + ": not a plan of fhash dedup, so it is not replaced");
+}
+
 void write_plan(Plan& plan, const FileList& files, Output& output) {
     const std::string here = real_path(".").or_fail("the current folder");
     const Method method = plan.options.method;
@@ -202,10 +231,8 @@ SavedPlan SavedPlan::read(const std::string& path) {
     SavedPlan plan;
     Input input(path);
     LineReader reader(input);
-    while (const auto line = reader.next()) {
-        const std::string_view text = without_leading_blanks(line->text);
-        if (text.empty() || text == "\r" || text.starts_with('#')) continue;
-        Input one = Input::from_memory(input.name(), text);
+    while (const auto text = next_action(reader)) {
+        Input one = Input::from_memory(input.name(), *text);
         JsonStream stream(one);
         stream.count_lines(reader.number() - 1);
         const nlohmann::json json = JsonFields::parse(stream.value(), stream);

@@ -8,6 +8,8 @@
 
 namespace fhash::dedup {
 
+/// Throws unless a plan may be written to `path`: a file there must be empty, or a plan itself.
+void expect_room_for_plan(const std::string& path);
 /// Consumes the plan's steps.
 void write_plan(Plan& plan, const FileList& files, Output& output);
 

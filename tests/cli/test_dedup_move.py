@@ -133,6 +133,35 @@ def test_a_link_is_not_moved_from_under_itself():
     assert moves(dedup("a", "link", *MOVE)) == [("link", "a", "skipped")]
 
 
+@pytest.mark.parametrize("keep", ["album", "t/album/link"])
+@pytest.mark.parametrize("target", ["../b/x", "../b", "../c"])
+def test_what_a_kept_link_leads_to_stays(keep, target):
+    make_tree("t", dict.fromkeys(["a", "album/own", "b/x", "d"], "same"))
+    os.mkdir("t/c")
+    os.symlink("../b/x", "t/c/link")
+    os.symlink(target, "t/album/link")
+    os.symlink("nowhere", "t/album/dangling")
+    os.symlink("d", "t/not-kept")
+    dedup("t", "--keep", keep, *MOVE)
+    assert Path("t/b/x").exists() and Path("out/t/a").exists() and Path("out/t/d").exists()
+
+
+@pytest.mark.parametrize(
+    "content", ["notes", "# notes", '{"format":"fhash"}', "x" * 5 * MIB], ids=len
+)
+def test_a_plan_replaces_only_a_plan(content):
+    make_tree("t", FILES)
+    save = ("dedup", "t", *MOVE, "--save-plan", write("plan", content))
+    assert "not a plan" in fhash(*save, code=2).err
+    assert Path("plan").read_text() == content
+    write("plan", "")
+    fhash(*save)
+    plan = Path("plan").read_text()
+    write("plan", f"# looked at\r\n\r\n{plan}".encode("utf-16"))
+    fhash(*save)
+    assert Path("plan").read_text() == plan != ""
+
+
 def test_two_views_of_one_file_are_not_two_copies():
     make_tree("t", {"a": "only"})
     with mounting.Mount("view", "bindfs", Path("t").absolute()):

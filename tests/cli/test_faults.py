@@ -80,7 +80,9 @@ SCENARIOS = {
     "move": Scenario("dedup t -j1 --apply move --to out/moved -q"),
     "move far": Scenario("dedup t -j1 --apply move --to far/moved -q"),
     "save plan": Scenario(
-        "dedup t -j1 --apply move --to out --save-plan SUMS --json", output="SUMS"
+        "dedup t -j1 --apply move --to out --save-plan plan --json",
+        output="plan",
+        setup="dedup t --apply move --to out/moved --save-plan plan",
     ),
     "plan": Scenario(
         "dedup -j1 --plan plan -q", setup="dedup t --apply move --to out/moved --save-plan plan"
