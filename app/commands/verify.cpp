@@ -115,9 +115,9 @@ private:
         if (operands.empty())
             throw Failure("name a manifest, a checksum list or a bag; - is standard input");
         manifest = operands.front();
-        if (!request_.expected.empty() &&
-            (operands.size() > 1 || !request_.roots.empty() || !request_.state.empty()))
-            throw Failure("--expect goes with one file, and without --root or --state");
+        if (!request_.expected.empty() && (operands.size() > 1 || !request_.roots.empty() ||
+                                           !request_.state.empty() || !request_.shard.is_whole()))
+            throw Failure("--expect goes with one file, and without --root, --shard or --state");
         for (std::size_t i = 0; operands.size() == 2 && i < 2; ++i) {
             if (!status_of(operands[i]) && looks_like_digest(operands[i]))
                 throw Failure("to check a file against a digest, run: fhash verify --expect " +

@@ -84,6 +84,7 @@ bool ListRoot::has_line_for(std::string_view name) {
 }
 
 void ListRoot::correct_name(Listed& file) {
+    if (options_.names_are_literal) return;
     const std::string_view subject = file.is_alone ? sidecar_subject(input_.name()) : "";
     const bool is_nameless = file.path == "-" || file.path == "stdin" || file.path == "(stdin)";
     const bool has_folder = file.path.find_first_of("/\\") != std::string::npos;
@@ -123,6 +124,7 @@ bool ListRoot::is_elsewhere(std::string_view listed) const {
 }
 
 std::string ListRoot::place_of(const std::string& listed) {
+    if (options_.names_are_literal) return join_path(folder_, listed);
     // Whoever names the folder of a copy must not be told about the original.
     if (confines_ && listed.starts_with('/') && !is_within(listed, real_))
         return finder_.spelling(real_ + listed);

@@ -11,6 +11,8 @@ namespace fhash {
 struct ListOptions {
     const Algorithm* algorithm = nullptr;
     std::string root;
+    /// The user has typed the names, so no other spelling stands in for one.
+    bool names_are_literal = false;
 };
 
 /// The folder that a list's paths are relative to: the user's; else the current one; else, if none

@@ -59,7 +59,9 @@ private:
             Expectation::of(request_.expected, path, request_.algorithm);
         Input input = Input::from_memory("--expect", expectation.list);
         request_.trust.check_generation(input, std::nullopt);
-        lists().check_list(input, "-", {expectation.algorithm}, result_.folders);
+        lists().check_list(input, "-",
+                           {.algorithm = expectation.algorithm, .names_are_literal = true},
+                           result_.folders);
         result_.folders = {path};
     }
 

@@ -100,5 +100,23 @@ def test_one_download_against_a_pasted_digest():
     assert "verify --expect" in fhash("verify", path, digest.hexdigest(), code=2).err
 
 
+def test_a_pasted_digest_is_held_against_exactly_the_named_file():
+    expect = ("verify", "--expect", hashlib.sha256(b"iso").hexdigest())
+    make_tree(".", {"sub/x.iso": "iso", "\u00e9": "iso"})
+    for name in (
+        "sub\\x.iso",
+        "C:\\sub\\x.iso",
+        "sub/x.iso ",
+        " sub/x.iso",
+        "*sub/x.iso",
+        "e\u0301",
+    ):
+        assert "missing" in fhash(*expect, name, code=1).text
+    for name in ("a ", " a", "*a", "a\r", "a\nb", "stdin"):
+        fhash(*expect, write(name, "iso"))
+    for shard in ("1/2", "2/2"):
+        assert "--shard" in fhash(*expect, "sub/x.iso", "--shard", shard, code=2).err
+
+
 def test_a_mistyped_command_gets_a_suggestion():
     assert "did you mean 'verify'" in fhash("verfiy", code=2).err
