@@ -73,6 +73,14 @@ Result<FileStatus> status_of(const std::string& path) {
     return status_at(AT_FDCWD, path.c_str(), true);
 }
 
+std::optional<Timestamp> birth_time_at(int folder, const char* name) {
+    struct statx raw {};
+    if (retry([&] { return statx(folder, name, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &raw); }) != 0 ||
+        (raw.stx_mask & STATX_BTIME) == 0)
+        return std::nullopt;
+    return Timestamp{raw.stx_btime.tv_sec, raw.stx_btime.tv_nsec};
+}
+
 std::uint32_t file_system_type(int fd) {
     struct statfs system {};
     return retry([&] { return fstatfs(fd, &system); }) == 0

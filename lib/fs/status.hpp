@@ -43,6 +43,8 @@ Result<FileStatus> status_of(int fd);
 Result<FileStatus> status_at(int folder, const char* name, bool follow);
 /// Follows links.
 Result<FileStatus> status_of(const std::string& path);
+/// When the file was made, if its file system tells. No call can set that.
+std::optional<Timestamp> birth_time_at(int folder, const char* name);
 /// Its magic number; 0 if that cannot be told.
 std::uint32_t file_system_type(int fd);
 

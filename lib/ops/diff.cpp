@@ -55,6 +55,8 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     rule.doubts_records = !request.trust.key;
     const std::string& doubt =
         before.header_damage().empty() ? after.header_damage() : before.header_damage();
+    const Timestamp recorded_at =
+        before.header() != nullptr ? before.header()->created : Timestamp();
     Comparison comparison(
         executor,
         {.algorithms = algorithms,
@@ -62,7 +64,7 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
          .reads_xattrs = rule.xattrs,
          .doubt = rule.doubts_records ? doubt : "",
          .describes_new_files = request.describes_new_files,
-         .has_only_grown = after.is_on_disk() ? log_check(after.root()) : nullptr},
+         .has_only_grown = after.is_on_disk() ? log_check(after.root(), recorded_at) : nullptr},
         tally);
     if (const Header* header = before.header();
         header != nullptr && header->top && selection.covers(".") &&

@@ -37,8 +37,10 @@ Rule rule_of(const Scope& scope, bool content_only) {
             .by_path = scope.rules};
 }
 
-decltype(Comparison::Options::has_only_grown) log_check(const std::string& root) {
-    return [logs = std::make_shared<Logs>(root)](const Entry& recorded, ReadContext& context) {
+decltype(Comparison::Options::has_only_grown) log_check(const std::string& root,
+                                                        Timestamp recorded_at) {
+    return [logs = std::make_shared<Logs>(root, recorded_at)](const Entry& recorded,
+                                                              ReadContext& context) {
         return logs->still_begin_with(recorded, context);
     };
 }
@@ -89,7 +91,7 @@ Comparison::Options ManifestCheck::options() const {
             .doubt = rule.doubts_records ? header_damage : "",
             .describes_new_files = describes_new_files,
             .parity = parity,
-            .has_only_grown = log_check(root)};
+            .has_only_grown = log_check(root, header.created)};
 }
 
 Tree ManifestCheck::tree(Selection selected) const {

@@ -49,7 +49,8 @@ void leave_out_leftovers(const std::string& manifest, OwnFiles& own_files);
 /// The rule that a manifest's scope implies.
 Rule rule_of(const Scope& scope, bool content_only = false);
 /// For Comparison::Options, where the files are below `root`.
-decltype(Comparison::Options::has_only_grown) log_check(const std::string& root);
+decltype(Comparison::Options::has_only_grown) log_check(const std::string& root,
+                                                        Timestamp recorded_at);
 
 /// Whether the root folder's own mode and owner count. A copy's top folder belongs to whoever made
 /// the copy, unless the manifest asks for exactness.

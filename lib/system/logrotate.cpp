@@ -1,5 +1,6 @@
 #include "system/logrotate.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/limits.hpp"
@@ -8,6 +9,23 @@
 #include "lists/system_files.hpp"
 
 namespace fhash {
+namespace {
+
+void take_directive(std::string_view line, Rotation& rotation) {
+    const std::string_view word = take_until(line, " \t=");
+    if (word == "rotate") {
+        line.remove_prefix(std::min(line.find_first_not_of(" \t="), line.size()));
+        rotation.copies = parse_number<std::size_t>(line);
+    } else if (word == "copy" || word == "copytruncate") {
+        rotation.method = Rotation::Method::copy;
+    } else if (word == "nocopy" || word == "nocopytruncate" || word == "renamecopy") {
+        rotation.method = Rotation::Method::unknown;
+    } else if (word == "ifempty" || word == "notifempty") {
+        rotation.rotates_empty_log = word == "ifempty";
+    }
+}
+
+}  // namespace
 
 LogRetention LogRetention::of_system(const std::string& root) {
     std::vector<std::string> paths{"etc/logrotate.conf"};
@@ -31,9 +49,8 @@ void LogRetention::add(std::string_view text) {
         } else if (line.starts_with("pre") || line.starts_with("post") ||
                    line.ends_with("action")) {
             in_script = true;
-        } else if (line.starts_with("rotate") && take_word(line) == "rotate") {
-            (in_block ? blocks_.back().second : usual_) = parse_number<std::size_t>(line);
         } else if (in_block) {
+            take_directive(line, blocks_.back().second);
             in_block = line != "}";
         } else if (line.find_first_of("/\"{") == 0) {
             in_block = line.ends_with('{');
@@ -44,15 +61,17 @@ void LogRetention::add(std::string_view text) {
                     take_until(line, is_quoted ? "\"" : " \t{").substr(0, limits::glob_length));
             }
             if (in_block) blocks_.emplace_back(GlobList(std::exchange(patterns, {})), usual_);
+        } else {
+            take_directive(line, usual_);
         }
     }
 }
 
-std::optional<std::size_t> LogRetention::copies_of(std::string_view log) const {
-    for (const auto& [patterns, copies] : blocks_) {
-        if (patterns.matches(log, false)) return copies;
+Rotation LogRetention::of(std::string_view log) const {
+    for (const auto& [patterns, rotation] : blocks_) {
+        if (patterns.matches(log, false)) return rotation;
     }
-    return std::nullopt;
+    return {};
 }
 
 }  // namespace fhash

@@ -6,7 +6,16 @@
 
 namespace fhash {
 
-/// How many rotated copies of each log logrotate keeps.
+/// What logrotate does to one log. The defaults are for one that its configuration does not name.
+struct Rotation {
+    enum class Method { unknown, rename, copy };
+
+    std::optional<std::size_t> copies;
+    Method method = Method::unknown;
+    bool rotates_empty_log = false;
+};
+
+/// logrotate's configuration, as far as it tells which copies of a log there should be.
 class LogRetention {
 public:
     /// From logrotate.conf and logrotate.d below `root`. What cannot be read says nothing.
@@ -15,11 +24,11 @@ public:
     /// Takes one more file of the configuration.
     void add(std::string_view text);
     /// `log` is relative to the root.
-    std::optional<std::size_t> copies_of(std::string_view log) const;
+    Rotation of(std::string_view log) const;
 
 private:
-    std::optional<std::size_t> usual_;
-    std::vector<std::pair<GlobList, std::optional<std::size_t>>> blocks_;
+    Rotation usual_{.method = Rotation::Method::rename, .rotates_empty_log = true};
+    std::vector<std::pair<GlobList, Rotation>> blocks_;
 };
 
 }  // namespace fhash

@@ -10,6 +10,7 @@
 #include "entry/rules.hpp"
 #include "fs/listing.hpp"
 #include "pipeline/read_now.hpp"
+#include "system/log_family.hpp"
 
 namespace fhash {
 namespace {
@@ -53,12 +54,23 @@ bool begins_with(const Location& file, const Entry& recorded, ReadContext& conte
     return Checksums(algorithms.best(), content.digest).match(recorded.checksums);
 }
 
+std::optional<LogFamily::File> examine_log(const Location& file, Resolver& resolver) {
+    const auto status = resolver.status(file);
+    const auto at = resolver.locate(file);
+    const auto born = at ? birth_time_at(at->folder, at->name) : std::nullopt;
+    if (!status || !born) return std::nullopt;
+    // Unless it is compressed, a copy's name ends with its number or date.
+    return LogFamily::File{.born = *born,
+                           .written = status->mtime,
+                           .is_empty = status->size == 0,
+                           .is_compressed = file.path.back() < '0' || file.path.back() > '9'};
+}
+
 }  // namespace
 
-std::size_t Logs::copies_kept(const std::string& log) {
-    constexpr std::size_t assumed = 2;
+Rotation Logs::rotation_of(const std::string& log) {
     std::call_once(read_once_, [&] { retention_ = LogRetention::of_system(root_); });
-    return retention_.copies_of(log).value_or(assumed);
+    return retention_.of(log);
 }
 
 bool Logs::still_begin_with(const Entry& recorded, ReadContext& context) {
@@ -72,18 +84,23 @@ bool Logs::still_begin_with(const Entry& recorded, ReadContext& context) {
     const auto opened = resolver.open(place(folder), O_DIRECTORY);
     const auto names = opened ? Listing::read(opened->fd.get()) : opened.error();
     if (!names) return false;
-    std::size_t copies = 0;
-    bool all_are_newer = true;
+    LogFamily family;
+    bool knows_all = true;
     for (std::size_t i = 0; i < names->size(); ++i) {
         const auto [name, type] = (*names)[i];
-        if (type != FileType::file || name == log || unrotated_name(name) != log) continue;
-        const Location copy = place(join_path(folder, name));
-        if (begins_with(copy, recorded, context, resolver)) return true;
-        const auto status = resolver.status(copy);
-        all_are_newer &= status && recorded.mtime && status->mtime > *recorded.mtime;
-        ++copies;
+        if (type != FileType::file || unrotated_name(name) != log) continue;
+        const Location file = place(join_path(folder, name));
+        if (name != log && begins_with(file, recorded, context, resolver)) return true;
+        const auto found = examine_log(file, resolver);
+        knows_all &= found.has_value();
+        if (name == log) family.log = found;
+        if (name != log && found) family.copies.push_back(*found);
     }
-    return copies > 0 && all_are_newer && copies >= copies_kept(join_path(folder, log));
+    return knows_all && recorded.mtime &&
+           family.has_rotated_out({.written = *recorded.mtime,
+                                   .seen = recorded_at_,
+                                   .is_of_copy = base_name(recorded.path) != log},
+                                  rotation_of(join_path(folder, log)));
 }
 
 }  // namespace fhash

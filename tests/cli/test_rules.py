@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -23,6 +24,7 @@ from harness import (
 )
 
 FILES = ("etc/a", "data/a", "data/sub/b", "log/app.log", "tmp/a", "my files/a")
+TICK = 0.02  # of the clock that stamps files, at most
 
 
 def record(rules, *options):
@@ -190,7 +192,71 @@ class TestLogs:
         write(f"{self.LOG}.3", "earlier", LONG_AGO - 1)
         assert found() == {"log/app.log": "modified"}
         write(f"{self.LOG}.3", "later", None)
+        assert found() == {"log/app.log": "modified"}
+        self.LOG.unlink()
+        write(self.LOG, "", None)
         assert found() == {}
+
+    def configure(self, how, rotations=0):
+        """As a system does, so that fhash reads what logrotate does."""
+        write("t/etc/logrotate.conf", "/log/app.log {\n" + how.replace(",", "\n") + "\n}\n")
+        self.directives = how.split(",")
+        write(self.LOG, "first\n", None)
+        self.pass_days(rotations)
+        fhash("sum", "t", "--rules", write("rules", "/log/** growing"), "-o", "m.json")
+
+    def pass_days(self, days, text="more\n"):
+        for _ in range(days):
+            time.sleep(TICK)
+            self.rotate(*self.directives)
+            time.sleep(TICK)
+            if text:
+                append(self.LOG, f"{time.time_ns()} {text}")
+
+    @needs("logrotate")
+    @pytest.mark.parametrize("text", ["more\n", ""])
+    @pytest.mark.parametrize("copies", [1, 2])
+    @pytest.mark.parametrize(
+        "how",
+        ["create", "create,compress", "create,compress,delaycompress"]
+        + ["copytruncate", "copytruncate,compress"],
+    )
+    def test_a_log_is_rotated_out_whether_busy_or_idle(self, how, copies, text):
+        self.configure(f"rotate {copies},{how}", rotations=copies)
+        for _ in range(copies + 2):
+            self.pass_days(1, text)
+            assert found() == {}
+
+    @needs("logrotate")
+    @pytest.mark.parametrize("content", ["", "forged\n"])
+    @pytest.mark.parametrize("how", ["create", "create,compress", "copytruncate"])
+    def test_wiping_every_copy_is_no_rotation(self, how, content):
+        self.configure(f"rotate 2,{how}", rotations=2)
+        time.sleep(TICK)
+        logs = list(Path("t/log").iterdir())
+        for log in logs:
+            write(log, content, None)
+        assert set(found()) == {str(log.relative_to("t")) for log in logs}
+
+    @needs("logrotate")
+    @pytest.mark.parametrize("is_rotated_first", [True, False])
+    @pytest.mark.parametrize(
+        ("how", "edit"),
+        [
+            ("create", "echo forged >app.log.1"),
+            ("create", "sed -i s/.*/forged/ app.log.1"),
+            ("create,notifempty", "rm app.log*; touch app.log.1 app.log"),
+            ("create,compress", "echo forged | gzip >app.log.1.gz"),
+            ("copytruncate", "echo forged >app.log.1"),
+        ],
+    )
+    def test_an_edit_of_the_only_copy_is_no_rotation(self, how, edit, is_rotated_first):
+        self.configure(f"rotate 1,{how}", rotations=int(is_rotated_first))
+        self.pass_days(int(not is_rotated_first))
+        assert found() == {}
+        time.sleep(TICK)
+        run("sh", "-c", edit, cwd="t/log")
+        assert found()
 
     def test_a_busy_log_can_be_recorded_and_checked(self):
         write("t/log/busy", b"x" * 3_000_000)

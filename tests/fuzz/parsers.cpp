@@ -168,7 +168,7 @@ void rule(std::string_view text) {
 void logrotate(std::string_view text) {
     LogRetention retention;
     retention.add(text);
-    require(!retention.copies_of("var/log/a") || text.find("rotate") != std::string_view::npos);
+    require(!retention.of("var/log/a").copies || text.find("rotate") != std::string_view::npos);
 }
 
 void words(std::string_view text) {
