@@ -69,7 +69,8 @@ public:
         : notify_(notify),
           had_xattrs_(check.header.scope.xattrs),
           added_(paths_to_add(change.added, check.root)),
-          old_(check.header.scope) {
+          old_(check.header.scope),
+          new_rule_(check.rule) {
         Scope& scope = check.header.scope;
         const auto device_of = [&](std::string_view path) {
             return status_of(join_path(check.root, path)).or_fail(path).id.device;
@@ -81,18 +82,36 @@ public:
         }
         scope = changed_scope(scope, change, added_, check.root, notify);
         new_.emplace(scope);
+        new_rule_.by_path = scope.rules;
     }
 
     // The verdicts are by the old rules, so what is ok may be taken as it is.
     void prepare(Comparison::Options& options) override { options.finds_moves = false; }
+
+    // Without its digest, a damaged file could neither be found again nor repaired.
+    void survey(const MoveTracer& verdicts, const std::optional<Verdict>& /*top*/) override {
+        for (std::size_t i = 0; i < verdicts.verdict_count(); ++i) {
+            const Verdict verdict = verdicts.verdict(i);
+            if (!verdict.before || !verdict.before->corrupt) continue;
+            const std::string& path = verdict.before->path;
+            if (goes_out(verdict) || new_rule_.by_path.of(path, false).watch == Watch::perms)
+                throw Failure(
+                    path +
+                    " is marked corrupt, and the new scope would drop its digest; nothing "
+                    "was written. Repair it, or name it with --accept, first");
+        }
+    }
 
     std::optional<UpdatePlan::Decision> choose(const Verdict& verdict) const override {
         if (goes_out(verdict))
             return UpdatePlan::Decision{.report = judge({.before = verdict.before}, {})};
         if (verdict.status == Status::ok || comes_in(verdict)) return std::nullopt;
         UpdatePlan::Decision decision = UpdatePlan::refuse(verdict);
-        if (decision.entry && verdict.after)
-            decision.entry = rescoped(std::move(*decision.entry), *verdict.after, had_xattrs_);
+        if (!decision.entry || !verdict.after) return decision;
+        decision.entry = rescoped(std::move(*decision.entry), *verdict.after, had_xattrs_);
+        // What is no longer watched has not been read, which the old rules take for a change.
+        if (judge({decision.entry, verdict.after}, new_rule_).status == Status::ok)
+            decision.report = {{verdict.before, verdict.after}};
         return decision;
     }
 
@@ -136,6 +155,7 @@ private:
     std::vector<std::string> newly_entered_;  // mounts at which -x had stopped
     Coverage old_;
     std::optional<Coverage> new_;
+    Rule new_rule_;
     std::uint64_t dropped_ = 0;
     std::uint64_t left_ = 0;
 };

@@ -307,6 +307,23 @@ class TestScope:
         rot("t/data/a")
         assert found() == {**self.tampering, "etc/a": "metadata", "data/a": "corrupt"}
 
+    def test_content_that_is_no_longer_watched_is_no_difference(self):
+        result = fhash("update", "m.json", "--rules", write("rules", "/data/ perms"))
+        assert "3 differences left" in result.err and found() == self.tampering
+        assert "modified" not in fhash("log", "m.json").text
+
+    @pytest.mark.parametrize("word", ["perms", "skip"])
+    def test_the_digest_of_a_corrupt_file_is_not_dropped(self, word):
+        # As the file is no older than the scan, update reads it again.
+        fhash("sum", "t", "-o", "m.json", env={"SOURCE_DATE_EPOCH": str(LONG_AGO)})
+        rot("t/data/a")
+        fhash("update", "m.json", code=1)
+        change = ("update", "m.json", "--rules", write("rules", f"/data/ {word}"))
+        assert "data/a is marked corrupt" in fhash(*change, code=2).err
+        assert found() == {"data/a": "corrupt"}
+        fhash("update", "m.json", "--accept", "data/a")
+        fhash(*change)
+
     def test_a_converted_list_becomes_a_full_baseline(self):
         fhash("sum", "t/data", "t/etc/a", "--format", "hashdeep", "-o", "list")
         fhash("convert", "list", "-o", "m.json")
