@@ -28,17 +28,20 @@ MissingOperand::MissingOperand(Executor& executor, const std::string& path,
                                const Algorithm* algorithm)
     : DiffOperand(executor, path, Side::alone, algorithm, {}) {
     if (!is_list()) return;
-    current_folder_ = real_path(".").or_fail("the current folder");
-    const std::string list = location();
-    list_folder_ = list.empty() ? current_folder_ : std::string(parent_path(list));
+    // A list does not say where its paths start. As for verify, it is one of two folders.
+    if (const std::string list = location(); !list.empty())
+        starts_.emplace_back(std::string(parent_path(list)));
+    starts_.emplace_back(real_path(".").or_fail("the current folder"));
 }
 
-std::string MissingOperand::place_of(const Entry& entry) const {
+std::string MissingOperand::place_of(const Entry& entry) {
     if (!is_list()) return root().empty() ? "" : join_path(root(), entry.path);
-    // A list does not say where its paths start. As for verify, it is one of two folders.
-    const std::string path = normal_listed_path(entry.path);
-    std::string beside = join_path(list_folder_, path);
-    return status_of(beside) ? beside : join_path(current_folder_, path);
+    std::string place;
+    for (FolderOfNames& start : starts_) {
+        place = start.place_of(normal_listed_path(entry.path));
+        if (status_of(place)) break;
+    }
+    return place;
 }
 
 std::string MissingOperand::unanchored_name(const Entry& entry) const {

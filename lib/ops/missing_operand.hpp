@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/diff_operand.hpp"
+#include "ops/source_places.hpp"
 
 namespace fhash {
 
@@ -10,7 +11,7 @@ public:
     MissingOperand(Executor& executor, const std::string& path, const Algorithm* algorithm);
 
     /// The absolute path that a file of it has, or would have; "" if that cannot be told.
-    std::string place_of(const Entry& entry) const;
+    std::string place_of(const Entry& entry);
     /// The path of a file in a record that does not say where its paths start, or only from its own
     /// place, which a copy of it has left. Else "".
     std::string unanchored_name(const Entry& entry) const;
@@ -21,8 +22,7 @@ public:
     AlgorithmList compared_by;
 
 private:
-    std::string list_folder_;
-    std::string current_folder_;
+    std::deque<FolderOfNames> starts_;  // where a list's paths may start
 };
 
 /// Picks an algorithm for each pair of a source and a reference, so that each file is read once.

@@ -21,6 +21,11 @@ void SourcePlaces::add(const FileStatus& status, const std::string& path) {
     if (status.type == FileType::file) devices_of_files_.insert(status.id.device);
 }
 
+void SourcePlaces::add_root(const std::string& root) {
+    for (std::string folder = root; starts_.try_emplace(folder, folder).second;)
+        folder = std::string(parent_path(folder));
+}
+
 void SourcePlaces::seal() {
     std::sort(places_.begin(), places_.end(),
               [](const Place& a, const Place& b) { return a.inode < b.inode; });
@@ -64,14 +69,9 @@ bool SourcePlaces::has_file(const FileStatus& status, const std::string& path) {
 
 bool SourcePlaces::has_name(const std::string& name) {
     if (name.empty()) return false;
-    for (const std::string& root : roots_) {
-        for (std::string_view start = root;; start = parent_path(start)) {
-            if (const std::string path = normal_path(join_path(start, name));
-                is_within(path, root)) {
-                if (const auto status = status_of(path); status && has(*status, path)) return true;
-            }
-            if (start == "/" || start == ".") break;
-        }
+    for (auto& [folder, start] : starts_) {
+        const std::string path = start.place_of(name);
+        if (const auto status = status_of(path); status && has(*status, path)) return true;
     }
     return false;
 }

@@ -4,9 +4,25 @@
 #include <map>
 #include <set>
 
-#include "fs/status.hpp"
+#include "base/path.hpp"
+#include "lists/name_finder.hpp"
 
 namespace fhash {
+
+/// A real folder in which a record's names are looked up, however the record spells them.
+class FolderOfNames {
+public:
+    explicit FolderOfNames(const std::string& path)
+        : path_(path), finder_(path, true, "", say_nothing) {}
+
+    std::string place_of(const std::string& name) {
+        return join_path(path_, finder_.spelling(name));
+    }
+
+private:
+    std::string path_;
+    NameFinder finder_;
+};
 
 /// The files and folders of the sources of `fhash missing`, to know them when a reference leads to
 /// one by another route. In doubt it is one: that can only make a file count as missing.
@@ -17,7 +33,7 @@ public:
     /// An absolute path that is part of a source, whether or not it can be reached now.
     void add_path(std::string path) { paths_.push_back(std::move(path)); }
     /// The real folder that a source's paths start from.
-    void add_root(std::string root) { roots_.insert(std::move(root)); }
+    void add_root(const std::string& root);
     /// Call between the last add and the first question.
     void seal();
 
@@ -47,7 +63,7 @@ private:
     std::deque<std::string> paths_;          // sorted
     std::map<std::uint64_t, bool> devices_;  // whether its inode numbers are its own
     std::set<std::uint64_t> devices_of_files_;
-    std::set<std::string> roots_;
+    std::map<std::string, FolderOfNames> starts_;  // the roots, and the folders above them
     std::string last_folder_;
     bool has_last_folder_ = false;
 };

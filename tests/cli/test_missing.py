@@ -196,6 +196,14 @@ def test_a_record_with_the_names_of_the_source_holds_nothing(home, folder, name)
     assert missing(*operands, cwd="home", code=1) == ALL
 
 
+@pytest.mark.parametrize("name", ["sub/\u00e9 ", "sub\\\u00e9", "sub/e\u0301"])
+def test_a_list_may_spell_names_as_another_system_does(home, name):
+    digest = fhash("sum", write("card/sub/\u00e9", "one")).text.split()[0]
+    assert missing("card", "--in", write("home/SUMS", f"{digest}  {name}\n"), code=1) == ["\u00e9"]
+    write("archive/sub/\u00e9", "one")
+    assert missing("card", "--in", shutil.copy("home/SUMS", "archive")) == []
+
+
 @pytest.mark.parametrize(
     "options",
     ["--exclude new.jpg", "--exclude-path old/new.jpg", "--rules rules", "--shard 1/2", "-x"],
