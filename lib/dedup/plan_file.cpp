@@ -232,6 +232,11 @@ SavedPlan SavedPlan::read(const std::string& path) {
     Input input(path);
     LineReader reader(input);
     while (const auto text = next_action(reader)) {
+        const std::string_view bare = trimmed(text->substr(0, text->find_last_not_of('\r') + 1));
+        if (bare == "{" || bare.starts_with('[') || bare.find('\r') != bare.npos)
+            throw Failure(input.name() + ": line " + std::to_string(reader.number()) +
+                          ": a plan has one object on each line, as 'jq -c' writes them, and its "
+                          "lines end in LF or CRLF");
         Input one = Input::from_memory(input.name(), *text);
         JsonStream stream(one);
         stream.count_lines(reader.number() - 1);

@@ -162,6 +162,15 @@ def test_a_plan_replaces_only_a_plan(content):
     assert Path("plan").read_text() == plan != ""
 
 
+def test_a_plan_that_is_laid_out_otherwise_is_refused_with_the_cause():
+    fhash("dedup", make_tree("t", FILES), *MOVE, "--save-plan", "plan")
+    text = Path("plan").read_text()
+    lines = [json.loads(line) for line in text.splitlines()]
+    for other in (json.dumps(lines[0], indent=2), json.dumps(lines), text.replace("\n", "\r")):
+        refusal = fhash("dedup", "--plan", write("plan", other), code=2)
+        assert "one object on each line" in refusal.err
+
+
 def test_two_views_of_one_file_are_not_two_copies():
     make_tree("t", {"a": "only"})
     with mounting.Mount("view", "bindfs", Path("t").absolute()):
