@@ -18,6 +18,12 @@ std::uint64_t ctime_in_nanoseconds(const FileStatus& status) {
 void SourcePlaces::add(const FileStatus& status, const std::string& path) {
     places_.push_back({status.id.inode, status.id.device, ctime_in_nanoseconds(status)});
     if (!devices_.contains(status.id.device)) devices_[status.id.device] = has_unique_id(path);
+    if (status.type == FileType::file) devices_of_files_.insert(status.id.device);
+}
+
+void SourcePlaces::add_root(const std::string& root) {
+    for (std::string folder = root; starts_.try_emplace(folder, folder).second;)
+        folder = std::string(parent_path(folder));
 }
 
 void SourcePlaces::seal() {
@@ -59,6 +65,15 @@ bool SourcePlaces::has_folder_of(const std::string& path) {
 
 bool SourcePlaces::has_file(const FileStatus& status, const std::string& path) {
     return has(status, path) || has_folder_of(path);
+}
+
+bool SourcePlaces::has_name(const std::string& name) {
+    if (name.empty()) return false;
+    for (auto& [folder, start] : starts_) {
+        const std::string path = start.place_of(name);
+        if (const auto status = status_of(path); status && has(*status, path)) return true;
+    }
+    return false;
 }
 
 bool SourcePlaces::has_path(const std::string& path) const {
