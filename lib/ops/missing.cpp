@@ -187,11 +187,12 @@ private:
             return notify_(Severity::warning,
                            reference.name() + ": is a source, and so holds nothing");
         const auto list_status = status_of(list);
-        const bool is_with_source = list_status && (places_.is_on_their_device(*list_status) ||
-                                                    places_.has_folder_of(list));
+        const bool is_in_source = list_status && places_.has_folder_of(list);
+        const bool is_on_their_disk = list_status && places_.is_on_their_device(*list_status);
         std::uint64_t own_files = 0;
         bool shares_device = false;
         bool is_doubted = false;
+        bool is_believed = false;
         const auto is_own = [&](const std::string& place, const Result<FileStatus>& status) {
             const bool own =
                 (!reference.is_on_disk() && places_.has_path(place)) ||
@@ -203,7 +204,8 @@ private:
         // suggests so, it only says where to look, and what is read there counts.
         const auto demand_proof = [&](Entry& entry) {
             if (reference.is_on_disk() || !is_wanted(entry) ||
-                !(is_with_source || places_.has_name(reference.unanchored_name(entry))))
+                !(is_in_source ||
+                  places_.has_name(reference.unanchored_name(entry, is_on_their_disk))))
                 return;
             const std::string place = reference.place_of(entry);
             const auto status = status_of(place);
@@ -223,6 +225,7 @@ private:
             const std::string place = reference.place_of(entry);
             const auto status = item.status ? *item.status : status_of(place);
             if (is_own(place, status)) return;
+            is_believed |= !status && is_on_their_disk && places_.has_name(entry.path);
             shares_device |= status && places_.is_on_their_device(*status);
             for (std::size_t i = 0; i < entry.checksums.size(); ++i)
                 wanted_.set_found(entry.checksums[i]);
@@ -230,10 +233,15 @@ private:
         if (is_doubted) {
             doubts_.push_back(
                 reference.name() +
-                (is_with_source ? ": is kept on the file system of a source"
-                                : ": has the names of a source's files") +
+                (is_in_source ? ": is kept inside a source"
+                              : ": has the names of a source's files") +
                 ", and may be a record of that source; so it holds only what could be "
                 "found elsewhere and read");
+        }
+        if (is_believed) {
+            notify_(Severity::warning,
+                    reference.name() + ": is taken at its word; make sure that " +
+                        reference.root() + " is not a source under an earlier name");
         }
         if (own_files > 0) {
             notify_(Severity::warning, reference.name() + ": " + counted(own_files, "file") +

@@ -44,9 +44,11 @@ std::string MissingOperand::place_of(const Entry& entry) {
     return place;
 }
 
-std::string MissingOperand::unanchored_name(const Entry& entry) const {
+std::string MissingOperand::unanchored_name(const Entry& entry, bool may_be_remounted) const {
     if (is_list()) return entry.path.starts_with('/') ? "" : normal_listed_path(entry.path);
-    return header() != nullptr && !header()->root.starts_with('/') ? entry.path : "";
+    if (header() == nullptr) return "";
+    if (!header()->root.starts_with('/')) return entry.path;
+    return may_be_remounted ? join_path(base_name(header()->root), entry.path) : "";
 }
 
 std::string MissingOperand::shown(const Entry& entry) const {

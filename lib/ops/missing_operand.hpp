@@ -12,9 +12,9 @@ public:
 
     /// The absolute path that a file of it has, or would have; "" if that cannot be told.
     std::string place_of(const Entry& entry);
-    /// The path of a file in a record that does not say where its paths start, or only from its own
-    /// place, which a copy of it has left. Else "".
-    std::string unanchored_name(const Entry& entry) const;
+    /// The part of a file's path that would have stayed, had the record been copied elsewhere or
+    /// had its disk been mounted elsewhere. "" if the record says where the file is.
+    std::string unanchored_name(const Entry& entry, bool may_be_remounted) const;
     /// The path to show the user.
     std::string shown(const Entry& entry) const;
 

@@ -23,6 +23,8 @@ public:
     /// If that promises to pay, reads the first few of `unopened` and takes them off it.
     void read_batch(std::deque<Ticket*>& unopened, Resolver& resolver, FeedPool& pool);
 
+    /// The next unopened file has been tried in a batch, so a speculative read would fail again.
+    bool has_refused() const { return refused_ > 0; }
     bool empty() const { return ready_.empty(); }
     /// It needs prefetch() and start().
     Feed take();

@@ -98,6 +98,7 @@ bool Worker::open_next() {
     if (!small_files_.empty()) return true;
     Ticket& ticket = *unopened_.front();
     unopened_.pop_front();
+    expects_small_file_ &= !small_files_.has_refused();
     open(ticket, true);
     return true;
 }

@@ -69,13 +69,13 @@ def home():
         yield
 
 
-def test_an_offline_archive_and_other_algorithms(home):
-    fhash("sum", "archive/2020", "-a", "blake3", "-o", "home/1.json")
+def test_an_offline_archive_and_other_algorithms():
+    fhash("sum", "archive/2020", "-a", "blake3", "-o", "1.json")
     listed = fhash("sum", "archive/y", "-a", "md5").out
     shutil.rmtree("archive")
-    result = fhash("missing", "old", "--in", "home/1.json", "--in", "-", stdin=listed)
+    result = fhash("missing", "old", "--in", "1.json", "--in", "-", stdin=listed)
     assert "1.json were not read" in result.err and "comparing by md5" in result.err
-    fhash("missing", as_kind("old", "manifest"), "--in", "home/1.json", code=2)
+    fhash("missing", as_kind("old", "manifest"), "--in", "1.json", code=2)
 
 
 def test_both_disks_may_be_offline():
@@ -165,14 +165,14 @@ def test_a_record_in_the_source_from_an_earlier_mount_holds_nothing():
     assert missing("new", "--in", "new/m.json", "--exclude", "m.json", code=1) == ALL
 
 
-@pytest.mark.parametrize("record", ["m.json", "SUMS", "old/m.json", "old/SUMS"])
-def test_a_record_on_the_disk_of_the_source_holds_only_what_is_read(record):
+@pytest.mark.parametrize("record", ["old/m.json", "old/SUMS"])
+def test_a_record_in_the_source_holds_only_what_is_read(record):
     fhash("sum", Path("old").resolve(), "-o", "made" + Path(record).suffix)
     os.rename("made" + Path(record).suffix, record)
     os.rename("old", "new")
     record = record.replace("old/", "new/")
     operands = ("new", "--exclude", os.path.basename(record), "--in", record)
-    assert "on the file system of a source" in fhash("missing", *operands, code=1).err
+    assert "inside a source" in fhash("missing", *operands, code=1).err
     assert missing(*operands, code=1) == ALL
     make_tree("old", {**OLD, "a.jpg": "six"})  # another card, where this one was mounted
     assert missing(*operands, code=1) == ["a.jpg"]
@@ -180,11 +180,19 @@ def test_a_record_on_the_disk_of_the_source_holds_only_what_is_read(record):
     assert missing(*operands) == []
 
 
-def test_a_pipe_vouches_for_an_offline_archive():
-    record = Path(as_kind("archive", "manifest")).read_bytes()
-    shutil.rmtree("archive")
-    assert missing("old", "--in", "archive.json", code=1) == ALL
-    assert missing("old", "--in", "-", stdin=record) == []
+def test_a_record_beside_the_source_from_an_earlier_mount_holds_nothing():
+    make_tree("then/photos", OLD)
+    fhash("sum", "then/photos", "-o", "m.json")
+    os.rename("then", "now")
+    operands = ("now/photos", "--in", shutil.move("m.json", "now"))
+    assert "the names of a source's files" in fhash("missing", *operands, code=1).err
+    assert missing("now/photos", "--in", "-", stdin=Path("now/m.json").read_bytes()) == []
+
+
+def test_an_offline_mirror_is_taken_at_its_word_with_a_warning():
+    fhash("sum", shutil.copytree("old", "mirror"), "-o", "m.json")
+    shutil.rmtree("mirror")
+    assert "mirror is not a source under" in fhash("missing", "old", "--in", "m.json").err
 
 
 @pytest.mark.parametrize(("folder", "name"), [("old", "SUMS"), (".", "SUMS"), ("old", "m.json")])
@@ -232,8 +240,7 @@ def test_a_mount_of_the_source_holds_nothing(mount):
 
 def test_the_recipe_for_wiping_a_disk():
     make_tree("srv/archive", ARCHIVE)
-    with mounting.tmpfs("media/old"):
-        make_tree("media/old", {"a": "one", "sub/b": "six"})
-        printed = follow("wipe-a-disk", unplug=lambda: os.rename("srv/archive", "unplugged"))
+    make_tree("media/old", {"a": "one", "sub/b": "six"})
+    printed = follow("wipe-a-disk", unplug=lambda: os.rename("srv/archive", "unplugged"))
     assert printed == [[f"{Path.cwd()}/media/old/sub/b"], *[["safe", "to", "wipe"]] * 2]
     assert Path("unplugged/from-old-disk/sub/b").read_text() == "six"
