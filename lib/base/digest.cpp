@@ -28,12 +28,15 @@ std::optional<Digest> Digest::from_hex(std::string_view hex) {
     if (hex.empty() || hex.size() % 2 != 0 || hex.size() > 2 * max_size) return std::nullopt;
     const Bytes digits = bytes_of(hex);
     Digest digest;
-    for (std::size_t at = 0; at < digits.size(); at += 2) {
-        const std::uint8_t high = nibbles[digits[at]];
-        const std::uint8_t low = nibbles[digits[at + 1]];
-        if (high == not_hex || low == not_hex) return std::nullopt;
-        digest.bytes_[digest.size_++] = static_cast<std::uint8_t>(high << 4 | low);
+    unsigned all = 0;  // no early exit: a manifest has millions of these, and all are good
+    for (std::size_t i = 0; i < digits.size() / 2; ++i) {
+        const std::uint8_t high = nibbles[digits[2 * i]];
+        const std::uint8_t low = nibbles[digits[2 * i + 1]];
+        all |= high | low;
+        digest.bytes_[i] = static_cast<std::uint8_t>(high << 4 | low);
     }
+    if (all > 15) return std::nullopt;
+    digest.size_ = static_cast<std::uint8_t>(digits.size() / 2);
     return digest;
 }
 

@@ -22,11 +22,22 @@ constexpr std::size_t table_size = 32;  // for each coefficient
 
 int as_int(std::size_t count) { return static_cast<int>(count); }
 
+/// Lives across a call to ISA-L, which leaves the upper halves of the vector registers in use.
+/// That slows SSE code down, and the SHA instructions are such code.
+struct CleanVectorState {
+    ~CleanVectorState() {
+#ifdef __x86_64__
+        if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper" ::: "memory");
+#endif
+    }
+};
+
 }  // namespace
 
 bool is_supported() { return true; }
 
 std::uint32_t crc32(Bytes bytes, std::uint32_t earlier) {
+    const CleanVectorState afterwards;
     return crc32_gzip_refl(earlier, bytes.data(), bytes.size());
 }
 
@@ -44,6 +55,7 @@ void ReedSolomon::add(std::size_t stripe, Bytes piece, std::uint8_t* first_row,
                       std::size_t row_size) {
     for (std::size_t row = 0; row < targets_.size(); ++row)
         targets_[row] = first_row + row * row_size;
+    const CleanVectorState afterwards;
     ec_encode_data_update(
         as_int(piece.size()), as_int(stripes_), as_int(targets_.size()), as_int(stripe),
         tables_.data(),
@@ -67,6 +79,7 @@ void ReedSolomon::solve(std::span<const std::size_t> lost, std::span<const std::
     gf_invert_matrix(square.data(), inverse.data(),
                      as_int(count));  // every square of a Cauchy matrix has one
     ec_init_tables(as_int(count), as_int(count), inverse.data(), tables.data());
+    const CleanVectorState afterwards;
     ec_encode_data(as_int(size), as_int(count), as_int(count), tables.data(), rests.data(),
                    outputs.data());
 }

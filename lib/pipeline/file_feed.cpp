@@ -72,6 +72,7 @@ bool FileFeed::open(Ticket& ticket, Resolver& resolver, bool speculate) {
     ticket.result.status = file_.status;
     if (file_.status.type != FileType::file) return fail(not_regular(file_.status.type));
     file_.status.size = std::min(size(), request.prefix.value_or(UINT64_MAX));
+    std::this_thread::sleep_for(pause_that_spares_a_pass(file_.status, began));
     take_speculative_read(content, began);
     return true;
 }
@@ -101,6 +102,7 @@ bool FileFeed::prefetch(std::size_t map_size) {
 void FileFeed::start(Schedulers& schedulers) {
     schedulers_ = &schedulers;
     window_ = {};
+    sunk_ = 0;
     at_end_ = false;
     error_.reset();
     lane_count_ = lanes_finished_ = 0;
@@ -138,7 +140,16 @@ void FileFeed::run(Schedulers& schedulers) {
     for (start(schedulers); !pass_ended(); proceed()) schedulers.step();
 }
 
+void FileFeed::feed_sink(std::uint64_t end) {
+    const auto& sink = ticket_->request.sink;
+    end = std::min(end, window_.range.end);  // a lane goes on into its padding
+    if (!sink || end <= sunk_) return;
+    const std::uint64_t begin = std::exchange(sunk_, end);
+    sink->take({{begin, end}, window_.data != nullptr ? window_.at(begin) : nullptr});
+}
+
 void FileFeed::read_window() {
+    feed_sink(window_.range.end);
     const ReadRequest& request = ticket_->request;
     const std::uint64_t end = request.prefix ? size() : UINT64_MAX;
     const Window nothing{{window_.range.end, window_.range.end}};
@@ -147,7 +158,7 @@ void FileFeed::read_window() {
     window_ = window ? *window : nothing;
     window_.range.end = std::min(window_.range.end, end);
     at_end_ = window_.range.size() == 0;
-    if (request.sink != nullptr && !at_end_) request.sink->take(window_);
+    if (lane_count_ == 0) feed_sink(window_.range.end);
     for (Tree& tree : trees_) feed_tree(tree);
 }
 

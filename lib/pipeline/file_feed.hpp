@@ -36,6 +36,9 @@ public:
     /// After a scheduler's step: puts back the lanes that waited for a window which has come. With
     /// only trees, which take no lane, it reads the next window.
     void proceed() {
+        // The hash hides the wait for memory, so the sink follows it and finds all in the cache.
+        if (lane_count_ > 0)
+            feed_sink(lanes_.front()->absorbed() / direct_alignment * direct_alignment);
         if (lane_count_ > 1) proceed_waiting_lanes();
         if (lane_count_ == 0 && !at_end_) read_window();
     }
@@ -89,6 +92,7 @@ private:
     bool fail(Error error);
     void take_speculative_read(Bytes content, Timestamp began);
     void read_window();
+    void feed_sink(std::uint64_t end);
     void feed_tree(Tree& tree);
     void proceed_waiting_lanes();
     Pass end_pass();
@@ -107,6 +111,7 @@ private:
     std::vector<Tree> trees_;
     std::uint64_t longest_hole_ = 0;
     Window window_;
+    std::uint64_t sunk_ = 0;  // how much the request's sink has seen
     bool at_end_ = false;
     std::optional<Error> error_;
 };

@@ -29,6 +29,12 @@ Seconds rest_of_tick(const FileStatus& status, Timestamp now) {
     return age < tick && age > -tick ? tick - std::max(age, Seconds(0)) : Seconds(0);
 }
 
+Seconds pause_that_spares_a_pass(const FileStatus& status, Timestamp now) {
+    constexpr double bytes_per_second = 1e9;  // in one lane, on a fast core
+    const Seconds rest = rest_of_tick(status, now);
+    return rest.count() * bytes_per_second < static_cast<double>(status.size) ? rest : Seconds(0);
+}
+
 bool ctime_predates(const FileStatus& status, Timestamp pass_began) {
     constexpr double beyond_any_tick_or_skew = 3;
     return pass_began.seconds_since(status.ctime) > beyond_any_tick_or_skew;

@@ -42,6 +42,8 @@ private:
 
 /// For how much longer a write could leave the file's ctime as it is.
 Seconds rest_of_tick(const FileStatus& status, Timestamp now);
+/// The rest of the tick if that is shorter than a second pass, and else nothing.
+Seconds pause_that_spares_a_pass(const FileStatus& status, Timestamp now);
 /// Whether a status that was taken after a pass shows alone that the file held still.
 bool ctime_predates(const FileStatus& status, Timestamp pass_began);
 

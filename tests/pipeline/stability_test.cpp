@@ -98,6 +98,15 @@ TEST_CASE("a tick of whole seconds is waited out") {
     }
 }
 
+TEST_CASE("only a big file that is fresh is worth a pause") {
+    FileStatus status = written_at(100);
+    CHECK(pause_that_spares_a_pass(status, at(110)) == Seconds(0));
+    status.size = gib;
+    CHECK(pause_that_spares_a_pass(status, at(110)) == rest_of_tick(status, at(110)));
+    CHECK(pause_that_spares_a_pass(status, at(110)) > Seconds(0));
+    CHECK(pause_that_spares_a_pass(status, at(200)) == Seconds(0));
+}
+
 TEST_CASE("a real file that changes is read again, or else is an error") {
     for (const IoMethod io : {IoMethod::read, IoMethod::mmap}) {
         for (const std::size_t size : {100, 700'000}) {
