@@ -6,8 +6,8 @@ if(FHASH_SANITIZE MATCHES undefined)
   target_compile_options(fhash_kernels PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-fno-sanitize=null,alignment,pointer-overflow,object-size>)
 endif()
-if(CMAKE_CROSSCOMPILING_EMULATOR AND CMAKE_BUILD_TYPE STREQUAL Debug)
-  # Unoptimised rounds take longer to emulate than optimised ones take to compile.
+if(FHASH_SANITIZE OR (CMAKE_CROSSCOMPILING_EMULATOR AND CMAKE_BUILD_TYPE STREQUAL Debug))
+  # Unoptimised rounds take longer to check or emulate than optimised ones take to compile.
   target_compile_options(fhash_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endif()
 
