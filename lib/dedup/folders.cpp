@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
 #include "base/path.hpp"
 #include "dedup/manifests.hpp"
+#include "fs/identity.hpp"
 #include "fs/listing.hpp"
 #include "walk/tree_source.hpp"
 
@@ -108,14 +110,23 @@ private:
             duplicates_.try_emplace(std::move(name.path), Duplicate{contents_, file});
     }
 
+    bool is_first_visit(const OpenFile& folder) {
+        // NFS, an overlay or FUSE shows it under another device, but with its inode and ctime.
+        const FileStatus& status = folder.status;
+        const bool is_local = has_unique_id(folder);
+        const auto [alike, is_new] =
+            are_local_.try_emplace({status.id.inode, status.ctime}, is_local);
+        return folders_seen_.insert(status.id).second && (is_new || (is_local && alike->second));
+    }
+
     std::optional<Level> examine_folder(const Location& location) {
         const auto status = resolver_.status(location);
         if (!status || (selection_.walk.one_file_system && status->id.device != device_))
             return std::nullopt;
-        // By a second route, it would be a copy of itself.
-        if (!folders_seen_.insert(status->id).second) return std::nullopt;
         const auto opened = resolver_.open(location, O_DIRECTORY);
-        const auto listing = opened ? Listing::read(opened->fd.get()) : opened.error();
+        // By a second route, it would be a copy of itself.
+        if (!opened || !is_first_visit(*opened)) return std::nullopt;
+        const auto listing = Listing::read(opened->fd.get());
         if (!listing) return std::nullopt;
         return Level{.names_left = listing->size()};
     }
@@ -189,6 +200,7 @@ private:
     std::unordered_map<std::string, Duplicate> duplicates_;
     std::unordered_map<std::string, std::size_t> link_targets_;
     std::set<FileId> folders_seen_;
+    std::map<std::pair<std::uint64_t, Timestamp>, bool> are_local_;
     std::set<std::string> recorded_folders_;
     FolderTree tree_;
     std::vector<std::pair<std::size_t, std::size_t>> file_of_item_;
@@ -203,7 +215,12 @@ FolderReport find_equal_folders(Inventory& inventory, const FileSet& selection,
     if (selection.is_offline) {
         for (const std::string& manifest : selection.manifests) survey.add_manifest(manifest);
     }
-    return survey.finish();
+    FolderReport report = survey.finish();
+    if (!report.matches.empty() && !selection.manifests.empty())
+        inventory.executor().context().notify()(
+            Severity::note,
+            "recorded digests cannot see rot; run 'fhash verify' before you delete a folder");
+    return report;
 }
 
 }  // namespace fhash::dedup

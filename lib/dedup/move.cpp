@@ -13,6 +13,7 @@
 #include "fs/output.hpp"
 #include "fs/swap.hpp"
 #include "fs/xattrs.hpp"
+#include "manifest/header.hpp"
 #include "pipeline/file_reader.hpp"
 
 namespace fhash::dedup {
@@ -194,7 +195,7 @@ std::string real_destination(const std::string& folder) {
 
 bool is_disposable(std::string_view real, std::string_view destination) {
     const std::string_view name = base_name(real);
-    return is_within(real, destination) ||
+    return is_within(real, destination) || is_kept_by_repair(real) ||
            (name.starts_with('.') && name.find(temporary_mark) != name.npos);
 }
 

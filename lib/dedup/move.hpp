@@ -8,8 +8,8 @@ namespace fhash::dedup {
 /// The real path that --to names. Only its last part may be missing. Throws a Failure.
 std::string real_destination(const std::string& folder);
 
-/// What an earlier run has moved, or has left when it was killed, is there to be deleted. So it
-/// must never be the copy that stays.
+/// What an earlier run has moved or has left when it was killed, and what repair has replaced, is
+/// there to be deleted. So it must never be the copy that stays.
 bool is_disposable(std::string_view real, std::string_view destination);
 
 /// Where a file goes, below the destination: under its path as printed or, if that leads upward,

@@ -14,6 +14,15 @@ std::string beside_manifest(const std::string& manifest, std::string_view suffix
 }
 
 // A manifest inside a tree that it lists travels with that tree, and must then check the copy.
+bool is_kept_by_repair(std::string_view path) {
+    const std::string mark = std::string(damaged_suffix) + '/';
+    for (std::size_t at = path.find(mark); at != path.npos; at = path.find(mark, at + 1)) {
+        const auto manifest = status_of(std::string(path.substr(0, at)));
+        if (manifest && manifest->type == FileType::file) return true;
+    }
+    return false;
+}
+
 std::string root_to_record(const std::string& root, const Scope& scope,
                            const std::string& location) {
     const auto holds_manifest = [&](const std::string& path) {

@@ -48,6 +48,8 @@ struct Header {
 
 /// The path with that suffix beside the manifest, or beside what it is a link to.
 std::string beside_manifest(const std::string& manifest, std::string_view suffix);
+/// Whether it lies in some MANIFEST.damaged, which the user is told to delete.
+bool is_kept_by_repair(std::string_view path);
 
 /// How a manifest stored at `location` (a real path, or "") records the real folder `root`.
 std::string root_to_record(const std::string& root, const Scope& scope,

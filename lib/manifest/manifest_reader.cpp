@@ -11,6 +11,7 @@ constexpr std::size_t block_size = 32 * kib;
 constexpr std::string_view between_lines = "},\n{";
 constexpr std::string_view salvage_hint =
     "; 'fhash convert' salvages the rest of a damaged manifest";
+constexpr std::string_view repair_hint = "; 'fhash repair' may mend the manifest from its parity";
 
 bool read_line(std::string_view line, const AlgorithmList& algorithms, Entry& entry) {
     if (read_plain_entry(line, algorithms, entry)) return true;
@@ -134,7 +135,9 @@ void ManifestReader::read_from_stream(Entries& batch) {
             entry = read_entry(stream, header().algorithms);
             ended_ = !stream.next_item(']', false);
         } catch (const JsonStream::Malformed& damage) {
-            if (!on_damage_) throw JsonStream::Malformed(damage.what() + std::string(salvage_hint));
+            if (!on_damage_)
+                throw JsonStream::Malformed(
+                    damage.what() + std::string(header().parity ? repair_hint : salvage_hint));
             return skip_damage(damage, start);
         }
         const std::string key = entry.order_key();
@@ -168,7 +171,8 @@ void ManifestReader::skip_damage(const Failure& cause, JsonStream::Place start) 
         : last_line > first_line
             ? "lines " + std::to_string(first_line) + " to " + std::to_string(last_line) + " are"
             : "line " + std::to_string(first_line) + " is";
-    on_damage_(Severity::error, std::string(message) + "; " + lines + " damaged, and left out");
+    on_damage_(Severity::error, std::string(message) + "; " + lines + " damaged, and left out" +
+                                    std::string(header().parity ? repair_hint : ""));
 }
 
 bool ManifestReader::may_have_lost(const Entry& entry) const {

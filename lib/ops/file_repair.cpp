@@ -29,12 +29,17 @@ std::set<std::uint64_t> possible_sizes(const FileRepair& job) {
     return sizes;
 }
 
-/// A mended file is as it is now, but for the damage. A restored one gets its recorded mtime.
-Entry model_for(const OpenFile& file, const Entry& recorded, const std::string& path) {
+/// A mended file is as it is now, but for the damage. A restored one is as it was recorded.
+Entry model_for(const OpenFile& file, const FileRepair& job, const std::string& path) {
+    const Entry& recorded = job.recorded;
     Entry model{.xattrs = read_xattrs(file.fd.get()).or_fail(path)};
     model.set_status(file.status);
     if (recorded.mtime && !is_same_moment(*recorded.mtime, file.status.mtime))
         model.mtime = recorded.mtime;
+    if (job.undone.mode) model.mode = recorded.mode;
+    if (job.undone.uid) model.uid = recorded.uid;
+    if (job.undone.gid) model.gid = recorded.gid;
+    if (job.undone.xattrs) model.xattrs = recorded.xattrs;
     return model;
 }
 
@@ -81,8 +86,8 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
             for (const Location& name : job.names) repair::expect_writable_folder(name);
             break;
         }
-        repair::dress(candidate, damaged ? model_for(damaged->file(), job.recorded, place.path)
-                                         : job.recorded);
+        repair::dress(candidate,
+                      damaged ? model_for(damaged->file(), job, place.path) : job.recorded);
         if (!damaged) {
             repair::put_in_place(candidate, place);
             break;

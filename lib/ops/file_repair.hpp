@@ -13,6 +13,8 @@ struct FileRepair {
     std::vector<Location> names;
     /// As it was judged; null if it is missing.
     const Entry* found = nullptr;
+    /// Which of its metadata is to become as recorded. The rest stays.
+    Changes undone;
     std::vector<Location> copies;
     std::optional<parity::Record> parity;
     std::string keep_as;

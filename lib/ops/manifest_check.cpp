@@ -128,10 +128,13 @@ std::optional<Verdict> ManifestCheck::judge_top() const {
     return judge_root(*header.top, examine_top(), options());
 }
 
-void ManifestCheck::scan(Executor& executor, const std::function<void(const Entry&)>& visit) const {
+bool ManifestCheck::scan(Executor& executor, const std::function<void(const Entry&)>& visit) const {
     ManifestReader manifest(input, &executor);
     manifest.tolerate_damage(say_nothing);
-    manifest.scan_records(visit);
+    for (Entries batch; !(batch = manifest.next_batch()).empty();) {
+        for (const Entry& entry : batch) visit(entry);
+    }
+    return !manifest.is_damaged();
 }
 
 }  // namespace fhash

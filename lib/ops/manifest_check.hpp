@@ -38,8 +38,8 @@ struct ManifestCheck {
     std::optional<Entry> examine_top() const;
     /// The verdict on the root folder itself, unless all is well with it.
     std::optional<Verdict> judge_top() const;
-    /// Every entry that can be read.
-    void scan(Executor& executor, const std::function<void(const Entry&)>& visit) const;
+    /// Every entry that can be read. False if that is not all.
+    bool scan(Executor& executor, const std::function<void(const Entry&)>& visit) const;
 };
 
 /// The damaged versions that repair has kept, and the journal of an unfinished run. Nothing vouches

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "base/path.hpp"
-#include "base/text.hpp"
 #include "entry/entry_spool.hpp"
 #include "hash/batch.hpp"
 #include "lists/bag.hpp"
 #include "ops/missing_operand.hpp"
+#include "ops/reference_check.hpp"
 #include "ops/source_places.hpp"
 #include "ops/wanted_digests.hpp"
 #include "pipeline/pipeline.hpp"
@@ -23,8 +23,7 @@ public:
         : executor_(executor), notify_(executor.context().notify()), request_(request) {}
 
     MissingTotals run() {
-        for (const std::string& path : request_.sources)
-            sources_.emplace_back(executor_, path, request_.algorithm);
+        for (const std::string& path : request_.sources) open_source(path);
         for (const std::string& path : request_.references)
             references_.emplace_back(executor_, path, request_.algorithm);
         choose_algorithms(sources_, references_, request_.algorithm, notify_);
@@ -60,6 +59,16 @@ private:
         /// Whether a file of this size is to be read. Called on any thread.
         std::function<bool(std::uint64_t)> may_matter;
     };
+
+    void open_source(const std::string& path) {
+        try {
+            sources_.emplace_back(executor_, path, request_.algorithm);
+        } catch (const Failure& failure) {
+            if (failure.code() != 0) throw;
+            throw Failure(failure.what() +
+                          std::string("; a source is a folder, or a manifest or list of one"));
+        }
+    }
 
     void scan(MissingOperand& operand, const Scan& how, const std::function<void(Item&)>& visit) {
         Pipeline<Item, Delivered<Item>> pipeline(
@@ -186,72 +195,28 @@ private:
             }))
             return notify_(Severity::warning,
                            reference.name() + ": is a source, and so holds nothing");
-        const auto list_status = status_of(list);
-        const bool is_in_source = list_status && places_.has_folder_of(list);
-        const bool is_on_their_disk = list_status && places_.is_on_their_device(*list_status);
-        std::uint64_t own_files = 0;
-        bool shares_device = false;
-        bool is_doubted = false;
-        bool is_believed = false;
-        const auto is_own = [&](const std::string& place, const Result<FileStatus>& status) {
-            const bool own =
-                (!reference.is_on_disk() && places_.has_path(place)) ||
-                (status ? places_.has_file(*status, place) : places_.has_folder_of(place));
-            own_files += own ? 1 : 0;
-            return own;
-        };
-        // A record may be of a source itself, as that was once mounted or named. Where anything
-        // suggests so, it only says where to look, and what is read there counts.
-        const auto demand_proof = [&](Entry& entry) {
-            if (reference.is_on_disk() || !is_wanted(entry) ||
-                !(is_in_source ||
-                  places_.has_name(reference.unanchored_name(entry, is_on_their_disk))))
-                return;
-            const std::string place = reference.place_of(entry);
-            const auto status = status_of(place);
-            entry = {.path = std::move(entry.path), .location = {place}};
-            if (is_own(place, status)) return;
-            is_doubted = true;
-            if (status && status->type == FileType::file) entry.access = Access::listed;
-        };
-        const auto may_matter = [&](std::uint64_t size) {
-            return !knows_all_sizes_ || std::binary_search(sizes_.begin(), sizes_.end(), size);
-        };
-        scan(reference, {.prepare = demand_proof, .may_matter = may_matter}, [&](Item& item) {
+        ReferenceCheck check(reference, places_);
+        const Scan how{.prepare = [&](Entry& entry) { check.prepare(entry, is_wanted(entry)); },
+                       .may_matter =
+                           [&](std::uint64_t size) {
+                               return !knows_all_sizes_ ||
+                                      std::binary_search(sizes_.begin(), sizes_.end(), size);
+                           }};
+        scan(reference, how, [&](Item& item) {
             const Entry& entry = item.entry;
             if (!entry.error.empty() && (reference.is_on_disk() || entry.access != Access::none))
                 report(reference, entry, entry.error);
             if (!is_wanted(entry)) return;
-            const std::string place = reference.place_of(entry);
-            const auto status = item.status ? *item.status : status_of(place);
-            if (is_own(place, status)) return;
-            is_believed |= !status && is_on_their_disk && places_.has_name(entry.path);
-            shares_device |= status && places_.is_on_their_device(*status);
-            for (std::size_t i = 0; i < entry.checksums.size(); ++i)
-                wanted_.set_found(entry.checksums[i]);
+            const ReferenceCheck::Worth worth = check.worth_of(entry, item.status);
+            for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
+                if (worth == ReferenceCheck::Worth::claim) wanted_.set_claimed(entry.checksums[i]);
+                if (worth == ReferenceCheck::Worth::copy) wanted_.set_found(entry.checksums[i]);
+            }
         });
-        if (is_doubted) {
-            doubts_.push_back(
-                reference.name() +
-                (is_in_source ? ": is kept inside a source"
-                              : ": has the names of a source's files") +
-                ", and may be a record of that source; so it holds only what could be "
-                "found elsewhere and read");
-        }
-        if (is_believed) {
-            notify_(Severity::warning,
-                    reference.name() + ": is taken at its word; make sure that " +
-                        reference.root() + " is not a source under an earlier name");
-        }
-        if (own_files > 0) {
-            notify_(Severity::warning, reference.name() + ": " + counted(own_files, "file") +
-                                           " in it cannot count, being part of a source itself");
-        }
-        if (shares_device) {
-            notify_(Severity::warning, reference.name() +
-                                           ": its copies are on the file system of a source, and "
-                                           "wiping that would destroy both");
-        }
+        const std::string doubt = check.doubt();
+        wanted_.settle_claims(doubt.empty());
+        if (!doubt.empty()) doubts_.push_back(doubt);
+        check.warn(notify_);
     }
 
     bool is_wanted(const Entry& entry) const {

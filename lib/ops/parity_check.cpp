@@ -72,10 +72,11 @@ std::vector<Verdict> ParityCheck::audit() const {
     const std::string location = check_.input.location();
     const Entry manifest{.path = std::string(base_name(location))};
     if (!store_.exists()) return {verdict_on("", Status::missing, manifest)};
-    check_.scan(executor_, [&](const Entry& entry) {
+    const bool is_whole = check_.scan(executor_, [&](const Entry& entry) {
         if (gets_parity(entry, check_.header.scope.rules))
             store_.mark_needed(parity_label(entry.checksums, check_.header.parity));
     });
+    if (!is_whole) return {};  // there is no telling what is needed
     std::vector<Verdict> verdicts;
     for (const auto& [name, is_stray] : store_.problems())
         verdicts.push_back(is_stray

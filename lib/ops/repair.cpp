@@ -26,6 +26,26 @@ bool seems_edited(const Entry& recorded, const Entry& found) {
     return recorded.mtime && found.mtime && !is_same_moment(*recorded.mtime, *found.mtime);
 }
 
+/// `path` need not exist yet.
+bool will_lie_in(const std::string& path, const std::string& folder) {
+    const auto real = real_path(path);
+    if (!real)
+        return parent_path(path) != path && will_lie_in(std::string(parent_path(path)), folder);
+    const auto real_folder = real_path(folder);
+    return real_folder && is_within(*real, *real_folder);
+}
+
+/// Where the damaged versions go.
+std::string damaged_folder_of(const RepairRequest& request) {
+    if (request.damaged_to.empty()) return beside_manifest(request.manifest, damaged_suffix);
+    for (const std::string& copy : request.from) {
+        if (will_lie_in(normal_path(request.damaged_to), copy))
+            throw Failure("--damaged-to " + request.damaged_to + " is inside the copy " + copy +
+                          ", which is never written");
+    }
+    return normal_path(request.damaged_to);
+}
+
 class Repairer {
 public:
     Repairer(Executor& executor, const RepairRequest& request, ManifestCheck check,
@@ -119,6 +139,10 @@ private:
         if (verdict.status == Status::unreadable && !has_bad_sectors(verdict) && !verdict.implied)
             notify_(Severity::error,
                     verdict.subject().path + ": cannot be read, so it is not known to be well");
+        if (verdict.changes.type && request_.restores.has(verdict.status))
+            notify_(Severity::warning,
+                    verdict.subject().path +
+                        ": is now of another type; move it away, and give '--restore missing'");
         if (verdict.record_is_damaged || verdict.status == Status::unreadable ||
             verdict.status == Status::corrupt || request_.restores.has(verdict.status))
             return leave(std::move(verdict));
@@ -169,10 +193,12 @@ private:
         // With the recorded mtime, the good content would look like rot of the recorded one.
         const bool is_overruled = overruled_.contains(recorded.path);
         if (is_overruled) recorded.mtime = Timestamp::now();
+        const bool undoes_all = request_.restores.has(Status::modified);
         FileRepair job{
             .recorded = recorded,
             .names = found != nullptr ? names_.of(*found, recorded.checksums) : std::vector{place},
             .found = found,
+            .undone = undoes_all ? verdict.changes : Changes(),
             .copies =
                 copies_.places_of(recorded.checksums, {recorded.path, verdict.subject().path}),
             .keep_as = join_path(damaged_folder_, verdict.subject().path)};
@@ -183,6 +209,7 @@ private:
             job.parity = keeper_->store().open(
                 parity_label(recorded.checksums, check_.header.parity), recorded.size.value_or(0));
         const std::vector<Location> names = job.names;
+        const std::string shortfall = shortfall_of(job);
         Damage damage = repair_file(executor_, std::move(job), request_.dry_run);
         for (const Location& name : names)
             outcomes_[place_key(name)] = {recorded.checksums, damage};
@@ -190,7 +217,12 @@ private:
             notify_(Severity::warning,
                     place.path + ": the manifest still records its rot; run 'fhash update'");
         if (!damage.is_repairable)
-            notify_(Severity::warning, place.path + ": cannot be repaired: " + why_not());
+            notify_(Severity::warning, place.path + ": cannot be repaired: " + shortfall);
+        const Changes& changes = verdict.changes;
+        if (damage.is_repairable && !undoes_all &&
+            (changes.mode || changes.uid || changes.gid || changes.xattrs))
+            notify_(Severity::warning,
+                    place.path + ": its mode, owner or attributes are still not the recorded ones");
         if (damage.is_repairable && parity_ && !is_overruled && !request_.dry_run) {
             Entry mended = recorded;
             mended.location = place;
@@ -200,12 +232,16 @@ private:
         return damage;
     }
 
-    std::string why_not() const {
-        if (request_.from.empty())
-            return std::string(keeper_ ? "too much is lost for its parity" : "there is no parity") +
-                   "; --from names a copy";
-        return "the copies" + std::string(keeper_ ? " and its parity" : "") +
-               " do not add up to the recorded content";
+    /// Why it cannot be repaired, if it cannot.
+    std::string shortfall_of(const FileRepair& job) const {
+        const auto exists = [](const Location& copy) {
+            return static_cast<bool>(Resolver().status(copy));
+        };
+        if (std::any_of(job.copies.begin(), job.copies.end(), exists))
+            return "the copies" + std::string(job.parity ? " and its parity" : "") +
+                   " do not add up to the recorded content";
+        return std::string(job.parity ? "too much is lost for its parity" : "it has no parity") +
+               (request_.from.empty() ? "; --from names a copy" : ", and no copy has the file");
     }
 
     Damage restore_other(const Entry& recorded) {
@@ -308,9 +344,7 @@ void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
         throw Untrusted(
             request.manifest +
             " is signed; give --pubkey, so that only what was signed can be put in place");
-    const std::string damaged_folder = request.damaged_to.empty()
-                                           ? beside_manifest(request.manifest, damaged_suffix)
-                                           : normal_path(request.damaged_to);
+    const std::string damaged_folder = damaged_folder_of(request);
 
     if (auto verdict = repair_manifest(executor, request, damaged_folder)) {
         tally.add(std::move(*verdict));
@@ -330,6 +364,10 @@ void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
     check.rule.doubts_records = !request.trust.key;
     leave_out_leftovers(input.location(), check.own_files);
     result.root = check.root;
+    if (!request.damaged_to.empty() && will_lie_in(damaged_folder, check.root))
+        notify(Severity::warning, damaged_folder +
+                                      " is inside the tree, where 'fhash update' may record it; "
+                                      "the default folder is never recorded");
     Repairer(executor, request, std::move(check), damaged_folder, tally, result).run(manifest);
 }
 

@@ -16,6 +16,7 @@ void WantedDigests::add(const Checksum& checksum) { keys_.push_back(key_of(check
 void WantedDigests::seal() {
     std::sort(keys_.begin(), keys_.end());
     found_.resize(keys_.size() + 1);
+    claimed_ = found_;
 }
 
 std::size_t WantedDigests::index_of(const Checksum& checksum) const {
@@ -33,6 +34,11 @@ bool WantedDigests::has_found(const Checksum& checksum) const { return found_[in
 
 void WantedDigests::set_found(const Checksum& checksum) {
     if (const std::size_t index = index_of(checksum); index < keys_.size()) found_[index] = true;
+}
+
+void WantedDigests::settle_claims(bool believed) {
+    for (std::size_t i = 0; believed && i < keys_.size(); ++i) found_[i] = found_[i] || claimed_[i];
+    claimed_.assign(claimed_.size(), false);
 }
 
 }  // namespace fhash

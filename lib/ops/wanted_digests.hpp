@@ -17,6 +17,9 @@ public:
     bool lacks(const Checksum& checksum) const;
     bool has_found(const Checksum& checksum) const;
     void set_found(const Checksum& checksum);
+    /// It will count as found, if the next settle_claims() believes that.
+    void set_claimed(const Checksum& checksum) { claimed_[index_of(checksum)] = true; }
+    void settle_claims(bool believed);
 
 private:
     /// The algorithm's row, and 256 bits of the digest, which is as many as SHA-256 has.
@@ -28,6 +31,7 @@ private:
 
     std::deque<Key> keys_;
     std::vector<bool> found_;
+    std::vector<bool> claimed_;
 };
 
 }  // namespace fhash

@@ -103,3 +103,13 @@ def test_a_manifest_that_left_things_out_calls_nothing_a_copy():
     fhash("sum", "t", "--exclude", "secret", "-o", "m.json")
     result = fhash("dedup", "--manifest", "m.json", "--folders", "--json")
     assert result.json["folders"] == [] and "not compared" in result.err
+
+
+def test_a_folder_is_no_copy_of_its_view_through_fuse():
+    with mounting.bindfs("t/a", "view"):
+        assert found("view", "t/a") == []
+
+
+def test_recorded_digests_come_with_a_caution():
+    fhash("sum", "t", "-o", "m.json")
+    assert "cannot see rot" in fhash("dedup", "t", "--folders", "--manifest", "m.json").err

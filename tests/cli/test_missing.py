@@ -189,10 +189,34 @@ def test_a_record_beside_the_source_from_an_earlier_mount_holds_nothing():
     assert missing("now/photos", "--in", "-", stdin=Path("now/m.json").read_bytes()) == []
 
 
+def test_a_list_that_may_be_of_the_source_is_not_believed_for_a_renamed_file():
+    write("L", fhash("sum", ".", cwd="old").out)
+    os.rename("old/a.jpg", "old/film")
+    shutil.copytree("old", "rest", ignore=shutil.ignore_patterns("film"))
+    assert missing("old", "--in", "L", "--in", "rest", code=1) == ["film"]
+
+
+@pytest.mark.parametrize("lose", [os.unlink, lambda path: write(path, "shorter now")])
+def test_a_manifest_is_not_believed_against_its_tree(lose):
+    fhash("sum", shutil.copytree("old", "mirror"), "-o", "m.json")
+    lose("mirror/a.jpg")
+    assert "no longer has 1 file" in fhash("missing", "old", "--in", "m.json", code=1).err
+
+
+def test_what_repair_has_replaced_holds_nothing():
+    make_tree("kept", {"m.json": "{}"})
+    shutil.copytree("old", "kept/m.json.damaged")
+    assert missing("old", "--in", "kept", code=1) == ALL
+
+
+def test_a_plain_file_is_no_source():
+    assert "a source is a folder" in fhash("missing", "old/a.jpg", "--in", "archive", code=2).err
+
+
 def test_an_offline_mirror_is_taken_at_its_word_with_a_warning():
     fhash("sum", shutil.copytree("old", "mirror"), "-o", "m.json")
     shutil.rmtree("mirror")
-    assert "mirror is not a source under" in fhash("missing", "old", "--in", "m.json").err
+    assert "under an earlier name" in fhash("missing", "old", "--in", "m.json").err
 
 
 @pytest.mark.parametrize(("folder", "name"), [("old", "SUMS"), (".", "SUMS"), ("old", "m.json")])

@@ -262,6 +262,14 @@ def test_what_root_adds_belongs_to_the_folders_owner():
     assert {path.stat().st_uid for path in Path("m.json.parity").iterdir()} == {7}
 
 
+def test_a_damaged_manifest_points_to_repair_and_does_not_blame_its_parity():
+    record_with_parity({"a": noise(5000), "b": noise(6000), "c": "c"})
+    damage("m.json", (Path("m.json").read_bytes().index(b'{"path":"b"') + 2, 9))
+    result = fhash("verify", "m.json", code=2)
+    assert result.text == "" and "'fhash repair'" in result.err
+    assert "'fhash repair'" in fhash("update", "m.json", code=2).err
+
+
 def test_an_edited_manifest_is_not_put_back():
     record_with_parity({"a": "a"})
     edited = write("m.json", json.dumps(json.loads(Path("m.json").read_text()))).read_bytes()

@@ -260,6 +260,36 @@ def test_a_file_that_is_open_for_writing_is_left_alone():
     repair("--from", "one")
 
 
+def test_only_a_restored_file_gets_its_recorded_mode():
+    recorded = os.stat("t/note").st_mode
+    rot("t/note")
+    os.chmod("t/note", 0o4755)
+    assert "still not the recorded" in repair("--from", "one").err
+    Path("t/note").write_text("an edit")
+    os.chmod("t/note", 0o4755)
+    repair("--from", "one", "--restore", "modified")
+    assert os.stat("t/note").st_mode == recorded
+
+
+def test_messages_name_the_cause():
+    rot("t/note")
+    os.mkdir("unmounted")
+    assert "no copy has the file" in repair("--from", "unmounted", code=1).err
+    assert "never written" in repair("--from", "one", "--damaged-to", "one/a/b", code=2).err
+    assert "inside the tree" in repair("--from", "one", "--damaged-to", "t/kept").err
+    os.unlink("t/note")
+    os.symlink("empty", "t/note")
+    assert "another type" in repair("--from", "one", "--restore", "modified", code=1).err
+
+
+def test_dedup_does_not_keep_the_damaged_version_as_the_only_copy():
+    rot("t/note")
+    shutil.copy("t/note", "t/wanted")
+    repair("--from", "one")
+    fhash("dedup", "m.json.damaged", "t", "--apply", "move", "--to", "away")
+    assert os.path.exists("t/wanted")
+
+
 def test_a_forged_manifest_puts_nothing_in_place():
     fhash("keygen", "-o", "k", "--no-password")
     fhash("sum", "t", "-o", "m.json", "--sign", "k.key")
