@@ -1,30 +1,16 @@
 #include "ops/repair.hpp"
 
 #include "base/path.hpp"
-#include "compare/mtimes.hpp"
 #include "fs/lock.hpp"
-#include "ops/file_repair.hpp"
-#include "ops/known_rot.hpp"
-#include "ops/linked_names.hpp"
+#include "ops/content_repair.hpp"
 #include "ops/mount_guard.hpp"
 #include "ops/named_paths.hpp"
 #include "ops/parity_check.hpp"
-#include "repair/copies.hpp"
 #include "repair/replacement.hpp"
 #include "sign/signature.hpp"
 
 namespace fhash {
 namespace {
-
-/// Under these names a copy may have a manifest of its own.
-std::vector<std::string> manifest_names(const std::string& location, const std::string& root) {
-    return {"manifest.json", std::string(base_name(location)),
-            is_within(location, root) ? relative_path(location, root) : "manifest.json"};
-}
-
-bool seems_edited(const Entry& recorded, const Entry& found) {
-    return recorded.mtime && found.mtime && !is_same_moment(*recorded.mtime, *found.mtime);
-}
 
 /// `path` need not exist yet.
 bool will_lie_in(const std::string& path, const std::string& folder) {
@@ -54,10 +40,9 @@ public:
           notify_(executor.context().notify()),
           request_(request),
           check_(std::move(check)),
-          damaged_folder_(std::move(damaged_folder)),
           tally_(tally),
           result_(result),
-          copies_(request.from, manifest_names(check_.input.location(), check_.root)) {
+          contents_(executor, request, check_, rot_, std::move(damaged_folder)) {
         if (!check_.header.parity) return;
         if (!parity::is_supported() && !request.from.empty()) {
             notify_(Severity::warning,
@@ -71,7 +56,7 @@ public:
 
     void run(ManifestReader& manifest) {
         find_damage(manifest);
-        if (!files_.empty()) find_sources();
+        if (!files_.empty()) contents_.find_sources(files_);
         for (Verdict& verdict : files_) mend(verdict);
         for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
             reporting_failure(
@@ -149,99 +134,17 @@ private:
         ++result_.other_differences;
     }
 
-    void find_sources() {
-        for (const Verdict& verdict : files_) {
-            if (verdict.before) copies_.want(verdict.before->checksums);
-        }
-        copies_.search(executor_);
-        check_.scan(executor_, [&](const Entry& entry) {
-            copies_.consider(check_.root, entry);
-            if (rot_.overrules(entry)) overruled_.insert(entry.path);
-        });
-        names_ = LinkedNames(executor_, check_, files_, rot_);
-    }
-
-    /// What stands against going by the scrub's memory for this file, or "".
-    std::string objection_to_memory(const Entry& recorded, const Entry* found) const {
-        const auto seen = rot_.files().find(recorded.path);
-        if (seen == rot_.files().end()) return "";
-        const bool is_overruled = overruled_.contains(recorded.path);
-        if (is_overruled && request_.trust.key)
-            return "the signed manifest has taken its rot for an edit, and the scrub's state is "
-                   "not signed; put a good copy in its place yourself";
-        const bool is_other = found != nullptr && !found->checksums.empty() &&
-                              found->checksums[0].digest != seen->second.digest &&
-                              (is_overruled || seems_edited(recorded, *found));
-        return is_other && !request_.restores.has(Status::modified)
-                   ? "has changed since the scrub found it corrupt; give 'update --accept' to "
-                     "keep that, or '--restore modified'"
-                   : "";
-    }
-
-    Damage repair_content(const Verdict& verdict, Entry recorded) {
-        const Entry* const found = verdict.after ? &*verdict.after : nullptr;
-        const Location place =
-            found != nullptr ? found->location : Location::below(check_.root, recorded.path);
-        if (const std::string objection = objection_to_memory(recorded, found);
-            !objection.empty()) {
-            notify_(Severity::warning, place.path + ": " + objection);
-            return {};
-        }
-        // Another name of it has had its turn.
-        if (const auto done = outcomes_.find(place_key(place)); done != outcomes_.end())
-            return done->second.first.match(recorded.checksums) ? done->second.second : Damage();
-        // With the recorded mtime, the good content would look like rot of the recorded one.
-        const bool is_overruled = overruled_.contains(recorded.path);
-        if (is_overruled) recorded.mtime = Timestamp::now();
-        const bool undoes_all = request_.restores.has(Status::modified);
-        FileRepair job{
-            .recorded = recorded,
-            .names = found != nullptr ? names_.of(*found, recorded.checksums) : std::vector{place},
-            .found = found,
-            .undone = undoes_all ? verdict.changes : Changes(),
-            .copies =
-                copies_.places_of(recorded.checksums, {recorded.path, verdict.subject().path}),
-            .keep_as = join_path(damaged_folder_, verdict.subject().path)};
-        std::erase_if(job.copies, [&](const Location& copy) {
-            return copy.path == join_path(check_.root, verdict.subject().path);
-        });
-        if (keeper_ && recorded.size > 0U)
-            job.parity = keeper_->store().open(
-                parity_label(recorded.checksums, check_.header.parity), recorded.size.value_or(0));
-        const std::vector<Location> names = job.names;
-        const std::string shortfall = shortfall_of(job);
-        Damage damage = repair_file(executor_, std::move(job), request_.dry_run);
-        for (const Location& name : names)
-            outcomes_[place_key(name)] = {recorded.checksums, damage};
-        if (damage.is_repairable && is_overruled && !request_.dry_run)
-            notify_(Severity::warning,
-                    place.path + ": the manifest still records its rot; run 'fhash update'");
-        if (!damage.is_repairable)
-            notify_(Severity::warning, place.path + ": cannot be repaired: " + shortfall);
-        const Changes& changes = verdict.changes;
-        if (damage.is_repairable && !undoes_all &&
-            (changes.mode || changes.uid || changes.gid || changes.xattrs))
-            notify_(Severity::warning,
-                    place.path + ": its mode, owner or attributes are still not the recorded ones");
-        if (damage.is_repairable && parity_ && !is_overruled && !request_.dry_run) {
-            Entry mended = recorded;
-            mended.location = place;
-            if (const auto on_parity = parity_->judge_parity_of(recorded, mended))
-                parity_findings_.push_back(*on_parity);
-        }
+    Damage repair_content(const Verdict& verdict, const Entry& recorded) {
+        Damage damage = contents_.mend(verdict, keeper_ ? &keeper_->store() : nullptr);
+        if (!damage.is_repairable || !parity_ || request_.dry_run ||
+            contents_.is_overruled(recorded))
+            return damage;
+        Entry mended = recorded;
+        mended.location = Location::below(check_.root, verdict.subject().path);
+        if (verdict.after) mended.location = verdict.after->location;
+        if (const auto on_parity = parity_->judge_parity_of(recorded, mended))
+            parity_findings_.push_back(*on_parity);
         return damage;
-    }
-
-    /// Why it cannot be repaired, if it cannot.
-    std::string shortfall_of(const FileRepair& job) const {
-        const auto exists = [](const Location& copy) {
-            return static_cast<bool>(Resolver().status(copy));
-        };
-        if (std::any_of(job.copies.begin(), job.copies.end(), exists))
-            return "the copies" + std::string(job.parity ? " and its parity" : "") +
-                   " do not add up to the recorded content";
-        return std::string(job.parity ? "too much is lost for its parity" : "it has no parity") +
-               (request_.from.empty() ? "; --from names a copy" : ", and no copy has the file");
     }
 
     Damage restore_other(const Entry& recorded) {
@@ -316,19 +219,15 @@ private:
     const Notify& notify_;
     const RepairRequest& request_;
     ManifestCheck check_;
-    std::string damaged_folder_;
     Tally& tally_;
     RepairResult& result_;
-    repair::Copies copies_;
     KnownRot rot_;
+    ContentRepair contents_;
     std::unique_ptr<ParityKeeper> keeper_;
     std::unique_ptr<ParityCheck> parity_;
 
     std::deque<Verdict> files_;
     std::deque<Verdict> parity_findings_;
-    std::set<std::string> overruled_;  // the records for which the scrub knows better
-    LinkedNames names_;
-    std::map<std::string, std::pair<Checksums, Damage>> outcomes_;  // by place_key()
     Entries new_folders_;
 };
 
