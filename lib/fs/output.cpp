@@ -59,15 +59,23 @@ void Output::fail(const Error& error) const {
 }
 
 void Output::write(std::string_view text) {
+    if (text.size() >= buffer_size) {
+        flush();
+        return write_through(text);
+    }
     buffer_ += text;
     if (buffer_.size() >= buffer_size || terminal_) flush();
 }
 
 void Output::flush() {
-    for (const auto& observer : observers_) observer(bytes_of(buffer_));
-    const auto error = write_all(fd_, bytes_of(buffer_));
-    buffer_.clear();
-    if (error) fail(*error);
+    std::string text = std::exchange(buffer_, {});  // a failed write is not tried again
+    write_through(text);
+    buffer_ = std::move(text.erase());
+}
+
+void Output::write_through(std::string_view text) {
+    for (const auto& observer : observers_) observer(bytes_of(text));
+    if (const auto error = write_all(fd_, bytes_of(text))) fail(*error);
 }
 
 void Output::sync() {

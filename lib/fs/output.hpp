@@ -41,6 +41,7 @@ public:
     void observe(std::function<void(Bytes)> observer) { observers_.push_back(std::move(observer)); }
 
 private:
+    void write_through(std::string_view text);
     void open_temporary(unsigned mode);
     [[noreturn]] void fail(const Error& error) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "base/path.hpp"
@@ -203,8 +204,11 @@ class PlainMembers {
 public:
     explicit PlainMembers(std::string_view text) : rest_(text) {}
 
-    bool take(std::string_view literal) {
-        if (!rest_.starts_with(literal)) return false;
+    /// Inlined, so that the comparison is one of a known length.
+    [[gnu::always_inline]] bool take(std::string_view literal) {
+        if (rest_.size() < literal.size() ||
+            std::memcmp(rest_.data(), literal.data(), literal.size()) != 0)
+            return false;
         rest_.remove_prefix(literal.size());
         return true;
     }

@@ -210,8 +210,9 @@ void ManifestFrame::read_header(Input& input) {
 
 void ManifestFrame::read_ending(std::uint64_t count) {
     JsonStream& stream = *stream_;
-    while (!header_follows_ && stream.next_item('}', false)) {
+    for (bool first = true; !header_follows_ && stream.next_item('}', false); first = false) {
         const std::string key = stream.key();
+        has_only_count_at_end_ = first && key == "count";
         const auto value = JsonFields::parse(stream.value(), stream);
         if (key == "count" ? declared_count_.has_value() : is_header_key(key) || key == "entries")
             stream.fail('"' + key + "\" is repeated or out of place");

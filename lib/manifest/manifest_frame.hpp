@@ -16,6 +16,8 @@ public:
     const Header& header() const { return header_; }
     /// A message if the header is known to be damaged, though it could be read; else "".
     const std::string& header_damage() const { return header_damage_; }
+    /// Once the ending has been read.
+    bool has_only_count_at_end() const { return has_only_count_at_end_; }
     JsonStream& stream() { return *stream_; }
     /// For when the stream is past the entries' closing bracket, and there were `count` of them.
     void read_ending(std::uint64_t count);
@@ -27,6 +29,7 @@ private:
     Header header_;
     std::string header_damage_;
     bool header_follows_ = false;  // some of it stands after the entries
+    bool has_only_count_at_end_ = false;
     std::optional<std::uint64_t> declared_count_;
 };
 

@@ -41,12 +41,20 @@ public:
     /// How many entries have been read, selected or not.
     std::uint64_t count() const { return count_; }
 
+    /// Once it has ended: whether writing its entries anew would give the same lines.
+    bool is_as_written() const;
+    /// In place of next_batch(): all the text that follows the header, unparsed.
+    void copy_rest(const std::function<void(std::string_view)>& take) {
+        frame_.stream().copy_rest(take);
+    }
+
     /// Neighbouring lines, parsed.
     struct Block {
         Entries selected;
         std::uint64_t count = 0;
         std::string first_key;
         std::string last_key;
+        bool lacks_checks = false;
     };
 
 private:
@@ -66,6 +74,7 @@ private:
     std::shared_ptr<const Selection> selection_ = std::make_shared<const Selection>();
     std::deque<Pending> pending_;
     std::uint64_t count_ = 0;
+    std::uint64_t lines_as_written_ = 0;
     std::string last_key_;
     bool ended_ = false;
     Notify on_damage_;

@@ -11,41 +11,7 @@ namespace {
 class ManifestWriter final : public EntryWriter {
 public:
     ManifestWriter(Output& output, const Header& header) : output_(output) {
-        const AlgorithmList& algorithms = header.algorithms;
-        JsonObject json;
-        std::vector<std::string> features;
-        if (algorithms.size() > 1) features.emplace_back(several_algorithms_feature);
-        if (!header.scope.rules.empty()) features.emplace_back(rules_feature);
-        if (header.parity) features.emplace_back(parity_feature);
-        json.text("format", manifest_format).number("version", features.empty() ? 1 : 2);
-        if (!features.empty()) json.names("requires", features);
-        json.text("algorithm", algorithms[0].name);
-        if (algorithms.size() > 1) {
-            std::vector<std::string> names;
-            for (std::size_t i = 0; i < algorithms.size(); ++i)
-                names.emplace_back(algorithms[i].name);
-            json.names("algorithms", names);
-        }
-        json.text("created", header.created.to_seconds())
-            .number("generation", header.generation)
-            .name("root", header.root)
-            .object("scope", scope_to_json(header.scope));
-        if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
-        if (header.parity) json.text("parity", header.parity.text());
-        if (header.top) {
-            JsonObject top;
-            write_entry(*header.top, top);
-            json.object("top", top);
-        }
-        if (const auto& [since, start, bytes] = header.history;
-            bytes > 0 || (since > 0 && since < header.generation))
-            json.object(
-                "history",
-                JsonObject().number("since", since).number("start", start).number("bytes", bytes));
-        json.members(header.unknown);
-        if (json.opening().size() > limits::scope_length)
-            throw Failure("too many operands for one manifest");
-        output_.write(json.opening() + header_check_member(json.opening()) + ",\"entries\":[");
+        write_header(output, header);
     }
 
     std::optional<Error> format(const Entry& entry, EntryText& out) const override {
@@ -96,6 +62,43 @@ JsonObject scope_to_json(const Scope& scope) {
     if (scope.xattrs) json.boolean("xattrs", true);
     if (!scope.shard.is_whole()) json.text("shard", scope.shard.text());
     return json.members(scope.unknown);
+}
+
+void write_header(Output& output, const Header& header) {
+    const AlgorithmList& algorithms = header.algorithms;
+    JsonObject json;
+    std::vector<std::string> features;
+    if (algorithms.size() > 1) features.emplace_back(several_algorithms_feature);
+    if (!header.scope.rules.empty()) features.emplace_back(rules_feature);
+    if (header.parity) features.emplace_back(parity_feature);
+    json.text("format", manifest_format).number("version", features.empty() ? 1 : 2);
+    if (!features.empty()) json.names("requires", features);
+    json.text("algorithm", algorithms[0].name);
+    if (algorithms.size() > 1) {
+        std::vector<std::string> names;
+        for (std::size_t i = 0; i < algorithms.size(); ++i) names.emplace_back(algorithms[i].name);
+        json.names("algorithms", names);
+    }
+    json.text("created", header.created.to_seconds())
+        .number("generation", header.generation)
+        .name("root", header.root)
+        .object("scope", scope_to_json(header.scope));
+    if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
+    if (header.parity) json.text("parity", header.parity.text());
+    if (header.top) {
+        JsonObject top;
+        write_entry(*header.top, top);
+        json.object("top", top);
+    }
+    if (const auto& [since, start, bytes] = header.history;
+        bytes > 0 || (since > 0 && since < header.generation))
+        json.object(
+            "history",
+            JsonObject().number("since", since).number("start", start).number("bytes", bytes));
+    json.members(header.unknown);
+    if (json.opening().size() > limits::scope_length)
+        throw Failure("too many operands for one manifest");
+    output.write(json.opening() + header_check_member(json.opening()) + ",\"entries\":[");
 }
 
 std::unique_ptr<EntryWriter> manifest_writer(Output& output, const Header& header) {

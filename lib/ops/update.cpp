@@ -86,6 +86,8 @@ public:
         check_.compare(comparison_, manifest, executor_, notify_);
         if (!comparison_.twins().empty() && !acceptance_) read_twins();
         verdicts_ = &comparison_.trace_moves();
+        keeps_every_line_ = verdicts_->verdict_count() == 0 && verdicts_->recorded_count() == 0 &&
+                            manifest.is_as_written();
         if (acceptance_) acceptance_->survey(*verdicts_, top_);
         if (top_) {
             top_->refused = acceptance_ ? plan_.decide(*top_).report.refused : request_.add_only;
@@ -140,9 +142,14 @@ public:
     void write(Destination& destination, Header next) {
         next.history = record_history(next);
         ManifestReader old(check_.input, &executor_);
-        write_next_manifest(executor_, old, *verdicts_, plan_, kept_,
-                            *manifest_writer(destination.output(), next));
         Output& output = destination.output();
+        if (keeps_every_line_) {
+            write_header(output, next);
+            old.copy_rest([&](std::string_view text) { output.write(text); });
+        } else {
+            write_next_manifest(executor_, old, *verdicts_, plan_, kept_,
+                                *manifest_writer(output, next));
+        }
         output.flush();
         recording_.complete(output.temporary_path(), check_.root);
         destination.commit();
@@ -257,6 +264,7 @@ private:
     std::optional<Verdict> top_;
     std::set<std::string> kept_;
     bool changes_anything_ = false;
+    bool keeps_every_line_ = false;
 };
 
 }  // namespace

@@ -148,6 +148,12 @@ std::string_view JsonStream::take_through(std::string_view separator, std::size_
     return text;
 }
 
+void JsonStream::copy_rest(const std::function<void(std::string_view)>& take) {
+    take(rest());
+    place_.offset += rest().size();
+    for (std::string_view block; !(block = blocks_.next()).empty();) take(block);
+}
+
 void JsonStream::skip_byte() {
     if (rest().empty() && !read_more()) return;
     if (rest().front() == '\n') ++place_.line;

@@ -1,6 +1,7 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -197,3 +198,23 @@ def test_a_stray_file_on_a_bare_mount_point_is_no_proof_of_a_disk():
 def test_a_shard_is_not_updated():
     fhash("sum", "t", "--shard", "1/2", "-o", "m.json")
     assert "convert" in fhash("update", "m.json", code=2).err
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text,
+        lambda text: re.sub(r',"check":"\w+"},', "},", text, count=1),
+        lambda text: re.sub(r',"check":"\w+"}\n]', "}\n]", text),
+        lambda text: text.replace('],"count"', '],"note":[\n],"count"'),
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: json.dumps(json.loads(text), indent=1),
+    ],
+)
+def test_an_idle_update_gives_the_lines_that_sum_wrote(edit):
+    fhash("sum", make_tree("many", {f"{i:04}": str(i) for i in range(3000)}), "-o", "many.json")
+    written = Path("many.json").read_text()
+    write("many.json", edit(written))
+    fhash("update", "many.json")
+    header, entries = Path("many.json").read_bytes().decode().split("\n", 1)
+    assert entries == written.split("\n", 1)[1] and '"generation":2' in header
