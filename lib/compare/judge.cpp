@@ -1,6 +1,7 @@
 #include "compare/judge.hpp"
 
 #include "base/path.hpp"
+#include "compare/log_records.hpp"
 #include "compare/mtimes.hpp"
 #include "entry/record_check.hpp"
 
@@ -71,6 +72,9 @@ void judge_both(const Entry& before, const Entry& after, const Rule& rule, const
     }
     Changes& changes = verdict.changes = changes_between(before, after, rule, own);
     changes.content &= !verdict.has_only_grown;
+    if (own.watch == Watch::growing && rule.logs != nullptr &&
+        rule.logs->explain_rights(before, after))
+        changes.mode = changes.uid = changes.gid = false;
     if (after.corrupt || (changes.content && is_damage(before, after, verdict.has_stamp_of_twin))) {
         verdict.status = Status::corrupt;
     } else if (changes.content || changes.target) {
@@ -103,8 +107,8 @@ Verdict judge(Pair pair, const Rule& rule) {
         verdict.status = !after->error.empty() ? Status::unreadable
                          : after->corrupt      ? Status::corrupt
                                                : Status::added;
-        if (verdict.status == Status::added && may_come_and_go(*after, own) &&
-            !after->is_privileged())
+        if (verdict.status == Status::added &&
+            (may_come_and_go(*after, own) || verdict.has_only_grown) && !after->is_privileged())
             verdict.status = Status::ok;
     } else if (before) {
         const bool is_closed = before->access != Access::none && !before->error.empty();

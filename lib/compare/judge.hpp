@@ -6,6 +6,8 @@
 
 namespace fhash {
 
+class LogRecords;
+
 /// What counts as a difference, beside content, type and link target.
 struct Rule {
     bool mode_and_owner = true;
@@ -14,6 +16,8 @@ struct Rule {
     bool doubts_records = true;
     /// They narrow the above, or add to it.
     Rules by_path;
+    /// If set, the copy of a log may have the rights that a rotation has brought to its name.
+    const LogRecords* logs = nullptr;
 };
 
 /// What only one side knows is no difference.

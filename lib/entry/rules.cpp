@@ -159,4 +159,12 @@ std::string_view unrotated_name(std::string_view name) {
                : name;
 }
 
+std::string_view family_name(std::string_view name) {
+    name = unrotated_name(name);
+    for (const std::string_view suffix : {".gz", ".old"}) {
+        if (name.ends_with(suffix) && name != suffix) name.remove_suffix(suffix.size());
+    }
+    return name;
+}
+
 }  // namespace fhash

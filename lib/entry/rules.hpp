@@ -49,5 +49,7 @@ private:
 /// The name of the log that this one is a rotated copy of, as "a.log" for "a.log.2.gz" or
 /// "a.log-20260101"; else the name itself.
 std::string_view unrotated_name(std::string_view name);
+/// The same, but also for "a.log.old" and "a.log.gz", which need not be copies at all.
+std::string_view family_name(std::string_view name);
 
 }  // namespace fhash

@@ -1,8 +1,11 @@
 #include "ops/comparison.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "ops/parity_check.hpp"
 #include "ops/recording.hpp"
+#include "system/logs.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -11,6 +14,11 @@ namespace {
 bool is_touched(const Pair& pair) {
     return pair.before && pair.after && pair.before->mtime &&
            pair.before->mtime != pair.after->mtime;
+}
+
+Rule with_logs(Rule rule, const LogRecords& logs) {
+    rule.logs = &logs;
+    return rule;
 }
 
 }  // namespace
@@ -37,7 +45,8 @@ Comparison::Comparison(Executor& executor, Options options, Tally& tally)
     : executor_(executor),
       options_(std::move(options)),
       tally_(tally),
-      tracer_(options_.algorithms[0], options_.rule) {}
+      rule_with_logs_(with_logs(options_.rule, logs_)),
+      tracer_(options_.algorithms[0], rule_with_logs_) {}
 
 ReadRequest Comparison::request_to_read(Entry& entry) const {
     ReadRequest request = request_for(entry, options_.algorithms, options_.reads_xattrs);
@@ -129,6 +138,25 @@ bool Comparison::deliver(Findings& findings, EntrySource& before, const EntrySou
     return true;
 }
 
+void Comparison::allow_for_rotation(Verdict& verdict, EntrySource& before) {
+    if (verdict.status == Status::ok || verdict.status == Status::unreadable || !verdict.after ||
+        !options_.has_only_grown || !LogRecords::may_be_copy(*verdict.after, options_.rule.by_path))
+        return;
+    logs_.load(before, options_.rule.by_path);
+    const Entry& copy = *verdict.after;
+    if (!verdict.before || verdict.changes.content) {
+        const auto younger =
+            logs_.younger_than(copy.path, verdict.before ? verdict.before->mtime : std::nullopt);
+        verdict.has_only_grown = std::any_of(younger.begin(), younger.end(), [&](const Entry* log) {
+            return was_rotated_to(copy.location, *log, executor_.context());
+        });
+    }
+    const Verdict again = judge(verdict, rule_with_logs_);
+    verdict.status = again.status;
+    verdict.changes = again.changes;
+    verdict.record_is_damaged = again.record_is_damaged;
+}
+
 bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
     if (options_.holds && options_.holds(verdict)) return true;
     if (verdict.status == Status::ok) return false;
@@ -142,6 +170,7 @@ bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
 }
 
 void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& after) {
+    allow_for_rotation(verdict, before);
     if (verdict.status != Status::ok && !options_.doubt.empty()) throw Failure(options_.doubt);
     unreadable_folders_.correct(verdict);
     if (!verdict.is_in_place() &&

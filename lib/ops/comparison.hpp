@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/join.hpp"
+#include "compare/log_records.hpp"
 #include "compare/move_tracer.hpp"
 #include "compare/stamp_filter.hpp"
 #include "compare/tally.hpp"
@@ -78,6 +79,7 @@ private:
     /// False if the comparison is to stop.
     bool deliver(Findings& findings, EntrySource& before, const EntrySource& after);
     void take(Verdict verdict, EntrySource& before, const EntrySource& after);
+    void allow_for_rotation(Verdict& verdict, EntrySource& before);
     bool must_wait(const Verdict& verdict, EntrySource& before);
     bool must_stop() const;
     void read_new_files();
@@ -88,6 +90,8 @@ private:
     Executor& executor_;
     Options options_;
     Tally& tally_;
+    LogRecords logs_;      // read once a copy of a log would be a finding
+    Rule rule_with_logs_;  // not for the workers
     MoveTracer tracer_;
     UnreadableFolders unreadable_folders_;
     std::optional<StampFilter> stamps_;

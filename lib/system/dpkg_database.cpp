@@ -125,6 +125,9 @@ void DpkgDatabase::read_package(const std::string& name, const Package& package,
             Claim{HeldEntries::key_of(place), static_cast<std::uint32_t>(owners_.size() - 1)});
         if (!with_digests) continue;
         claim.is_excluded = layout_.is_excluded(path);
+        claim.is_conffile =
+            std::any_of(package.conffiles.begin(), package.conffiles.end(),
+                        [&](const auto& conffile) { return conffile.first == path; });
         const auto listed = digests.find(path);
         const auto md5 = listed != digests.end() ? Digest::from_hex(listed->second) : std::nullopt;
         claim.has_md5 = md5 && md5->size() == claim.md5.size();

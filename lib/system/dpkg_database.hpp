@@ -26,6 +26,7 @@ public:
         std::uint32_t owner;
         bool has_md5 = false;
         bool is_excluded = false;
+        bool is_conffile = false;
         std::array<std::uint8_t, 16> md5{};
     };
     struct Override {

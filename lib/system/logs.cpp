@@ -68,6 +68,17 @@ std::optional<LogFamily::File> examine_log(const Location& file, Resolver& resol
 
 }  // namespace
 
+bool was_rotated_to(const Location& copy, const Entry& recorded, ReadContext& context) {
+    if (recorded.checksums.empty() || recorded.size.value_or(0) == 0) return false;
+    const std::string folder = copy.path.substr(0, copy.path.rfind('/') + 1);
+    const Location origin{folder + std::string(base_name(recorded.path)),
+                          std::min(copy.followed, folder.size()), copy.root};
+    Resolver resolver;
+    // Without the second, a log that holds only its usual heading would vouch for any edit.
+    return begins_with(copy, recorded, context, resolver) &&
+           !begins_with(origin, recorded, context, resolver);
+}
+
 Rotation Logs::rotation_of(const std::string& log) {
     std::call_once(read_once_, [&] { retention_ = LogRetention::of_system(root_); });
     return retention_.of(log);
@@ -88,9 +99,10 @@ bool Logs::still_begin_with(const Entry& recorded, ReadContext& context) {
     bool knows_all = true;
     for (std::size_t i = 0; i < names->size(); ++i) {
         const auto [name, type] = (*names)[i];
-        if (type != FileType::file || unrotated_name(name) != log) continue;
+        if (type != FileType::file || family_name(name) != family_name(log)) continue;
         const Location file = place(join_path(folder, name));
-        if (name != log && begins_with(file, recorded, context, resolver)) return true;
+        if (name != family_name(log) && begins_with(file, recorded, context, resolver)) return true;
+        if (unrotated_name(name) != log) continue;
         const auto found = examine_log(file, resolver);
         knows_all &= found.has_value();
         if (name == log) family.log = found;

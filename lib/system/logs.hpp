@@ -28,4 +28,7 @@ private:
     LogRetention retention_;
 };
 
+/// Whether the recorded bytes have left their file, and begin `copy` beside it.
+bool was_rotated_to(const Location& copy, const Entry& recorded, ReadContext& context);
+
 }  // namespace fhash

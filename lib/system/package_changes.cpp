@@ -109,8 +109,10 @@ bool PackageChanges::explains_content(const Verdict& verdict, const Digest& md5)
         // A file whose content is not watched needs no digest.
         if (found.checksums.empty()) return is_unpacked(found.path);
         return std::any_of(claims.begin(), claims.end(), [&](const auto& claim) {
+            // A conffile may differ on purpose, so to put it back is a change like any other.
+            const DpkgDatabase::Owner& owner = database_.owners()[claim.owner];
             return claim.has_md5 && Digest(claim.md5) == md5 &&
-                   !is_doctored(database_.owners()[claim.owner]);
+                   (claim.is_conffile ? has_changed(owner) : !is_doctored(owner));
         });
     }
     // Of other types dpkg knows only the name.
@@ -135,8 +137,15 @@ bool PackageChanges::explains_metadata(const Verdict& verdict) const {
         return true;
     const bool was_replaced = is_new || has_new_content(verdict) ||
                               (earlier.mtime != found.mtime && is_unpacked(found.path));
-    return !gains_rights(found, earlier, has_new_content(verdict)) &&
-           (was_replaced || !verdict.changes.metadata());
+    // dpkg gives a conffile the mode of the one that it replaces.
+    const auto claims = database_.claims_on(found.path);
+    const bool keeps_mode =
+        !is_new && std::any_of(claims.begin(), claims.end(),
+                               [](const auto& claim) { return claim.is_conffile; });
+    Changes changes = verdict.changes;
+    changes.mtime &= !is_own_file(found);  // explains_own_file() judges that
+    return !gains_rights(found, earlier, has_new_content(verdict) && !keeps_mode) &&
+           (was_replaced || !changes.metadata());
 }
 
 void PackageChanges::judge(const Verdict& verdict, const Digest& md5) {

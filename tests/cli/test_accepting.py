@@ -198,6 +198,39 @@ class TestPackages:
             os.utime(self.ROOT / data, (version, version))
             assert self.rest() == rest
 
+    @pytest.mark.parametrize("harden", [lambda path: write(path, "hardened"), os.unlink])
+    def test_a_conffile_that_is_put_back_without_dpkg(self, harden):
+        conffile = self.ROOT / "etc/tool.conf"
+        harden(conffile)
+        fhash("update", "m.json")
+        write(conffile, "setting 1")
+        self.install("new", 1, {"usr/share/new/data": "new"})
+        assert self.rest() == {"etc/tool.conf"}
+
+    def test_an_upgrade_keeps_the_mode_of_a_conffile(self):
+        conffile = self.ROOT / "etc/tool.conf"
+        conffile.chmod(0o600)
+        fhash("update", "m.json")
+        self.install("tool", 2, self.tool(2))
+        assert self.rest() == set()
+        self.install("tool", 3, self.tool(3))
+        conffile.chmod(0o664)
+        assert self.rest() == {"etc/tool.conf"}
+
+    @pytest.mark.parametrize("name", ["info/tool.list", "info/tool.md5sums", "alternatives/editor"])
+    def test_the_check_of_the_apt_hook_sees_a_touch(self, name):
+        path = f"var/lib/dpkg/{name}"
+        write(self.ROOT / "var/lib/dpkg/alternatives/editor", "auto\n/usr/bin/editor\n\n")
+        fhash("update", "m.json")
+        os.utime(self.ROOT / path, (1, 1))
+        check = fhash("verify", "m.json", "--only", "var/lib/dpkg", "--json", code=1)
+        assert check.verdicts == {path: "metadata"}
+
+    def test_a_reinstallation(self):
+        self.dpkg("-i", "package.deb")
+        assert "var/lib/dpkg/info/old.list" in found()
+        assert self.rest() == set()
+
     def test_nothing_can_wait_in_the_journal_of_dpkg(self):
         self.install("tool", 2, self.tool(2))
         write(self.ROOT / "var/lib/dpkg/updates/0000", "Package: tool\n")

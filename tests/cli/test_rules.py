@@ -12,6 +12,7 @@ import pytest
 
 from harness import (
     LONG_AGO,
+    PROJECT,
     as_root,
     entries_of,
     fhash,
@@ -258,6 +259,69 @@ class TestLogs:
         run("sh", "-c", edit, cwd="t/log")
         assert found()
 
+    def record_with(self, *copies):
+        """Each copy is older than the one before it."""
+        for age, copy in enumerate(copies, 1):
+            text = f"{copy}\n".encode()
+            content = gzip.compress(text) if copy.endswith(".gz") else text
+            write(f"{self.LOG}.{copy}", content, LONG_AGO - age)
+        record("/log/** growing")
+
+    @pytest.mark.parametrize(
+        ("copies", "commands"),
+        [
+            ("1", "mv $0 $0.1; touch $0"),
+            ("1", "echo more >>$0; cp $0 $0.1; : >$0"),
+            ("1 2", "mv $0.1 $0.2; mv $0 $0.1; echo new >$0"),
+            ("1 1.gz", "gzip -f $0.1"),
+            ("1.gz", "mv $0 $0.1; gzip -f $0.1; touch $0"),
+            ("", "gzip $0; touch $0"),
+            ("", "mv $0 $0.old; touch $0"),
+            ("gz", "gzip -f $0; touch $0"),
+            ("old", "mv $0 $0.old; touch $0"),
+        ],
+    )
+    def test_rotation_by_hand_is_no_finding(self, copies, commands):
+        self.record_with(*copies.split())
+        run("sh", "-ec", commands, self.LOG)
+        assert found() == {}
+        fhash("diff", "m.json", "t")
+        assert fhash("update", "m.json", "--json").verdicts == {}
+        assert found() == {}
+
+    @pytest.mark.parametrize(
+        ("commands", "findings"),
+        [
+            ("echo forged >>$0.2; mv $0.2 $0.1", {".1": "modified"}),
+            ("(cat $0; echo forged) >$0.1", {".1": "modified"}),
+            ("mv $0 $0.1; sed -i s/a/b/ $0.1; touch $0", {"": "modified", ".1": "modified"}),
+            ("echo forged >$0.old; : >$0", {"": "modified", ".old": "added"}),
+            ("mv $0 $0.old; chmod u+s $0.old; touch $0", {".old": "added"}),
+            ("mv $0 $0.1; chmod 666 $0.1; touch $0", {".1": "metadata"}),
+            ("rm $0.gz", {".gz": "missing"}),
+        ],
+    )
+    def test_what_only_looks_like_a_rotation_by_hand(self, commands, findings):
+        self.record_with("1", "2", "gz")
+        run("sh", "-ec", commands, self.LOG)
+        assert found() == {f"log/app.log{end}": status for end, status in findings.items()}
+
+    @needs("logrotate")
+    def test_the_rights_of_a_log_pass_down_its_copies(self):
+        write(self.LOG, "first\n", None).chmod(0o644)
+        self.configure("rotate 3,create 640,compress,delaycompress", rotations=1)
+        for day in range(4):
+            self.pass_days(1)
+            assert found() == {}
+            if day == 1:
+                assert fhash("update", "m.json", "--json").verdicts == {}
+
+    def test_a_copy_that_stays_keeps_its_rights(self):
+        write(f"{self.LOG}.1", "secret", LONG_AGO - 1).chmod(0o600)
+        record("/log/** growing")
+        shutil.copymode(self.LOG, f"{self.LOG}.1")
+        assert found() == {"log/app.log.1": "metadata"}
+
     def test_a_busy_log_can_be_recorded_and_checked(self):
         write("t/log/busy", b"x" * 3_000_000)
         with subprocess.Popen(["sh", "-c", "while :; do echo line; done >>t/log/busy"]) as writer:
@@ -266,6 +330,29 @@ class TestLogs:
                 assert found() == {}
             finally:
                 writer.kill()
+
+
+class TestDebianRules:
+    def record(self, *files):
+        make_tree("t", dict.fromkeys(files, "text\n"))
+        fhash("sum", "t", "--rules", PROJECT / "scripts/rules/debian.rules", "-o", "m.json")
+
+    @pytest.mark.parametrize(
+        "log", ["apt/history.log", "apt/term.log", "audit/audit.log", "cron.log", "mail.log"]
+    )
+    def test_a_log_may_not_vanish(self, log):
+        self.record(f"var/log/{log}")
+        os.unlink(f"t/var/log/{log}")
+        assert found() == {f"var/log/{log}": "missing"}
+
+    @pytest.mark.parametrize("folder", ["var/lib/apt/lists", "var/cache/apt/archives"])
+    def test_apt_may_close_its_download_folders(self, folder):
+        self.record(f"{folder}/partial/a")
+        os.chmod(f"t/{folder}/partial", 0o700)
+        assert found() == {}
+        os.chmod(f"t/{folder}/partial/a", 0o4755)
+        write(f"t/{folder}/partial/b", "new").chmod(0o4755)
+        assert found() == {f"{folder}/partial/a": "metadata", f"{folder}/partial/b": "added"}
 
 
 class TestScope:

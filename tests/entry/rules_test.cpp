@@ -26,4 +26,10 @@ TEST_CASE("rotated copies are told by their names") {
         CHECK(unrotated_name(name) == name);
 }
 
+TEST_CASE("a log's family also has the names that people give by hand") {
+    for (const char* name : {"a.log", "a.log.2.gz", "a.log.gz", "a.log.old", "a.log.old.gz"})
+        CHECK(family_name(name) == "a.log");
+    for (const char* name : {".gz", ".old", "a.bold"}) CHECK(family_name(name) == name);
+}
+
 }  // namespace fhash::test

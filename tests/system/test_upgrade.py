@@ -66,9 +66,6 @@ def install_fhash(root):
 def root(tmp_path):
     root = DebianRoot(tmp_path / "root")
     install_fhash(root)
-    for version in (1, 2, 3):
-        build_demo(root, version)
-    root.sh("apt-get update && apt-get install -y /tmp/demo-1.deb less")
     yield root
     run("chattr", "-i", root / "etc/motd")
     shutil.rmtree(root.path)
@@ -99,6 +96,9 @@ def upgrade(root):
 
 
 def test_the_morning_after_an_upgrade_shows_the_planted_changes(root):
+    for version in (1, 2, 3):
+        build_demo(root, version)
+    root.sh("apt-get update && apt-get install -y /tmp/demo-1.deb less")
     printed = []
 
     def upgrade_and_break_in():
@@ -139,3 +139,33 @@ def test_the_morning_after_an_upgrade_shows_the_planted_changes(root):
     root.sh("cd / && md5sum usr/bin/ls | sed s,usr/,, >var/lib/dpkg/info/coreutils.md5sums")
     assert "nothing will be accepted" in root.sh("apt-get purge -y demo").err
     assert {"usr/bin/ls", "usr/bin/demo-1"} <= findings(root.sh(f"{VERIFY} --json", code=1).text)
+
+
+def test_a_fresh_system_with_the_apt_hook(root):
+    update = f"fhash update {BASELINE} --sign /etc/fhash/host.key"
+
+    def found():
+        return findings(root.sh(f"{VERIFY} --json", code=None).text)
+
+    root.sh(f"""
+        mkdir -p /etc/fhash /var/lib/fhash
+        fhash keygen -o /etc/fhash/host --no-password
+        cp /usr/share/fhash/90fhash.apt.conf /etc/apt/apt.conf.d/90fhash
+        fhash sum / --rules /usr/share/fhash/debian.rules -o {BASELINE} --sign /etc/fhash/host.key
+        apt-get update
+    """)
+    assert found() == set()
+    root.sh("apt-get install -y ed")
+    assert found() == {"var/log/apt/history.log", "var/log/apt/term.log"}  # they are new
+    root.sh(f"{update} --accept /var/log/apt && logrotate -f /etc/logrotate.conf")
+    assert found() == set()
+
+    refusal = root.sh("apt-mark hold sed && apt-get install -y --reinstall ed").err
+    root.sh(re.search("'(fhash update .*)'", refusal)[1])
+    root.sh(f"{update} --accept-packages")
+    assert found() == set()
+
+    link = "usr/lib/systemd/system/default.target"
+    root.sh(f"touch /var/lib/dpkg/info/systemd.list && ln -sfn debug-shell.service /{link}")
+    assert "nothing will be accepted" in root.sh("apt-get purge -y ed").err
+    assert link in found()
