@@ -161,8 +161,9 @@ def test_a_fresh_system_with_the_apt_hook(root):
     assert found() == set()
 
     refusal = root.sh("apt-mark hold sed && apt-get install -y --reinstall ed").err
-    root.sh(re.search("'(fhash update .*)'", refusal)[1])
-    root.sh(f"{update} --accept-packages")
+    root.sh("\n".join(re.findall("'(fhash update .*?)'", refusal)))
+    assert found() == set()
+    root.sh(f"apt-mark unhold sed && {update} --accept /var/lib/dpkg/status")
     assert found() == set()
 
     link = "usr/lib/systemd/system/default.target"
