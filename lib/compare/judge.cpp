@@ -92,7 +92,7 @@ bool same_content(const Entry& a, const Entry& b) {
     return a.checksums.match(b.checksums) && !differ(a.size, b.size);
 }
 
-Verdict judge(Pair pair, const Rule& rule) {
+Verdict judge(Pair&& pair, const Rule& rule) {
     Verdict verdict{std::move(pair)};
     const auto& before = verdict.before;
     const auto& after = verdict.after;

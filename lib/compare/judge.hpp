@@ -21,7 +21,7 @@ struct Rule {
 };
 
 /// What only one side knows is no difference.
-Verdict judge(Pair pair, const Rule& rule);
+Verdict judge(Pair&& pair, const Rule& rule);
 
 /// Whether two files have the same content, by every digest that they share.
 bool same_content(const Entry& a, const Entry& b);

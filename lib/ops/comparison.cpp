@@ -151,7 +151,7 @@ void Comparison::allow_for_rotation(Verdict& verdict, EntrySource& before) {
             return was_rotated_to(copy.location, *log, executor_.context());
         });
     }
-    const Verdict again = judge(verdict, rule_with_logs_);
+    const Verdict again = judge(Pair(verdict), rule_with_logs_);
     verdict.status = again.status;
     verdict.changes = again.changes;
     verdict.record_is_damaged = again.record_is_damaged;

@@ -17,7 +17,7 @@ struct Counted {
         for (const Status status : statuses) set.add(status);
         return set;
     }
-    void add(const Pair& pair) { tally.add(judge(pair, {})); }
+    void add(const Pair& pair) { tally.add(judge(Pair(pair), {})); }
 
     std::vector<Status> shown;
     Tally tally;
