@@ -12,7 +12,7 @@ class Convert final : public Command {
 public:
     Options options() override {
         return concatenated(
-            {output_.options(),
+            {output_options(),
              {algorithm_option("The hash, where a list does not say or has several",
                                request_.lists.algorithm),
               text("--root", "DIR", "The folder that the paths are relative to",
@@ -41,6 +41,17 @@ public:
     }
 
 private:
+    /// "bagit" is not offered, but is still taken, so that run() can say what makes a bag.
+    Options output_options() {
+        Options options = output_.options();
+        for (Option& option : options) {
+            if (std::erase(option.values, "bagit") == 0) continue;
+            constexpr std::string_view offer = "bagit, ";
+            option.help.erase(option.help.find(offer), offer.size());
+        }
+        return options;
+    }
+
     ConvertRequest request_;
     OutputFlags output_;
 };

@@ -208,7 +208,7 @@ extern const CommandInfo sum_command{"sum", "[PATH...]",
                                      "Hash files and trees; no PATH, or -, reads standard input",
                                      R"(  fhash sum dir/
   fhash sum dir/ -o manifest.json --exclude '*.tmp'
-  fhash sum dist/ -a sha256,sha512 -o '{ALG}SUMS'
+  fhash sum --root dist -a sha256,sha512 -o 'dist/{ALG}SUMS' --sign release.key
   fhash sum / --rules /usr/share/fhash/debian.rules -o host.json --sign host.key
 )",
                                      make_command<Sum>};

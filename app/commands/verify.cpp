@@ -114,6 +114,8 @@ private:
     void complete_request(Operands operands) {
         if (operands.empty())
             throw Failure("name a manifest, a checksum list or a bag; - is standard input");
+        if (request_.expected.empty())
+            for (std::string& operand : operands) operand = input_meant_by(operand);
         manifest = operands.front();
         if (!request_.expected.empty() && (operands.size() > 1 || !request_.roots.empty() ||
                                            !request_.state.empty() || !request_.shard.is_whole()))

@@ -42,7 +42,13 @@ NamedAlgorithm algorithm_of_letters(const std::string& letters, std::size_t dige
         const Algorithm* const member = find_algorithm(alias.algorithm);
         if (found == nullptr || member->digest_size == digest_size) found = member;
     }
-    return {found, found != nullptr ? "" : lacking_algorithm(letters)};
+    if (found == nullptr) return {nullptr, lacking_algorithm(letters)};
+    if (digest_size == 0 || digest_size == found->digest_size) return {found};
+    // b2sum and b3sum make digests of any length.
+    if (found->name == "blake3") return {nullptr, "BLAKE3 of another length"};
+    if (found->name != "blake2b") return {found};
+    const std::string_view name = lacking_algorithm("BLAKE2b-" + std::to_string(8 * digest_size));
+    return {nullptr, name.empty() ? "BLAKE2b of another length" : name};
 }
 
 }  // namespace

@@ -22,7 +22,8 @@ public:
         : folder_(std::move(folder)), notify_(std::move(notify)) {
         const std::string declaration_path = join_path(folder_, bag_declaration_name);
         if (!is_regular(declaration_path))
-            throw Failure(folder_ + ": is a folder, but not a BagIt bag: it has no bagit.txt");
+            throw Failure(folder_ +
+                          ": has no manifest.json, and is not a BagIt bag: it has no bagit.txt");
         Input input(declaration_path);
         declaration_ = BagDeclaration::read(input);
         if (declaration_.has_byte_order_mark) {

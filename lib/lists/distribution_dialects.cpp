@@ -5,6 +5,7 @@
 
 #include "lists/list_dialect.hpp"
 #include "text/base64.hpp"
+#include "text/encodings.hpp"
 
 namespace fhash {
 namespace {
@@ -24,8 +25,9 @@ public:
         if (!field.ends_with(':') || !std::all_of(field.begin(), field.end() - 1, is_of_field_name))
             return std::nullopt;
         field.remove_suffix(1);
-        const NamedAlgorithm named = value.empty() ? algorithm_of_field(field) : NamedAlgorithm();
-        if (!named && !opens_stanza(field) && (first_line_ == 0 || is_digest_line(value)))
+        const NamedAlgorithm named = algorithm_of_field(field);
+        if ((!named || !value.empty()) && !opens_stanza(field) &&
+            (first_line_ == 0 || is_digest_line(value)))
             return std::nullopt;
 
         field_ = field;
@@ -33,7 +35,19 @@ public:
         // Release notes have the same headings above plain lines.
         if (named && field != "Files") algorithms_.take_heading(tag_);
         if (!named && first_line_ == 0) first_line_ = lines_.number();
+        if (named && !value.empty())
+            return Error{0, "the checksums belong below this field's name"};
         return heading();
+    }
+
+    /// The mark stands in place of the indentation.
+    std::optional<Parsed> parse_marked(ListLines::Line line) override {
+        std::string_view text = line.text.substr(1);
+        if (tag_.empty() || without_leading_blanks(text) != text ||
+            !is_digest_line(take_word(text)) || !parse_number<std::uint64_t>(take_word(text)) ||
+            text.empty())
+            return std::nullopt;
+        return damaged_start();
     }
 
     std::optional<Listed> next_held() override {
@@ -104,7 +118,6 @@ public:
     using Dialect::Dialect;
 
     std::optional<Parsed> parse(ListLines::Line line) override {
-        constexpr std::array kinds{"DIST", "EBUILD", "AUX", "MISC", "DATA", "MANIFEST"};
         std::string_view text = trimmed(line.text);
         const std::string_view kind = take_word(text);
         const std::string_view name = take_word(text);
@@ -122,32 +135,20 @@ public:
         }
         return Parsed(std::move(file));
     }
-};
 
-class Comment final : public Dialect {
-public:
-    using Dialect::Dialect;
-
-    std::optional<Parsed> parse(ListLines::Line line) override {
-        std::string_view text = without_leading_blanks(line.text);
-        if (!text.starts_with('#') && !text.starts_with(';')) return std::nullopt;
-        if (text.starts_with('#') && algorithms_.longest() == 0 && is_of_sfv(trimmed(text)))
+    std::optional<Parsed> parse_marked(ListLines::Line line) override {
+        std::string_view text = trimmed(line.text);
+        const std::string_view stump = take_word(text).substr(1);
+        take_word(text);
+        const auto is_its_stump = [&](std::string_view kind) { return kind.substr(1) == stump; };
+        if (std::none_of(kinds.begin(), kinds.end(), is_its_stump) ||
+            !parse_number<std::uint64_t>(take_word(text)))
             return std::nullopt;
-        algorithms_.take_heading(text);
-        // One flipped bit makes either mark of a "3".
-        const auto digest = Digest::from_hex("3" + std::string(take_word(text).substr(1)));
-        if (digest && digest->size() >= 16 && usual_algorithm(digest->size()) != nullptr)
-            return Error{0, "is a checksum line whose first digit is damaged"};
-        return heading();
+        return damaged_start();
     }
 
 private:
-    /// "#1 hit.mp3 CBF43926": in SFV, only a semicolon begins a comment.
-    static bool is_of_sfv(std::string_view text) {
-        const std::string_view crc = text.substr(text.find_last_of(blanks) + 1);
-        return crc.size() == 8 && Digest::from_hex(crc) && text[1] != ' ' &&
-               text.find('.') != std::string_view::npos;
-    }
+    static constexpr std::array kinds{"DIST", "EBUILD", "AUX", "MISC", "DATA", "MANIFEST"};
 };
 
 class Heading final : public Dialect {
@@ -157,15 +158,28 @@ public:
     std::optional<Parsed> parse(ListLines::Line line) override {
         const std::string_view text = trimmed(line.text);
         if (text.starts_with("untrusted comment: ")) return parse_signify();
-        // Unfinished, "SHA256" is rather the stump of a tagged line.
-        if (is_timestamp(text) || is_revision(text) ||
-            (line.terminated && text.find('(') == std::string_view::npos &&
-             algorithms_.take_heading(text)))
-            return heading();
-        return std::nullopt;
+        if (is_timestamp(text) || is_revision(text)) return heading();
+        if (!line.terminated || text.find('(') != std::string_view::npos ||
+            !algorithms_.take_heading(text))
+            return std::nullopt;
+
+        // "SHA256" may be the stump of a tagged line, and tagged lines need no heading.
+        const bool may_be_stump = text.find_first_of(" \t:") == std::string_view::npos &&
+                                  std::isalnum(static_cast<unsigned char>(text.back())) != 0 &&
+                                  letters_of(text).find("sum") == std::string::npos;
+        const auto next = lines_.next();
+        lines_.put_back();
+        if (!next || (may_be_stump && begins_with_tag(next->text)))
+            return Error{0, "is a line that is cut short, or a heading without checksums"};
+        return heading();
     }
 
 private:
+    bool begins_with_tag(std::string_view text) {
+        if (text.starts_with('\\')) text.remove_prefix(1);
+        return static_cast<bool>(algorithms_.tagged(trimmed(take_until(text, "(:_"))));
+    }
+
     /// "TIMESTAMP = 1700000000" in a distinfo, "TIMESTAMP 2026-01-02T03:04:05Z" in a Manifest.
     static bool is_timestamp(std::string_view text) {
         if (take_word(text) != "TIMESTAMP") return false;
@@ -197,7 +211,6 @@ private:
 
 std::unique_ptr<Dialect> debian_dialect(ListState list) { return std::make_unique<Debian>(list); }
 std::unique_ptr<Dialect> gentoo_dialect(ListState list) { return std::make_unique<Gentoo>(list); }
-std::unique_ptr<Dialect> comment_dialect(ListState list) { return std::make_unique<Comment>(list); }
 std::unique_ptr<Dialect> heading_dialect(ListState list) { return std::make_unique<Heading>(list); }
 
 }  // namespace fhash

@@ -57,18 +57,26 @@ bool ListAlgorithms::take_heading(std::string_view text) {
     }
     if (!algorithm_of_word(found, 0)) return false;
     heading_ = std::move(found);
+    heading_is_used_ = false;
     by_size_ = {};
     return true;
 }
 
 ListAlgorithms::Choice ListAlgorithms::choose(std::size_t digest_size) const {
     NamedAlgorithm named = algorithm_of_word(heading_, digest_size);
+    // A heading that has had its digests does not claim those of another length below them.
+    if (heading_is_used_ && named.algorithm == nullptr &&
+        algorithm_of_word(heading_, 0).algorithm != nullptr)
+        named = {};
     if (!named.may_have_size(digest_size)) {
         if (given_ != nullptr) return {{given_}};
         named = algorithm_of_word(algorithm_word_of(list_name_), digest_size);
     }
     if (!named.may_have_size(digest_size))
         named = {algorithm_mentioned_in(list_name_, digest_size)};
+    if (const std::string word = letters_of(algorithm_word_of(list_name_));
+        !named && (word.ends_with("blake2") || word.ends_with("blake2b")))
+        named = algorithm_of_word("blake2", digest_size);
     const Algorithm* const usual = usual_algorithm(digest_size);
     if (!named) return {{usual}, Listed::Basis::length};
     return {named, named.algorithm == usual ? Listed::Basis::hint_and_length : Listed::Basis::hint};
@@ -113,6 +121,7 @@ std::optional<Error> ListAlgorithms::add(std::string_view tag, const Digest& dig
     if (basis == Listed::Basis::length && digest.size() < std::min(shortest_hash, longest_))
         return is_no_digest_of("this list");
     longest_ = std::max(longest_, digest.size());
+    heading_is_used_ = true;
     file.basis = basis;
     file.checksums.push_back({algorithm, digest});
     return std::nullopt;

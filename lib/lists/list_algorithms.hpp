@@ -44,6 +44,7 @@ private:
     std::string list_name_;
     const Algorithm* given_;
     std::string heading_;
+    bool heading_is_used_ = false;
     std::size_t longest_ = 0;
     // Caches, since every line needs a lookup.
     std::map<std::string, NamedAlgorithm, std::less<>> by_tag_;

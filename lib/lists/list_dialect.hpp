@@ -13,6 +13,13 @@ struct ListState {
     ListAlgorithms& algorithms;
 };
 
+/// Either begins a comment.
+constexpr std::string_view comment_marks = "#;";
+
+inline bool is_marked(std::string_view line) {
+    return without_leading_blanks(line).substr(0, 1).find_first_of(comment_marks) == 0;
+}
+
 /// A parser for one list format. A list may mix formats, so each line is offered to the dialects
 /// in turn until one accepts it.
 class Dialect {
@@ -26,11 +33,16 @@ public:
 
     /// Nothing if the line is not of this dialect. May consume further lines.
     virtual std::optional<Parsed> parse(ListLines::Line line) = 0;
+    /// Is offered first a line that begins with "#" or ";", since a name may begin so too.
+    virtual std::optional<Parsed> parse_marked(ListLines::Line /*line*/) { return std::nullopt; }
     /// After the last line: the next of the records that it has held back.
     virtual std::optional<Listed> next_held() { return std::nullopt; }
 
 protected:
     static Parsed heading() { return std::optional<Listed>(); }
+    static Parsed damaged_start() {
+        return Error{0, "is a checksum line whose first digit, letter or blank is damaged"};
+    }
 
     /// `file` with one more checksum, given as a Digest or as text.
     template <class Value>

@@ -9,6 +9,7 @@ namespace fhash {
 namespace {
 
 constexpr std::uint64_t max_reported_errors = 100;
+constexpr std::uint64_t max_noted_lines = 5;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr std::string_view dos_end_of_file = "\x1a";
 constexpr std::string_view message_begins = "-----BEGIN PGP SIGNED MESSAGE-----";
@@ -146,6 +147,12 @@ void ListLines::complain(std::uint64_t line, std::string_view problem) {
 
 void ListLines::warn(std::uint64_t line, std::string_view problem) const {
     notify_(Severity::warning, at_line(name_, line, problem));
+}
+
+void ListLines::remark(std::uint64_t line, std::string_view text) {
+    if (++remarks_ == max_noted_lines + 1) note("more lines are not checked; -v names them");
+    notify_(remarks_ <= max_noted_lines ? Severity::note : Severity::detail,
+            at_line(name_, line, text));
 }
 
 void ListLines::note(std::string_view text) const {

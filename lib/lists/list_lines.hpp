@@ -26,6 +26,8 @@ public:
     /// Reports an error. A file of junk does not get a message for every line.
     void complain(std::uint64_t line, std::string_view problem);
     void warn(std::uint64_t line, std::string_view problem) const;
+    /// A note on one line. After the first few, only -v shows them.
+    void remark(std::uint64_t line, std::string_view text);
     void note(std::string_view text) const;
     bool is_damaged() const { return errors_ > 0; }
 
@@ -45,6 +47,7 @@ private:
     bool repeat_ = false;
     bool ended_ = false;
     std::uint64_t errors_ = 0;
+    std::uint64_t remarks_ = 0;
     std::uint64_t lines_outside_ = 0;
     std::uint64_t first_outside_ = 0;
 };

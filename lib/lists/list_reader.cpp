@@ -72,6 +72,13 @@ std::optional<Listed> ListReader::next_record() {
 }
 
 Dialect::Parsed ListReader::parse(ListLines::Line line) {
+    std::string marked;  // outlasts a look at the next line
+    if (is_marked(line.text)) {
+        line.text = marked = line.text;
+        for (const auto& dialect : dialects_) {
+            if (auto parsed = dialect->parse_marked(line)) return std::move(*parsed);
+        }
+    }
     for (const auto& dialect : dialects_) {
         if (auto parsed = dialect->parse(line)) return std::move(*parsed);
     }
@@ -93,6 +100,8 @@ std::optional<Error> ListReader::complete(Listed& file) {
         if (first_paths_.size() < most_paths_remembered) first_paths_.push_back(hash());
     } else if (std::find(first_paths_.begin(), first_paths_.end(), hash()) == first_paths_.end()) {
         return Error{0, "gives a size, but no line gives a digest"};
+    } else {
+        lines_.remark(file.line, "the size is not checked, as it is not next to its digest");
     }
     if (!file.lacking.empty() && unused_algorithms_.insert(file.lacking).second)
         lines_.note("its " + std::string(file.lacking) + " digests are not used: fhash lacks that");

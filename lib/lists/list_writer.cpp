@@ -40,8 +40,8 @@ public:
             const auto& [algorithm, digest] = entry.checksums[i];
             if (!algorithms_.contains(*algorithm)) continue;
             if (name.size() != entry.path.size()) text += '\\';
-            // Without its tag, that digest would pass for a plain SHA-256.
-            if (tagged_ || algorithm == &fsverity_algorithm()) {
+            // Without their tags, those would pass for a plain SHA-256 and an XXH64.
+            if (tagged_ || algorithm == &fsverity_algorithm() || algorithm->name == "xxh3") {
                 digest.append_hex(
                     text.append(algorithm->tag).append(" (").append(name).append(") = "));
             } else {

@@ -159,8 +159,18 @@ class GpgDigest final : public Dialect {
 public:
     using Dialect::Dialect;
 
+    /// Outside a list of gpg's, "# Fingerprint: ABCD ..." is a comment.
+    std::optional<Parsed> parse_marked(ListLines::Line line) override {
+        std::string_view text = trimmed(line.text);
+        if (text.find(':') == std::string_view::npos) return std::nullopt;
+        const bool has_bare_mark =
+            take_word(text).find_first_not_of(comment_marks) == std::string_view::npos;
+        return has_bare_mark && !has_had_lines_ ? std::nullopt : parse(line);
+    }
+
     std::optional<Parsed> parse(ListLines::Line line) override {
         std::string_view text = trimmed(line.text);
+        const bool may_be_comment = is_marked(text);
         const std::size_t colon = text.rfind(':');
         const bool has_name = colon != std::string_view::npos;
         Listed file{.path = std::string(text.substr(0, has_name ? colon : 0))};
@@ -174,9 +184,11 @@ public:
         const std::size_t width = group_width(text);
         std::string hex = joined(text);
         if (width == 0 || hex.size() < shortest_line ||
+            (may_be_comment && (width > widest_group || hex.size() == shortest_line ||
+                                (!tag.empty() && !algorithms_.tagged(tag)))) ||
             (!has_name && algorithms_.longest() > 0 && tag.empty())) {
-            if (!is_wrapped) return std::nullopt;
-            lines_.put_back();
+            if (is_wrapped) lines_.put_back();
+            if (!is_wrapped || may_be_comment) return std::nullopt;
             return Error{0, "is not a checksum line"};
         }
         for (auto more = lines_.next(); more && group_width(more->text) == width &&
@@ -187,6 +199,7 @@ public:
 
         if (tag.empty() && algorithms_.tagged(file.path)) tag = std::exchange(file.path, "");
         file.named_by_list = file.path.empty();
+        has_had_lines_ |= width <= widest_group;
         return with_checksum(std::move(file), tag, std::string_view(hex));
     }
 
@@ -210,6 +223,7 @@ private:
 
     static constexpr std::size_t widest_group = 8;
     static constexpr std::size_t shortest_line = 16;
+    bool has_had_lines_ = false;
 };
 
 class Hashdeep final : public Dialect {

@@ -73,6 +73,24 @@ public:
         if (columns_.empty()) return std::nullopt;
         if (text.find_first_not_of("-,;\t ") == std::string_view::npos) return heading();
 
+        const auto result = row(text);
+        if (!result) return std::nullopt;
+        return finish(*result, line.terminated || text.ends_with('"'));
+    }
+
+    /// The first column may be the path, or another that begins with the file's name.
+    std::optional<Parsed> parse_marked(ListLines::Line line) override {
+        if (columns_.empty() || (columns_[0] != nullptr && columns_[0] != &FileHash::path))
+            return std::nullopt;
+        const auto result = row(trimmed(line.text));
+        if (!result || !Digest::from_hex(trimmed(result->hash).substr(0, 16)) ||
+            result->hash.size() < 16)
+            return std::nullopt;
+        return parse(line);
+    }
+
+private:
+    std::optional<FileHash> row(std::string_view text) const {
         const auto path = std::find(columns_.begin(), columns_.end(), &FileHash::path);
         Fields fields = split(text, separator_, columns_.size(), path - columns_.begin());
         if (fields.size() != columns_.size()) return std::nullopt;
@@ -80,10 +98,9 @@ public:
         for (std::size_t i = 0; i < fields.size(); ++i) {
             if (columns_[i] != nullptr) result.*columns_[i] = std::move(fields[i]);
         }
-        return finish(result, line.terminated || text.ends_with('"'));
+        return result;
     }
 
-private:
     struct Labelled {
         FileHash::Property property = nullptr;
         std::string_view value;

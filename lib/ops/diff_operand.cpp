@@ -101,9 +101,12 @@ std::string DiffOperand::described() const {
 
 void DiffOperand::warn_of_guess() const {
     if (doubtful_algorithm_ == nullptr) return;
-    notify_(Severity::warning, name_ + ": no file matches. Its digests were taken for " +
-                                   std::string(doubtful_algorithm_->name) +
-                                   "; -a names another algorithm");
+    std::string text = name_ + ": no file matches. Its digests were taken for " +
+                       std::string(doubtful_algorithm_->name) + "; -a names another algorithm";
+    const AlgorithmList rivals = rivals_of(*doubtful_algorithm_);
+    for (std::size_t i = 0; i < rivals.size(); ++i)
+        text.append(i == 0 ? ": try -a " : ", -a ").append(rivals[i].name);
+    notify_(Severity::warning, text);
 }
 
 Scope DiffOperand::scope(const DiffOperand& other) const {

@@ -50,7 +50,7 @@ void ListVerifier::check_list(Input& input, const std::string& path, const ListO
     ListReader reader(input, options.algorithm, notify_);
     DpkgLists* const dpkg = dpkg_lists_for(input);
     selection_.paths = only_.resolve_for_list(root.folder());
-    begin(input.name(), root.other_folder());
+    begin(input.name(), root.other_folder(), options.names_are_literal);
     std::optional<bool> was_elsewhere;
     while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
         if (dpkg != nullptr && !dpkg->place(*file, root, notify_)) continue;
@@ -94,10 +94,11 @@ void ListVerifier::finish() {
     }
 }
 
-void ListVerifier::begin(const std::string& name, const std::string& other_folder) {
+void ListVerifier::begin(const std::string& name, const std::string& other_folder, bool is_typed) {
     conclude_trial();
     trial_ = {.number = trial_.number + 1};
     name_ = name;
+    is_typed_ = is_typed;
     has_unselected_ = false;
     pipeline_.add({.action = [this, name, other_folder] {
         current_ = {.name = name, .other_folder = other_folder};
@@ -135,13 +136,15 @@ void ListVerifier::check(const Listed& file, Location location, Access access) {
 
 void ListVerifier::end() {
     conclude_trial();
-    pipeline_.add({.action = [this, is_part = has_unselected_] {
+    pipeline_.add({.action = [this, is_part = has_unselected_, is_typed = is_typed_] {
         if (current_.failed_guess != nullptr && !current_.matched) {
             notify_(Severity::warning,
-                    current_.name + ": no file matches. Its digests were taken for " +
+                    current_.name +
+                        (is_typed ? ": the digest was taken for "
+                                  : ": no file matches. Its digests were taken for ") +
                         std::string(current_.failed_guess->name) + "; -a names another algorithm");
         }
-        if (!tally_.verified_something() && current_.has_missing) {
+        if (!tally_.verified_something() && current_.has_missing && !is_typed) {
             notify_(Severity::note, current_.name +
                                         ": none of its files was found; if they are in another "
                                         "folder, --root names it");

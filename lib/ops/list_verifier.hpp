@@ -61,7 +61,8 @@ private:
         std::vector<Item> held;
     };
 
-    void begin(const std::string& name, const std::string& other_folder = "");
+    void begin(const std::string& name, const std::string& other_folder = "",
+               bool is_typed = false);
     bool is_selected(const std::string& path);
     void check(const Listed& file, Location location, Access access = Access::listed);
     void end();
@@ -90,6 +91,7 @@ private:
 
     // Of the input that is being submitted.
     std::string name_;
+    bool is_typed_ = false;  // one digest from the command line, rather than a list
     Selection selection_;
     bool has_unselected_ = false;
     AlgorithmList usable_;

@@ -71,13 +71,13 @@ void ListVerifier::conclude_trial() {
     try_rivals();
     if (const Algorithm* const winner = trial_.winner) {
         const std::string name(winner->name);
-        const std::string text =
-            name_ + ": its digests are " + name + ", not " + std::string(trial_.guess->name);
+        const std::string text = name_ + (is_typed_ ? ": the digest is " : ": its digests are ") +
+                                 name + ", not " + std::string(trial_.guess->name);
         // A forger could make any file fit, and so pass a check by the stronger algorithm.
         trial_.is_refused = is_mere_checksum(*winner) && !is_mere_checksum(*trial_.guess);
         if (trial_.is_refused) {
-            notify_(Severity::error,
-                    text + ", unless a file is forged; -a " + name + " checks them");
+            notify_(Severity::error, text + ", unless a file is forged; -a " + name +
+                                         (is_typed_ ? " checks it" : " checks them"));
         } else {
             notify_(Severity::note, text + "; -a " + name + " saves reading files twice");
         }

@@ -1,5 +1,6 @@
 #include "ops/verify.hpp"
 
+#include "base/path.hpp"
 #include "fs/output.hpp"
 #include "ops/expected_digest.hpp"
 #include "ops/list_verifier.hpp"
@@ -187,6 +188,12 @@ private:
 };
 
 }  // namespace
+
+std::string input_meant_by(const std::string& operand) {
+    if (operand.empty() || operand == "-" || Bag::is_at(operand)) return operand;
+    const std::string manifest = join_path(operand, "manifest.json");
+    return status_of(manifest) ? manifest : operand;
+}
 
 VerifyResult verify(Executor& executor, const VerifyRequest& request, Tally& tally) {
     return Verification(executor, request, tally).run();

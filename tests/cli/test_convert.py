@@ -202,3 +202,7 @@ def test_a_bag_cannot_be_converted_to():
 def test_a_mistyped_option_gets_a_suggestion(typed):
     assert "did you mean --format?" in fhash("convert", typed, "bsd", "m.json", code=2).err
     assert "did you mean" not in fhash("convert", "--xyzzy", "m.json", code=2).err
+
+
+def test_help_offers_no_bag():
+    assert "bagit" not in fhash("convert", "--help").text

@@ -1,6 +1,7 @@
 """The recipes for archives do what they say. That for a system is run in tests/system."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -70,3 +71,23 @@ def test_handing_over():
     assert '"result":"ok"' in Path("srv/transfer.evidence.jsonl").read_text()
     assert "mtime" in entries_of("srv/received/manifest.json")["a"]
     assert "d/b" in entries_of("srv/received/manifest.json")
+
+
+def test_publishing_a_release():
+    def download():
+        shutil.copytree("dist", "downloads", ignore=shutil.ignore_patterns("*.zip"))
+
+    make_tree("dist", {"tool.tar.gz": "tar", "tool.zip": "zip"})
+    follow("publish-a-release", download=download)
+    example = "--root dist -a sha256,sha512 -o 'dist/{ALG}SUMS' --sign release.key"
+    assert example in fhash("sum", "--help").text
+    fhash("sum", *example.replace("'", "").split())  # again, with the lists in place
+    for name in ["dist/SHA256SUMS", "dist/SHA512SUMS"]:
+        assert Path(name).read_text().split()[1::2] == ["tool.tar.gz", "tool.zip"]
+    check = ("verify", "SHA512SUMS", "--pubkey", "../release.pub", "--ignore", "missing")
+    rot("downloads/tool.tar.gz")
+    fhash(*check, cwd="downloads", code=1)
+    os.remove("downloads/tool.tar.gz")
+    fhash(*check, cwd="downloads", code=2)
+    rot("downloads/SHA512SUMS")
+    fhash(*check, cwd="downloads", code=3)

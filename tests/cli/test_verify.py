@@ -259,3 +259,22 @@ def test_one_file_system_enters_only_the_mounts_that_are_named():
         exec "$0" sum -x t t/named -o m.json"""
     run("unshare", "--mount", "sh", "-ec", script, FHASH)
     assert {"named", "named/f", "other", "other/f"} - set(entries_of("m.json")) == {"other/f"}
+
+
+def test_a_folder_stands_for_its_manifest():
+    make_tree("folder", {"a": "alpha"})
+    fhash("keygen", "--no-password", "-o", "k")
+    assert "no manifest.json" in fhash("verify", "folder", code=2).err
+    fhash("sum", "folder", "-o", "folder/manifest.json")
+    fhash("verify", "folder", "--pubkey", "k.pub", code=3)
+    fhash("sum", "folder", "-o", "folder/manifest.json", "--sign", "k.key")
+    fhash("verify", "folder/", "--pubkey", "k.pub", "--state", "scrub.json")
+    rot("folder/a")
+    assert "fhash repair folder/manifest.json" in fhash("verify", "folder", code=1).err
+
+
+def test_expect_does_not_speak_of_lists():
+    write("download", "x")
+    said = fhash("verify", "--expect", "ab" * 32, "download", code=1).err
+    assert "the digest was taken for sha256" in said and "no file matches" not in said
+    assert "--root" not in fhash("verify", "--expect", "ab" * 32, "absent", code=1).err
