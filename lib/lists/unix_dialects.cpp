@@ -163,9 +163,11 @@ public:
     std::optional<Parsed> parse_marked(ListLines::Line line) override {
         std::string_view text = trimmed(line.text);
         if (text.find(':') == std::string_view::npos) return std::nullopt;
-        const bool has_bare_mark =
+        const bool is_comment =
+            algorithms_.longest() > 0 ||
+            letters_of(text).find("fingerprint") != std::string::npos ||
             take_word(text).find_first_not_of(comment_marks) == std::string_view::npos;
-        return has_bare_mark && !has_had_lines_ ? std::nullopt : parse(line);
+        return is_comment && !has_had_lines_ ? std::nullopt : parse(line);
     }
 
     std::optional<Parsed> parse(ListLines::Line line) override {

@@ -165,3 +165,9 @@ def test_diff_names_the_algorithms_to_try():
     fhash("sum", "-a", "blake3", "dist", "-o", "sums.txt")
     assert "-a blake3" in fhash("diff", "sums.txt", "dist", code=1).err
     fhash("diff", "sums.txt", "dist", "-a", "blake3")
+
+
+@pytest.mark.parametrize("layout", ["#Fingerprint:{key}\n{line}", "{line}#Signer:{key}\n"])
+def test_a_key_in_a_comment_is_no_file(layout):
+    line = fhash("sum", write("plain", "text")).text
+    fhash("verify", write("with-key", layout.format(key=" ABCD" * 10, line=line)))
