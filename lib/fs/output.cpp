@@ -15,6 +15,7 @@ namespace fhash {
 namespace {
 
 constexpr std::size_t buffer_size = 64 * kib;
+constexpr std::size_t write_behind = 2 * mib;
 
 bool is_standard_output(const FileStatus& status) {
     const auto standard = status_of(STDOUT_FILENO);
@@ -76,6 +77,11 @@ void Output::flush() {
 void Output::write_through(std::string_view text) {
     for (const auto& observer : observers_) observer(bytes_of(text));
     if (const auto error = write_all(fd_, bytes_of(text))) fail(*error);
+    // The disk then works while we do, and the final sync has little to wait for.
+    if (is_file() && (unsynced_ += text.size()) >= write_behind) {
+        sync_file_range(fd_, 0, 0, SYNC_FILE_RANGE_WRITE);
+        unsynced_ = 0;
+    }
 }
 
 void Output::sync() {

@@ -52,6 +52,7 @@ private:
     int fd_ = 1;
     bool terminal_ = false;
     std::string buffer_;
+    std::size_t unsynced_ = 0;
     std::vector<std::function<void(Bytes)>> observers_;
 };
 
