@@ -83,7 +83,10 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
         if (!damage.is_repairable) continue;
         if (job.approve) job.approve(candidate.location().path);
         if (dry_run) {
-            for (const Location& name : job.names) repair::expect_writable_folder(name);
+            // Only a warning: a failing disk is best examined while it is mounted read-only.
+            if (const auto error = repair::obstacle_to_writing(place))
+                context.notify()(Severity::warning,
+                                 place.path + ": could not be replaced now: " + error->message);
             break;
         }
         repair::dress(candidate,

@@ -170,12 +170,12 @@ std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
     return kept;
 }
 
-void expect_writable_folder(const Location& name) {
+std::optional<Error> obstacle_to_writing(const Location& name) {
     Resolver resolver;
-    auto at = resolver.locate(name);
-    if (!at && at.error().is_absence()) return;  // it is to be restored too
-    const int folder = std::move(at).or_fail(name.path).folder;
-    must("cannot write " + name.path, [&] { return faccessat(folder, ".", W_OK, AT_EACCESS); });
+    const auto at = resolver.locate(name);
+    if (!at && at.error().is_absence()) return std::nullopt;  // its folder is to be restored too
+    if (!at) return at.error();
+    return attempt([&] { return faccessat(at->folder, ".", W_OK, AT_EACCESS); });
 }
 
 void put_in_place(Candidate& candidate, const Location& name) {

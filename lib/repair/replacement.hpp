@@ -21,8 +21,8 @@ void dress(const Candidate& candidate, const Entry& model);
 std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
                     Candidate& candidate, const std::string& keep_as);
 
-/// For a dry run: throws if nothing could be put under that name.
-void expect_writable_folder(const Location& name);
+/// For a dry run: why nothing could be put under that name.
+std::optional<Error> obstacle_to_writing(const Location& name);
 
 /// For what is missing. Nothing is overwritten.
 void put_in_place(Candidate& candidate, const Location& name);

@@ -248,9 +248,9 @@ def test_a_read_only_file_with_an_acl_is_mended_without_root():
 def test_a_dry_run_knows_that_a_folder_cannot_be_written():
     rot("t/d/film")
     os.chmod("t/d", 0o555)
-    for dry in ((), ("-n",)):
-        result = unprivileged("repair", "m.json", "--from", "one", *dry, code=2)
-        assert "Permission denied" in result.err
+    command = ("repair", "m.json", "--from", "one")
+    assert "replaced now: Permission denied" in unprivileged(*command, "-n").err
+    assert "Permission denied" in unprivileged(*command, code=2).err
 
 
 def test_a_file_that_is_open_for_writing_is_left_alone():
