@@ -82,9 +82,10 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
     PROPERTIES COMPILE_OPTIONS -O3)
 endif()
 
-# Optimising under a sanitizer takes longer than the tests do, except where each byte is touched.
+# Optimising under a sanitizer takes longer than the tests do, except where each byte is touched
+# and in the parser that is fuzzed most.
 if(FHASH_SANITIZE)
-  foreach(layer base hash)
+  foreach(layer base hash lists)
     target_compile_options(fhash_${layer} PRIVATE -O1)
   endforeach()
   set_source_files_properties(dedup/chunker.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -70,6 +70,11 @@ void WorkQueue::take_unopened(std::deque<Ticket*>& mine) {
     if (!unopened_.empty()) announce_request();
 }
 
+bool WorkQueue::begin_dedication() {
+    std::size_t count = dedicated_;
+    return count < context_.jobs() / 2 && dedicated_.compare_exchange_strong(count, count + 1);
+}
+
 void WorkQueue::post_big(const BigFile& file) {
     const std::scoped_lock lock(mutex_);
     const auto is_earlier = [&](const BigFile& other) {

@@ -72,6 +72,10 @@ public:
     bool closed() const { return closed_.load(std::memory_order_relaxed); }
     void rethrow_failure();
 
+    /// Whether one more worker may keep to big files. Half of them at least must not.
+    bool begin_dedication();
+    void end_dedication() { --dedicated_; }
+
 private:
     bool may_open_more() const;
     bool may_start(const BigFile& file) const;
@@ -106,6 +110,7 @@ private:
     std::atomic<std::size_t> idle_{0};
     std::atomic<const std::atomic<bool>*> awaited_{nullptr};
     std::atomic<bool> closed_{false};
+    std::atomic<std::size_t> dedicated_{0};
 };
 
 }  // namespace fhash

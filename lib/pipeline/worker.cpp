@@ -7,6 +7,8 @@ namespace {
 
 // From here on, opening a file a second time costs nothing beside hashing it.
 constexpr std::uint64_t big_file_size = 512 * kib;
+// From here on, a file may well be the last to end.
+constexpr std::uint64_t huge_file_size = 256 * mib;
 // The queue depth that each worker offers a cold disk, and that all do.
 constexpr std::size_t most_waiting = 32;
 constexpr std::size_t most_waiting_in_all = 256;
@@ -35,7 +37,8 @@ bool Worker::work_as_extra() {
 bool Worker::work() {
     if (is_extra()) return work_as_extra();
     if (running_.empty() && waiting_.empty()) adopt_lanes();
-    const bool did_other_work = run_task() || hash_segment();
+    settle_dedication();
+    const bool did_other_work = !is_dedicated_ && (run_task() || hash_segment());
     // Bounded, because some files end without taking a lane, and our caller has other duties.
     std::size_t filled = 0;
     while (filled < kernels::max_lanes + most_waiting && has_free_lane() && fill_lane()) ++filled;
@@ -45,6 +48,17 @@ bool Worker::work() {
     collect_finished();
     if (queue_.has_idle_worker()) share_lanes();
     return true;
+}
+
+// Among small files a lane hardly advances, as the thread's time goes to opening them. So a worker
+// with a huge file leaves that to the others, and takes only the big files that they find.
+void Worker::settle_dedication() {
+    const bool has_huge_file = std::any_of(running_.begin(), running_.end(), [](const Feed& feed) {
+        return feed->size() >= huge_file_size;
+    });
+    if (has_huge_file == is_dedicated_ || context_.options().keep_order) return;
+    if (is_dedicated_) queue_.end_dedication();
+    is_dedicated_ = has_huge_file && queue_.begin_dedication();
 }
 
 bool Worker::has_free_lane() const {
@@ -91,7 +105,7 @@ bool Worker::fill_lane() {
 }
 
 bool Worker::open_next() {
-    if (unopened_.empty()) queue_.take_unopened(unopened_);
+    if (unopened_.empty() && !is_dedicated_) queue_.take_unopened(unopened_);
     if (unopened_.empty()) return false;
     if (!is_extra() && waiting_.empty())
         small_files_.read_batch(unopened_, workspace_.resolver, spare_);

@@ -28,6 +28,7 @@ private:
     bool run_task();
     bool open_next();
     bool should_postpone(const Feed& feed) const;
+    void settle_dedication();
     bool has_free_lane() const;
     bool fill_lane();
     bool start_big_file(std::size_t held);
@@ -51,6 +52,7 @@ private:
     std::vector<Feed> running_;
     FeedPool spare_{context_};
     SmallFiles small_files_{context_};
+    bool is_dedicated_ = false;
     bool expects_small_file_ = false;  // and a cached one, like the last
 };
 

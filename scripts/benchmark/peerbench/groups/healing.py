@@ -43,17 +43,15 @@ def parity_memory(setting: Setting) -> Figure:
     return sum_with_parity(setting, setting.warm_tree("large")).peak_memory()
 
 
-def repair_one_sector(setting: Setting, peer: str) -> Figure:
+def repair_one_sector(setting: Setting) -> Figure:
     """With finding the damage, and writing and syncing the whole mended file."""
     tree = Tree(shutil.copytree(setting.tree("one").path, setting.scratch / "healing"))
     (file,) = (path for path in tree.path.rglob("*") if path.is_file())
-    copy = setting.scratch / "p.copy"
     forget_parity(setting)
     sum_with_parity(setting, tree).seconds()
 
     def damage() -> None:
         shutil.rmtree(setting.scratch / "p.json.damaged", ignore_errors=True)
-        copy.unlink(missing_ok=True)
         status = file.stat()
         with file.open("r+b") as content:
             content.seek(status.st_size // 2 // SECTOR * SECTOR)
@@ -62,17 +60,16 @@ def repair_one_sector(setting: Setting, peer: str) -> Figure:
         os.sync()
         tree.warm()
 
-    peers = {
+    contenders = {
+        "repair": setting.fhash("repair", setting.scratch / "p.json"),
         "sum": setting.fhash("sum", file),
-        "dd": command("dd", f"if={file}", f"of={copy}", "bs=1M", "conv=fsync"),
     }
-    contenders = {"repair": setting.fhash("repair", setting.scratch / "p.json"), peer: peers[peer]}
     try:
         times = race(contenders, setting.effort(Effort(5, 5, 0)), damage)
     finally:
         shutil.rmtree(tree.path)
         forget_parity(setting)
-    return time_ratio(times["repair"], times[peer])
+    return time_ratio(times["repair"], times["sum"])
 
 
 def cases(setting: Setting) -> Iterator[Case]:
@@ -81,5 +78,4 @@ def cases(setting: Setting) -> Iterator[Case]:
     yield Case(work, "`par2 create -r2`", None, partial(against_par2, setting))
     yield Case(f"{work}, peak memory", "", at_most(256), partial(parity_memory, setting))
     work = "`repair` of one sector of `one`, from parity"
-    yield Case(work, "`sum` of it", at_most(4), partial(repair_one_sector, setting, "sum"))
-    yield Case(work, "a copy by `dd conv=fsync`", None, partial(repair_one_sector, setting, "dd"))
+    yield Case(work, "`sum` of it", at_most(4), partial(repair_one_sector, setting))

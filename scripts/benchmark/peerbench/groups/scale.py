@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from statistics import median
 
 from ..commands import Command, Words
 from ..peers import digests_by, digests_in, race_sum, require_same, tool
@@ -66,7 +67,7 @@ def huge_first(setting: Setting) -> Figure:
     operands = {"both": [huge, *small], "huge": [huge], "small": small}
     contenders = {name: setting.fhash("sum", *paths) for name, paths in operands.items()}
     times = race(contenders, setting.effort(EFFORT))
-    return time_ratio(times["both"], max(times["huge"], times["small"], key=sum))
+    return time_ratio(times["both"], max(times["huge"], times["small"], key=median))
 
 
 def huge_memory(setting: Setting) -> Figure:
