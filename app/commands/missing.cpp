@@ -29,6 +29,8 @@ public:
         return concatenated(
             {{texts("--in", "REFERENCE", "Where to look for the content; may be repeated",
                     request_.references),
+              texts("--offline", "RECORD", "The same, for a manifest or list to take at its word",
+                    request_.offline),
               algorithm_option("The hash, where a list does not say", request_.algorithm),
               texts("--exclude", "GLOB", "Leave out what matches in a source folder",
                     request_.walk.excludes),
@@ -40,9 +42,11 @@ public:
     }
 
     Exit run(Operands operands, Console& console) override {
-        if (operands.empty() || request_.references.empty())
+        if (operands.empty() || (request_.references.empty() && request_.offline.empty()))
             throw Failure("name what to look for and where: SOURCE... --in REFERENCE");
-        if (std::ranges::count(operands, "-") + std::ranges::count(request_.references, "-") > 1)
+        if (std::ranges::count(operands, "-") + std::ranges::count(request_.references, "-") +
+                std::ranges::count(request_.offline, "-") >
+            1)
             throw Failure("only one source or reference can be standard input");
         if (json_ && nul_terminated_) throw Failure("-z does not go with --json");
         request_.sources = std::move(operands);

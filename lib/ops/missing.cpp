@@ -26,6 +26,7 @@ public:
         for (const std::string& path : request_.sources) open_source(path);
         for (const std::string& path : request_.references)
             references_.emplace_back(executor_, path, request_.algorithm);
+        for (const std::string& path : request_.offline) open_offline(path);
         choose_algorithms(sources_, references_, request_.algorithm, notify_);
 
         for (MissingOperand& source : sources_) read_source(source);
@@ -68,6 +69,22 @@ private:
             throw Failure(failure.what() +
                           std::string("; a source is a folder, or a manifest or list of one"));
         }
+    }
+
+    void open_offline(const std::string& path) {
+        MissingOperand& record = references_.emplace_back(executor_, path, request_.algorithm);
+        if (record.is_on_disk())
+            throw Failure("--offline takes a manifest or list; give the folder " + path +
+                          " with --in");
+        record.is_offline = true;
+    }
+
+    /// Whether a manifest has left out more than the user asks to leave out now.
+    bool is_partial(Scope scope) const {
+        const WalkOptions& asked = request_.walk;
+        if (scope.walk.excludes == asked.excludes) scope.walk.excludes.clear();
+        return scope.may_leave_out_names() ||
+               (scope.walk.one_file_system && !asked.one_file_system);
     }
 
     void scan(MissingOperand& operand, const Scan& how, const std::function<void(Item&)>& visit) {
@@ -120,12 +137,13 @@ private:
             notify_(Severity::warning,
                     source.name() + ": its last line has no end; is it cut short?");
         const Header* const header = source.header();
-        if (header != nullptr &&
-            (header->scope.may_leave_out_names() || header->scope.walk.one_file_system))
+        if (header != nullptr && is_partial(header->scope))
             notify_(Severity::error,
                     source.name() +
                         ": was made with exclusions, skip rules, --shard or -x, and cannot answer "
-                        "for what those left out; give the folder, or a manifest of all of it");
+                        "for what those left out; give the folder, a manifest of all of it, or the "
+                        "same "
+                        "--exclude and -x");
         if (!source.root().empty()) places_.add_root(source.root());
         if (source.is_on_disk()) add_place(source.root());
         if (header != nullptr && !source.root().empty()) {

@@ -10,6 +10,8 @@ struct MissingRequest {
     /// Each a folder, a manifest, a list or a bag; "-" is standard input.
     std::vector<std::string> sources;
     std::vector<std::string> references;
+    /// More references: manifests and lists that are to be taken at their word.
+    std::vector<std::string> offline;
     /// For lists that do not say, and for folders. May be null.
     const Algorithm* algorithm = nullptr;
     /// For sources that are folders.

@@ -44,11 +44,20 @@ std::string MissingOperand::place_of(const Entry& entry) {
     return place;
 }
 
-std::string MissingOperand::unanchored_name(const Entry& entry, bool may_be_remounted) const {
-    if (is_list()) return entry.path.starts_with('/') ? "" : normal_listed_path(entry.path);
-    if (header() == nullptr) return "";
-    if (!header()->root.starts_with('/')) return entry.path;
-    return may_be_remounted ? join_path(base_name(header()->root), entry.path) : "";
+std::vector<std::string> MissingOperand::unanchored_names(const Entry& entry,
+                                                          bool may_be_remounted) const {
+    if (const Header* const manifest = header()) {
+        if (!manifest->root.starts_with('/')) return {entry.path};
+        if (may_be_remounted) return {join_path(base_name(manifest->root), entry.path)};
+        return {};
+    }
+    const std::string path = normal_listed_path(entry.path);
+    if (!path.starts_with('/')) return {path};
+    // A list does not say where its root ends. As of a manifest, one folder at least has stayed.
+    std::vector<std::string> tails;
+    for (std::size_t at = 0; may_be_remounted && at != path.rfind('/'); at = path.find('/', at + 1))
+        tails.push_back(path.substr(at + 1));
+    return tails;
 }
 
 std::string MissingOperand::shown(const Entry& entry) const {

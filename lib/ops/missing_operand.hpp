@@ -12,14 +12,16 @@ public:
 
     /// The absolute path that a file of it has, or would have; "" if that cannot be told.
     std::string place_of(const Entry& entry);
-    /// The part of a file's path that would have stayed, had the record been copied elsewhere or
-    /// had its disk been mounted elsewhere. "" if the record says where the file is.
-    std::string unanchored_name(const Entry& entry, bool may_be_remounted) const;
+    /// The parts of a file's path that might have stayed, had the record been copied elsewhere or
+    /// had its disk been mounted elsewhere. None if the record says where the file is.
+    std::vector<std::string> unanchored_names(const Entry& entry, bool may_be_remounted) const;
     /// The path to show the user.
     std::string shown(const Entry& entry) const;
 
     /// Those by which it is compared with the other side.
     AlgorithmList compared_by;
+    /// The user says that it is a record of another disk, wherever its paths lead.
+    bool is_offline = false;
 
 private:
     std::deque<FolderOfNames> starts_;  // where a list's paths may start

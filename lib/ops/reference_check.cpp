@@ -1,8 +1,24 @@
 #include "ops/reference_check.hpp"
 
+#include <fcntl.h>
+
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "compare/mtimes.hpp"
 
 namespace fhash {
+namespace {
+
+constexpr const char* way_out = ". If it is of another disk, give it with --offline";
+
+/// Never for a list, which has no mtimes.
+bool is_as_recorded(const FileStatus& status, const Entry& entry) {
+    return status.type == FileType::file && status.size == entry.size && entry.mtime &&
+           is_same_moment(status.mtime, *entry.mtime);
+}
+
+}  // namespace
 
 ReferenceCheck::ReferenceCheck(MissingOperand& reference, SourcePlaces& sources)
     : reference_(reference), sources_(sources) {
@@ -20,33 +36,41 @@ bool ReferenceCheck::is_own(const std::string& place, const Result<FileStatus>& 
     return own;
 }
 
+bool ReferenceCheck::may_be_of_source(const Entry& entry) {
+    const auto names = reference_.unanchored_names(entry, is_on_their_disk_);
+    return is_in_source_ || std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+               return sources_.has_name(name);
+           });
+}
+
 void ReferenceCheck::prepare(Entry& entry, bool wanted) {
-    constexpr std::uint64_t most_looks = 1000;
-    if (reference_.is_on_disk()) return;
-    if (!is_online_ && entry.is_file() && entry.mtime && looks_++ < most_looks) {
-        const std::string place = reference_.place_of(entry);
-        const auto status = status_of(place);
-        is_online_ = status && status->size == entry.size && status->mtime == entry.mtime &&
-                     !sources_.has_file(*status, place);
-    }
-    if (!wanted ||
-        !(is_in_source_ || sources_.has_name(reference_.unanchored_name(entry, is_on_their_disk_))))
+    if (reference_.is_on_disk() || reference_.is_offline || !entry.is_file() ||
+        (is_here_ && !wanted))
         return;
     const std::string place = reference_.place_of(entry);
-    const auto status = status_of(place);
+    const auto status = status_at(AT_FDCWD, place.c_str(), false);
+    is_here_ = is_here_ || (status && !sources_.has_file(*status, place));
+    if (!wanted) return;
+    if (may_be_of_source(entry)) {
+        may_be_of_source_ = true;
+    } else if (!status || is_as_recorded(*status, entry)) {
+        return;
+    }
+    const bool is_changed = status && entry.mtime && !is_as_recorded(*status, entry);
     entry = {.path = std::move(entry.path), .location = {place}};
-    may_be_of_source_ = true;
-    if (!is_own(place, status) && status && status->type == FileType::file)
-        entry.access = Access::listed;
+    if (is_own(place, status) || !status) return;
+    unconfirmed_ += is_changed ? 1 : 0;
+    if (status->type == FileType::file) entry.access = Access::listed;
 }
 
 ReferenceCheck::Worth ReferenceCheck::worth_of(const Entry& entry,
                                                const std::optional<FileStatus>& read) {
     const std::string place = reference_.place_of(entry);
+    if (reference_.is_offline) return Worth::copy;
     const auto status = read ? *read : status_of(place);
     if (is_own(place, status) || is_kept_by_repair(place)) return Worth::nothing;
-    if (!status || status->size != entry.size.value_or(status->size)) {
-        ++claims_;
+    if (!status) {
+        ++unconfirmed_;
         return Worth::claim;
     }
     shares_device_ |= sources_.is_on_their_device(*status);
@@ -59,10 +83,11 @@ std::string ReferenceCheck::doubt() const {
                (is_in_source_ ? ": is kept inside a source"
                               : ": has the names of a source's files") +
                ", and may be a record of that source; so it holds only what could be found "
-               "elsewhere";
-    if (is_online_ && claims_ > 0)
+               "elsewhere" +
+               way_out;
+    if (is_here_ && unconfirmed_ > 0)
         return reference_.name() + ": its tree is here, but no longer has " +
-               counted(claims_, "file") + " as recorded; 'fhash verify' tells more";
+               counted(unconfirmed_, "file") + " as recorded, as 'fhash verify' shows" + way_out;
     return "";
 }
 
@@ -70,11 +95,12 @@ void ReferenceCheck::warn(const Notify& notify) const {
     const auto say = [&](const std::string& text) {
         notify(Severity::warning, reference_.name() + ": " + text);
     };
-    if (claims_ > 0 && is_on_their_disk_ && doubt().empty())
+    if (unconfirmed_ > 0 && is_on_their_disk_ && doubt().empty())
         say("is taken at its word; make sure that it is no record of a source under an earlier "
             "name");
     if (own_files_ > 0)
-        say(counted(own_files_, "file") + " in it cannot count, being part of a source itself");
+        say(counted(own_files_, "file") + " in it cannot count, being part of a source itself" +
+            (reference_.is_on_disk() ? "" : way_out));
     if (shares_device_)
         say("its copies are on the file system of a source, and wiping that would destroy both");
 }

@@ -17,8 +17,9 @@ public:
 
     ReferenceCheck(MissingOperand& reference, SourcePlaces& sources);
 
-    /// For each entry, before anything is read. A record may be of a source itself, as that was
-    /// once mounted or named. A `wanted` entry that suggests so becomes a file to read, or nothing.
+    /// For each entry, before anything is read. A `wanted` one becomes a file to read, or nothing,
+    /// if something else is at its path, or if the record may be of a source itself, as that was
+    /// once mounted or named.
     void prepare(Entry& entry, bool wanted);
     /// For a wanted entry, with its status if it was read.
     Worth worth_of(const Entry& entry, const std::optional<FileStatus>& read);
@@ -30,6 +31,7 @@ public:
 
 private:
     bool is_own(const std::string& place, const Result<FileStatus>& status);
+    bool may_be_of_source(const Entry& entry);
 
     MissingOperand& reference_;
     SourcePlaces& sources_;
@@ -37,10 +39,9 @@ private:
     bool is_on_their_disk_ = false;
 
     std::uint64_t own_files_ = 0;
-    std::uint64_t claims_ = 0;
-    std::uint64_t looks_ = 0;
+    std::uint64_t unconfirmed_ = 0;  // wanted files that are absent, or not as recorded
     bool may_be_of_source_ = false;
-    bool is_online_ = false;
+    bool is_here_ = false;  // one of its files at least
     bool shares_device_ = false;
 };
 

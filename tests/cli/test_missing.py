@@ -196,11 +196,54 @@ def test_a_list_that_may_be_of_the_source_is_not_believed_for_a_renamed_file():
     assert missing("old", "--in", "L", "--in", "rest", code=1) == ["film"]
 
 
-@pytest.mark.parametrize("lose", [os.unlink, lambda path: write(path, "shorter now")])
-def test_a_manifest_is_not_believed_against_its_tree(lose):
-    fhash("sum", shutil.copytree("old", "mirror"), "-o", "m.json")
-    lose("mirror/a.jpg")
-    assert "no longer has 1 file" in fhash("missing", "old", "--in", "m.json", code=1).err
+def link_to_a_copy(path):
+    os.rename(path, "elsewhere")
+    os.symlink("../elsewhere", path)
+
+
+@pytest.mark.parametrize("kind", ["manifest", "list"])
+@pytest.mark.parametrize(
+    "lose",
+    [
+        os.unlink,
+        link_to_a_copy,
+        lambda path: write(path, ""),
+        lambda path: write(path, "two", None),
+    ],
+)
+def test_a_record_is_not_believed_against_its_tree(kind, lose):
+    make_tree("mirror", {"1": "one", "2": "two"})
+    record = as_kind("mirror", kind)
+    os.utime("mirror/2")
+    assert missing("old", "--in", record) == []
+    lose("mirror/1")
+    assert missing("old", "--in", record, code=1) == ["a.jpg"]
+
+
+def test_any_file_shows_that_the_tree_is_here():
+    make_tree("archive", {f"2020/{number}": "" for number in range(1500)})
+    record = as_kind("archive", "manifest")
+    shutil.rmtree("archive/2020")
+    assert "no longer has 1 file" in fhash("missing", "old", "--in", record, code=1).err
+
+
+@pytest.mark.parametrize("kind", ["manifest", "list"])
+def test_disks_may_take_turns_at_one_mount_point(kind):
+    record = as_kind(shutil.copytree("old", "mnt"), kind)
+    shutil.rmtree("mnt")
+    os.rename("old", "mnt")
+    assert "--offline" in fhash("missing", "mnt", "--in", record, code=1).err
+    assert missing("mnt", "--offline", record) == []
+    write("mnt/new", "six")
+    assert missing("mnt", "--offline", record, code=1) == ["new"]
+    assert "with --in" in fhash("missing", "mnt", "--offline", "archive", code=2).err
+
+
+def test_a_list_with_absolute_names_from_an_earlier_mount_holds_nothing():
+    make_tree("then/photos", OLD)
+    write("then/SUMS", fhash("sum", Path("then/photos").resolve()).out)
+    os.rename("then", "now")
+    assert missing("now/photos", "--in", "now/SUMS", code=1) == ALL
 
 
 def test_what_repair_has_replaced_holds_nothing():
@@ -247,6 +290,12 @@ def test_a_manifest_of_a_part_of_the_source_gives_no_yes(options):
     result = fhash("missing", "m.json", "--in", "archive", "--json", code=2)
     assert "cannot answer for" in result.err and result.json_lines[-1]["result"] == "trouble"
     assert missing("archive/2020", "--in", "m.json", "--in", "old") == []
+
+
+@pytest.mark.parametrize("options", ["--exclude new.jpg", "-x"])
+def test_a_manifest_may_leave_out_what_the_user_does(options):
+    fhash("sum", "old", "-o", "m.json", *options.split())
+    assert missing("m.json", "--in", "archive", *options.split()) == []
 
 
 @pytest.mark.parametrize(
