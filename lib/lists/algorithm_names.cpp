@@ -35,7 +35,8 @@ bool remove_sums(std::string_view& word) {
     return false;
 }
 
-NamedAlgorithm algorithm_of_letters(const std::string& letters, std::size_t digest_size) {
+NamedAlgorithm algorithm_of_letters(const std::string& letters, std::size_t digest_size,
+                                    bool is_before_sums) {
     const Algorithm* found = find_algorithm(letters);
     for (const Alias& alias : aliases) {
         if (alias.word != letters) continue;
@@ -44,7 +45,8 @@ NamedAlgorithm algorithm_of_letters(const std::string& letters, std::size_t dige
     }
     if (found == nullptr) return {nullptr, lacking_algorithm(letters)};
     if (digest_size == 0 || digest_size == found->digest_size) return {found};
-    // b2sum and b3sum make digests of any length.
+    // b2sum and b3sum make digests of any length, but a bare "b2" may as well be a disk's label.
+    if (!letters.starts_with("blake") && !is_before_sums) return {found};
     if (found->name == "blake3") return {nullptr, "BLAKE3 of another length"};
     if (found->name != "blake2b") return {found};
     const std::string_view name = lacking_algorithm("BLAKE2b-" + std::to_string(8 * digest_size));
@@ -70,8 +72,10 @@ NamedAlgorithm algorithm_of_word(std::string_view word, std::size_t digest_size)
     if (word.size() > longest_word) return {};
     // "tool_1.0_B2SUMS" says as much as "B2SUMS", but "tool-b2" may be a second beta.
     const bool may_have_prefix = remove_sums(word);
+    const bool is_before_sums = may_have_prefix && !word.ends_with('_') && !word.ends_with('-');
     while (true) {
-        if (const auto named = algorithm_of_letters(letters_of(word), digest_size)) return named;
+        if (const auto named = algorithm_of_letters(letters_of(word), digest_size, is_before_sums))
+            return named;
         const std::size_t end = word.find_first_of("-_");
         if (!may_have_prefix || end == std::string_view::npos) return {};
         word.remove_prefix(end + 1);

@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::string_view hex_digits = "0123456789abcdefABCDEF";
 constexpr std::size_t xxh64_digits = 16;
-constexpr std::size_t md5_digits = 32;
-
 bool is_whole_digest(std::string_view word) {
     const auto digest = parse_digest(word);
     return digest && word.size() >= xxh64_digits && usual_algorithm(digest->size()) != nullptr;
@@ -57,8 +55,7 @@ public:
         if (begins_with_stump_of_digest(body)) return damaged_start();
         if (!holds_digest(body) && !(is_in_sfv() && ends_in_crc(body))) return heading();
         if (begins_with_other_stump(body)) return damaged_start();
-        if (has_swallowed_a_line(body))
-            return Error{0, "a checksum line has run into this comment"};
+        if (has_swallowed_a_line(body)) return joined_line();
         // Only "#" is the usual way to put a line out of use.
         if (text.starts_with(';') && !is_in_sfv() && !looks_deliberate(body))
             return damaged_start();
@@ -74,7 +71,10 @@ private:
 
     /// "#1 hit.mp3 CBF43926": in SFV, only a semicolon begins a comment.
     static bool is_of_sfv(std::string_view text) {
-        return ends_in_crc(text) && text[1] != ' ' && text.find('.') != std::string_view::npos;
+        const std::string_view last = text.substr(text.find_last_of(blanks) + 1);
+        const bool is_date = last.starts_with("20") && parse_number<std::uint32_t>(last);
+        return ends_in_crc(text) && !is_date && text[1] != ' ' &&
+               text.find('.') != std::string_view::npos;
     }
 
     bool is_in_sfv() {
@@ -123,12 +123,16 @@ private:
         return false;
     }
 
-    /// Also after a tag, or as the end of an address or a setting.
+    /// Also after a tag, or as the end of an address, a setting, a key's id or git's description.
     bool is_digest_by_itself(std::string_view word) {
-        if (is_whole_digest(word)) return true;
+        if (is_whole_digest(word.substr(word.starts_with("0x") ? 2 : 0))) return true;
         const std::size_t end = word.find_last_of(":_-/=", word.size() - 3);
-        return end != std::string_view::npos && is_whole_digest(word.substr(end + 1)) &&
-               (word[end] == '/' || word[end] == '=' || algorithms_.tagged(word.substr(0, end)));
+        if (end == std::string_view::npos) return false;
+        const std::string_view rest = word.substr(end + 1);
+        if (word[end] == '-' && rest.starts_with('g')) return is_whole_digest(rest.substr(1));
+        const std::string_view before = word.substr(0, end);
+        return is_whole_digest(rest) && (word[end] == '/' || word[end] == '=' ||
+                                         algorithms_.tagged(before.substr(before.rfind('@') + 1)));
     }
 
     bool ends_in_joined_tag(std::string_view word) {

@@ -40,6 +40,7 @@ public:
 
 protected:
     static Parsed heading() { return std::optional<Listed>(); }
+    static Parsed joined_line() { return Error{0, "a checksum line has run into this comment"}; }
     static Parsed damaged_start() {
         return Error{0, "is a checksum line whose first digit, letter or blank is damaged"};
     }

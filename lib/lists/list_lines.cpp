@@ -40,7 +40,6 @@ bool is_clear_signed(Input& input) {
 
 /// A list that a crash or a bad sector has damaged still has digests at the ends of its lines.
 bool is_binary(Input& input) {
-    constexpr std::size_t digits = 32;
     TextBlocks blocks(input);
     std::string_view start = blocks.next();
     const auto controls = std::count_if(start.begin(), start.end(), [](unsigned char c) {
@@ -52,10 +51,10 @@ bool is_binary(Input& input) {
     while (!start.empty()) {
         std::string_view line = trimmed(take_until(start, "\r\n"));
         if (line.ends_with('\0')) line.remove_suffix(1);
-        if (line.size() < digits) continue;
-        if (Digest::from_hex(line.substr(line.size() - digits))) return false;
+        if (line.size() < md5_digits) continue;
+        if (Digest::from_hex(line.substr(line.size() - md5_digits))) return false;
         if (parse_number<std::uint64_t>(line.substr(0, line.find(',')))) take_until(line, ",");
-        if (line.size() >= digits && Digest::from_hex(line.substr(0, digits))) return false;
+        if (line.size() >= md5_digits && Digest::from_hex(line.substr(0, md5_digits))) return false;
     }
     return true;
 }
@@ -100,6 +99,11 @@ std::optional<ListLines::Line> ListLines::next() {
 
 std::optional<ListLines::Line> ListLines::next_uncommented() {
     while (next() && without_leading_blanks(line_->text).starts_with('#')) {
+        // One flipped bit makes "#" of a "3".
+        std::string_view text = line_->text;
+        const std::string_view word = take_word(text).substr(1);
+        if (word.size() + 1 >= md5_digits && Digest::from_hex("3" + std::string(word)))
+            complain(number(), "is a checksum line whose first digit is damaged");
     }
     return line_;
 }

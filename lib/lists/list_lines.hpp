@@ -6,6 +6,9 @@
 
 namespace fhash {
 
+/// Fewer are seldom a digest.
+inline constexpr std::size_t md5_digits = 32;
+
 /// A checksum list's lines, without the blank ones. They may end in LF, CRLF, CR or NUL.
 /// For a PGP clear-signed list, only the lines of the signed text.
 class ListLines {
@@ -17,7 +20,7 @@ public:
 
     /// Valid until the next call.
     std::optional<Line> next();
-    /// The same, passing over lines that begin with "#".
+    /// The same, passing over lines that begin with "#". One that stands for a digit is an error.
     std::optional<Line> next_uncommented();
     /// The next call gives the last line again.
     void put_back() { repeat_ = true; }

@@ -166,6 +166,7 @@ public:
         const bool is_comment =
             algorithms_.longest() > 0 ||
             letters_of(text).find("fingerprint") != std::string::npos ||
+            text.find(" key:") != std::string_view::npos ||
             take_word(text).find_first_not_of(comment_marks) == std::string_view::npos;
         return is_comment && !has_had_lines_ ? std::nullopt : parse(line);
     }
@@ -231,6 +232,16 @@ private:
 class Hashdeep final : public Dialect {
 public:
     using Dialect::Dialect;
+
+    /// Hashdeep's own comments begin with "##", and hold no row.
+    std::optional<Parsed> parse_marked(ListLines::Line line) override {
+        std::string_view text = line.text;
+        if (columns_.empty() || !text.starts_with("## ")) return std::nullopt;
+        take_until(text, ",");
+        const auto digest = Digest::from_hex(take_until(text, ","));
+        if (!digest || digest->size() < 16) return std::nullopt;
+        return joined_line();
+    }
 
     std::optional<Parsed> parse(ListLines::Line line) override {
         constexpr std::string_view heading_mark = "%%%% ";

@@ -68,6 +68,8 @@ private:
         Input input(path);
         JsonStream stream(input);
         while (!stream.at_end()) {
+            if (!stream.is_at('{'))
+                stream.fail("expected the objects that 'fhash verify --json' or 'jq -c' writes");
             const nlohmann::json json =
                 JsonFields::parse(stream.value(3 * limits::line_length), stream);
             const JsonFields line(json, stream);

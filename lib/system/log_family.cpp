@@ -11,7 +11,7 @@ constexpr double longest_overlap_in_seconds = 600;
 
 /// Whether something other than logrotate has made this copy, or has written to it.
 bool is_tampered(const LogFamily::File& copy, const std::optional<LogFamily::File>& log,
-                 const Rotation& rotation) {
+                 const Rotation& rotation, bool log_is_new) {
     // An idle log may be rotated while it is empty, but then nothing was ever written to it.
     if (copy.is_empty &&
         (copy.is_compressed || !rotation.rotates_empty_log || copy.written != copy.born))
@@ -19,7 +19,9 @@ bool is_tampered(const LogFamily::File& copy, const std::optional<LogFamily::Fil
     // A compressed copy gets the mtime of its original.
     if (copy.is_compressed) return copy.written > copy.born;
     if (!log) return false;
-    if (rotation.method == Rotation::Method::rename) return copy.born > log->born;
+    if (rotation.method == Rotation::Method::rename ||
+        (rotation.method == Rotation::Method::unknown && log_is_new))
+        return copy.born > log->born;
     return rotation.method == Rotation::Method::copy && copy.written > log->written;
 }
 
@@ -37,12 +39,12 @@ bool LogFamily::has_rotated_out(const Record& record, const Rotation& rotation) 
                (record.written.seconds_since(copy.born) < longest_overlap_in_seconds && log &&
                 copy.written <= log->born);
     };
+    const bool was_renamed = !log || is_new(*log);
     for (const File& copy : copies) {
         if (copy.written <= record.written || !is_successor(copy) ||
-            is_tampered(copy, log, rotation))
+            is_tampered(copy, log, rotation, was_renamed))
             return false;
     }
-    const bool was_renamed = !log || is_new(*log);
     return was_renamed || (rotation.method != Rotation::Method::rename &&
                            std::any_of(copies.begin(), copies.end(), is_new));
 }

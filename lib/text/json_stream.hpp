@@ -23,6 +23,7 @@ public:
     std::string key();
     /// The text of the next value, not yet validated. Valid until the next call.
     std::string_view value(std::size_t limit = limits::line_length);
+    bool is_at(char c) { return skip_space() && rest().starts_with(c); }
     bool at_end() { return !skip_space(); }
     void expect_end();
 

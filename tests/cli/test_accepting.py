@@ -68,7 +68,8 @@ class TestReview:
 
     @pytest.mark.parametrize("text", ["modified edited", '{"status":"modified","path":"edited"}'])
     def test_any_other_file_is_refused(self, text):
-        fhash("update", "m.json", "--accept-from", write("review", text), code=2)
+        said = fhash("update", "m.json", "--accept-from", write("review", text), code=2).err
+        assert "'fhash verify --json'" in said
         assert found() == self.all
 
 

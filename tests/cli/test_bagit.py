@@ -71,6 +71,14 @@ def test_every_manifest_counts(algorithm):
     assert "listed twice" in verify(code=2).err
 
 
+def test_a_first_digit_that_became_a_comments_mark():
+    make_bag()
+    append("bag/tagmanifest-sha256.txt", "# a comment\n")
+    verify()
+    append("bag/tagmanifest-sha256.txt", f"#{'0' * 63}  bag-info.txt\n")
+    assert "first digit is damaged" in verify(code=2).err
+
+
 def test_a_tag_manifest_lists_every_payload_manifest():
     make_bag()
     write("bag/tagmanifest-sha256.txt", line("sha256", "manifest-md5.txt"))

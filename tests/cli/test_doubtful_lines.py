@@ -78,12 +78,23 @@ def test_a_comment_that_lost_its_line_break(form, comment):
         f"# source (git) = {HEX[:40]}",
         f"# Key fingerprint: {GROUPS}",
         f"; built from {HEX[:40]}",
+        "# Signed with 0x1234567890ABCDEF  Jane Doe",
+        f"# v1.2-g{HEX[:40]}  built today",
+        f"# image@sha256:{HEX}  base",
+        f"#GPG key: {GROUPS}",
+        "#v1.2 20240101",
         "#Checksums:",
         "#",
     ],
 )
 def test_ordinary_comments_pass(comment):
     assert "2 ok" in verify(f"{comment}\n{HEX}  a\n{comment}\n{HEX}  b\n{comment}\n").err
+
+
+def test_a_row_that_ran_into_hashdeeps_comment():
+    head, line = FORMS["hashdeep"]
+    text = head + "## $ hashdeep a,b\n## " + line.replace("@", "b") + line.replace("@", "a")
+    assert "line 4: a checksum line has run into" in verify(text, 2).err
 
 
 def test_many_comments_get_few_notes():
@@ -146,6 +157,13 @@ def test_blake2_of_another_length_is_not_taken_for_sha(size, name, head):
     for command in [["verify"], ["convert", "--format", "bsd"]]:
         result = fhash(*command, name, code=2)
         assert "BLAKE2b" in result.err and "which fhash lacks" in result.err and not result.text
+
+
+@pytest.mark.parametrize(
+    ("name", "head"), [("b2.txt", ""), ("x.b3", ""), ("disk_b2_sums.txt", ""), ("list", "# B2\n")]
+)
+def test_a_label_is_not_taken_for_blake(name, head):
+    fhash("verify", write(name, f"{head}{hashlib.sha1(b'x').hexdigest()}  a\n"))
 
 
 def test_a_blake2_heading_does_not_claim_the_next_section():

@@ -127,6 +127,8 @@ def test_flags_and_capabilities():
     ("line", "complaint"),
     [
         ("/a prems", "'prems' is not"),
+        ('"/my app/" all', "no quotes"),
+        ("/a all  # watch it all", "a line of its own"),
         ("/a groing volatile", "'groing' is not"),
         ("/a +flag all", "'+flag' is not"),
         ("/a", "needs a word"),

@@ -16,6 +16,15 @@ TEST_CASE("a service that is slow to reopen its log does not spoil a rotation") 
     CHECK_FALSE(family.has_rotated_out(oldest, rotation));
 }
 
+TEST_CASE("copies that are younger than a new log were edited, also where nothing names it") {
+    const LogFamily::Record recorded{.written = {1}, .seen = {2}};
+    LogFamily family{.log = {{.born = {7}, .written = {7}}},
+                     .copies = {{.born = {5}, .written = {6}}, {.born = {3}, .written = {4}}}};
+    CHECK(family.has_rotated_out(recorded, {}));
+    family.copies = {{.born = {8}, .written = {8}}, {.born = {9}, .written = {9}}};
+    CHECK_FALSE(family.has_rotated_out(recorded, {}));
+}
+
 TEST_CASE("a block of logrotate's configuration inherits what came before it") {
     LogRetention retention;
     retention.add("rotate 4\n/a {\n}\nnotifempty\n/b {\n  copytruncate\n  rotate=7\n}\n");
