@@ -120,6 +120,7 @@ private:
     }
 
     std::optional<Level> examine_folder(const Location& location) {
+        if (is_kept_by_repair(location.path + '/')) return std::nullopt;  // it is to be deleted
         const auto status = resolver_.status(location);
         if (!status || (selection_.walk.one_file_system && status->id.device != device_))
             return std::nullopt;

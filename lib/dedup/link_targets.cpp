@@ -6,6 +6,10 @@
 namespace fhash::dedup {
 namespace {
 
+bool leads_nowhere(const Error& error) {
+    return error.is_absence() || error.code == ELOOP || error.code == EACCES;
+}
+
 void for_each_link(Executor& executor, const FileSet& selection,
                    const std::function<void(const std::string&, const std::string&)>& visit) {
     const WalkOptions options{.excludes = selection.walk.excludes,
@@ -31,14 +35,11 @@ void LinkTargets::find(Executor& executor, const FileSet& selection, const IsKep
     for (bool has_new_folder = true; std::exchange(has_new_folder, false);) {
         for_each_link(executor, selection,
                       [&](const std::string& printed, const std::string& link) {
-                          if (!is_kept(printed, link) && !holds(link)) return;
                           const auto target = real_path(link);
-                          if (!target) {
-                              const Error& error = target.error();
-                              if (error.is_absence() || error.code == ELOOP || error.code == EACCES)
-                                  return;
-                              throw Failure(printed, error);
-                          }
+                          // First, since a link that leads nowhere is no match for a pattern.
+                          if (!target && leads_nowhere(target.error())) return;
+                          if (!is_kept(printed, link) && !holds(link)) return;
+                          if (!target) throw Failure(printed, target.error());
                           if (!holds(*target) && real_path(*target + "/.")) has_new_folder = true;
                           targets_.insert(*target);
                       });

@@ -146,6 +146,12 @@ def test_what_a_kept_link_leads_to_stays(keep, target):
     assert Path("t/b/x").exists() and Path("out/t/a").exists() and Path("out/t/d").exists()
 
 
+def test_a_link_to_a_disk_that_is_not_there_is_no_match_for_keep():
+    make_tree("t", {"a": "same", "b": "same"})
+    os.symlink("/nowhere", "t/originals")
+    assert "matches no file" in fhash("dedup", "t", "--keep", "originals", *MOVE, code=2).err
+
+
 @pytest.mark.parametrize(
     "content", ["notes", "# notes", '{"format":"fhash"}', "x" * 5 * MIB], ids=len
 )
