@@ -12,8 +12,8 @@ namespace fhash {
 /// What a scrub remembers between runs. It holds paths and not positions in the manifest, so that
 /// it outlasts an update.
 struct ScrubState {
-    /// A file as it was last read. While its ctime stays, it can be judged without reading it
-    /// again.
+    /// A file as it was last read, or as it was first found corrupt. While its ctime stays, it can
+    /// be judged without reading it again.
     struct Seen {
         Digest digest;  // empty if it was not read
         Timestamp ctime;

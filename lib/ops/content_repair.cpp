@@ -74,8 +74,7 @@ void ContentRepair::warn(const Location& place, const std::string& text) const {
     executor_.context().notify()(Severity::warning, place.path + ": " + text);
 }
 
-Damage ContentRepair::mend(const Verdict& verdict, const parity::Store* parity) {
-    Entry recorded = verdict.before.value_or(Entry());
+Damage ContentRepair::mend(const Verdict& verdict, Entry recorded, const parity::Store* parity) {
     const std::string& path = verdict.subject().path;
     const Entry* const found = verdict.after ? &*verdict.after : nullptr;
     const Location place = found != nullptr ? found->location : Location::below(check_.root, path);
@@ -91,8 +90,9 @@ Damage ContentRepair::mend(const Verdict& verdict, const parity::Store* parity) 
 
     const Changes& changes = verdict.changes;
     const bool undoes_changes = request_.restores.has(Status::modified);
+    const bool is_rot = found != nullptr && !seems_edited(recorded, *found);
     const std::vector<Location> names =
-        found != nullptr ? names_.of(*found, recorded.checksums) : std::vector{place};
+        found != nullptr ? names_.of(*found, recorded.checksums, is_rot) : std::vector{place};
     FileRepair job{.recorded = recorded,
                    .names = names,
                    .found = found,

@@ -16,8 +16,8 @@ public:
 
     /// Call once, with all that mend() will get.
     void find_sources(const std::deque<Verdict>& damaged);
-    /// `parity` may be null. Warns if it cannot be done.
-    Damage mend(const Verdict& verdict, const parity::Store* parity);
+    /// Makes the verdict's file what `recorded` says, or warns. `parity` may be null.
+    Damage mend(const Verdict& verdict, Entry recorded, const parity::Store* parity);
     /// Whether the scrub knows better than the manifest what this file should hold.
     bool is_overruled(const Entry& recorded) const { return overruled_.contains(recorded.path); }
 

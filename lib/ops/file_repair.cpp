@@ -36,7 +36,7 @@ Entry model_for(const OpenFile& file, const FileRepair& job, const std::string& 
     model.set_status(file.status);
     if (recorded.mtime && !is_same_moment(*recorded.mtime, file.status.mtime))
         model.mtime = recorded.mtime;
-    if (job.undone.mode) model.mode = recorded.mode;
+    if (job.undone.mode || job.undone.uid || job.undone.gid) model.mode = recorded.mode;
     if (job.undone.uid) model.uid = recorded.uid;
     if (job.undone.gid) model.gid = recorded.gid;
     if (job.undone.xattrs) model.xattrs = recorded.xattrs;

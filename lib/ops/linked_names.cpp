@@ -1,5 +1,6 @@
 #include "ops/linked_names.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "fs/identity.hpp"
@@ -44,14 +45,21 @@ LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
     for (const auto& [path, name] : by_path_) by_file_.emplace(name.file, &name);
 }
 
-std::vector<Location> LinkedNames::of(const Entry& found, const Checksums& recorded) const {
+std::vector<Location> LinkedNames::of(const Entry& found, const Checksums& recorded,
+                                      bool is_rot) const {
     std::vector<Location> names{found.location};
     const auto own = by_path_.find(found.path);
     if (own == by_path_.end()) return names;
+    const auto [first, end] = by_file_.equal_range(own->second.file);
+    const bool takes_new_names =
+        is_rot && std::all_of(first, end, [&](const auto& other) {
+            return other.second->recorded.empty() || other.second->recorded.match(recorded);
+        });
     std::set<std::string> places{place_key(found.location)};
-    for (auto [other, end] = by_file_.equal_range(own->second.file); other != end; ++other) {
+    for (auto other = first; other != end; ++other) {
         const Name& name = *other->second;
-        if (name.recorded.match(recorded) && places.insert(place_key(name.location)).second)
+        if ((name.recorded.empty() ? takes_new_names : name.recorded.match(recorded)) &&
+            places.insert(place_key(name.location)).second)
             names.push_back(name.location);
     }
     return names;

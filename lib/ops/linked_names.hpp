@@ -8,7 +8,7 @@
 namespace fhash {
 
 /// Which names in a tree are to get a mended file: the hard links that are recorded with its
-/// content. Any other may be right as it is.
+/// content, and new ones to a file that has rotted. Any other may be right as it is.
 class LinkedNames {
 public:
     LinkedNames() = default;
@@ -16,7 +16,7 @@ public:
                 const KnownRot& rot);
 
     /// For a file that exists. No two of them lead to the same place.
-    std::vector<Location> of(const Entry& found, const Checksums& recorded) const;
+    std::vector<Location> of(const Entry& found, const Checksums& recorded, bool is_rot) const;
 
 private:
     struct Name {

@@ -14,6 +14,8 @@ parity::Draft* parity_made_for(const Ticket& read) {
     return static_cast<parity::Encoder&>(*read.request.sink).result(result.status->size);
 }
 
+std::uint32_t owner_of(const Ticket& read) { return read.result.status.value_or(FileStatus()).uid; }
+
 void for_each_protected(Executor& executor, const std::string& path,
                         const std::function<void(Entry)>& take) {
     Input input(path);
@@ -58,7 +60,7 @@ void ParityKeeper::attach(ReadRequest& request) {
 
 void ParityKeeper::on_read(Ticket& read) {
     if (parity::Draft* draft = parity_made_for(read))
-        store_.add(parity_label(read.result.checksums, share_), *draft);
+        store_.add(parity_label(read.result.checksums, share_), *draft, owner_of(read));
     read.request.sink.reset();
 }
 
@@ -77,7 +79,8 @@ Entries ParityKeeper::make_for(Entries files, bool replaces) {
                  if (!reads[0].result.checksums.match(file.checksums))
                      return out.push_back(std::move(file));
                  if (draft != nullptr)
-                     store_.add(parity_label(file.checksums, share_), *draft, replaces);
+                     store_.add(parity_label(file.checksums, share_), *draft, owner_of(reads[0]),
+                                replaces);
              },
          .deliver =
              [&](Delivered<Entry>& some) {
@@ -120,7 +123,8 @@ void ParityKeeper::cover(const std::string& file) {
     const parity::Store::OfManifest manifest =
         identify_manifest(executor_.context(), file, share_, encoder);
     current_ = manifest.name();
-    if (parity::Draft* draft = encoder->result(manifest.size)) draft->store_as(current_);
+    if (parity::Draft* draft = encoder->result(manifest.size))
+        draft->store_as(current_, {status_of(file).or_fail(file).uid});
     store_.commit();
 }
 

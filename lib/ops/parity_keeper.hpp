@@ -41,6 +41,10 @@ public:
     void cover(const std::string& file);
     /// Once that manifest is in place at `path`.
     void reclaim(const std::string& path);
+    /// The same, but the parity of every file stays.
+    void reclaim_manifests() const {
+        if (share_) store_.remove_other_manifests(current_);
+    }
 
 private:
     Executor& executor_;

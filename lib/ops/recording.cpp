@@ -34,9 +34,10 @@ void Recording::complete(const std::string& file, const std::string& root) const
     if (parity_) parity_->complete(file, root);
 }
 
-void Recording::finish(const std::string& manifest, bool reclaims_parity) const {
+void Recording::finish(const std::string& manifest, Reclaim reclaim) const {
     if (journal_) journal_->remove();
-    if (parity_ && reclaims_parity) parity_->reclaim(manifest);
+    if (parity_ && reclaim == Reclaim::all) parity_->reclaim(manifest);
+    if (parity_ && reclaim == Reclaim::manifests) parity_->reclaim_manifests();
 }
 
 }  // namespace fhash

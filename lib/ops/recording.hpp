@@ -31,8 +31,10 @@ public:
 
     /// The manifest has been written to `file`, and is about to take its place.
     void complete(const std::string& file, const std::string& root) const;
+    /// Whose parity is freed, if it is no longer needed.
+    enum class Reclaim { nothing, manifests, all };
     /// It is in its place.
-    void finish(const std::string& manifest, bool reclaims_parity) const;
+    void finish(const std::string& manifest, Reclaim reclaim) const;
 
 private:
     std::unique_ptr<Journal> journal_;

@@ -1,6 +1,7 @@
 #include "ops/repair.hpp"
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "fs/lock.hpp"
 #include "ops/content_repair.hpp"
 #include "ops/mount_guard.hpp"
@@ -61,6 +62,9 @@ public:
         for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
             reporting_failure(
                 [&] { repair::dress_folder(*folder, Location::below(check_.root, folder->path)); });
+        if (without_owner_ > 0)
+            notify_(Severity::warning, "only root could give " + counted(without_owner_, "path") +
+                                           " the recorded owner, and with it any setuid bit");
         if (keeper_) repair_parity(!manifest.is_damaged());
     }
 
@@ -135,7 +139,7 @@ private:
     }
 
     Damage repair_content(const Verdict& verdict, const Entry& recorded) {
-        Damage damage = contents_.mend(verdict, keeper_ ? &keeper_->store() : nullptr);
+        Damage damage = contents_.mend(verdict, recorded, keeper_ ? &keeper_->store() : nullptr);
         if (!damage.is_repairable || !parity_ || request_.dry_run ||
             contents_.is_overruled(recorded))
             return damage;
@@ -156,13 +160,20 @@ private:
     }
 
     void mend(Verdict& verdict) {
-        const Entry recorded = verdict.before.value_or(Entry());
+        Entry recorded = verdict.before.value_or(Entry());
+        const bool restores_owner =
+            !verdict.after || (request_.restores.has(Status::modified) &&
+                               (verdict.changes.uid || verdict.changes.gid));
+        const bool lacks_owner = restores_owner && repair::drop_foreign_owner(recorded);
         Damage damage;
         reporting_failure([&] {
             damage = recorded.checksums.empty() ? restore_other(recorded)
                                                 : repair_content(verdict, recorded);
         });
         const bool is_repaired = damage.is_repairable;
+        if (is_repaired && lacks_owner &&
+            check_.rule.by_path.of(recorded.path, recorded.is_folder()).watch != Watch::content)
+            ++without_owner_;
         if (is_repaired || !damage.ranges.empty())
             verdict.damage = std::make_shared<const Damage>(std::move(damage));
         is_repaired ? report_repaired(std::move(verdict)) : leave(std::move(verdict));
@@ -229,6 +240,7 @@ private:
     std::deque<Verdict> files_;
     std::deque<Verdict> parity_findings_;
     Entries new_folders_;
+    std::uint64_t without_owner_ = 0;
 };
 
 }  // namespace

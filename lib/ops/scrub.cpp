@@ -197,10 +197,14 @@ private:
             const auto known = rot_.files().find(key);
             ScrubState::Seen& seen = state_.damage[key] =
                 known != rot_.files().end() ? known->second : ScrubState::Seen();
-            seen.digest = verdict.after && !verdict.after->checksums.empty()
-                              ? verdict.after->checksums[0].digest
-                              : Digest();
-            seen.ctime = verdict.subject().ctime;
+            const Digest found = verdict.after && !verdict.after->checksums.empty()
+                                     ? verdict.after->checksums[0].digest
+                                     : Digest();
+            // The rot as it was first seen stays, so that repair can tell it from a later edit.
+            if (seen.expected.empty() || seen.digest == found) {
+                seen.digest = found;
+                seen.ctime = verdict.subject().ctime;
+            }
             seen.status = verdict.status == Status::ok ? "parity" : status_name(verdict.status);
             const auto earlier = loaded_.damage.find(key);
             seen.since = earlier != loaded_.damage.end() && earlier->second.since

@@ -281,7 +281,9 @@ SumTotals sum(Executor& executor, const SumRequest& request,
         destinations[i].commit();
         // The parity of what is rotten, unreadable or not mounted may be all that is left of it.
         if (i + 1 == destinations.size())
-            summer.recording.finish(output.path(), warnings.empty() && totals.failures == 0);
+            summer.recording.finish(output.path(), warnings.empty() && totals.failures == 0
+                                                       ? Recording::Reclaim::all
+                                                       : Recording::Reclaim::manifests);
         for (const std::string& warning : warnings)
             executor.context().notify()(Severity::warning, warning);
     }

@@ -153,7 +153,8 @@ public:
         output.flush();
         recording_.complete(output.temporary_path(), check_.root);
         destination.commit();
-        recording_.finish(output.path(), request_.output.empty());
+        recording_.finish(output.path(), request_.output.empty() ? Recording::Reclaim::all
+                                                                 : Recording::Reclaim::nothing);
     }
 
     /// Returns how many differences are left, beside corrupt files.

@@ -53,17 +53,19 @@ void Draft::write_out() {
         file_ =
             Fd::open(path, O_WRONLY | O_CREAT | O_EXCL, 0600).or_fail("cannot write " + folder_);
         temporary_.emplace(std::move(path));
-        // What root adds from cron must stay readable to the folder's owner. Others cannot do this.
-        const FileStatus folder = status_of(folder_).or_fail(folder_);
-        std::ignore = attempt([&] { return fchown(file_.get(), folder.uid, folder.gid); });
     }
     if (const auto error = write_all(file_.get(), bytes_of(bytes_)))
         throw Failure("cannot write " + folder_, *error);
     std::string().swap(bytes_);
 }
 
-void Draft::store_as(const std::string& name) {
+void Draft::store_as(const std::string& name, const Owners& owners) {
     write_out();
+    // What root adds from cron stays readable to the folder's owner, unless it gives away another
+    // user's file. Only root can do this.
+    const FileStatus folder = status_of(folder_).or_fail(folder_);
+    if (owners == Owners{folder.uid})
+        std::ignore = attempt([&] { return fchown(file_.get(), folder.uid, folder.gid); });
     const auto check = [&](bool succeeded) {
         if (!succeeded) throw Failure("cannot write " + folder_, Error::last());
     };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "fs/interrupts.hpp"
 #include "parity/segment.hpp"
@@ -30,6 +31,9 @@ private:
     std::vector<Layout> layouts_;
 };
 
+/// The users whose files some parity is of.
+using Owners = std::set<std::uint32_t>;
+
 /// Parity on its way into a store: in memory while it is small, then in a temporary file there.
 class Draft {
 public:
@@ -40,7 +44,7 @@ public:
     bool is_in_memory() const { return !temporary_; }
     const std::string& bytes() const { return bytes_; }
     /// As a file of its own. The name is durable once the folder is synced.
-    void store_as(const std::string& name);
+    void store_as(const std::string& name, const Owners& owners);
 
 private:
     void write_out();

@@ -124,17 +124,17 @@ std::optional<Record> Store::open(const OfManifest& manifest) const {
     return Record(context_, std::move(*file), 0, manifest.size, manifest.share);
 }
 
-void Store::add(const Label& label, Draft& draft, bool replaces) {
+void Store::add(const Label& label, Draft& draft, std::uint32_t owner, bool replaces) {
     const auto found = find(label);
     const Place* const old =
         found && places_[*found].label.share == label.share ? &places_[*found] : nullptr;
     if (old != nullptr && !replaces) return;
     std::unique_lock lock(mutex_);
     if (!added_.insert(label.key).second) return;
-    if (old == nullptr && draft.is_in_memory()) return add_to_pack(label, draft.bytes());
+    if (old == nullptr && draft.is_in_memory()) return add_to_pack(label, draft.bytes(), owner);
     lock.unlock();
     if (old == nullptr || !files_[old->file].is_pack || old->size != draft.bytes().size())
-        return draft.store_as(label.name());
+        return draft.store_as(label.name(), {owner});
     // The same content gives the same bytes, so to write them over their ruins can lose nothing.
     const std::string path = join_path(folder_, files_[old->file].name);
     const Fd pack = Fd::open(path, O_WRONLY | O_NOFOLLOW).or_fail(path);
@@ -144,8 +144,9 @@ void Store::add(const Label& label, Draft& draft, bool replaces) {
         throw Failure("cannot write " + path, Error::last());
 }
 
-void Store::add_to_pack(const Label& label, std::string_view stored) {
+void Store::add_to_pack(const Label& label, std::string_view stored, std::uint32_t owner) {
     pack_.add(label, stored);
+    pack_owners_.insert(owner);
     if (pack_.is_full()) write_pack();
 }
 
@@ -153,7 +154,7 @@ void Store::write_pack() {
     if (pack_.empty()) return;
     Draft draft(folder_);
     draft.append(std::exchange(pack_, {}).bytes());
-    draft.store_as(unique_name(pack_prefix));
+    draft.store_as(unique_name(pack_prefix), std::exchange(pack_owners_, {}));
 }
 
 void Store::commit() {
@@ -186,6 +187,12 @@ void Store::remove(const std::string& name) const {
         throw Failure("cannot remove " + path, Error::last());
 }
 
+void Store::remove_other_manifests(const std::string& current) const {
+    for (const OfManifest& manifest : manifests_) {
+        if (manifest.name() != current) remove(manifest.name());
+    }
+}
+
 void Store::reclaim(const std::string& current) {
     const auto goes = [](const File& file) {
         return !file.is_unreadable && (file.is_wasteful() || file.is_damaged);
@@ -203,15 +210,13 @@ void Store::reclaim(const std::string& current) {
         SalvageReader pack(context_, open_file(file.name).or_fail(join_path(folder_, file.name)));
         pack.read(place->offset, writable_bytes_of(stored));
         file.is_unreadable |= !pack.bad_sectors().empty();  // it may read another day
-        if (pack.bad_sectors().empty()) add_to_pack(place->label, stored);
+        if (pack.bad_sectors().empty()) add_to_pack(place->label, stored, pack.file().status.uid);
     }
     commit();
     for (const File& file : files_) {
         if (goes(file)) remove(file.name);
     }
-    for (const OfManifest& manifest : manifests_) {
-        if (manifest.name() != current) remove(manifest.name());
-    }
+    remove_other_manifests(current);
     for (const std::string& name : strays_) {
         if (name.starts_with(draft_prefix)) remove(name);
     }

@@ -41,7 +41,7 @@ public:
     /// The name of the file that open() would read, or "".
     std::string file_of(const Label& label) const;
     /// Unless it `replaces` damaged parity, it is dropped if there is some.
-    void add(const Label& label, Draft& draft, bool replaces = false);
+    void add(const Label& label, Draft& draft, std::uint32_t owner, bool replaces = false);
 
     /// Makes all that was added durable.
     void commit();
@@ -55,6 +55,7 @@ public:
     std::vector<Problem> problems() const;
     /// Frees what is not needed, and the parity of every manifest but the `current` one.
     void reclaim(const std::string& current);
+    void remove_other_manifests(const std::string& current) const;
 
 private:
     struct File {
@@ -79,7 +80,7 @@ private:
     void load_file(const std::string& name);
     Result<OpenFile> open_file(const std::string& name) const;
     std::optional<std::size_t> find(const Label& label) const;
-    void add_to_pack(const Label& label, std::string_view stored);
+    void add_to_pack(const Label& label, std::string_view stored, std::uint32_t owner);
     void write_pack();
     void remove(const std::string& name) const;
 
@@ -95,6 +96,7 @@ private:
     std::mutex mutex_;
     std::set<Label::Key> added_;
     PackBuilder pack_;
+    Owners pack_owners_;
 };
 
 }  // namespace fhash::parity

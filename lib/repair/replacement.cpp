@@ -122,6 +122,17 @@ std::string keep_damaged(SalvageReader& damaged, const std::vector<Location>& na
 
 }  // namespace
 
+bool drop_foreign_owner(Entry& recorded) {
+    const gid_t group = recorded.gid.value_or(getegid());
+    if (geteuid() == 0 || (recorded.uid.value_or(geteuid()) == geteuid() &&
+                           (group == getegid() || group_member(group) != 0)))
+        return false;
+    recorded.uid.reset();
+    recorded.gid.reset();
+    if (recorded.mode && recorded.is_file()) *recorded.mode &= ~(S_ISUID | S_ISGID);
+    return true;
+}
+
 void dress(const Candidate& candidate, const Entry& model) {
     set_attributes(candidate.fd(), model, candidate.location().path);
 }

@@ -12,6 +12,10 @@ public:
         : Failure(path + ": is in use or has changed meanwhile, so it is left alone") {}
 };
 
+/// Takes an owner that we cannot give out of `recorded`, with the bits that would then lend our own
+/// rights. True if it had one.
+bool drop_foreign_owner(Entry& recorded);
+
 /// Gives the candidate the mode, owner, mtime and extended attributes that `model` has.
 void dress(const Candidate& candidate, const Entry& model);
 

@@ -248,18 +248,21 @@ def test_a_sum_that_cannot_tell_rot_reclaims_nothing(cause):
         os.chmod("t/a", 0o644)
     else:
         assert "old parity stays" in fhash(*again, "-a", "sha512").err
+    assert len(list(Path("m.json.parity").glob("manifest-*"))) == 1
     shutil.copy("old.json", "m.json")
     fhash("repair", "m.json")
     assert Path("t/a").read_bytes() == noise(9000)
 
 
 @as_root
-def test_what_root_adds_belongs_to_the_folders_owner():
+@pytest.mark.parametrize("size", [1, 4_000_000])
+@pytest.mark.parametrize("owner", [7, 0])
+def test_what_root_adds_goes_to_the_folders_owner_unless_it_is_anothers(owner, size):
     record_with_parity({"a": "a"})
-    run("chown", "-R", "7:8", "m.json.parity")
-    write("t/b", "b")
+    run("chown", "-R", "7:8", "m.json", "m.json.parity")
+    os.chown(write("t/b", noise(size)), owner, 0)
     fhash("update", "m.json")
-    assert {path.stat().st_uid for path in Path("m.json.parity").iterdir()} == {7}
+    assert {path.stat().st_uid for path in Path("m.json.parity").iterdir()} == {7, owner}
 
 
 def test_a_damaged_manifest_points_to_repair_and_does_not_blame_its_parity():

@@ -166,7 +166,9 @@ def test_an_edit_since_the_scrub_is_reverted_only_when_asked_for(updated):
     Path("t/note").write_text("typed anew")
     if updated:
         fhash("update", "m.json")
-    assert "since the scrub" in repair("--from", "one", "--state", "state", code=1).err
+    for _ in range(2):
+        assert "since the scrub" in repair("--from", "one", "--state", "state", code=1).err
+        fhash("verify", "m.json", "--state", "state", code=1)
     assert Path("t/note").read_text() == "typed anew"
     repair("--from", "one", "--state", "state", "--restore", "modified")
     assert Path("t/note").read_text() == "a short note"
@@ -222,6 +224,37 @@ def test_a_hard_link_with_another_record_keeps_its_content():
     assert "2 hard links" in result.err
     assert Path("t/note").read_text() == "a short note"
     assert Path("t/d/film").read_bytes() == Path("t/new").read_bytes() == FILM
+
+
+def test_a_new_hard_link_shares_the_repair_of_rot_but_keeps_an_edit():
+    os.link("t/note", "t/new")
+    rot("t/note")
+    repair("--from", "one")
+    assert os.path.samefile("t/note", "t/new")
+    Path("t/note").write_text("an edit")
+    repair("--from", "one", "--restore", "modified")
+    assert (Path("t/note").read_text(), Path("t/new").read_text()) == ("a short note", "an edit")
+
+
+@as_root
+def test_without_root_what_is_restored_becomes_our_own():
+    for name in ("t/d/film", "t/note"):
+        os.chown(name, 7, 8)
+        os.chmod(name, 0o4755)
+    fhash("update", "m.json")
+    os.unlink("t/d/film")
+    os.unlink("t/note")
+    write("t/note", "an edit", None)
+    for path in [Path(), *Path().rglob("*")]:
+        os.chown(path, 9, 9, follow_symlinks=False)
+    os.chmod("t/note", 0o4755)
+    user = ("setpriv", "--reuid=9", "--regid=9", "--clear-groups")
+    # The folders above this one, and the program's, may be closed to that user.
+    user += ("--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search")
+    said = fhash("repair", "m.json", "--from", "one", "--restore", "missing,modified", under=user)
+    assert "only root could give 2 paths" in said.err
+    assert contents("t/d") == {Path("t/d", path.name): FILM for path in contents("one/d")}
+    assert {os.stat(name).st_mode & 0o7777 for name in ("t/d/film", "t/note")} == {0o755}
 
 
 @pytest.mark.parametrize("hard_link", [False, True])
@@ -286,6 +319,9 @@ def test_dedup_does_not_keep_the_damaged_version_as_the_only_copy():
     rot("t/note")
     shutil.copy("t/note", "t/wanted")
     repair("--from", "one")
+    write("saved/note", Path("t/wanted").read_bytes())
+    assert "damaged/\n" not in fhash("dedup", ".", "--folders").text
+    shutil.rmtree("saved")
     fhash("dedup", "m.json.damaged", "t", "--apply", "move", "--to", "away")
     assert os.path.exists("t/wanted")
 
