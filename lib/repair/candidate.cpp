@@ -51,9 +51,10 @@ void Candidate::read(std::uint64_t offset, std::span<std::uint8_t> into) const {
 }
 
 bool Candidate::proves_to_be(const Checksums& recorded, ReadContext& context) {
-    check(attempt([&] { return fsync(fd()); }));
+    // In this order, the hash runs while the disk catches up.
     const ReadResult result =
         read_now(context, {.location = location_, .algorithms = recorded.algorithms()});
+    check(attempt([&] { return fsync(fd()); }));
     if (result.error) throw Failure(location_.path, *result.error);
     return result.checksums.match(recorded) && result.status &&
            result.status->id == status_of(fd()).or_fail(location_.path).id;

@@ -23,7 +23,7 @@ public:
 
     void write(std::uint64_t offset, Bytes bytes);
     void read(std::uint64_t offset, std::span<std::uint8_t> into) const;
-    /// Syncs it, and reads it back. Only this permits a change.
+    /// Reads it back, and syncs it. Only this permits a change.
     bool proves_to_be(const Checksums& recorded, ReadContext& context);
 
     /// Its name now belongs to another file, or to none.
