@@ -102,13 +102,28 @@
     %endrep
 %endmacro
 
+; The lanes mostly hold neighbouring chunks, so this is where each will be in the next call. All
+; of these miss, and in one burst they would hold up the loads behind them.
+%assign PREFETCH_DISTANCE 0             ; so lanes.inc leaves it to us
+%macro PREFETCH_SHARE 2                 ; step, steps in a block
+    %assign %%lane %1 * LANES / %2
+    %rep (%1 + 1) * LANES / %2 - %%lane
+        mov     pointer, data_of(%%lane)
+        prefetcht1 [pointer + position + LANES * CHUNK_BYTES]
+        %assign %%lane %%lane + 1
+    %endrep
+%endmacro
+
 %macro ROUNDS 0
+    %assign %%step 0
     ORDER_WORDS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
     %rep 7
         %assign slope 0
         %rep 2
             HALF    0, 16, 12
             HALF    1, 8, 7
+            PREFETCH_SHARE %%step, 14
+            %assign %%step %%step + 1
             %assign slope slope + 1
         %endrep
         PERMUTE_WORDS 2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8
@@ -192,8 +207,6 @@
 
 %macro BLAKE3_LANES 1                   ; isa
     USE     %1, 4
-    ; The lanes mostly hold neighbouring chunks, so this is where each will be in the next call.
-    %assign PREFETCH_DISTANCE LANES * CHUNK_BYTES
     KERNEL  blake3, %1, LANES, (WORDS_AT + 16) * VECTOR
     LOAD_STATES m8, m9, m10, m11, m12, m13, m14, m15, counter(0), counter(1), bytes_left, flags_left
     lea     words, [rsp + WORDS_AT * VECTOR]

@@ -172,7 +172,7 @@
 
 %macro POINT_AT_DATA 2                  ; lane, offset
     mov     pointer, data_of(%1)
-    %if (%2) % CACHE_LINE == 0
+    %if (%2) % CACHE_LINE == 0 && PREFETCH_DISTANCE > 0
         prefetcht1 [pointer + position + %2 + PREFETCH_DISTANCE]
     %endif
 %endmacro

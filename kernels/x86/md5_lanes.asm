@@ -69,8 +69,10 @@
 
 ; ---- Rounds -------------------------------------------------------------------------------------
 
-; The upper registers of AVX-512 hold one block, the last group's. The other goes to the stack.
-%define evicted (has(avx512) && group < GROUPS - 1)
+; Lanes that move in step through their pages share a set of L1, which holds only one group's
+; lines. So a group's block goes to the stack at once, except that the upper registers of AVX-512
+; hold the last group's.
+%define evicted (GROUPS > 1 && !(has(avx512) && group == GROUPS - 1))
 
 %macro EVICT_BLOCK 0
     %if evicted
@@ -78,7 +80,9 @@
         %rep 16
             AT_WORD %%i
             FETCH_WORD %%i, little
-            VMOV    stacked_word(%%i), ago(0)
+            %if has(avx512)
+                VMOV    stacked_word(%%i), ago(0)
+            %endif
             %assign %%i %%i + 1
         %endrep
     %endif
