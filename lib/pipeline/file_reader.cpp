@@ -152,6 +152,9 @@ Result<Bytes> FileReader::next_data(std::uint64_t most) {
         }
         map_size_ = 0;
     }
+    // A direct read fills all that it is offered, if only with zeros. One more byte shows the end.
+    if (context_.options().bypass_cache && offset_ < file_->status.size)
+        most = std::min(most, align_up(file_->status.size - offset_ + 1));
     const std::size_t length = std::min<std::uint64_t>(read_size(), most);
     auto bytes = prefetched_ ? *std::exchange(prefetched_, std::nullopt)
                              : view_.read(*file_, offset_, length);
