@@ -87,6 +87,7 @@ Exit run_to_the_end(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only if reporting fails too
     fhash::reserve_standard_descriptors();
+    fhash::bound_heaps();
     if (const auto* algorithm = fhash::coreutils::algorithm_of_program(argc > 0 ? argv[0] : ""))
         return fhash::coreutils::run(*algorithm, argc, argv);
     return static_cast<int>(fhash::app::run_to_the_end({argv + std::min(argc, 1), argv + argc}));

@@ -13,14 +13,24 @@ using namespace traces;
 
 using Renames = std::unordered_map<std::string, std::string>;
 
+/// The indexes of both ends, in the order in which the spools are quickest to read.
+auto moved_files(const HeldEntries& before, const HeldEntries& after) {
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> moves;
+    moves.reserve(before.size());
+    const auto add = [&](std::uint32_t from, std::uint32_t to) { moves.emplace_back(from, to); };
+    for_each_match(before, is_free, after, is_free, with_name<identity_key>, add);
+    if (moves.empty())
+        for_each_match(before, is_free, after, is_free, with_name<content_key>, add);  // a copy
+    std::sort(moves.begin(), moves.end());
+    return moves;
+}
+
 /// Each moved file votes for the renaming of its folders. The most votes win, if they are at least
 /// half of the files that the folder had.
 Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
                        const Keyed& new_paths) {
     std::map<std::pair<std::string, std::string>, std::size_t> votes;
-    bool has_voters = false;
-    const auto vote = [&](std::uint32_t old_index, std::uint32_t new_index) {
-        has_voters = true;
+    for (const auto& [old_index, new_index] : moved_files(before, after)) {
         const std::string old_path = before.entry(old_index).path;
         const std::string new_path = after.entry(new_index).path;
         std::string_view from = old_path;
@@ -31,10 +41,7 @@ Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
             to = parent_path(to);
             ++votes[{std::string(from), std::string(to)}];
         }
-    };
-    for_each_match(before, is_free, after, is_free, with_name<identity_key>, vote);
-    if (!has_voters)
-        for_each_match(before, is_free, after, is_free, with_name<content_key>, vote);  // a copy
+    }
 
     std::map<std::string, std::size_t, std::less<>> files;
     for (const auto& [rename, count] : votes) files[rename.first] = 0;

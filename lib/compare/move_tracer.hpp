@@ -34,8 +34,7 @@ public:
     void remember(const Verdict& verdict);
 
     /// Gives a new file the digests of the one missing file that has its name, size and exact
-    /// mtime,
-    /// if it has no rival either and `may_trust` agrees to that record.
+    /// mtime, if it has no rival either and `may_trust` agrees to that record.
     void trust_moves(const std::function<bool(const Entry& recorded)>& may_trust);
     /// Gives the new files that are unread, with a number for set_found(): `all`, or else those
     /// that have the size of one that may have moved.
@@ -56,6 +55,9 @@ public:
     /// The recorded sides of all that was held or remembered, in order.
     std::size_t recorded_count() const { return recorded_order_.size(); }
     Entry recorded(std::size_t index) const { return before_.entry(recorded_order_[index]); }
+
+    /// How many entries it holds.
+    std::size_t size() const { return before_.size() + after_.size(); }
 
 private:
     struct Subject {

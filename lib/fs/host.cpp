@@ -1,6 +1,7 @@
 #include "fs/host.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -108,6 +109,16 @@ void reserve_standard_descriptors() {
         if (fcntl(fd, F_GETFD) < 0 && errno == EBADF) open("/", O_PATH);
     }
 }
+
+// glibc makes up to eight heaps for each core. Each stays at its own peak, which is a few MiB of
+// batches, and left to itself it keeps more with every big block that is freed.
+void bound_heaps() {
+    mallopt(M_ARENA_MAX, 8);
+    mallopt(M_MMAP_THRESHOLD, 2 * mib);
+    mallopt(M_TRIM_THRESHOLD, 2 * mib);
+}
+
+void trim_heaps() { malloc_trim(0); }
 
 bool become_idle() {
     constexpr int this_process = 1;      // IOPRIO_WHO_PROCESS

@@ -19,6 +19,11 @@ std::size_t usable_descriptors(std::size_t wanted);
 /// fails.
 void reserve_standard_descriptors();
 
+/// Keeps the allocator from hoarding memory for each thread. Call before any thread starts.
+void bound_heaps();
+/// Gives what is free within the heaps back to the system.
+void trim_heaps();
+
 Seconds thread_cpu_time();
 Seconds process_cpu_time();
 

@@ -244,6 +244,9 @@ void Comparison::read_new_files() {
 
 const MoveTracer& Comparison::trace_moves() {
     read_new_files();
+    // Tracing is the peak of memory, and has no use for the threads' buffers.
+    constexpr std::size_t many_entries = 100'000;
+    if (tracer_.size() > many_entries) executor_.reset();
     tracer_.trace(options_.finds_moves);
     return tracer_;
 }

@@ -68,7 +68,10 @@ WorkQueue& Executor::queue() {
     return threads_->queue;
 }
 
-void Executor::reset() { threads_.reset(); }
+void Executor::reset() {
+    threads_.reset();
+    trim_heaps();
+}
 
 void Executor::post(std::shared_ptr<Task> task) { queue().post_task(std::move(task)); }
 

@@ -36,7 +36,8 @@ public:
     /// Throws what a worker has thrown.
     void help(const std::atomic<bool>& awaited);
     WorkQueue& queue();
-    /// Ends the threads, and drops all work that is left. A dropped task can still be waited for.
+    /// Ends the threads, frees their memory, and drops all work that is left. A dropped task can
+    /// still be waited for.
     void reset();
 
 private:

@@ -21,6 +21,8 @@ CHANGES = {
     "added": ("(?s).+", '],"count":0}'),
 }
 EFFORT = Effort(2, 5, 6)
+# Lets the allocator make as many arenas as on a host with 64 cores.
+MANY_CORES = {"MALLOC_ARENA_MAX": "512"}
 
 
 @dataclass(frozen=True)
@@ -75,14 +77,13 @@ def huge_memory(setting: Setting) -> Figure:
 
 
 def many_jobs_memory(setting: Setting, name: str, verb: str) -> Figure:
-    """With an arena of the allocator for each thread, as a host with 64 cores gives."""
     tree = setting.warm_tree(name)
     operand = setting.manifest_of(tree) if verb == "verify" else "."
     run = setting.fhash(verb, operand, "-j64", tree=tree)
-    return replace(run, environment={"MALLOC_ARENA_MAX": "512"}).peak_memory()
+    return replace(run, environment=MANY_CORES).peak_memory()
 
 
-def all_changed_memory(collection: Collection, verb: str, change: str) -> Figure:
+def all_changed_memory(collection: Collection, verb: str, change: str, *options: str) -> Figure:
     """Of a manifest that has been edited so that every file seems to have changed."""
     _, manifest = collection.checked
     scratch = collection.setting.scratch
@@ -94,8 +95,8 @@ def all_changed_memory(collection: Collection, verb: str, change: str) -> Figure
     words: Words = ("update", edited, "--no-history")
     if verb == "scrub":
         words = ("verify", edited, "--state", state, "--ignore", "moved")
-    run = collection.setting.fhash(*words)
-    return replace(run, environment={"TMPDIR": str(scratch)}).peak_memory()
+    run = collection.setting.fhash(*words, *options)
+    return replace(run, environment={"TMPDIR": str(scratch), **MANY_CORES}).peak_memory()
 
 
 def spilled_index(setting: Setting) -> Figure:
@@ -122,7 +123,11 @@ def cases(setting: Setting) -> Iterator[Case]:
     for verb, change in (*(("update", change) for change in CHANGES), ("scrub", "moved")):
         work = f"{verb} of 1,000,000 tiny files that were all {change}, peak memory"
         yield Case(work, "", MEMORY_TARGET, partial(all_changed_memory, many, verb, change))
-    for verb, name in (("sum", "dups"), ("verify", "small")):
+    work = "`update -j64` of 1,000,000 tiny files that were all moved, peak memory"
+    yield Case(
+        work, "", MEMORY_TARGET, partial(all_changed_memory, many, "update", "moved", "-j64")
+    )
+    for verb, name in (("sum", "dups"), ("sum", "tiny-1m"), ("verify", "tiny-1m")):
         work = f"`{verb} -j64` of `{name}`, peak memory"
         yield Case(work, "", MEMORY_TARGET, partial(many_jobs_memory, setting, name, verb))
     work = "`sum`, a 5 GiB file among 20,000 tiny ones"
