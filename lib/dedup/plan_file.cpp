@@ -249,7 +249,10 @@ SavedPlan SavedPlan::read(const std::string& path) {
         if (!method) fields.fail("action", "is not reflink, hardlink or move");
         const std::string to = method == Method::move ? absolute_path_in(fields, "to") : "";
         const std::string folder = absolute_path_in(fields, "folder");
-        if (plan.lines.empty()) plan = {{.method = *method, .destination = to}, folder};
+        if (plan.lines.empty()) {
+            plan.options = {.method = *method, .destination = to};
+            plan.folder = folder;
+        }
         const auto require_same = [&](const std::string& key, bool same) {
             if (!same) fields.fail(key, "is not as in the first line");
         };
