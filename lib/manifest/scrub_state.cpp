@@ -26,6 +26,8 @@ void read_damage(JsonStream& stream, ScrubState& state) {
         if (item.has("expected")) {
             seen.expected = Digest::from_hex(item.text("expected")).value_or(Digest());
             seen.generation = item.number("generation");
+            if (const char* field = item.has("rotten") ? "rotten" : "digest"; item.has(field))
+                seen.rotten = Digest::from_hex(item.text(field)).value_or(Digest());
         }
         if (item.has("since")) seen.since = item.time("since");
         if (item.has("status")) seen.status = item.text("status");
@@ -94,6 +96,7 @@ void ScrubState::write(Output& output) const {
             item.text("digest", seen.digest.hex()).text("ctime", seen.ctime.to_nanoseconds());
         if (!seen.expected.empty())
             item.hex("expected", seen.expected).number("generation", seen.generation);
+        if (!seen.rotten.empty() && seen.rotten != seen.digest) item.hex("rotten", seen.rotten);
         if (!seen.status.empty()) item.text("status", seen.status);
         if (seen.since) item.text("since", seen.since->to_seconds());
         output.write(std::exchange(separator, ",\n") + item.str());

@@ -12,14 +12,16 @@ namespace fhash {
 /// What a scrub remembers between runs. It holds paths and not positions in the manifest, so that
 /// it outlasts an update.
 struct ScrubState {
-    /// A file as it was last read, or as it was first found corrupt. While its ctime stays, it can
-    /// be judged without reading it again.
+    /// A file as it was last read. While its ctime stays, it can be judged without reading it
+    /// again.
     struct Seen {
         Digest digest;  // empty if it was not read
         Timestamp ctime;
         /// Of a file that was corrupt: its good digest, and the generation that had it.
         Digest expected;
         std::uint64_t generation = 0;
+        /// The digest that it had then, by which repair tells the rot from a later edit.
+        Digest rotten;
         /// When it was first found not to be ok.
         std::optional<Timestamp> since;
         std::string status;

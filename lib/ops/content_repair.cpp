@@ -39,7 +39,9 @@ void ContentRepair::find_sources(const std::deque<Verdict>& damaged) {
         copies_.consider(check_.root, entry);
         if (rot_.overrules(entry)) overruled_.insert(entry.path);
     });
-    names_ = LinkedNames(executor_, check_, damaged, rot_);
+    std::vector<std::string> off_limits = request_.from;
+    off_limits.push_back(damaged_folder_);
+    names_ = LinkedNames(executor_, check_, damaged, rot_, off_limits);
 }
 
 /// What stands against going by the scrub's memory for this file, or "".
@@ -50,7 +52,7 @@ std::string ContentRepair::objection_to_memory(const Entry& recorded, const Entr
         return "the signed manifest has taken its rot for an edit, and the scrub's state is "
                "not signed; put a good copy in its place yourself";
     const bool is_other = found != nullptr && !found->checksums.empty() &&
-                          found->checksums[0].digest != seen->second.digest &&
+                          found->checksums[0].digest != seen->second.rotten &&
                           (is_overruled(recorded) || seems_edited(recorded, *found));
     return is_other && !request_.restores.has(Status::modified)
                ? "has changed since the scrub found it corrupt; give 'update --accept' to "

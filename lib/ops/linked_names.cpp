@@ -3,9 +3,22 @@
 #include <algorithm>
 #include <set>
 
+#include "base/path.hpp"
 #include "fs/identity.hpp"
+#include "repair/replacement.hpp"
 
 namespace fhash {
+namespace {
+
+bool may_be_replaced(const Location& name, const std::vector<std::string>& off_limits) {
+    const auto holds_it = [&](const std::string& folder) {
+        return is_within(place_key(name), place_key({folder}));
+    };
+    return std::none_of(off_limits.begin(), off_limits.end(), holds_it) &&
+           !repair::obstacle_to_writing(name);
+}
+
+}  // namespace
 
 std::string place_key(const Location& location) {
     const auto real = real_path(location.path);
@@ -13,7 +26,8 @@ std::string place_key(const Location& location) {
 }
 
 LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
-                         const std::deque<Verdict>& damaged, const KnownRot& rot) {
+                         const std::deque<Verdict>& damaged, const KnownRot& rot,
+                         const std::vector<std::string>& off_limits) {
     Resolver resolver;
     std::set<FileId> linked;
     for (const Verdict& verdict : damaged) {
@@ -42,7 +56,10 @@ LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
     for (const Verdict& verdict : damaged) {
         if (verdict.before && verdict.has_moved()) note(verdict.subject().path, *verdict.before);
     }
-    for (const auto& [path, name] : by_path_) by_file_.emplace(name.file, &name);
+    for (const auto& [path, name] : by_path_) {
+        if (!name.recorded.empty() || may_be_replaced(name.location, off_limits))
+            by_file_.emplace(name.file, &name);
+    }
 }
 
 std::vector<Location> LinkedNames::of(const Entry& found, const Checksums& recorded,

@@ -12,8 +12,9 @@ namespace fhash {
 class LinkedNames {
 public:
     LinkedNames() = default;
+    /// No new name in the folders that are `off_limits` is taken.
     LinkedNames(Executor& executor, const ManifestCheck& check, const std::deque<Verdict>& damaged,
-                const KnownRot& rot);
+                const KnownRot& rot, const std::vector<std::string>& off_limits);
 
     /// For a file that exists. No two of them lead to the same place.
     std::vector<Location> of(const Entry& found, const Checksums& recorded, bool is_rot) const;

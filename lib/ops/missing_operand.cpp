@@ -1,6 +1,11 @@
 #include "ops/missing_operand.hpp"
 
+#include <fcntl.h>
+
+#include <algorithm>
+
 #include "base/path.hpp"
+#include "fs/listing.hpp"
 
 namespace fhash {
 namespace {
@@ -58,6 +63,21 @@ std::vector<std::string> MissingOperand::unanchored_names(const Entry& entry,
     for (std::size_t at = 0; may_be_remounted && at != path.rfind('/'); at = path.find('/', at + 1))
         tails.push_back(path.substr(at + 1));
     return tails;
+}
+
+bool MissingOperand::has_occupied_folder() const {
+    if (header() == nullptr || !header()->root.starts_with('/')) return false;
+    const std::vector<std::string>& paths = header()->scope.paths;
+    return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
+        const auto folder = Fd::open(join_path(root(), path), O_RDONLY | O_DIRECTORY);
+        const auto names = folder ? Listing::read(folder->get()) : folder.error();
+        return names && names->size() > 0;
+    });
+}
+
+bool MissingOperand::follows_links() const {
+    return header() != nullptr &&
+           (header()->scope.walk.follow_links || !header()->scope.followed.empty());
 }
 
 std::string MissingOperand::shown(const Entry& entry) const {

@@ -15,6 +15,9 @@ public:
     /// The parts of a file's path that might have stayed, had the record been copied elsewhere or
     /// had its disk been mounted elsewhere. None if the record says where the file is.
     std::vector<std::string> unanchored_names(const Entry& entry, bool may_be_remounted) const;
+    /// Whether it is a manifest that says where its folders are, and one of them holds anything.
+    bool has_occupied_folder() const;
+    bool follows_links() const;
     /// The path to show the user.
     std::string shown(const Entry& entry) const;
 

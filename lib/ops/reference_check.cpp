@@ -21,7 +21,7 @@ bool is_as_recorded(const FileStatus& status, const Entry& entry) {
 }  // namespace
 
 ReferenceCheck::ReferenceCheck(MissingOperand& reference, SourcePlaces& sources)
-    : reference_(reference), sources_(sources) {
+    : reference_(reference), sources_(sources), is_here_(reference.has_occupied_folder()) {
     const std::string record = reference.location();
     if (const auto status = status_of(record)) {
         is_in_source_ = sources.has_folder_of(record);
@@ -48,8 +48,8 @@ void ReferenceCheck::prepare(Entry& entry, bool wanted) {
         (is_here_ && !wanted))
         return;
     const std::string place = reference_.place_of(entry);
-    const auto status = status_at(AT_FDCWD, place.c_str(), false);
-    is_here_ = is_here_ || (status && !sources_.has_file(*status, place));
+    const auto status = status_at(AT_FDCWD, place.c_str(), reference_.follows_links());
+    if (status) is_here_ = true;
     if (!wanted) return;
     if (may_be_of_source(entry)) {
         may_be_of_source_ = true;
@@ -66,7 +66,7 @@ void ReferenceCheck::prepare(Entry& entry, bool wanted) {
 ReferenceCheck::Worth ReferenceCheck::worth_of(const Entry& entry,
                                                const std::optional<FileStatus>& read) {
     const std::string place = reference_.place_of(entry);
-    if (reference_.is_offline) return Worth::copy;
+    if (reference_.is_offline) return is_kept_by_repair(place) ? Worth::nothing : Worth::copy;
     const auto status = read ? *read : status_of(place);
     if (is_own(place, status) || is_kept_by_repair(place)) return Worth::nothing;
     if (!status) {

@@ -41,7 +41,7 @@ private:
     std::uint64_t own_files_ = 0;
     std::uint64_t unconfirmed_ = 0;  // wanted files that are absent, or not as recorded
     bool may_be_of_source_ = false;
-    bool is_here_ = false;  // one of its files at least
+    bool is_here_;
     bool shares_device_ = false;
 };
 

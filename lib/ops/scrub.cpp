@@ -197,14 +197,10 @@ private:
             const auto known = rot_.files().find(key);
             ScrubState::Seen& seen = state_.damage[key] =
                 known != rot_.files().end() ? known->second : ScrubState::Seen();
-            const Digest found = verdict.after && !verdict.after->checksums.empty()
-                                     ? verdict.after->checksums[0].digest
-                                     : Digest();
-            // The rot as it was first seen stays, so that repair can tell it from a later edit.
-            if (seen.expected.empty() || seen.digest == found) {
-                seen.digest = found;
-                seen.ctime = verdict.subject().ctime;
-            }
+            seen.digest = verdict.after && !verdict.after->checksums.empty()
+                              ? verdict.after->checksums[0].digest
+                              : Digest();
+            seen.ctime = verdict.subject().ctime;
             seen.status = verdict.status == Status::ok ? "parity" : status_name(verdict.status);
             const auto earlier = loaded_.damage.find(key);
             seen.since = earlier != loaded_.damage.end() && earlier->second.since
@@ -213,6 +209,7 @@ private:
             if (verdict.status == Status::corrupt && verdict.before && !verdict.record_is_damaged &&
                 seen.expected.empty()) {
                 seen.expected = verdict.before->checksums[0].digest;
+                seen.rotten = seen.digest;
                 seen.generation = check_.header.generation;
             }
         }

@@ -73,7 +73,14 @@ void Store::load_file(const std::string& name) {
         return places_.push_back({{.label = *label, .size = 1}, index});
     }
     if (!name.starts_with(pack_prefix)) return strays_.push_back(name);
-    SalvageReader pack(context_, open_file(name).or_fail(join_path(folder_, name)));
+    auto opened = open_file(name);
+    if (!opened && opened.error().code == EACCES) {
+        if (closed_.insert(name).second)
+            context_.notify()(Severity::warning,
+                              join_path(folder_, name) + ": is another user's, and is not used");
+        return;
+    }
+    SalvageReader pack(context_, std::move(opened).or_fail(join_path(folder_, name)));
     const PackDirectory directory = PackDirectory::read(pack, audit_);
     File& file =
         files_.emplace_back(File{name, true, directory.is_damaged,
@@ -113,7 +120,7 @@ std::optional<Record> Store::open(const Label& label, std::uint64_t content_size
     if (!found) return std::nullopt;
     const Place& place = places_[*found];
     auto file = open_file(files_[place.file].name);
-    if (!file && file.error().is_absence()) return std::nullopt;
+    if (!file && (file.error().is_absence() || file.error().code == EACCES)) return std::nullopt;
     return Record(context_, std::move(file).or_fail(join_path(folder_, files_[place.file].name)),
                   place.offset, content_size, place.label.share);
 }

@@ -92,6 +92,7 @@ private:
     std::vector<Place> places_;  // by key
     std::vector<OfManifest> manifests_;
     std::vector<std::string> strays_;
+    std::set<std::string> closed_;  // the packs that a warning has named
 
     std::mutex mutex_;
     std::set<Label::Key> added_;

@@ -227,6 +227,19 @@ def test_any_file_shows_that_the_tree_is_here():
     assert "no longer has 1 file" in fhash("missing", "old", "--in", record, code=1).err
 
 
+def test_a_rearranged_archive_is_here():
+    record = as_kind("archive", "manifest")
+    shutil.rmtree("archive")
+    make_tree("archive", {"new/z": "three"})
+    assert missing("old", "--in", record, code=1) == ALL
+
+
+def test_a_link_that_a_manifest_has_followed_holds():
+    os.symlink("archive/y", "link")
+    fhash("sum", "link", "archive/2020", "-o", "m.json")
+    assert missing("old", "--in", "m.json") == []
+
+
 @pytest.mark.parametrize("kind", ["manifest", "list"])
 def test_disks_may_take_turns_at_one_mount_point(kind):
     record = as_kind(shutil.copytree("old", "mnt"), kind)
@@ -250,6 +263,7 @@ def test_what_repair_has_replaced_holds_nothing():
     make_tree("kept", {"m.json": "{}"})
     shutil.copytree("old", "kept/m.json.damaged")
     assert missing("old", "--in", "kept", code=1) == ALL
+    assert missing("old", "--offline", as_kind("kept", "list"), code=1) == ALL
 
 
 def test_a_plain_file_is_no_source():

@@ -265,6 +265,22 @@ def test_what_root_adds_goes_to_the_folders_owner_unless_it_is_anothers(owner, s
     assert {path.stat().st_uid for path in Path("m.json.parity").iterdir()} == {7, owner}
 
 
+@as_root
+@pytest.mark.parametrize("size", [1, 4_000_000])
+def test_parity_that_is_closed_to_us_is_made_anew(size):
+    record_with_parity({"a": "a"})
+    before = set(Path("m.json.parity").iterdir())
+    write("t/b", noise(size))
+    fhash("update", "m.json")
+    for path in set(Path("m.json.parity").iterdir()) - before:
+        if not path.name.startswith("manifest-"):
+            os.chown(path, 7, 8)
+    damage("t/a", (0, 1))
+    unprivileged("repair", "m.json")
+    unprivileged("update", "m.json")
+    unprivileged("verify", "m.json")
+
+
 def test_a_damaged_manifest_points_to_repair_and_does_not_blame_its_parity():
     record_with_parity({"a": noise(5000), "b": noise(6000), "c": "c"})
     damage("m.json", (Path("m.json").read_bytes().index(b'{"path":"b"') + 2, 9))

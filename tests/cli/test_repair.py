@@ -236,6 +236,28 @@ def test_a_new_hard_link_shares_the_repair_of_rot_but_keeps_an_edit():
     assert (Path("t/note").read_text(), Path("t/new").read_text()) == ("a short note", "an edit")
 
 
+@pytest.mark.parametrize("cause", ["copy", "closed"])
+def test_a_new_hard_link_that_is_not_ours_to_replace_keeps_the_rot(cause):
+    os.mkdir("t/snap")
+    os.link("t/note", "t/snap/note")
+    rot("t/note")
+    os.chmod("t/snap", 0o555 if cause == "closed" else 0o755)
+    copies = ("--from", "one", "--from", "t/snap" if cause == "copy" else "two")
+    assert "keeps 1 hard link" in unprivileged("repair", "m.json", *copies).err
+    assert os.path.samefile("t/snap/note", "m.json.damaged/note")
+
+
+def test_rot_that_has_spread_is_still_followed_into_a_copy():
+    for place in (0, 5):
+        damage("t/note", (place, 1))
+        fhash("verify", "m.json", "--state", "state", code=1)
+    shutil.copy("t/note", "t/copy")
+    os.unlink("t/note")
+    fhash("update", "m.json")
+    found = fhash("verify", "m.json", "--state", "state", "--json", code=1).verdicts
+    assert found == {"copy": "corrupt"}
+
+
 @as_root
 def test_without_root_what_is_restored_becomes_our_own():
     for name in ("t/d/film", "t/note"):
