@@ -39,6 +39,8 @@ bool Worker::work() {
     if (running_.empty() && waiting_.empty()) adopt_lanes();
     settle_dedication();
     const bool did_other_work = !is_dedicated_ && (run_task() || hash_segment());
+    // Timing the kernels may have changed the width since the running files were opened.
+    if (!running_.empty()) fit_width(running_.back()->ticket());
     // Bounded, because some files end without taking a lane, and our caller has other duties.
     std::size_t filled = 0;
     while (filled < kernels::max_lanes + most_waiting && has_free_lane() && fill_lane()) ++filled;

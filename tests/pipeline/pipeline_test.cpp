@@ -83,6 +83,32 @@ TEST_CASE("the first items of a batch are delivered while a later one is being r
     }
 }
 
+TEST_CASE("lanes that timing the kernels adds are filled before any big file ends") {
+    ReadContext context({.jobs = 1}, [](Severity, const std::string&) {});
+    const KernelChoice& choice = context.choice(sha256());
+    const std::size_t guessed = choice.plan().width;
+    const std::array<ScratchFile, 16> files;
+    for (const ScratchFile& file : files) file.resize(8 * mib);
+    {
+        Executor executor(context);
+        Numbers delivered;
+        auto stages = reading(files[0], "", delivered);
+        stages.request = [&](int item, Workspace&, ReadRequests& requests) {
+            requests.push_back(files[item].request());
+        };
+        NumberPipeline pipeline(executor, stages);
+        REQUIRE(feed(pipeline, files.size()));
+    }
+    const KernelChoice::Plan& timed = choice.plan();
+    if (timed.width != files.size() || guessed == timed.width)
+        FHASH_SKIP("timing does not widen this CPU's lanes to sixteen");
+    KernelUse widest;
+    for (const auto& total : context.kernel_totals()) {
+        if (total.kernel.name == timed.for_live_lanes[timed.width]->name) widest = total.use;
+    }
+    CHECK(widest.blocks > widest.steps * 15);
+}
+
 TEST_CASE("a stopped pipeline delivers nothing more") {
     const ScratchFile file;
     for (const std::size_t jobs : {1, 7}) {
