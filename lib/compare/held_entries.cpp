@@ -27,6 +27,7 @@ std::string HeldEntries::describe(const Entry& entry, TraceState& state) {
     state.has_odd_path =
         has_other_spellings(entry.path) || (entry.check_error & check_part::path) != 0;
     state.corrupt = entry.corrupt;
+    state.is_linked = entry.is_file() && entry.links > 1;
     state.is_unread = entry.is_unread();
     const Timestamp mtime = entry.mtime.value_or(Timestamp());
     const TraceKeys keys{.handle = entries_.add(entry),

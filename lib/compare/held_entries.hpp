@@ -46,6 +46,10 @@ struct TraceState {
     bool has_odd_path : 1 = false;
     bool is_respelt : 1 = false;
     bool has_stamp_of_twin : 1 = false;
+    /// It is a file with several names.
+    bool is_linked : 1 = false;
+    /// It is new, and its partner is the record of a corrupt file of which it is a hard link.
+    bool is_link_of_damaged : 1 = false;
     /// It was free to come or go, so it is no end of a move.
     bool stays_alone : 1 = false;
     bool has_only_grown : 1 = false;

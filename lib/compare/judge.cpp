@@ -104,9 +104,9 @@ Verdict judge(Pair&& pair, const Rule& rule) {
                                     (is_to_blame(*before, *after, verdict.changes) ||
                                      is_to_blame(*after, *before, verdict.changes));
     } else if (after) {
-        verdict.status = !after->error.empty() ? Status::unreadable
-                         : after->corrupt      ? Status::corrupt
-                                               : Status::added;
+        verdict.status = !after->error.empty()                      ? Status::unreadable
+                         : after->corrupt || verdict.record_of_link ? Status::corrupt
+                                                                    : Status::added;
         if (verdict.status == Status::added &&
             (may_come_and_go(*after, own) || verdict.has_only_grown) && !after->is_privileged())
             verdict.status = Status::ok;

@@ -115,7 +115,7 @@ void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
     after_.state(after).partner = before;
 }
 
-void MoveTracer::trace(bool finds_moves) {
+void MoveTracer::trace(bool finds_moves, bool traces_new_links) {
     const auto pair_by = [&](Key key) {
         for_each_match(before_, is_free, after_, is_free, key,
                        [&](std::uint32_t a, std::uint32_t b) {
@@ -132,6 +132,7 @@ void MoveTracer::trace(bool finds_moves) {
     for (const Key key :
          {with_name<identity_key>, identity_key, with_name<content_key>, nonempty_content_key})
         pair_by(key);
+    if (traces_new_links) trace_new_links();
     order_verdicts();
 }
 
@@ -173,33 +174,6 @@ void MoveTracer::pair_odd_paths() {
                        : entries[i].path;
         },
         true);
-}
-
-std::vector<std::string> MoveTracer::find_twins(EntrySource& records) {
-    Keyed suspects;
-    for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        const Trace found = after_[i];
-        if (found.in_place && found.traceable && found.has_mtime &&
-            found.size == before_[found.partner].size)
-            suspects.emplace_back(mix(stamp_key(found), before_[found.partner].content), i);
-    }
-    if (suspects.empty()) return {};
-    std::sort(suspects.begin(), suspects.end());
-    const Keyed held = sorted_by(after_, path_key, [](const TraceState&) { return true; });
-    std::vector<std::string> twins;
-    records.scan_records([&](const Entry& entry) {
-        if (!entry.size || !entry.mtime) return;
-        const std::uint64_t key =
-            mix(mix(*entry.size, entry.mtime->seconds, entry.mtime->nanoseconds),
-                before_.content_key(entry));
-        auto suspect =
-            std::lower_bound(suspects.begin(), suspects.end(), Keyed::value_type(key, 0));
-        if (suspect == suspects.end() || suspect->first != key) return;
-        for (; suspect != suspects.end() && suspect->first == key; ++suspect)
-            after_.state(suspect->second).has_stamp_of_twin = true;
-        if (!find(held, HeldEntries::key_of(entry.path))) twins.push_back(entry.path);
-    });
-    return twins;
 }
 
 void MoveTracer::trace_damage() {
@@ -259,14 +233,21 @@ void MoveTracer::order_verdicts() {
 
 Verdict MoveTracer::verdict(std::size_t index) const {
     const auto [subject, is_found] = verdicts_[index];
-    if (!is_found)
-        return judge({.before = before_.entry(subject),
-                      .has_only_grown = before_.state(subject).has_only_grown},
-                     rule_);
+    if (is_found) return verdict_on_found(subject);
+    return judge(
+        {.before = before_.entry(subject), .has_only_grown = before_.state(subject).has_only_grown},
+        rule_);
+}
+
+Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
     const Trace trace = after_[subject];
     Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_stamp_of_twin,
               trace.has_only_grown};
-    if (trace.partner != Trace::nobody) pair.before = before_.entry(trace.partner);
+    if (trace.is_link_of_damaged) {
+        pair.record_of_link = std::make_shared<const Entry>(before_.entry(trace.partner));
+    } else if (trace.partner != Trace::nobody) {
+        pair.before = before_.entry(trace.partner);
+    }
     Verdict verdict = judge(std::move(pair), rule_);
     verdict.implied =
         trace.implied && (verdict.status == Status::unreadable || verdict.changes == Changes());

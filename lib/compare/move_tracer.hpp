@@ -22,6 +22,9 @@ namespace fhash {
 
 class MoveTracer {
 public:
+    /// That of the file which is now at a record's path, if it can be told.
+    using CtimeOf = std::function<std::optional<Timestamp>(const Entry& recorded)>;
+
     /// Content goes by `algorithm`, which both sides have.
     MoveTracer(const Algorithm& algorithm, const Rule& rule, std::size_t memory = 2 * mib)
         : rule_(rule), before_(algorithm, memory), after_(algorithm, memory) {}
@@ -43,11 +46,13 @@ public:
     void set_found(std::uint32_t number, const Entry& entry);
 
     /// Finds the held files that have the size and mtime with which a twin of theirs was recorded.
-    /// Returns the paths of those twins that are not held themselves.
-    std::vector<std::string> find_twins(EntrySource& records);
+    /// Returns the paths of those twins that are not held themselves and, given `ctime_of`, of
+    /// the files whose new hard link has other content than their record.
+    std::vector<std::string> find_twins(EntrySource& records, const CtimeOf& ctime_of = {});
 
-    /// Call once, after all of the above. Unless it `finds_moves`, it pairs only equal paths.
-    void trace(bool finds_moves = true);
+    /// Call once, after all of the above. Unless it `finds_moves`, it pairs only equal paths. If
+    /// it `traces_new_links`, a new hard link of a held corrupt file is corrupt too.
+    void trace(bool finds_moves = true, bool traces_new_links = false);
 
     /// In the order of the paths, each held entry in exactly one.
     std::size_t verdict_count() const { return verdicts_.size(); }
@@ -70,7 +75,9 @@ private:
     void pair_odd_paths();
     void trace_damage();
     void pair_renamed_folders();
+    void trace_new_links();
     void order_verdicts();
+    Verdict verdict_on_found(std::uint32_t subject) const;
 
     Rule rule_;
     HeldEntries before_;

@@ -98,6 +98,10 @@ UpdatePlan::Decision UpdatePlan::decide(Verdict verdict) const {
         return {std::nullopt, std::move(verdict)};
     if (!verdict.after) return decide_missing(std::move(verdict));
     Entry entry = *verdict.after;
+    if (verdict.record_of_link) {
+        entry = marked_corrupt(std::move(entry), *verdict.record_of_link);
+        return refused(std::move(entry), std::move(verdict));
+    }
     if (!verdict.before) return {std::move(entry), std::move(verdict)};
 
     const Entry& before = *verdict.before;

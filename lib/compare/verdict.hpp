@@ -68,6 +68,8 @@ struct Pair {
     bool has_stamp_of_twin = false;
     /// Of a log: the recorded bytes are still its beginning, or that of a rotated copy.
     bool has_only_grown = false;
+    /// Of a new hard link of a corrupt file: that file's record.
+    std::shared_ptr<const Entry> record_of_link;
 
     /// The side whose path and type a report shows.
     const Entry& subject() const {

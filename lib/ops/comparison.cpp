@@ -213,7 +213,8 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
         pipeline.submit([segment = *segment] { return segment.take<Item>(); }, segment->size());
     }
     const bool finished = pipeline.finish();
-    twins_ = tracer_.find_twins(before);
+    if (options_.ctime_of && options_.trusts_move) read_new_files();
+    twins_ = tracer_.find_twins(before, options_.ctime_of);
     return finished;
 }
 
@@ -247,7 +248,7 @@ const MoveTracer& Comparison::trace_moves() {
     // Tracing is the peak of memory, and has no use for the threads' buffers.
     constexpr std::size_t many_entries = 100'000;
     if (tracer_.size() > many_entries) executor_.reset();
-    tracer_.trace(options_.finds_moves);
+    tracer_.trace(options_.finds_moves, static_cast<bool>(options_.ctime_of));
     return tracer_;
 }
 

@@ -32,6 +32,9 @@ public:
         /// If set, new files are read last, and not at all if they have clearly moved and this
         /// agrees to their record.
         std::function<bool(const Entry& recorded)> trusts_move;
+        /// If set, a new hard link casts doubt on the record of its other name, and shares that
+        /// file's verdict if it is corrupt.
+        MoveTracer::CtimeOf ctime_of;
         /// It sees every file that is read.
         const Recording* recording = nullptr;
         const ParityCheck* parity = nullptr;
@@ -67,7 +70,7 @@ public:
 
     Options& options() { return options_; }
     /// The files that the last compare() has found to share their size, mtime and recorded content
-    /// with one that has changed: hard links of it, perhaps.
+    /// with one that has changed, or size and mtime with a new one: hard links of it, perhaps.
     const std::vector<std::string>& twins() const { return twins_; }
 
 private:

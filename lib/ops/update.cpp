@@ -206,7 +206,14 @@ private:
             const Checksums known = known_content(recorded, found);
             return known.empty() ? recording_.recall(found) : known;
         };
-        if (acceptance_) acceptance_->prepare(options);
+        if (acceptance_) {
+            acceptance_->prepare(options);
+        } else {
+            options.ctime_of = [this](const Entry& recorded) {
+                const auto status = status_of(join_path(check_.root, recorded.path));
+                return status ? std::optional(status->ctime) : std::nullopt;
+            };
+        }
         return options;
     }
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -215,6 +216,45 @@ def test_rot_in_twins_that_dedup_linked_is_corrupt_under_both_names(twin, age):
     assert verdicts("verify", "m.json", code=1) == both
     assert verdicts("update", "m.json", code=1) == both
     assert digests_of("m.json") == {**GOOD, twin: GOOD["d/0"]}
+
+
+@pytest.mark.parametrize("link", ["a-link", "z-link"])
+@pytest.mark.parametrize("history", ["unnoticed", "marked", "moved"])
+@pytest.mark.parametrize("options", [(), ("--trust-moves",), ("--add-only",)])
+def test_a_new_hard_link_of_a_rotten_file_keeps_the_good_digest(link, history, options):
+    rot("t/d/0")
+    if history == "marked":
+        for names in [("t/d/0", "t/away"), ("t/away", "t/d/0")]:
+            os.rename(*names)
+            fhash("update", "m.json", code=1)
+    os.link("t/d/0", f"t/{link}")
+    other = "moved" if history == "moved" else "d/0"
+    os.rename("t/d/0", f"t/{other}")
+    assert verdicts("update", "m.json", *options, code=1) == {other: "corrupt", link: "corrupt"}
+    os.remove(f"t/{other}")
+    fhash("update", "m.json", code=1)
+    assert verdicts("verify", "m.json", code=1) == {link: "corrupt"}
+    assert digests_of("m.json")[link] == GOOD["d/0"]
+    fhash("convert", "m.json", "--generation", "1", "-o", "first.json")
+    assert digests_of("first.json") == GOOD
+    write(f"t/{link}", FILES["d/0"])
+    fhash("update", "m.json")
+    fhash("verify", "m.json")
+
+
+@pytest.mark.parametrize("options", [(), ("--trust-moves",)])
+def test_a_new_hard_link_of_a_healthy_file_is_all_that_is_read(options):
+    # Its neighbours have its size and mtime, and other names too.
+    for i in range(10):
+        os.link(f"t/d/{i}", f"outside-{i}")
+        set_mtime(f"t/d/{i}", LONG_AGO * SECOND)
+    fhash("update", "m.json")
+    time.sleep(0.05)  # for a ctime of its own
+    os.link("t/d/0", "t/link")
+    summary = fhash("update", "m.json", *options).err
+    # A file whose ctime is fresh may be read twice.
+    assert "(11.7 KiB read" in summary or "(23.4 KiB read" in summary
+    assert digests_of("m.json") == {**GOOD, "link": GOOD["d/0"]}
 
 
 @pytest.mark.parametrize("mishap", ["rot", "bare"])

@@ -179,4 +179,27 @@ TEST_CASE("a move is trusted only by name, size and mtime, and without a rival")
     CHECK(read == Lines{"c/other", "c/touched", "c/twin"});
 }
 
+TEST_CASE("a new hard link shows damage to a file that was not read") {
+    const auto linked = [](Entry entry) { return with(std::move(entry), &Entry::links, 2U); };
+    const Entries records{file("healthy", "y"), file("rotten", "x"), file("unrelated", "x", 1)};
+    MoveTracer tracer(sha256(), {});
+    for (const Entry& entry : {file("copy", "z"), linked(file("link", "z"))})
+        tracer.hold(judge({.after = entry}, {}));
+
+    MemorySource source(records);
+    CHECK(tracer.find_twins(source).empty());
+    CHECK(tracer.find_twins(source, [](const Entry& recorded) {
+        return recorded.path == "healthy" ? Timestamp{1, 0} : Timestamp();
+    }) == Lines{"rotten"});
+
+    tracer.hold(judge({.before = records[1], .after = linked(file("rotten", "z"))}, {}));
+    tracer.trace(true, true);
+    REQUIRE(tracer.verdict_count() == 3);
+    CHECK(tracer.verdict(0).status == Status::added);
+    const Verdict link = tracer.verdict(1);
+    CHECK(link.status == Status::corrupt);
+    REQUIRE(link.record_of_link);
+    CHECK(link.record_of_link->path == "rotten");
+}
+
 }  // namespace fhash::test

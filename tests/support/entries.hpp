@@ -77,6 +77,9 @@ public:
         while (batch.size() < batch_ && next_ < entries_.size()) batch.push_back(entries_[next_++]);
         return batch;
     }
+    void scan_records(const std::function<void(const Entry&)>& visit) override {
+        std::for_each(entries_.begin(), entries_.end(), visit);
+    }
 
 private:
     Entries entries_;
