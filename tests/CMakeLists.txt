@@ -49,6 +49,7 @@ endif()
 # Whole commands, as users run them. Each file is a suite, so that ctest can run several at once.
 if(NOT FHASH_SANITIZE)
   add_library(short_io MODULE preload/short_io.cpp)
+  add_library(smb_rename MODULE preload/smb_rename.cpp)
 endif()
 find_program(PYTEST NAMES pytest pytest-3 REQUIRED)
 file(GLOB suites CONFIGURE_DEPENDS cli/test_*.py)

@@ -24,7 +24,7 @@ std::optional<Error> compare(ReadContext& context, const OpenFile& source, const
     return compare_content(context, source, target);
 }
 
-std::optional<Error> swap_in_link(const HeldName& source, const HeldName& target) {
+std::optional<Error> swap_in_link(const HeldName& source, HeldName& target) {
     const int folder = target.at.folder;
     const std::string temporary = temporary_path_for(target.at.name);
     const DeferInterrupts defer;
@@ -35,8 +35,10 @@ std::optional<Error> swap_in_link(const HeldName& source, const HeldName& target
     error = source.check_is_at(folder, temporary);
     if (!error) error = target.check_same_version();
     if (!error)
-        return swap_in(folder, temporary, target.at.name,
-                       [&] { return target.check_is_at(folder, temporary); });
+        return swap_in(
+            folder, temporary, target.at.name,
+            [&] { return target.check_is_at(folder, temporary); },
+            [&] { target.opened.fd = Fd(); });
     if (remove_entry({folder, temporary}))
         error->message += "; " + temporary + " is left beside it";
     return error;

@@ -37,18 +37,11 @@ bool take_lock(const Fd& fd, const std::string& name, const std::string& subject
 }
 
 /// Opens for writing where it may, as NFS locks only such descriptors.
-Result<Fd> open_to_lock(const std::string& path, int flags) {
-    auto writable = Fd::open(path, O_RDWR | O_NONBLOCK | flags, 0644);
+Result<Fd> open_to_lock(const std::string& path) {
+    auto writable = Fd::open(path, O_RDWR | O_CREAT | O_NONBLOCK | O_NOFOLLOW, 0644);
     if (writable) return writable;
-    auto readable = Fd::open(path, O_RDONLY | O_NONBLOCK | (flags & ~O_CREAT));
+    auto readable = Fd::open(path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
     return readable ? std::move(readable) : std::move(writable);
-}
-
-/// On SMB a lock is mandatory: no other descriptor can read the file, not even ours.
-bool blocks_readers(const std::string& path) {
-    const auto other = Fd::open(path, O_RDONLY | O_NONBLOCK);
-    std::uint8_t byte = 0;
-    return !other || pread(other->get(), &byte, 1, 0) < 0;
 }
 
 }  // namespace
@@ -62,7 +55,7 @@ ReplaceLock::ReplaceLock(const std::string& path) {
     const std::string companion = companion_of(target);
     while (!companion_) {
         const DeferInterrupts until_registered;
-        auto opened = open_to_lock(companion, O_CREAT | O_NOFOLLOW);
+        auto opened = open_to_lock(companion);
         // Where nothing can be created, nothing can be replaced either.
         if (!opened && (opened.error().code == EACCES || opened.error().code == EROFS)) break;
         on_companion_ = std::move(opened).or_fail(path);
@@ -76,11 +69,6 @@ ReplaceLock::ReplaceLock(const std::string& path) {
         companion_->keep();
         companion_.reset();
     }
-    while (status) {
-        on_file_ = open_to_lock(path, 0).or_fail(path);
-        if (take_lock(on_file_, path, path)) break;
-    }
-    if (on_file_ && blocks_readers(path)) on_file_ = Fd();
 }
 
 bool is_stale(const std::string& temporary, const std::string& owner) {

@@ -9,15 +9,14 @@ namespace fhash {
 
 /// Keeps other runs from writing the regular file at `path`, which need not exist yet.
 ///
-/// The lock is on a temporary file beside it, since the file itself is replaced. That is locked
-/// too, for release 1.0.0 and for flock(1). A file system without locks is used without.
+/// The lock is on a temporary file beside it, since the file itself is replaced. A file system
+/// without locks is used without.
 class ReplaceLock {
 public:
     /// Throws a Failure if another run is at work. Anything but a regular file gets no lock.
     explicit ReplaceLock(const std::string& path);
 
 private:
-    Fd on_file_;
     Fd on_companion_;
     std::optional<TemporaryName> companion_;  // is removed before it is unlocked
 };

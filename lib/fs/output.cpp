@@ -10,6 +10,7 @@
 
 #include "base/path.hpp"
 #include "fs/status.hpp"
+#include "fs/swap.hpp"
 
 namespace fhash {
 namespace {
@@ -96,8 +97,10 @@ void Output::commit() {
     sync();
     if (!temporary_) return;
     const DeferInterrupts until_in_place;
-    rename_durably(temporary_->path(), target_);
+    const std::string temporary = temporary_->path();
     temporary_->keep();
+    if (const auto error = rename_over(AT_FDCWD, temporary, target_)) fail(*error);
+    sync_folder_of(target_);
 }
 
 std::optional<Error> copy_permissions(const std::string& from, const FileStatus& status, int to,

@@ -33,8 +33,26 @@ bool ReadLease::take(int fd) {
 
 bool ReadLease::holds() const { return fd_ < 0 || fcntl(fd_, F_GETLEASE) == F_RDLCK; }
 
+std::optional<Error> rename_over(int folder, const std::string& temporary,
+                                 const std::string& name) {
+    const auto rename = [&] {
+        return attempt(
+            [&] { return renameat2(folder, temporary.c_str(), folder, name.c_str(), 0); });
+    };
+    const bool had_target = static_cast<bool>(status_at(folder, name.c_str(), false));
+    auto error = rename();
+    if (!error) return std::nullopt;
+    if (!had_target || status_at(folder, name.c_str(), false)) {
+        unlinkat(folder, temporary.c_str(), 0);
+        return error;
+    }
+    if (!rename()) return std::nullopt;
+    return Error{error->code, error->message + "; the new version is kept as " + temporary};
+}
+
 std::optional<Error> swap_in(int folder, const std::string& temporary, const char* name,
-                             const std::function<std::optional<Error>()>& check_displaced) {
+                             const std::function<std::optional<Error>()>& check_displaced,
+                             const std::function<void()>& close_displaced) {
     const auto rename = [&](unsigned flags) {
         return attempt([&] { return renameat2(folder, temporary.c_str(), folder, name, flags); });
     };
@@ -44,8 +62,8 @@ std::optional<Error> swap_in(int folder, const std::string& temporary, const cha
         if (error && rename(RENAME_EXCHANGE))
             return Error{0, error->message + "; the file is now beside it as " + temporary};
     } else if (error->code == EINVAL || error->code == ENOSYS) {  // no RENAME_EXCHANGE here
-        error = rename(0);
-        if (!error) return std::nullopt;
+        close_displaced();
+        return rename_over(folder, temporary, name);
     }
     if (const auto left = attempt([&] { return unlinkat(folder, temporary.c_str(), 0); }))
         return Error{0, error.value_or(*left).message + "; " + temporary + " is left beside it"};

@@ -26,10 +26,18 @@ private:
 
 /// Gives `name` to the file that is `temporary` in the same folder, and removes that name whatever
 /// happens. The two are exchanged, so that `check_displaced` can look at the old file under the
-/// temporary name; if that was written at the last instant, it is put back.
+/// temporary name; if that was written at the last instant, it is put back. Where names cannot
+/// be exchanged, `close_displaced` is called and rename_over() does it.
 [[nodiscard]] std::optional<Error> swap_in(
     int folder, const std::string& temporary, const char* name,
-    const std::function<std::optional<Error>()>& check_displaced);
+    const std::function<std::optional<Error>()>& check_displaced,
+    const std::function<void()>& close_displaced);
+
+/// Renames `temporary` to `name`. Close the old file first: Linux's SMB client deletes a target
+/// that is open, and then fails. So after a failure `temporary` is removed only if the old file is
+/// there.
+[[nodiscard]] std::optional<Error> rename_over(int folder, const std::string& temporary,
+                                               const std::string& name);
 
 struct DirectoryEntry {
     int folder;

@@ -22,6 +22,9 @@ public:
 
     void survey(const MoveTracer& /*verdicts*/, const std::optional<Verdict>& /*top*/) override {
         named_.expect_all_used();
+        check_.scan(executor_, [&](const Entry& entry) {
+            if (entry.corrupt && !check_.selection.covers(entry.path)) marked_.push_back(entry);
+        });
     }
 
     // What is only in a named folder goes by the usual rules, so a corrupt file stays so.
@@ -38,16 +41,14 @@ public:
 
     // The files that are marked corrupt stay a finding, also when they are not among the accepted.
     void add_other_findings(const VerdictSink& add) const override {
-        check_.scan(executor_, [&](const Entry& entry) {
-            if (entry.corrupt && !check_.selection.covers(entry.path))
-                add(judge({entry, entry}, {}));
-        });
+        for (const Entry& entry : marked_) add(judge({entry, entry}, {}));
     }
 
 private:
     const ManifestCheck& check_;
     Executor& executor_;
     NamedPaths named_;
+    Entries marked_;
 };
 
 }  // namespace

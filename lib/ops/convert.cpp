@@ -36,7 +36,9 @@ public:
             if (request_.generation)
                 throw Failure(first.name() + ": a checksum list has no generations");
             convert_lists(std::move(first));
-        } else if (!copy_if_unchanged(first)) {
+        } else if (copy_if_unchanged(first)) {
+            first.close();
+        } else {
             convert_manifest(std::move(first));
         }
         for (const std::string_view name : unused_algorithms_) {

@@ -152,6 +152,7 @@ public:
         }
         output.flush();
         recording_.complete(output.temporary_path(), check_.root);
+        check_.input.close();
         destination.commit();
         recording_.finish(output.path(), request_.output.empty() ? Recording::Reclaim::all
                                                                  : Recording::Reclaim::nothing);

@@ -19,6 +19,8 @@ public:
     SalvageReader(const SalvageReader&) = delete;
 
     const OpenFile& file() const { return file_; }
+    /// Nothing can be read after this.
+    void close() { file_.fd = Fd(); }
     /// Returns the parts that cannot be read or lie beyond the end, and puts zeros for them.
     std::vector<Range> read(std::uint64_t offset, std::span<std::uint8_t> into);
     /// All that has failed to read so far, in the order of reading.

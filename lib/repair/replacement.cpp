@@ -159,8 +159,12 @@ std::string replace(SalvageReader& damaged, const std::vector<Location>& names,
         std::optional<Error> error = check(name.name);
         if (error) unlinkat(name.folder.get(), temporary.c_str(), 0);
         if (!error)
-            error = swap_in(name.folder.get(), temporary, name.name.c_str(),
-                            [&] { return check(temporary); });
+            error = swap_in(
+                name.folder.get(), temporary, name.name.c_str(), [&] { return check(temporary); },
+                [&] {
+                    lease = {};
+                    damaged.close();
+                });
         if (error && error->code == ESTALE) throw LeftAlone(name.path);
         if (error) throw Failure(name.path, *error);
         name.sync();

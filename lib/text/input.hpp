@@ -21,6 +21,12 @@ public:
     explicit Input(std::string path);
     static Input from_memory(std::string name, std::string_view content);
 
+    /// Before the file is replaced, which SMB refuses while it is open. Nothing can be read after.
+    void close() {
+        owned_ = Fd();
+        fd_ = -1;
+    }
+
     /// For messages.
     const std::string& name() const { return name_; }
     /// The file's real path; "" for a pipe.

@@ -187,10 +187,7 @@ def test_a_locked_file_is_read_only_through_the_locking_descriptor(command):
     fhash(*SCRUB)
     write("t/z", "edited")
     calls = f"openat,openat2,close,dup,dup2,dup3,fcntl,flock,write,pwrite64,{READS}"
-    locked = "state" if command == SCRUB else "m.json"
-    # As on SMB, the first read past the lock is refused. No other may be tried after that.
-    refusal = ("-P", locked, "-e", "inject=pread64:error=EACCES:when=1")
-    traced = strace("-y", "-z", "-s0", "-e", f"trace={calls}", *refusal)
+    traced = strace("-y", "-z", "-s0", "-e", f"trace={calls}")
     fhash(*command, under=traced, code=int(command == SCRUB))
     assert uses_past_a_lock(Path("trace").read_text()) == []
 

@@ -139,7 +139,7 @@ def test_an_unmounted_disk_empties_nothing():
 
 
 def test_a_second_writer_is_locked_out():
-    with open("m.json") as held:
+    with open(".m.json.fhash-tmp-lock", "w") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
         assert "locked" in fhash("update", "m.json", code=2).err
         assert "locked" in fhash("sum", "t", "-o", "m.json", code=2).err
