@@ -35,11 +35,12 @@ list(REMOVE_ITEM other_layers hash)
 fhash_unit_tests(lib ${other_layers})
 
 # Compiled in every build, so that it cannot go stale; linked only where libFuzzer is.
+list(TRANSFORM fhash_layers PREPEND fhash_ OUTPUT_VARIABLE libraries)
 add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
-target_link_libraries(fuzz_targets PUBLIC fhash_app fhash_ops)
+target_link_libraries(fuzz_targets PUBLIC fhash_app ${libraries})
 if(FHASH_FUZZ)
   foreach(target fhash_base fhash_text fhash_sign fhash_entry fhash_walk fhash_manifest fhash_lists
-                 fhash_system fhash_app fuzz_targets)
+                 fhash_debian fhash_baseline fhash_app fuzz_targets)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_executable(fuzz_parsers)

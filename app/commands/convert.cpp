@@ -1,4 +1,4 @@
-#include "ops/convert.hpp"
+#include "record/convert.hpp"
 
 #include "app/cli/options.hpp"
 #include "app/cli/output_flags.hpp"

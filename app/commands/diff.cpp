@@ -1,4 +1,4 @@
-#include "ops/diff.hpp"
+#include "verify/diff.hpp"
 
 #include "app/cli/options.hpp"
 #include "app/cli/reading_run.hpp"

@@ -1,4 +1,4 @@
-#include "ops/log.hpp"
+#include "baseline/log.hpp"
 
 #include <fmt/core.h>
 

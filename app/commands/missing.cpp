@@ -1,4 +1,4 @@
-#include "ops/missing.hpp"
+#include "missing/missing.hpp"
 
 #include <algorithm>
 

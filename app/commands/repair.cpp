@@ -1,4 +1,4 @@
-#include "ops/repair.hpp"
+#include "repair/repair.hpp"
 
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"

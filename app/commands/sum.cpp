@@ -1,4 +1,4 @@
-#include "ops/sum.hpp"
+#include "record/sum.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -10,8 +10,8 @@
 #include "base/text.hpp"
 #include "lists/algorithm_names.hpp"
 #include "lists/list_writer.hpp"
-#include "ops/make_bag.hpp"
-#include "ops/tree_digest.hpp"
+#include "record/make_bag.hpp"
+#include "record/tree_digest.hpp"
 
 namespace fhash::app {
 namespace {

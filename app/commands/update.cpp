@@ -1,4 +1,4 @@
-#include "ops/update.hpp"
+#include "record/update.hpp"
 
 #include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"

@@ -1,4 +1,4 @@
-#include "ops/verify.hpp"
+#include "verify/verify.hpp"
 
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
@@ -6,7 +6,7 @@
 #include "app/reports/verdict_report.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "ops/expected_digest.hpp"
+#include "verify/expected_digest.hpp"
 
 namespace fhash::app {
 namespace {

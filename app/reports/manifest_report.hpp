@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/terminal/console.hpp"
-#include "ops/inspect.hpp"
+#include "baseline/inspect.hpp"
 
 namespace fhash::app {
 

@@ -2,7 +2,7 @@
 
 #include "entry/entry.hpp"
 #include "fs/interrupts.hpp"
-#include "pipeline/salvage_reader.hpp"
+#include "parity/assemble.hpp"
 
 namespace fhash::repair {
 
@@ -40,8 +40,7 @@ private:
     std::unique_ptr<TemporaryName> name_;
 };
 
-/// The files that may hold parts of one content. Each is damaged, or not, in its own way.
-using Versions = std::vector<SalvageReader*>;
+using parity::Versions;
 
 /// How much is worked on at once.
 inline constexpr std::size_t chunk_size = 256 * kib;

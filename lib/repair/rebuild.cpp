@@ -4,9 +4,9 @@
 #include <deque>
 
 #include "fs/identity.hpp"
+#include "parity/assemble.hpp"
 #include "pipeline/read_now.hpp"
 #include "repair/from_copies.hpp"
-#include "repair/from_parity.hpp"
 
 namespace fhash::repair {
 namespace {
@@ -80,7 +80,9 @@ Damage rebuild(Executor& executor, Sources& sources, const Checksums& recorded, 
     OpenCopies copies(executor.context(), sources);
     Damage damage;
     if (sources.parity) {
-        damage = assemble_by_parity(*sources.parity, copies.all, &out);
+        const parity::Assembly assembly{std::bind_front(&Candidate::read, &out),
+                                        std::bind_front(&Candidate::write, &out)};
+        damage = parity::assemble(*sources.parity, copies.all, &assembly);
         damage.is_repairable =
             damage.is_repairable && out.proves_to_be(recorded, executor.context());
     }

@@ -27,7 +27,7 @@ def check(source, header, spelling=None):
         ("lib/hash", "kernels/portable"),
         ("lib/walk", "lib/base"),
         ("lib/compare", "lib/entry"),
-        ("lib/ops", "lib/fs"),
+        ("lib/record", "lib/fs"),
         ("app/cli", "lib/dedup"),
     ],
 )
@@ -44,8 +44,8 @@ def test_an_include_may_point_down(folder, included):
         ("lib/fs", "kernels"),
         ("lib/walk", "lib/manifest"),
         ("lib/compare", "lib/fs"),
-        ("lib/ops", "lib/dedup"),
-        ("lib/ops", "app/cli"),
+        ("lib/record", "lib/dedup"),
+        ("lib/record", "app/cli"),
     ],
 )
 def test_an_include_may_not_point_up_or_sideways(folder, included):

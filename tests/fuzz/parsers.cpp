@@ -7,17 +7,17 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "baseline/history.hpp"
+#include "baseline/scrub_state.hpp"
+#include "debian/logrotate.hpp"
 #include "entry/glob.hpp"
 #include "entry/rules.hpp"
 #include "entry/share.hpp"
 #include "lists/bagit.hpp"
 #include "lists/list_reader.hpp"
 #include "manifest/entry_json.hpp"
-#include "manifest/history.hpp"
 #include "manifest/manifest_reader.hpp"
-#include "manifest/scrub_state.hpp"
 #include "sign/signature.hpp"
-#include "system/logrotate.hpp"
 
 namespace fhash::test {
 namespace {

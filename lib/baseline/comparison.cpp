@@ -1,0 +1,275 @@
+#include "baseline/comparison.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "baseline/parity_check.hpp"
+#include "baseline/recording.hpp"
+#include "debian/logs.hpp"
+#include "walk/tree_source.hpp"
+
+namespace fhash {
+namespace {
+
+bool is_touched(const Pair& pair) {
+    return pair.before && pair.after && pair.before->mtime &&
+           pair.before->mtime != pair.after->mtime;
+}
+
+Rule with_logs(Rule rule, const LogRecords& logs) {
+    rule.logs = &logs;
+    return rule;
+}
+
+}  // namespace
+
+struct Comparison::Item : Pair {
+    bool reads_before = false;
+    bool reads_after = false;
+    bool recalled = false;
+    bool is_reading_optional = false;
+};
+
+struct Comparison::Findings {
+    std::vector<Verdict> verdicts;
+    Counts ok;
+    std::string ok_lines;
+    std::vector<std::size_t> ok_lines_before;  // each verdict
+
+    std::size_t memory() const {
+        return verdicts.capacity() * 2 * sizeof(Verdict) + ok_lines.capacity();
+    }
+};
+
+Comparison::Comparison(Executor& executor, Options options, Tally& tally)
+    : executor_(executor),
+      options_(std::move(options)),
+      tally_(tally),
+      rule_with_logs_(with_logs(options_.rule, logs_)),
+      tracer_(options_.algorithms[0], rule_with_logs_) {}
+
+ReadRequest Comparison::request_to_read(Entry& entry) const {
+    ReadRequest request = request_for(entry, options_.algorithms, options_.reads_xattrs);
+    if (options_.recording != nullptr) options_.recording->attach(request);
+    return request;
+}
+
+void Comparison::on_read(Ticket& read) const {
+    if (options_.recording != nullptr) options_.recording->on_read(read);
+}
+
+void Comparison::request(Item& item, Workspace& workspace, ReadRequests& requests) const {
+    auto& before = item.before;
+    auto& after = item.after;
+    const auto read = [&](Entry& entry) {
+        requests.push_back(request_to_read(entry));
+        return true;
+    };
+    if (before && before->is_unread()) item.reads_before = read(*before);
+    if (!after || !after->is_unread()) return;
+
+    const bool needs_content =
+        (options_.reads_new_files && !options_.trusts_move) || (before && before->is_file());
+    if (after->access == Access::walked && (options_.recall || !needs_content)) {
+        examine(*after, workspace.resolver, options_.reads_xattrs);
+        // A new file is no trouble for being closed to us.
+        if (!needs_content && after->mode) after->error.clear();
+        if (options_.recall && after->is_unread())
+            after->checksums = options_.recall(before ? &*before : nullptr, *after);
+        item.recalled = !after->checksums.empty();
+    }
+    item.is_reading_optional = !needs_content && options_.describes_new_files;
+    if ((needs_content || item.is_reading_optional) && after->is_unread())
+        item.reads_after = read(*after);
+}
+
+void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& findings) const {
+    auto& before = item.before;
+    auto& after = item.after;
+    if (before && item.reads_before) take_result(*before, reads.front());
+    if (after && item.reads_after && item.is_reading_optional && reads.back().result.error) {
+        after->location = std::move(reads.back().request.location);
+    } else if (after && item.reads_after) {
+        take_result(*after, reads.back());
+    }
+    if (before && before->access == Access::gone) before.reset();
+    if (after && after->access == Access::gone) after.reset();
+    if (!before && !after) return;
+    if (before && options_.amend) options_.amend(*before);
+
+    Verdict verdict = judge(std::move(static_cast<Pair&>(item)), options_.rule);
+    if (verdict.before && options_.has_only_grown &&
+        (verdict.changes.content || verdict.status == Status::missing) &&
+        options_.rule.by_path.of(verdict.before->path, false).watch == Watch::growing &&
+        options_.has_only_grown(*verdict.before, executor_.context())) {
+        verdict.has_only_grown = true;
+        verdict = judge(std::move(verdict), options_.rule);
+    }
+    verdict.unread = item.recalled;
+    if (options_.parity != nullptr && verdict.before && verdict.after &&
+        verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
+        verdict.on_parity = options_.parity->judge_parity_of(*verdict.before, *verdict.after);
+    if (options_.observe) options_.observe(verdict);
+    if (verdict.status != Status::ok || options_.admit || !verdict.after || verdict.on_parity ||
+        is_touched(verdict) || (options_.holds && options_.holds(verdict))) {
+        findings.verdicts.push_back(std::move(verdict));
+        findings.ok_lines_before.push_back(findings.ok_lines.size());
+    } else {
+        findings.ok.add(verdict);
+        if (const auto& format = tally_.options().format_ok) findings.ok_lines += format(verdict);
+    }
+}
+
+bool Comparison::deliver(Findings& findings, EntrySource& before, const EntrySource& after) {
+    tally_.add_ok(findings.ok);
+    std::size_t printed = 0;
+    const auto print_up_to = [&](std::size_t end) {
+        if (end > printed)
+            tally_.options().print_ok(
+                std::string_view(findings.ok_lines).substr(printed, end - printed));
+        printed = end;
+    };
+    for (std::size_t i = 0; i < findings.verdicts.size(); ++i) {
+        print_up_to(findings.ok_lines_before[i]);
+        take(std::move(findings.verdicts[i]), before, after);
+        if (must_stop()) return false;
+    }
+    print_up_to(findings.ok_lines.size());
+    return true;
+}
+
+void Comparison::allow_for_rotation(Verdict& verdict, EntrySource& before) {
+    if (verdict.status == Status::ok || verdict.status == Status::unreadable || !verdict.after ||
+        !options_.has_only_grown || !LogRecords::may_be_copy(*verdict.after, options_.rule.by_path))
+        return;
+    logs_.load(before, options_.rule.by_path);
+    const Entry& copy = *verdict.after;
+    if (!verdict.before || verdict.changes.content) {
+        const auto younger =
+            logs_.younger_than(copy.path, verdict.before ? verdict.before->mtime : std::nullopt);
+        verdict.has_only_grown = std::any_of(younger.begin(), younger.end(), [&](const Entry* log) {
+            return was_rotated_to(copy.location, *log, executor_.context());
+        });
+    }
+    const Verdict again = judge(Pair(verdict), rule_with_logs_);
+    verdict.status = again.status;
+    verdict.changes = again.changes;
+    verdict.record_is_damaged = again.record_is_damaged;
+}
+
+bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
+    if (options_.holds && options_.holds(verdict)) return true;
+    if (verdict.status == Status::ok) return false;
+    if (!verdict.is_in_place()) return !tally_.fails_whatever_becomes_of(verdict);
+    if (verdict.status != Status::modified || !verdict.changes.content ||
+        tally_.fails_whatever_becomes_of(verdict))
+        return false;
+    // It may be no edit, but another file that has been damaged and moved here.
+    if (!stamps_) stamps_.emplace(before);
+    return stamps_->may_hold(verdict.subject());
+}
+
+void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& after) {
+    allow_for_rotation(verdict, before);
+    if (verdict.status != Status::ok && !options_.doubt.empty()) throw Failure(options_.doubt);
+    unreadable_folders_.correct(verdict);
+    if (!verdict.is_in_place() &&
+        (verdict.before ? after : before).may_have_lost(verdict.subject())) {
+        ++unchecked_;
+        return;
+    }
+    if (options_.admit && !options_.admit(verdict)) return;
+    if (must_wait(verdict, before)) return tracer_.hold(verdict);
+    tracer_.remember(verdict);
+    report(std::move(verdict));
+}
+
+void Comparison::report(Verdict verdict) {
+    if (options_.parity != nullptr && options_.diagnoses) options_.parity->diagnose(verdict);
+    const auto on_parity = verdict.on_parity;
+    tally_.add(std::move(verdict));
+    if (on_parity) tally_.add(*on_parity);
+}
+
+bool Comparison::must_stop() const {
+    return tally_.should_stop() || (options_.must_stop && options_.must_stop());
+}
+
+bool Comparison::compare(EntrySource& before, EntrySource& after) {
+    Pipeline<Item, Findings> pipeline(executor_,
+                                      {.request = std::bind_front(&Comparison::request, this),
+                                       .conclude = std::bind_front(&Comparison::conclude, this),
+                                       .deliver =
+                                           [&](Findings& findings) {
+                                               if (!deliver(findings, before, after))
+                                                   pipeline.stop();
+                                           },
+                                       .on_read = std::bind_front(&Comparison::on_read, this)});
+    pipeline.on_tick = [&] {
+        if (must_stop()) pipeline.stop();
+    };
+    Join join(before, after);
+    while (auto segment = pipeline.stopped() ? std::nullopt : join.next()) {
+        pipeline.submit([segment = *segment] { return segment.take<Item>(); }, segment->size());
+    }
+    const bool finished = pipeline.finish();
+    if (options_.ctime_of && options_.trusts_move) read_new_files();
+    twins_ = tracer_.find_twins(before, options_.ctime_of);
+    return finished;
+}
+
+void Comparison::read_new_files() {
+    using Candidate = std::pair<std::uint32_t, Entry>;
+    Pipeline<Candidate, Delivered<Candidate>> pipeline(
+        executor_, {.request =
+                        [&](Candidate& file, Workspace&, ReadRequests& requests) {
+                            requests.push_back(request_to_read(file.second));
+                        },
+                    .conclude =
+                        [](Candidate& file, std::span<Ticket> reads, Delivered<Candidate>& out) {
+                            take_result(file.second, reads.front());
+                            out.push_back(std::move(file));
+                        },
+                    .deliver =
+                        [&](Delivered<Candidate>& files) {
+                            for (const auto& [number, entry] : files)
+                                tracer_.set_found(number, entry);
+                        },
+                    .on_read = std::bind_front(&Comparison::on_read, this)});
+    if (options_.trusts_move) tracer_.trust_moves(options_.trusts_move);
+    tracer_.for_each_unread(options_.reads_new_files, [&](std::uint32_t number, Entry entry) {
+        pipeline.add({number, std::move(entry)});
+    });
+    pipeline.finish();
+}
+
+const MoveTracer& Comparison::trace_moves() {
+    read_new_files();
+    // Tracing is the peak of memory, and has no use for the threads' buffers.
+    constexpr std::size_t many_entries = 100'000;
+    if (tracer_.size() > many_entries) executor_.reset();
+    tracer_.trace(options_.finds_moves, static_cast<bool>(options_.ctime_of));
+    return tracer_;
+}
+
+void Comparison::finish() {
+    if (tally_.should_stop()) return;
+    const MoveTracer& traced = trace_moves();
+    const Notify& notify = executor_.context().notify();
+    Severity severity = Severity::note;
+    for (std::size_t i = 0; i < traced.verdict_count(); ++i) {
+        Verdict verdict = traced.verdict(i);
+        if (verdict.is_respelt && verdict.before) {
+            notify(severity, "'" + verdict.before->path + "' is taken for '" +
+                                 verdict.subject().path + "', another system's spelling of it" +
+                                 (severity == Severity::note ? "; -v names any others" : ""));
+            severity = Severity::detail;
+        }
+        report(std::move(verdict));
+    }
+    if (unchecked_ > 0)
+        notify(Severity::error,
+               counted(unchecked_, "path") + " could not be checked, as the records are damaged");
+}
+
+}  // namespace fhash

@@ -1,0 +1,46 @@
+#include "baseline/rollback.hpp"
+
+namespace fhash {
+
+Rollback::Rollback(const std::string& manifest, Header& header, std::uint64_t generation) {
+    const std::uint64_t since = header.history.since > 0 ? header.history.since : header.generation;
+    if (generation > header.generation)
+        throw Failure(manifest + ": is only generation " + std::to_string(header.generation));
+    if (generation < since)
+        throw Failure(manifest + ": its history is complete only from generation " +
+                      std::to_string(since) + "; 'fhash log' shows all that it has");
+    if (generation == header.generation) return;
+
+    std::optional<Timestamp> created;
+    const auto refuse = [](Severity, const std::string& problem) { throw Failure(problem); };
+    read_history(manifest, header, header.history.start, refuse, [&](const HistoryRecord& record) {
+        if (record.generation <= generation || record.generation > header.generation) return;
+        if (!created) created = record.base_created;
+        // The first step that mentions a path tells what was there before.
+        if (record.after)
+            earlier_.try_emplace(record.after->order_key(),
+                                 Earlier{std::nullopt, record.generation});
+        if (!record.before) return;
+        Earlier& earlier =
+            earlier_
+                .try_emplace(record.before->order_key(), Earlier{std::nullopt, record.generation})
+                .first->second;
+        if (earlier.changed_in == record.generation) earlier.entry = record.before;
+    });
+    if (auto top = earlier_.extract("./")) header.top = std::move(top.mapped().entry);
+    header.generation = generation;
+    header.created = created.value_or(header.created);
+}
+
+std::optional<Entry> Rollback::next(const std::function<std::optional<Entry>()>& later) {
+    while (true) {
+        if (!head_) head_ = later();
+        if (earlier_.empty() || (head_ && head_->order_key() < earlier_.begin()->first))
+            return std::exchange(head_, std::nullopt);
+        auto changed = earlier_.extract(earlier_.begin());
+        if (head_ && head_->order_key() == changed.key()) head_.reset();
+        if (changed.mapped().entry) return std::move(changed.mapped().entry);
+    }
+}
+
+}  // namespace fhash

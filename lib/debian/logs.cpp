@@ -1,0 +1,118 @@
+#include "debian/logs.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "debian/log_family.hpp"
+#include "entry/rules.hpp"
+#include "fs/listing.hpp"
+#include "pipeline/read_now.hpp"
+
+namespace fhash {
+namespace {
+
+/// The first bytes of what a gzip file holds.
+class Unzipped final : public Message {
+public:
+    Unzipped(const OpenFile& file, std::uint64_t size)
+        : file_(gzdopen(dup(file.fd.get()), "rb"), gzclose), left_(size) {}
+
+    Bytes next_piece() override {
+        const auto wanted = static_cast<unsigned>(std::min<std::uint64_t>(left_, buffer_.size()));
+        const auto got =
+            static_cast<std::size_t>(std::max(gzread(file_.get(), buffer_.data(), wanted), 0));
+        left_ -= got;
+        return Bytes(buffer_).first(got);
+    }
+    void finished(const Digest& result) override { digest = result; }
+
+    Digest digest;
+
+private:
+    std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+    std::uint64_t left_;
+    std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(64 * kib);
+};
+
+bool begins_with(const Location& file, const Entry& recorded, ReadContext& context,
+                 Resolver& resolver) {
+    const AlgorithmList algorithms = recorded.checksums.algorithms();
+    if (!file.path.ends_with(".gz") || recorded.path.ends_with(".gz"))
+        return read_now(context,
+                        {.location = file, .algorithms = algorithms, .prefix = recorded.size})
+            .checksums.match(recorded.checksums);
+    const auto opened = resolver.open(file);
+    if (!opened || opened->status.type != FileType::file) return false;
+    Unzipped content(*opened, recorded.size.value_or(0));
+    Scheduler scheduler(context.choice(algorithms.best()));
+    scheduler.start(content);
+    scheduler.drain();
+    return Checksums(algorithms.best(), content.digest).match(recorded.checksums);
+}
+
+std::optional<LogFamily::File> examine_log(const Location& file, Resolver& resolver) {
+    const auto status = resolver.status(file);
+    const auto at = resolver.locate(file);
+    const auto born = at ? birth_time_at(at->folder, at->name) : std::nullopt;
+    if (!status || !born) return std::nullopt;
+    // Unless it is compressed, a copy's name ends with its number or date.
+    return LogFamily::File{.born = *born,
+                           .written = status->mtime,
+                           .is_empty = status->size == 0,
+                           .is_compressed = file.path.back() < '0' || file.path.back() > '9'};
+}
+
+}  // namespace
+
+bool was_rotated_to(const Location& copy, const Entry& recorded, ReadContext& context) {
+    if (recorded.checksums.empty() || recorded.size.value_or(0) == 0) return false;
+    const std::string folder = copy.path.substr(0, copy.path.rfind('/') + 1);
+    const Location origin{folder + std::string(base_name(recorded.path)),
+                          std::min(copy.followed, folder.size()), copy.root};
+    Resolver resolver;
+    // Without the second, a log that holds only its usual heading would vouch for any edit.
+    return begins_with(copy, recorded, context, resolver) &&
+           !begins_with(origin, recorded, context, resolver);
+}
+
+Rotation Logs::rotation_of(const std::string& log) {
+    std::call_once(read_once_, [&] { retention_ = LogRetention::of_system(root_); });
+    return retention_.of(log);
+}
+
+bool Logs::still_begin_with(const Entry& recorded, ReadContext& context) {
+    if (recorded.checksums.empty() || !recorded.size) return false;
+    Resolver resolver;
+    const auto place = [&](std::string_view path) { return Location::below(root_, path); };
+    if (begins_with(place(recorded.path), recorded, context, resolver)) return true;
+
+    const std::string_view folder = parent_path(recorded.path);
+    const std::string_view log = unrotated_name(base_name(recorded.path));
+    const auto opened = resolver.open(place(folder), O_DIRECTORY);
+    const auto names = opened ? Listing::read(opened->fd.get()) : opened.error();
+    if (!names) return false;
+    LogFamily family;
+    bool knows_all = true;
+    for (std::size_t i = 0; i < names->size(); ++i) {
+        const auto [name, type] = (*names)[i];
+        if (type != FileType::file || family_name(name) != family_name(log)) continue;
+        const Location file = place(join_path(folder, name));
+        if (name != family_name(log) && begins_with(file, recorded, context, resolver)) return true;
+        if (unrotated_name(name) != log) continue;
+        const auto found = examine_log(file, resolver);
+        knows_all &= found.has_value();
+        if (name == log) family.log = found;
+        if (name != log && found) family.copies.push_back(*found);
+    }
+    return knows_all && recorded.mtime &&
+           family.has_rotated_out({.written = *recorded.mtime,
+                                   .seen = recorded_at_,
+                                   .is_of_copy = base_name(recorded.path) != log},
+                                  rotation_of(join_path(folder, log)));
+}
+
+}  // namespace fhash

@@ -1,0 +1,284 @@
+// The sources are read first, and only their digests and identities stay in memory. The references
+// then stream past, so an archive of any size costs nothing more.
+#include "missing/missing.hpp"
+
+#include <algorithm>
+
+#include "base/path.hpp"
+#include "entry/entry_spool.hpp"
+#include "hash/batch.hpp"
+#include "lists/bag.hpp"
+#include "missing/missing_operand.hpp"
+#include "missing/reference_check.hpp"
+#include "missing/source_places.hpp"
+#include "missing/wanted_digests.hpp"
+#include "pipeline/pipeline.hpp"
+
+namespace fhash {
+namespace {
+
+class MissingSearch {
+public:
+    MissingSearch(Executor& executor, const MissingRequest& request)
+        : executor_(executor), notify_(executor.context().notify()), request_(request) {}
+
+    MissingTotals run() {
+        for (const std::string& path : request_.sources) open_source(path);
+        for (const std::string& path : request_.references)
+            references_.emplace_back(executor_, path, request_.algorithm);
+        for (const std::string& path : request_.offline) open_offline(path);
+        choose_algorithms(sources_, references_, request_.algorithm, notify_);
+
+        for (MissingOperand& source : sources_) read_source(source);
+        wanted_.seal();
+        places_.seal();
+        std::sort(sizes_.begin(), sizes_.end());
+        for (MissingOperand& reference : references_) read_reference(reference);
+
+        for (const EntrySpool::Handle handle : handles_) conclude(files_.get(handle));
+        for (const std::string& doubt : doubts_)
+            notify_(totals_.missing > 0 ? Severity::warning : Severity::detail, doubt);
+        for (const auto* side : {&sources_, &references_}) {
+            for (const MissingOperand& operand : *side) {
+                if (!operand.is_on_disk()) totals_.unread.push_back(operand.name());
+                if (totals_.held == 0 && totals_.missing > 0) operand.warn_of_guess();
+            }
+        }
+        return totals_;
+    }
+
+private:
+    struct Item {
+        Entry entry;
+        std::optional<FileStatus> status;  // of what was found on the disk
+    };
+
+    struct Scan {
+        WalkOptions walk;
+        /// Sees each entry before anything is read.
+        std::function<void(Entry&)> prepare;
+        /// Whether a file of this size is to be read. Called on any thread.
+        std::function<bool(std::uint64_t)> may_matter;
+    };
+
+    void open_source(const std::string& path) {
+        try {
+            sources_.emplace_back(executor_, path, request_.algorithm);
+        } catch (const Failure& failure) {
+            if (failure.code() != 0) throw;
+            throw Failure(failure.what() +
+                          std::string("; a source is a folder, or a manifest or list of one"));
+        }
+    }
+
+    void open_offline(const std::string& path) {
+        MissingOperand& record = references_.emplace_back(executor_, path, request_.algorithm);
+        if (record.is_on_disk())
+            throw Failure("--offline takes a manifest or list; give the folder " + path +
+                          " with --in");
+        record.is_offline = true;
+    }
+
+    /// Whether a manifest has left out more than the user asks to leave out now.
+    bool is_partial(Scope scope) const {
+        const WalkOptions& asked = request_.walk;
+        if (scope.walk.excludes == asked.excludes) scope.walk.excludes.clear();
+        return scope.may_leave_out_names() ||
+               (scope.walk.one_file_system && !asked.one_file_system);
+    }
+
+    void scan(MissingOperand& operand, const Scan& how, const std::function<void(Item&)>& visit) {
+        Pipeline<Item, Delivered<Item>> pipeline(
+            executor_,
+            {.request =
+                 [&](Item& item, Workspace& workspace, ReadRequests& requests) {
+                     Entry& entry = item.entry;
+                     if (!entry.is_unread()) return;
+                     // One that cannot be opened is left for the reader to name.
+                     const auto file =
+                         how.may_matter ? workspace.resolver.open(entry.location) : Error{};
+                     if (!file || how.may_matter(file->status.size))
+                         requests.push_back(request_for(entry, operand.compared_by, false));
+                 },
+             .conclude =
+                 [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                     if (!reads.empty()) {
+                         item.status = reads.front().result.status;
+                         take_result(item.entry, reads.front());
+                     }
+                     out.push_back(std::move(item));
+                 },
+             .deliver =
+                 [&](Delivered<Item>& items) {
+                     std::for_each(items.begin(), items.end(), visit);
+                 }});
+        EntrySource& entries = operand.entries(how.walk);
+        for (Entries batch; !(batch = entries.next_batch()).empty();) {
+            if (how.prepare) std::for_each(batch.begin(), batch.end(), how.prepare);
+            pipeline.submit_as_items(std::move(batch));
+        }
+        pipeline.finish();
+    }
+
+    void report(const MissingOperand& operand, const Entry& entry, const std::string& problem) {
+        ++totals_.unreadable;
+        notify_(Severity::error, operand.shown(entry) + ": " + problem);
+    }
+
+    void add_place(const std::string& path) {
+        if (const auto status = status_of(path)) places_.add(*status, path);
+    }
+
+    void read_source(MissingOperand& source) {
+        const bool is_bag = source.is_on_disk() && Bag::is_at(source.root());
+        if (is_bag)
+            notify_(Severity::note, source.name() + ": the bag's own tag files are left out");
+        if (source.may_be_cut())
+            notify_(Severity::warning,
+                    source.name() + ": its last line has no end; is it cut short?");
+        const Header* const header = source.header();
+        if (header != nullptr && is_partial(header->scope))
+            notify_(Severity::error,
+                    source.name() +
+                        ": was made with exclusions, skip rules, --shard or -x, and cannot answer "
+                        "for what those left out; give the folder, a manifest of all of it, or the "
+                        "same "
+                        "--exclude and -x");
+        if (!source.root().empty()) places_.add_root(source.root());
+        if (source.is_on_disk()) add_place(source.root());
+        if (header != nullptr && !source.root().empty()) {
+            for (const std::string& path : header->scope.paths) {
+                const std::string place = normal_path(join_path(source.root(), path));
+                places_.add_path(place);
+                add_place(place);
+            }
+        }
+
+        bool has_files = false;
+        scan(source, {request_.walk}, [&](Item& item) {
+            const Entry& entry = item.entry;
+            if (item.status) {
+                places_.add(*item.status, entry.location.path);
+            } else if (entry.is_file() || entry.is_folder()) {
+                add_place(source.place_of(entry));
+            }
+            if (is_bag && is_bag_tag_file(entry.path)) return;
+            has_files |= entry.is_file();
+            add_source_entry(source, entry);
+        });
+        if (!has_files)
+            notify_(Severity::error, source.name() + ": holds no files; is its disk mounted?");
+    }
+
+    void add_source_entry(const MissingOperand& source, const Entry& entry) {
+        if (!entry.error.empty()) {
+            const std::string when =
+                source.is_on_disk() ? "" : "could not be read when it was recorded: ";
+            return report(source, entry, when + entry.error);
+        }
+        if (!entry.is_file()) {
+            totals_.others += entry.is_folder() ? 0 : 1;
+            return;
+        }
+        Entry kept{.path = source.shown(entry), .size = entry.size};
+        for (std::size_t i = 0; i < source.compared_by.size(); ++i) {
+            if (const Checksum* checksum = entry.checksums.find(source.compared_by[i]))
+                kept.checksums.add(*checksum);
+        }
+        if (kept.checksums.empty()) return report(source, entry, "its content is not recorded");
+        if (entry.size ? *entry.size == 0 : is_of_nothing(kept.checksums[0])) {
+            ++totals_.empty;
+            return;
+        }
+        for (std::size_t i = 0; i < kept.checksums.size(); ++i) wanted_.add(kept.checksums[i]);
+        if (entry.size) sizes_.push_back(*entry.size);
+        knows_all_sizes_ &= entry.size.has_value();
+        handles_.push_back(files_.add(kept));
+    }
+
+    /// A list tells an empty file only by its digest.
+    bool is_of_nothing(const Checksum& checksum) {
+        auto [known, is_new] = digests_of_nothing_.try_emplace(checksum.algorithm);
+        if (is_new) {
+            Scheduler scheduler(executor_.context().choice(*checksum.algorithm));
+            known->second = hash_one(scheduler, {});
+        }
+        return known->second == checksum.digest;
+    }
+
+    void read_reference(MissingOperand& reference) {
+        const std::string list = reference.location();
+        if (!list.empty() && std::any_of(sources_.begin(), sources_.end(), [&](const auto& source) {
+                return source.location() == list;
+            }))
+            return notify_(Severity::warning,
+                           reference.name() + ": is a source, and so holds nothing");
+        ReferenceCheck check(reference, places_);
+        const Scan how{.prepare = [&](Entry& entry) { check.prepare(entry, is_wanted(entry)); },
+                       .may_matter =
+                           [&](std::uint64_t size) {
+                               return !knows_all_sizes_ ||
+                                      std::binary_search(sizes_.begin(), sizes_.end(), size);
+                           }};
+        scan(reference, how, [&](Item& item) {
+            const Entry& entry = item.entry;
+            if (!entry.error.empty() && (reference.is_on_disk() || entry.access != Access::none))
+                report(reference, entry, entry.error);
+            if (!is_wanted(entry)) return;
+            const ReferenceCheck::Worth worth = check.worth_of(entry, item.status);
+            for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
+                if (worth == ReferenceCheck::Worth::claim) wanted_.set_claimed(entry.checksums[i]);
+                if (worth == ReferenceCheck::Worth::copy) wanted_.set_found(entry.checksums[i]);
+            }
+        });
+        const std::string doubt = check.doubt();
+        wanted_.settle_claims(doubt.empty());
+        if (!doubt.empty()) doubts_.push_back(doubt);
+        check.warn(notify_);
+    }
+
+    bool is_wanted(const Entry& entry) const {
+        if (!entry.is_file() || entry.corrupt || !entry.error.empty()) return false;
+        for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
+            if (wanted_.lacks(entry.checksums[i])) return true;
+        }
+        return false;
+    }
+
+    void conclude(const Entry& file) {
+        for (std::size_t i = 0; i < file.checksums.size(); ++i) {
+            if (!wanted_.has_found(file.checksums[i])) continue;
+            ++totals_.held;
+            return;
+        }
+        ++totals_.missing;
+        totals_.missing_bytes += file.size.value_or(0);
+        request_.on_missing(file);
+    }
+
+    Executor& executor_;
+    const Notify& notify_;
+    const MissingRequest& request_;
+    std::deque<MissingOperand> sources_;
+    std::deque<MissingOperand> references_;
+
+    // Of the sources.
+    EntrySpool files_;
+    std::deque<EntrySpool::Handle> handles_;
+    WantedDigests wanted_;
+    SourcePlaces places_;
+    std::deque<std::uint64_t> sizes_;
+    bool knows_all_sizes_ = true;
+
+    std::map<const Algorithm*, Digest> digests_of_nothing_;
+    std::vector<std::string> doubts_;
+    MissingTotals totals_;
+};
+
+}  // namespace
+
+MissingTotals find_missing(Executor& executor, const MissingRequest& request) {
+    return MissingSearch(executor, request).run();
+}
+
+}  // namespace fhash

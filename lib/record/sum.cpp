@@ -1,0 +1,293 @@
+#include "record/sum.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "baseline/manifest_check.hpp"
+#include "baseline/recording.hpp"
+#include "debian/dpkg_database.hpp"
+#include "fs/byte_spool.hpp"
+#include "lists/list_reader.hpp"
+#include "lists/list_writer.hpp"
+#include "manifest/manifest_reader.hpp"
+#include "manifest/manifest_writer.hpp"
+#include "pipeline/pipeline.hpp"
+#include "record/next_manifest.hpp"
+#include "record/replaced_manifest.hpp"
+#include "walk/operands.hpp"
+#include "walk/tree_source.hpp"
+
+namespace fhash {
+namespace {
+
+AlgorithmList algorithms_of(const SumRequest& request, const std::deque<Destination>& destinations,
+                            std::size_t index) {
+    return destinations.size() == 1 ? request.algorithms : request.algorithms[index];
+}
+
+class Summer {
+public:
+    Summer(Executor& executor, const SumRequest& request, std::deque<Destination>& destinations)
+        : executor_(executor), notify_(executor.context().notify()), request_(request) {
+        Tree tree{.scope = {.walk = request.walk,
+                            .xattrs = request.xattrs,
+                            .rules = request.rules,
+                            .shard = request.shard},
+                  .reads_pipes = true,
+                  .checks_excludes = true,
+                  .reports_absence = true};
+        tree.selection = {.shards = {request.shard}, .unreadable_folders = true};
+        const bool has_input =
+            std::count(request.operands.begin(), request.operands.end(), "-") > 0;
+        if (has_input && !request.root.empty())
+            throw Failure("standard input is not inside --root");
+        if ((request.format == Format::json && !has_input) || !request.root.empty()) {
+            tree.root = place_operands(request.operands, request.root, tree.scope,
+                                       [&](Severity, const std::string& text) { report(text); });
+            record_excluded_paths(tree.scope, tree.root, notify_);
+            tree.selection.files_only = request.format != Format::json;
+            if (request.format == Format::json)
+                tree.is_packaged = packaged_paths(tree.root, notify_);
+        } else if (request.format == Format::json && request.operands.size() > 1) {
+            throw Failure("a manifest holds either files or standard input, not both");
+        } else {
+            tree.scope.paths = request.operands;
+            tree.reads_standard_input = true;
+        }
+        for (Destination& destination : destinations)
+            add_writer(destination.output(), algorithms_of(request, destinations, writers_.size()),
+                       tree);
+        const Output& first = destinations.front().output();
+        if ((request.resumes || request.parity) && (!first.is_file() || has_input))
+            throw Failure("--resume and --parity need files to read, and -o FILE");
+        if (request.resumes)
+            recording.keep_journal(first.path(), request.algorithms,
+                                   destinations.front().is_signed(), tree.own_files, notify_);
+        if (request.parity)
+            recording.keep_parity(executor, first.path(), request.parity, tree.own_files);
+        source_ = std::make_unique<TreeSource>(executor, std::move(tree), notify_);
+    }
+
+    SumTotals run() {
+        Pipeline<Entry, Lines> pipeline(
+            executor_, {.request = std::bind_front(&Summer::plan_read, this),
+                        .conclude = std::bind_front(&Summer::format, this),
+                        .deliver = std::bind_front(&Summer::write, this),
+                        .spill = std::bind_front(&Summer::spill, this),
+                        .on_read = std::bind_front(&Recording::on_read, &recording)});
+        for (Entries batch; !(batch = source_->next_batch()).empty();)
+            pipeline.submit(std::move(batch));
+        pipeline.finish();
+        for (const std::string& hint : source_->misread_excludes())
+            notify_(Severity::warning, hint);
+        for (const auto& writer : writers_) writer->finish();
+        return totals_;
+    }
+
+    /// Of the manifests, if that is what is written.
+    std::vector<Header> headers;
+    std::string root_folder;
+    Recording recording;
+
+private:
+    struct Lines {
+        std::vector<EntryText> texts;  // for each writer
+        std::vector<Range> spilled;    // where they are, if not here
+        std::vector<std::string> problems;
+        std::uint64_t files = 0;
+        std::uint64_t bytes = 0;
+
+        std::size_t memory() const {
+            std::size_t total = problems.size() * 200;
+            for (const EntryText& text : texts) total += text.memory();
+            return total;
+        }
+    };
+
+    void add_writer(Output& output, const AlgorithmList& algorithms, Tree& tree) {
+        const std::string location = output.location();
+        tree.own_files.add(output.is_file() ? output.path() : location);
+        leave_out_leftovers(location, tree.own_files);
+        // Without /proc, a file that the shell redirected us to is known only by its inode.
+        const auto standard_output = status_of(STDOUT_FILENO);
+        if (location.empty() && standard_output && standard_output->type == FileType::file)
+            redirected_to_ = standard_output->id;
+        if (request_.format != Format::json) {
+            writers_.push_back(
+                list_writer(output, request_.format, algorithms, request_.nul_terminated));
+            return;
+        }
+        const std::string root = tree.root.empty()
+                                     ? real_path(".").or_fail("the current folder")
+                                     : root_to_record(tree.root, tree.scope, location);
+        Header header{.algorithms = algorithms,
+                      .created = creation_time(),
+                      .root = root,
+                      .scope = tree.scope,
+                      .parity = request_.parity};
+        if (!tree.root.empty() &&
+            std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
+            header.top = examine_root(tree.root, request_.xattrs, request_.rules);
+        writers_.push_back(manifest_writer(output, header));
+        headers.push_back(std::move(header));
+        root_folder = tree.root;
+    }
+
+    void plan_read(Entry& entry, Workspace& workspace, ReadRequests& requests) const {
+        if (recording.may_recall() && entry.is_unread() && entry.access == Access::walked) {
+            examine(entry, workspace.resolver, request_.xattrs);
+            if (entry.is_unread()) entry.checksums = recording.recall(entry);
+        }
+        if (entry.is_unread() || entry.access == Access::stream)
+            recording.attach(
+                requests.emplace_back(request_for(entry, request_.algorithms, request_.xattrs)));
+    }
+
+    void format(Entry& entry, std::span<Ticket> reads, Lines& lines) const {
+        if (!reads.empty()) {
+            const auto& status = reads.front().result.status;
+            if (status && status->id == redirected_to_ && entry.access == Access::walked) return;
+            take_result(entry, reads.front());
+        }
+        if (!entry.error.empty()) {
+            lines.problems.push_back(entry.location.path + ": " + entry.error);
+            // Another shard's folder is reported because it may hide files of ours.
+            if (entry.access == Access::gone || !request_.shard.holds(entry.path)) return;
+        }
+        lines.texts.resize(writers_.size());
+        for (std::size_t i = 0; i < writers_.size(); ++i) {
+            if (const auto error = writers_[i]->format(entry, lines.texts[i]))
+                return lines.problems.push_back(entry.path + ": " + error->message);
+        }
+        if (entry.checksums.empty()) return;
+        ++lines.files;
+        lines.bytes += entry.size.value_or(0);
+    }
+
+    /// Lets the other cores go on while one huge file holds up the output.
+    void spill(Lines& lines) {
+        const std::scoped_lock lock(spool_mutex_);
+        if (!spool_.can_spill()) return;
+        for (EntryText& part : lines.texts) {
+            const std::uint64_t offset = spool_.add(part.text);
+            lines.spilled.push_back({offset, offset + part.text.size()});
+            std::string().swap(part.text);
+        }
+    }
+
+    void write(Lines& lines) {
+        for (std::size_t i = 0; i < lines.spilled.size(); ++i) {
+            const std::scoped_lock lock(spool_mutex_);
+            lines.texts[i].text = spool_.get(lines.spilled[i].begin, lines.spilled[i].size());
+        }
+        for (std::size_t i = 0; i < lines.texts.size(); ++i) writers_[i]->write(lines.texts[i]);
+        for (const std::string& problem : lines.problems) report(problem);
+        totals_.files += lines.files;
+        totals_.bytes += lines.bytes;
+    }
+
+    void report(const std::string& problem) {
+        ++totals_.failures;
+        notify_(Severity::error, problem);
+    }
+
+    Executor& executor_;
+    const Notify& notify_;
+    const SumRequest& request_;
+    std::optional<FileId> redirected_to_;
+    std::vector<std::unique_ptr<EntryWriter>> writers_;
+    std::unique_ptr<TreeSource> source_;
+    SumTotals totals_;
+    std::mutex spool_mutex_;
+    ByteSpool spool_{mib};
+};
+
+bool names_the_output(const SumRequest& request, const Output& output) {
+    const auto existing = status_of(output.path());
+    return existing && std::any_of(request.operands.begin(), request.operands.end(),
+                                   [&](const std::string& operand) {
+                                       const auto status = status_of(operand);
+                                       return status && status->id == existing->id;
+                                   });
+}
+
+/// Whether the file is what an earlier `fhash sum * -o FILE` could have left.
+bool is_empty_or_a_list(const std::string& path) {
+    try {
+        Input input(path);
+        if (input.peek().empty()) return true;
+        if (looks_like_manifest(input)) return ManifestReader(input).header().generation > 0;
+        ListReader list(input, nullptr, [](Severity severity, const std::string& text) {
+            if (severity == Severity::error) throw Failure(text);
+        });
+        return list.next().has_value();
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
+/// The header says how long the history is, so with one the manifest has to be written again.
+std::vector<std::string> keep_history(Executor& executor, Destination& destination, Header header,
+                                      const std::string& root) {
+    destination.output().flush();
+    Input fresh(destination.output().temporary_path());
+    Replacement replacement =
+        record_replacement(executor, destination.output().path(), fresh, root);
+    header.history = replacement.history;
+    if (header.history.bytes > 0) {
+        destination.start_over();
+        ManifestReader entries(fresh, &executor);
+        copy_manifest(executor, entries, *manifest_writer(destination.output(), header));
+    }
+    return std::move(replacement.warnings);
+}
+
+}  // namespace
+
+SumTotals sum(Executor& executor, const SumRequest& request,
+              std::deque<Destination>& destinations) {
+    // An unknown kernel is an error even with no file to hash.
+    for (std::size_t i = 0; i < request.algorithms.size(); ++i)
+        executor.context().choice(request.algorithms[i]);
+    for (std::size_t i = 0; i < destinations.size(); ++i) {
+        destinations[i].expect_signable(algorithms_of(request, destinations, i));
+        const Output& output = destinations[i].output();
+        if (output.is_file() && names_the_output(request, output) &&
+            !is_empty_or_a_list(output.path()))
+            throw Failure(output.path() +
+                          " is both a file to hash and the output, so it stays as it was");
+    }
+    Summer summer(executor, request, destinations);
+    const SumTotals totals = summer.run();
+    // A mistyped command must not cost the user a good manifest.
+    for (Destination& destination : destinations) {
+        const Output& output = destination.output();
+        if (output.is_file() && totals.files == 0 &&
+            (totals.failures > 0 || request.operands.empty() ||
+             names_the_output(request, output)) &&
+            status_of(output.path()))
+            throw Failure("nothing was hashed, so " + output.path() + " stays as it was");
+    }
+    for (std::size_t i = 0; i < destinations.size(); ++i) {
+        const bool has_history = i < summer.headers.size() && destinations[i].output().is_file();
+        const auto warnings = has_history ? keep_history(executor, destinations[i],
+                                                         summer.headers[i], summer.root_folder)
+                                          : std::vector<std::string>();
+        Output& output = destinations[i].output();
+        output.flush();
+        summer.recording.complete(output.temporary_path(), summer.root_folder);
+        destinations[i].commit();
+        // The parity of what is rotten, unreadable or not mounted may be all that is left of it.
+        if (i + 1 == destinations.size())
+            summer.recording.finish(output.path(), warnings.empty() && totals.failures == 0
+                                                       ? Recording::Reclaim::all
+                                                       : Recording::Reclaim::manifests);
+        for (const std::string& warning : warnings)
+            executor.context().notify()(Severity::warning, warning);
+    }
+    return totals;
+}
+
+}  // namespace fhash

@@ -1,0 +1,203 @@
+#include "verify/list_verifier.hpp"
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "compare/judge.hpp"
+#include "lists/list_reader.hpp"
+#include "lists/sorted_list.hpp"
+#include "sign/signature.hpp"
+
+namespace fhash {
+
+ListVerifier::ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedPaths& only)
+    : executor_(executor),
+      notify_(executor.context().notify()),
+      tally_(tally),
+      shard_(shard),
+      only_(only),
+      pipeline_(
+          executor,
+          {.request =
+               [](Item& item, Workspace&, ReadRequests& requests) {
+                   const auto& listed = item.verdict.before;
+                   auto& found = item.verdict.after;
+                   if (!listed || !found || item.is_judged) return;
+                   requests.push_back(request_for(
+                       *found, item.rivals.empty() ? listed->checksums.algorithms() : item.rivals,
+                       false));
+               },
+           .conclude =
+               [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                   auto& found = item.verdict.after;
+                   if (found && !reads.empty()) take_result(*found, reads.front());
+                   if (found && found->access == Access::gone) found.reset();
+                   if (!item.action && !std::exchange(item.is_judged, true))
+                       item.verdict = judge(std::move(item.verdict), {});
+                   out.push_back(std::move(item));
+               },
+           .deliver =
+               [this](Delivered<Item>& items) {
+                   for (Item& item : items) {
+                       if (!pipeline_.stopped()) deliver(item);
+                   }
+               }}) {}
+
+void ListVerifier::check_list(Input& input, const std::string& path, const ListOptions& options,
+                              std::set<std::string>& folders) {
+    if (input.peek().empty() && !input.location().empty())
+        return empty_lists_.push_back(input.name());
+    ListRoot root(input, path, options, notify_);
+    ListReader reader(input, options.algorithm, notify_);
+    DpkgLists* const dpkg = dpkg_lists_for(input);
+    selection_.paths = only_.resolve_for_list(root.folder());
+    begin(input.name(), root.other_folder(), options.names_are_literal);
+    std::optional<bool> was_elsewhere;
+    while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
+        if (dpkg != nullptr && !dpkg->place(*file, root, notify_)) continue;
+        root.correct_name(*file);
+        const bool elsewhere = root.is_elsewhere(file->path);
+        if (std::exchange(was_elsewhere, elsewhere) != elsewhere)
+            folders.insert(elsewhere ? "/" : root.folder());
+        if (root.is_the_list(*file) || !is_selected(file->path)) continue;
+        Location location = root.location_of(file->path);
+        const bool is_standard_input =
+            file->path == "-" && path != "-" && !status_of(location.path);
+        check(*file, std::move(location),
+              is_standard_input ? Access::standard_input : Access::listed);
+    }
+    // All of a package may have been left out.
+    if (dpkg != nullptr && !was_elsewhere) return empty_lists_.push_back(input.name());
+    end();
+}
+
+DpkgLists* ListVerifier::dpkg_lists_for(const Input& input) {
+    const std::string list = input.location();
+    const auto root = DpkgLists::root_of(list);
+    // The rest of the database is not signed, so it has no say about a list that is.
+    if (!root || has_signature(list) || has_signature(input.name())) return nullptr;
+    if (!dpkg_ || dpkg_->root() != *root) dpkg_.emplace(*root);
+    dpkg_->open(list);
+    return &*dpkg_;
+}
+
+void ListVerifier::finish() {
+    conclude_trial();
+    pipeline_.finish();
+    Severity severity = has_had_files_ ? Severity::note : Severity::error;
+    const std::vector<std::string> empty = std::exchange(empty_lists_, {});
+    for (const std::string& name : empty) {
+        std::string text = name + ": holds no checksums to check";
+        if (severity == Severity::note && empty.size() > 1)
+            text += ", like " + counted(empty.size() - 1, "more list");
+        notify_(severity, text);
+        if (has_had_files_) severity = Severity::detail;
+    }
+}
+
+void ListVerifier::begin(const std::string& name, const std::string& other_folder, bool is_typed) {
+    conclude_trial();
+    trial_ = {.number = trial_.number + 1};
+    name_ = name;
+    is_typed_ = is_typed;
+    has_unselected_ = false;
+    pipeline_.add({.action = [this, name, other_folder] {
+        current_ = {.name = name, .other_folder = other_folder};
+        tally_.begin_input();
+    }});
+}
+
+bool ListVerifier::is_selected(const std::string& path) {
+    bool selected = shard_.holds(path);
+    if (!only_.empty()) {
+        const std::string normal = normal_listed_path(path);
+        selected &= selection_.covers(normal);
+        only_.notice(normal);
+    }
+    has_unselected_ |= !selected;
+    has_had_files_ = true;
+    return selected;
+}
+
+void ListVerifier::check(const Listed& file, Location location, Access access) {
+    for (const Checksum& checksum : file.checksums) {
+        if (usable_.contains(*checksum.algorithm)) continue;
+        executor_.context().choice(*checksum.algorithm);  // a missing kernel ends this input alone
+        usable_.add(*checksum.algorithm);
+    }
+    Item item{.guessed = file.is_guessed(),
+              .cut_short = file.may_be_cut ? cut_short(name_, file) : ""};
+    item.verdict.before = file.entry();
+    item.verdict.after =
+        Entry{.path = file.path, .access = access, .location = std::move(location)};
+    if (file.is_doubtful() && file.checksums.size() == 1 && access == Access::listed)
+        return put_on_trial(std::move(item), file.checksums[0].algorithm);
+    pipeline_.add(std::move(item));
+}
+
+void ListVerifier::end() {
+    conclude_trial();
+    pipeline_.add({.action = [this, is_part = has_unselected_, is_typed = is_typed_] {
+        if (current_.failed_guess != nullptr && !current_.matched) {
+            notify_(Severity::warning,
+                    current_.name +
+                        (is_typed ? ": the digest was taken for "
+                                  : ": no file matches. Its digests were taken for ") +
+                        std::string(current_.failed_guess->name) + "; -a names another algorithm");
+        }
+        if (!tally_.verified_something() && current_.has_missing && !is_typed) {
+            notify_(Severity::note, current_.name +
+                                        ": none of its files was found; if they are in another "
+                                        "folder, --root names it");
+        }
+        demand_something_verified(tally_, current_.name, is_part, notify_);
+    }});
+}
+
+void ListVerifier::deliver(Item& item) {
+    if (item.action) return item.action();
+    if (!hold_for_trial(item)) give_verdict(item);
+}
+
+void ListVerifier::give_verdict(Item& item) {
+    const Verdict& verdict = item.verdict;
+    if (!item.cut_short.empty() &&
+        (verdict.status == Status::missing || verdict.subject().is_folder()))
+        return notify_(Severity::error, item.cut_short);
+    if (verdict.status == Status::ok) {
+        current_.matched = true;
+        ++current_.matches.files;
+        current_.matches.bytes += verdict.after ? verdict.after->size.value_or(0) : 0;
+    } else {
+        current_.all_match = false;
+        current_.has_missing |= verdict.status == Status::missing;
+        explain(verdict);
+    }
+    if (verdict.before && verdict.changes.content && item.guessed)
+        current_.failed_guess = verdict.before->checksums[0].algorithm;
+    tally_.add(std::move(item.verdict));
+    if (tally_.should_stop()) pipeline_.stop();
+}
+
+/// Names a cause that lies with the list rather than the file.
+void ListVerifier::explain(const Verdict& verdict) {
+    const std::string& path = verdict.subject().path;
+    if (verdict.changes.content && path == base_name(current_.name)) {
+        notify_(Severity::note, current_.name + ": if " + path +
+                                    " is a copy of this list, it names itself and can never match");
+    }
+    if (current_.other_folder.empty() || path.starts_with('/') ||
+        !status_of(join_path(current_.other_folder, path)))
+        return;
+    notify_(Severity::note, current_.name + ": the current folder is checked, but there is a " +
+                                path + " beside the list; --root " +
+                                std::exchange(current_.other_folder, "") + " checks that folder");
+}
+
+void demand_something_verified(const Tally& tally, const std::string& name, bool is_part,
+                               const Notify& notify) {
+    if (tally.verified_something() || tally.input_has_findings()) return;
+    if (is_part && !tally.input_has_absent_files()) return;
+    notify(Severity::error, name + ": nothing was verified");
+}
+
+}  // namespace fhash

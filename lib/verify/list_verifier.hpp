@@ -1,0 +1,113 @@
+#pragma once
+
+#include <set>
+
+#include "compare/tally.hpp"
+#include "lists/bag.hpp"
+#include "lists/dpkg_lists.hpp"
+#include "pipeline/pipeline.hpp"
+#include "walk/named_paths.hpp"
+
+namespace fhash {
+
+/// Checks the files of any number of lists and bags in one pipeline, so that short lists fill the
+/// lanes between them. Verdicts come in order, but later than the calls that ask for them.
+///
+/// A list has no scope to walk and is checked in its own order, so it needs no join: each entry is
+/// paired with whatever is found under its name.
+class ListVerifier {
+public:
+    ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedPaths& only);
+
+    /// All of `input`, which is the file at `path`. Adds the folders that it is about to `folders`.
+    void check_list(Input& input, const std::string& path, const ListOptions& options,
+                    std::set<std::string>& folders);
+    /// The files in `root` against the bag in the folder `bag`, and any payload that it omits.
+    void check_bag(const std::string& bag, const std::string& root, const Trust& trust);
+    /// Gives the verdicts that are still due.
+    void finish();
+    bool failed() const { return pipeline_.failed(); }
+
+private:
+    struct Item {
+        Verdict verdict;
+        bool guessed = false;
+        bool is_judged = false;
+        std::uint64_t trial = 0;       // the number of the trial that it is part of, if any
+        AlgorithmList rivals;          // if any, it is read only to see whether one of them fits
+        std::string cut_short;         // the message, if the name may be a stump
+        std::function<void()> action;  // in place of a verdict
+    };
+
+    /// The input whose verdicts are being given.
+    struct Current {
+        std::string name;
+        std::string other_folder;  // where its files may be instead
+        const Algorithm* failed_guess = nullptr;
+        bool matched = false;
+        bool all_match = true;
+        bool has_missing = false;
+        PayloadOxum matches;
+    };
+
+    /// A guess at a list's algorithm is on trial until a file matches. From the first that does
+    /// not, verdicts are held back; if none does, some are read by the rival algorithms.
+    struct Trial {
+        std::uint64_t number = 0;
+        const Algorithm* guess = nullptr;
+        const Algorithm* winner = nullptr;  // a rival that fits
+        bool is_open = false;
+        bool is_refused = false;  // the winner is too weak to take unasked
+        std::vector<Item> held;
+    };
+
+    void begin(const std::string& name, const std::string& other_folder = "",
+               bool is_typed = false);
+    bool is_selected(const std::string& path);
+    void check(const Listed& file, Location location, Access access = Access::listed);
+    void end();
+    void deliver(Item& item);
+    void give_verdict(Item& item);
+    void explain(const Verdict& verdict);
+    DpkgLists* dpkg_lists_for(const Input& input);
+
+    // In list_verifier_bag.cpp.
+    std::set<std::string> check_bag_files(const std::string& root, BagFiles& files);
+    void check_unlisted(const std::string& root, const std::set<std::string>& listed);
+    void check_oxum(PayloadOxum oxum);
+
+    // In list_verifier_trial.cpp.
+    void put_on_trial(Item item, const Algorithm* algorithm);
+    bool hold_for_trial(Item& item);
+    void conclude_trial();
+    void try_rivals();
+    void resubmit(Item item);
+
+    Executor& executor_;
+    const Notify& notify_;
+    Tally& tally_;
+    Shard shard_;
+    NamedPaths& only_;
+
+    // Of the input that is being submitted.
+    std::string name_;
+    bool is_typed_ = false;  // one digest from the command line, rather than a list
+    Selection selection_;
+    bool has_unselected_ = false;
+    AlgorithmList usable_;
+    Trial trial_;
+    std::optional<DpkgLists> dpkg_;
+
+    std::vector<std::string> empty_lists_;
+    bool has_had_files_ = false;
+
+    Current current_;
+    Pipeline<Item, Delivered<Item>> pipeline_;
+};
+
+/// Nothing verified is never success: reports an error if the input just counted would pass so.
+/// With `is_part`, it is no fault to have had nothing to check.
+void demand_something_verified(const Tally& tally, const std::string& name, bool is_part,
+                               const Notify& notify);
+
+}  // namespace fhash

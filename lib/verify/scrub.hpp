@@ -1,0 +1,26 @@
+#pragma once
+
+#include "base/units.hpp"
+#include "baseline/manifest_check.hpp"
+
+namespace fhash {
+
+struct ScrubCoverage {
+    /// Of the manifest's files, how many this pass has been through, over all of its runs.
+    std::uint64_t files = 0;
+    std::uint64_t files_in_all = 0;
+    std::uint64_t bytes = 0;
+    std::uint64_t bytes_in_all = 0;
+    std::uint64_t entries_in_manifest = 0;  // of any shard
+    bool pass_ended = false;
+    std::optional<Timestamp> last_full_pass;
+};
+
+/// Verifies a manifest, but goes on from where the state file says that the last run stopped, and
+/// stops at the end of the pass, after `time_limit`, or when an interrupt is pending. It always
+/// finishes one file, so that a file which outlasts the limit cannot stall it for good.
+/// Damage from earlier runs is reported again for as long as it is there.
+ScrubCoverage scrub(Executor& executor, ManifestCheck check, Tally& tally,
+                    const std::string& state_path, std::optional<Seconds> time_limit);
+
+}  // namespace fhash
