@@ -32,24 +32,33 @@ Output::Output(std::string path, unsigned mode) : path_(std::move(path)) {
         if (path_.ends_with('/')) fail(Error::system(EISDIR));
         if (!old) {
             target_ = real_folder_path(path_).or_fail(path_);
-            open_temporary(mode);
+            // The umask or the folder's default ACL decides. An empty file shows how.
+            mode_ = open_temporary(mode).mode & 0777;
+            group_ = open_temporary(0600).gid;
         } else if (old->type != FileType::file) {
             owned_ = Fd::open(path_, O_WRONLY).or_fail(path_);
         } else if (!is_standard_output(*old)) {
             target_ = real_path(path_).or_fail(path_);
             open_temporary(0600);
             if (const auto error = copy_permissions(target_, *old, owned_.get())) fail(*error);
+            const FileStatus copied = status_of(owned_.get()).or_fail(path_);
+            mode_ = copied.mode & 0777;
+            group_ = copied.gid;
+            fchmod(owned_.get(), 0600);
         }
     }
     if (owned_) fd_ = owned_.get();
     terminal_ = !is_file() && isatty(fd_) == 1;
 }
 
-void Output::open_temporary(unsigned mode) {
+FileStatus Output::open_temporary(unsigned mode) {
     const DeferInterrupts until_registered;
+    owned_ = Fd();
+    temporary_.reset();
     std::string temporary = temporary_path_for(target_);
     owned_ = Fd::open(temporary, O_WRONLY | O_CREAT | O_EXCL, mode).or_fail(path_);
     temporary_.emplace(std::move(temporary));
+    return status_of(owned_.get()).or_fail(path_);
 }
 
 std::string Output::location() const { return is_file() ? target_ : path_of_open_file(fd_); }
@@ -88,6 +97,7 @@ void Output::write_through(std::string_view text) {
 void Output::sync() {
     flush();
     if (!owned_) return;
+    if (is_file()) fchmod(fd_, mode_);  // if it fails, the file stays private
     if (is_file() && retry([&] { return fsync(fd_); }) != 0) fail(Error::last());
     fd_ = -1;
     if (const auto error = owned_.close()) fail(*error);

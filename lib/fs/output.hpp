@@ -30,6 +30,12 @@ public:
     /// Where the content is until commit(); "" unless is_file().
     std::string temporary_path() const { return temporary_ ? temporary_->path() : ""; }
 
+    /// The file's mode will be and-ed with `mask`, also if it replaces one. Until sync(), only its
+    /// owner can open it.
+    void restrict_mode(unsigned mask) { mode_ &= mask; }
+    /// The group that the file will have. Only if is_file().
+    std::uint32_t group() const { return group_; }
+
     /// Never splits `text` between two system calls, unless the system takes only part of it.
     void write(std::string_view text);
     void flush();
@@ -42,13 +48,15 @@ public:
 
 private:
     void write_through(std::string_view text);
-    void open_temporary(unsigned mode);
+    FileStatus open_temporary(unsigned mode);
     [[noreturn]] void fail(const Error& error) const;
 
     std::string path_;
     std::string target_;
     std::optional<TemporaryName> temporary_;
     Fd owned_;
+    unsigned mode_ = 0;
+    std::uint32_t group_ = 0;
     int fd_ = 1;
     bool terminal_ = false;
     std::string buffer_;
