@@ -46,7 +46,7 @@ endfunction()
 
 fhash_layer(base LIBRARIES utf8proc)
 fhash_layer(hash USES base kernels LIBRARIES sodium xxhash z)
-fhash_layer(fs USES base LIBRARIES uring)
+fhash_layer(fs USES base LIBRARIES uring utf8proc)
 fhash_layer(text USES fs LIBRARIES nlohmann_json::nlohmann_json sodium utf8proc)
 fhash_layer(sign USES text hash LIBRARIES sodium)
 fhash_layer(entry USES hash fs LIBRARIES xxhash)

@@ -75,6 +75,10 @@ Option content_only_option(bool& target) {
     return flag("--content-only", "Mode and owner are no difference", target);
 }
 
+Option assume_separate_option(bool& target) {
+    return flag("--assume-separate", "Count copies as separate where that cannot be told", target);
+}
+
 Option json_option(bool& target) { return flag("--json", "Print JSON", target); }
 
 Option algorithm_option(std::string help, const Algorithm*& target) {

@@ -54,6 +54,7 @@ Option repeatable(Option option);
 Option texts(std::string names, std::string placeholder, std::string help,
              std::vector<std::string>& target);
 Option content_only_option(bool& target);
+Option assume_separate_option(bool& target);
 Option json_option(bool& target);
 Option algorithm_option(std::string help, const Algorithm*& target);
 /// Takes several, with commas between them.
