@@ -107,10 +107,9 @@ private:
         const auto volume = inventory_.volume_of(resolver_, is_move ? target : source);
         if (!volume) return fail(action, volume.error());
         if (unsupported_volumes_.contains(volume->id)) return fail_unsupported(action, *volume);
-        const Location witness =
+        const Location probe =
             is_move ? Location{std::string(parent_path(target.path()))} : source.location;
-        if (const auto error = meter_.record_baseline(*volume, witness))
-            return fail(action, *error);
+        if (const auto error = meter_.record_baseline(*volume, probe)) return fail(action, *error);
 
         action.status = Action::Status::done;
         const auto error = is_move                       ? move(target, source)

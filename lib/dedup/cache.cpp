@@ -47,7 +47,7 @@ struct Cache::Key {
     /// Where the inode number is unique: its file system, or else only its path.
     std::uint64_t scope;
     FileVersion version;
-    Topic topic;
+    CacheItem item;
 
     std::uint32_t hash() const {
         return static_cast<std::uint32_t>(quick_hash(bytes_of(raw_bytes(*this)), 0));
@@ -78,7 +78,7 @@ Cache::Cache(std::string path, Notify notify) : path_(std::move(path)), notify_(
     if (!status) throw Failure(path_, status.error());
     if (status->type != FileType::file) throw Failure(path_ + ": --cache needs a regular file");
     old_ = Fd::open(path_, O_RDONLY).or_fail(path_);
-    if (is_ours(status->size)) {
+    if (is_cache_file(status->size)) {
         load(status->size);
     } else {
         notify_(Severity::warning, std::exchange(path_, "") +
@@ -88,7 +88,7 @@ Cache::Cache(std::string path, Notify notify) : path_(std::move(path)), notify_(
 }
 
 /// A damaged cache still shows one of its ends, unless a crash has left it empty or all zeros.
-bool Cache::is_ours(std::uint64_t size) const {
+bool Cache::is_cache_file(std::uint64_t size) const {
     const std::string start = bytes_at(old_, 0, cache_format.size());
     if (start.size() == std::min<std::uint64_t>(size, cache_format.size()) &&
         cache_format.starts_with(start))
@@ -144,7 +144,7 @@ std::uint64_t Cache::for_each_record(const std::function<void(std::string_view)>
     return offset;
 }
 
-Cache::Key Cache::key_of(const File& file, const Topic& topic) {
+Cache::Key Cache::key_of(const File& file, const CacheItem& item) {
     const std::uint64_t device = file.status.id.device;
     const std::scoped_lock lock(mutex_);
     const auto [known, is_new] = file_systems_.try_emplace(device);
@@ -154,12 +154,12 @@ Cache::Key Cache::key_of(const File& file, const Topic& topic) {
     if (is_new && has_unique_id(file.path()) && statvfs(file.path().c_str(), &system) == 0)
         id = system.f_fsid != 0 ? system.f_fsid : device;
     return {id ? *id : quick_hash(bytes_of(normal_path(join_path(here_, file.path()))), 0),
-            version_of(file.status), topic};
+            version_of(file.status), item};
 }
 
-std::optional<std::string> Cache::find(const File& file, const Topic& topic) {
+std::optional<std::string> Cache::find(const File& file, const CacheItem& item) {
     if (!is_on() || file.is_device()) return std::nullopt;
-    const Key key = key_of(file, topic);
+    const Key key = key_of(file, item);
     const auto [first, end] = std::equal_range(slots_.begin(), slots_.end(), Slot{key.hash(), 0});
     for (const Slot& slot : std::span(first, end)) {
         const std::uint64_t offset = offsets_[slot.record];
@@ -175,10 +175,10 @@ std::optional<std::string> Cache::find(const File& file, const Topic& topic) {
     return std::nullopt;
 }
 
-void Cache::add(const File& file, const Topic& topic, std::string_view value) {
+void Cache::add(const File& file, const CacheItem& item, std::string_view value) {
     if (!is_on() || file.is_device()) return;
     const std::string path = join_path(here_, file.path());
-    const Head head{0, key_of(file, topic), static_cast<std::uint32_t>(path.size()),
+    const Head head{0, key_of(file, item), static_cast<std::uint32_t>(path.size()),
                     static_cast<std::uint32_t>(value.size())};
     std::string record(raw_bytes(head));
     record.append(path).append(value);
@@ -192,11 +192,11 @@ void Cache::write(std::string_view bytes) {
         if (!new_) new_.emplace(path_, 0600).write(cache_header);
         new_->write(bytes);
     } catch (const Failure& failure) {
-        give_up(failure);
+        disable(failure);
     }
 }
 
-void Cache::give_up(const Failure& failure) {
+void Cache::disable(const Failure& failure) {
     has_failed_ = true;
     new_.reset();
     notify_(Severity::error, failure.what());
@@ -236,7 +236,7 @@ void Cache::commit() {
     try {
         if (new_) new_->commit();
     } catch (const Failure& failure) {
-        give_up(failure);
+        disable(failure);
     }
 }
 

@@ -1,4 +1,4 @@
-// What earlier runs learnt by reading. fhash-dedup-cache(5) describes the file.
+// The digests that earlier runs computed. fhash-dedup-cache(5) describes the file.
 #pragma once
 
 #include <atomic>
@@ -12,15 +12,15 @@
 
 namespace fhash::dedup {
 
-/// Which fact about a file's content.
-struct Topic {
-    enum class Kind : std::uint64_t { sample, digest, fixed_chunks, content_defined_chunks };
+enum class CacheKind : std::uint64_t { sample, digest, fixed_chunks, content_defined_chunks };
 
-    Kind kind = Kind::sample;
+/// Which value of a file a record holds.
+struct CacheItem {
+    CacheKind kind = CacheKind::sample;
     std::uint64_t chunk_size = 0;
     Range segment;
 
-    bool operator==(const Topic&) const = default;
+    bool operator==(const CacheItem&) const = default;
 };
 
 /// Holds 17 bytes in memory for each record. A fault is reported, and only costs reading.
@@ -32,8 +32,8 @@ public:
     bool is_on() const { return !path_.empty(); }
     /// Safe from any thread. If it finds nothing, it returns once any further write to the file
     /// would move its ctime, so that what is read next may be added.
-    std::optional<std::string> find(const File& file, const Topic& topic);
-    void add(const File& file, const Topic& topic, std::string_view value);
+    std::optional<std::string> find(const File& file, const CacheItem& item);
+    void add(const File& file, const CacheItem& item, std::string_view value);
     /// Replaces the file, unless it would stay the same. Records of what no longer exists go.
     void commit();
 
@@ -47,14 +47,14 @@ private:
         bool operator<(const Slot& other) const { return hash < other.hash; }
     };
 
-    bool is_ours(std::uint64_t size) const;
+    bool is_cache_file(std::uint64_t size) const;
     void load(std::uint64_t size);
     /// Returns where the sound records end.
     std::uint64_t for_each_record(const std::function<void(std::string_view)>& visit) const;
-    Key key_of(const File& file, const Topic& topic);
+    Key key_of(const File& file, const CacheItem& item);
     bool drop_obsolete();
     void write(std::string_view bytes);
-    void give_up(const Failure& failure);
+    void disable(const Failure& failure);
 
     std::string path_;
     Notify notify_;

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "dedup/spool.hpp"
+#include "fs/spool.hpp"
 
 namespace fhash::dedup {
 

@@ -46,10 +46,9 @@ std::optional<Range> range_of_record(std::string_view record, std::uint64_t file
 
 }  // namespace
 
-Topic topic_of(const Chunking& chunking, Range segment) {
-    return {
-        chunking.content_defined ? Topic::Kind::content_defined_chunks : Topic::Kind::fixed_chunks,
-        chunking.size, segment};
+CacheItem cache_item_of(const Chunking& chunking, Range segment) {
+    return {chunking.content_defined ? CacheKind::content_defined_chunks : CacheKind::fixed_chunks,
+            chunking.size, segment};
 }
 
 ChunkReader::ChunkReader(Inventory& inventory, Cache& cache, std::span<const Chunking> chunkings)
@@ -64,9 +63,9 @@ void ChunkReader::read(std::span<ChunkSegment> segments, Workspace& workspace) {
         segment.error = open(source, segment.file, workspace.resolver);
         if (segment.error) continue;
         segment.is_nocow = source.is_nocow;
-        const auto recalled = recall(source, segment);
-        if (!recalled) segment.error = recalled.error();
-        if (recalled && !*recalled) segment.error = cut(source, segment);
+        const auto cached = cache_lookup(source, segment);
+        if (!cached) segment.error = cached.error();
+        if (cached && !*cached) segment.error = cut(source, segment);
     }
     hash_pending(scheduler);
 
@@ -107,14 +106,14 @@ std::optional<Error> ChunkReader::open(Source& source, const File& file, Resolve
     return std::nullopt;
 }
 
-Result<bool> ChunkReader::recall(Source& source, ChunkSegment& segment) {
+Result<bool> ChunkReader::cache_lookup(Source& source, ChunkSegment& segment) {
     source.cuts.clear();
     if (!cache_.is_on()) return false;
     source.cuts.resize(chunkings_.size());
     source.is_cached.assign(chunkings_.size(), false);
     segment.by_chunking.assign(chunkings_.size(), {});
     for (std::size_t k = 0; k < chunkings_.size(); ++k) {
-        const auto record = cache_.find(segment.file, topic_of(chunkings_[k], segment.range));
+        const auto record = cache_.find(segment.file, cache_item_of(chunkings_[k], segment.range));
         const auto whole =
             record ? range_of_record(*record, segment.file.status.size) : std::nullopt;
         if (!record || !whole) continue;

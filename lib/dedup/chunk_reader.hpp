@@ -28,7 +28,7 @@ struct ChunkSegment {
     std::optional<Error> error;
 };
 
-Topic topic_of(const Chunking& chunking, Range segment);
+CacheItem cache_item_of(const Chunking& chunking, Range segment);
 
 /// One thread's means to read, cut and hash segments.
 class ChunkReader {
@@ -57,7 +57,7 @@ private:
 
     std::optional<Error> open(Source& source, const File& file, Resolver& resolver);
     /// False if the segment must be read.
-    Result<bool> recall(Source& source, ChunkSegment& segment);
+    Result<bool> cache_lookup(Source& source, ChunkSegment& segment);
     std::optional<Error> cut(Source& source, ChunkSegment& segment);
     /// Null for a chunk that lies in a hole.
     Chunk* add_chunk(const File& file, std::span<const Extent> extents, Range range,

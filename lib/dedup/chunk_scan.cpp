@@ -198,7 +198,7 @@ std::vector<ChunkTotals> scan_chunks(Inventory& inventory, Cache& cache,
                 const ChunkSegment::Chunks& chunks = segment.by_chunking[k];
                 counters[k].hold(chunks);
                 if (!chunks.record.empty())
-                    cache.add(file, topic_of(chunkings[k], segment.range), chunks.record);
+                    cache.add(file, cache_item_of(chunkings[k], segment.range), chunks.record);
             }
             if (segment.range.end == file.status.size)
                 counters[k].end_file(file.index, segment.is_nocow);

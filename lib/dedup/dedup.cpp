@@ -107,7 +107,7 @@ private:
             report_.folders = find_equal_folders(inventory_, request_.selection, groups);
         if (!request_.apply) return;
 
-        Scratch scratch(memory_ / 4, "the plan");
+        Scratch scratch(memory_ / 4);
         Planner planner(inventory_.files(), *request_.apply, scratch);
         groups.for_each([&](const Group& group) { plan_group(planner, *request_.apply, group); });
         conclude(std::move(planner).finish());
@@ -206,7 +206,7 @@ Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run)
     if (!saved.lines.empty() && chdir(saved.folder.c_str()) != 0)
         throw Failure("the plan's folder " + saved.folder, Error::last());
     Inventory inventory(executor, FileList(default_memory() / 2));
-    Scratch scratch(default_memory() / 2, "the plan");
+    Scratch scratch(default_memory() / 2);
     Planner planner(inventory.files(), saved.options, scratch);
     replan(saved, inventory, planner);
     Outcome outcome = execute(std::move(planner).finish(), inventory, dry_run);

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "dedup/file_list.hpp"
-#include "dedup/sorter.hpp"
+#include "fs/sorter.hpp"
 
 namespace fhash::dedup {
 

@@ -4,7 +4,7 @@
 
 #include "dedup/file_list.hpp"
 #include "dedup/footprint.hpp"
-#include "dedup/sorter.hpp"
+#include "fs/sorter.hpp"
 
 namespace fhash::dedup {
 
@@ -44,11 +44,7 @@ struct GroupTotals {
 /// Any number of groups in bounded memory.
 class Groups {
 public:
-    explicit Groups(std::uint64_t memory)
-        : scratch_(memory / 4, "the list of duplicates"),
-          heads_(scratch_, memory / 2),
-          copies_(memory / 8) {}
-    Groups(const Groups&) = delete;
+    explicit Groups(std::uint64_t memory) : heads_(memory / 4 * 3), copies_(memory / 8) {}
 
     void add(const Group& group);
     const GroupTotals& totals() const { return totals_; }
@@ -67,7 +63,6 @@ private:
         bool operator<(const Head& other) const;
     };
 
-    Scratch scratch_;
     mutable Sorter<Head> heads_;
     ByteSpool copies_;
     GroupTotals totals_;

@@ -9,8 +9,8 @@
 #include "dedup/manifests.hpp"
 #include "dedup/move.hpp"
 #include "dedup/real_paths.hpp"
-#include "dedup/sorter.hpp"
 #include "fs/identity.hpp"
+#include "fs/sorter.hpp"
 #include "pipeline/pipeline.hpp"
 #include "walk/tree_source.hpp"
 
@@ -45,27 +45,27 @@ bool is_same_file(const File& a, const File& b) {
            is_same_place(a.path(), b.path());
 }
 
-struct Route {
+struct FileRef {
     FileId id;
     std::size_t file;
 
-    bool operator<(const Route& other) const {
+    bool operator<(const FileRef& other) const {
         return std::tie(id.device, id.inode, file) <
                std::tie(other.id.device, other.id.inode, other.file);
     }
 };
 
-void merge_routes(Sorter<Route>& routes, FileList& files) {
-    std::optional<Route> first;
+void merge_same_files(Sorter<FileRef>& refs, FileList& files) {
+    std::optional<FileRef> first;
     std::vector<File> distinct;  // with the id of `first`, once a second route has it
-    routes.drain([&](const Route& route) {
-        if (!first || first->id != route.id) {
-            first = route;
+    refs.drain([&](const FileRef& ref) {
+        if (!first || first->id != ref.id) {
+            first = ref;
             distinct.clear();
             return;
         }
         if (distinct.empty()) distinct.push_back(files[first->file]);
-        File again = files[route.file];
+        File again = files[ref.file];
         for (const File& file : distinct) {
             if (is_same_file(file, again))
                 return files.merge(file.index, again.index, again.status.links > 1);
@@ -84,8 +84,7 @@ Error changed_since_read(const File& file) {
 Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t memory)
     : executor_(executor), files_(memory / 4), is_offline_(selection.is_offline) {
     context().choice(sha256());  // an unknown kernel is an error even with no file to hash
-    Scratch scratch(memory / 4, "the list of files");
-    Sorter<Route> routes(scratch, memory / 4);
+    Sorter<FileRef> refs(memory / 8 * 3);
     KeepRules keep(selection.keep, selection.operands);
     const bool moves = !selection.own_folder.empty();
     const bool needs_real_paths = !keep.empty() || moves;
@@ -107,7 +106,7 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
                 !keep.empty() && (is_kept(file.path(), *real) || linked.holds(*real));
         }
         if (file.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
-            routes.add({identity(file), files_.add(file)});
+            refs.add({identity(file), files_.add(file)});
     };
     if (is_offline_) {
         for_each_recorded_file(executor, selection, take);
@@ -116,7 +115,7 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
     }
     if (const auto unmatched = keep.unmatched(); !unmatched.empty())
         throw Failure("--keep " + unmatched.front() + " matches no file; nothing was changed");
-    merge_routes(routes, files_);
+    merge_same_files(refs, files_);
     if (!is_offline_ && !selection.manifests.empty())
         adopt_recorded_digests(executor, selection, files_, memory);
 }

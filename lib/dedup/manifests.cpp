@@ -5,7 +5,7 @@
 #include "dedup/keep_rules.hpp"
 #include "dedup/quick_hash.hpp"
 #include "dedup/real_paths.hpp"
-#include "dedup/sorter.hpp"
+#include "fs/sorter.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -86,8 +86,7 @@ void for_each_recorded_file(Executor& executor, const FileSet& selection,
 
 void adopt_recorded_digests(Executor& executor, const FileSet& selection, FileList& files,
                             std::uint64_t memory) {
-    Scratch scratch(memory / 4, "the list of files");
-    Sorter<JoinRow> rows(scratch, memory / 4);
+    Sorter<JoinRow> rows(memory / 8 * 3);
     for_each_recorded_file(executor, {.manifests = selection.manifests}, [&](const File& file) {
         rows.add({.key = join_key(file.path(), file.status),
                   .digest = file.recorded.value_or(Sha256())});

@@ -92,7 +92,7 @@ public:
     }
 
 private:
-    void complain(const std::string& path, const std::string& problem) {
+    void report_error(const std::string& path, const std::string& problem) {
         inventory_.context().notify()(Severity::error, path + ": " + problem);
     }
 
@@ -103,9 +103,9 @@ private:
         std::optional<std::size_t> index;
         const auto status = resolver_.status(location);
         if (!status) {
-            complain(location.path, status.error().message);
+            report_error(location.path, status.error().message);
         } else if (status->type != FileType::file || status->size == 0) {
-            complain(location.path, "has changed since the plan was made");
+            report_error(location.path, "has changed since the plan was made");
         } else {
             index = files_.add({location, *status});
             for (const Location& name : other_names) files_.add_name(name);
@@ -120,7 +120,7 @@ private:
     }
 
     bool holds(const File& file, bool condition) {
-        if (!condition) complain(file.path(), "has changed since the plan was made");
+        if (!condition) report_error(file.path(), "has changed since the plan was made");
         return condition;
     }
 

@@ -21,7 +21,7 @@ struct Candidate {
     Sha256 digest{};
     Copy copy;
     /// A manifest has the digest of a file in its set, and so no sample to compare with.
-    bool meets_record = false;
+    bool has_recorded_peer = false;
 
     bool may_equal(const Candidate& other) const {
         return size == other.size && sample == other.sample && digest == other.digest;
@@ -36,7 +36,8 @@ struct BySet {
         for (std::size_t i = 0; i < a.digest.size(); ++i) {
             if (a.digest[i] != b.digest[i]) return a.digest[i] < b.digest[i];
         }
-        return a.meets_record != b.meets_record ? a.meets_record : a.copy.file < b.copy.file;
+        return a.has_recorded_peer != b.has_recorded_peer ? a.has_recorded_peer
+                                                          : a.copy.file < b.copy.file;
     }
 };
 
@@ -53,7 +54,7 @@ public:
         : inventory_(inventory),
           files_(inventory.files()),
           cache_(cache),
-          scratch_(memory / 4, "the list of files"),
+          scratch_(memory / 4),
           sets_(scratch_, memory / 3),
           queue_(scratch_, memory / 3) {}
 
@@ -61,21 +62,21 @@ public:
         for (std::size_t file = 0; file < files_.size(); ++file) {
             sets_.add({.size = files_.size_of(file),
                        .copy = {.file = file, .is_protected = files_.is_protected(file)},
-                       .meets_record = files_.is_recorded(file)});
+                       .has_recorded_peer = files_.is_recorded(file)});
         }
         std::uint64_t total = 0;
         const auto enqueue = [&](const Candidate& candidate) { queue_.add(candidate); };
-        drop_loners(enqueue);
+        drop_unique(enqueue);
         narrow(&Search::sample, files_per_batch, [](const Candidate& candidate) {
-            return candidate.size > largest_unsampled_file && !candidate.meets_record;
+            return candidate.size > largest_unsampled_file && !candidate.has_recorded_peer;
         });
-        drop_loners([&](const Candidate& candidate) {
+        drop_unique([&](const Candidate& candidate) {
             if (!files_.is_recorded(candidate.copy.file)) total += candidate.size;
             enqueue(candidate);
         });
         bytes_to_read = inventory_.context().bytes_done() + total;
         narrow(&Search::hash, batch_size);
-        drop_loners(enqueue);
+        drop_unique(enqueue);
         narrow(&Search::measure, files_per_batch);
         gather(groups);
     }
@@ -86,24 +87,24 @@ private:
         File file;
         std::optional<Error> error;
         /// What had to be read, and is for the cache.
-        std::optional<Topic::Kind> learnt;
+        std::optional<CacheKind> cache_miss;
     };
     /// Fills in one more field of the candidate, or asks for its digest.
     using Stage = std::optional<Error> (Search::*)(Item&, Workspace&, ReadRequests&);
 
     /// Empties the sets, and gives `take` the candidates of each that has two or more.
     template <class Take>
-    void drop_loners(Take take) {
+    void drop_unique(Take take) {
         Candidate first;
-        bool has_company = false;
+        bool has_equal = false;
         sets_.drain([&](Candidate candidate) {
             if (!candidate.may_equal(first)) {
                 first = candidate;
-                has_company = false;
+                has_equal = false;
                 return;
             }
-            if (!std::exchange(has_company, true)) take(first);
-            candidate.meets_record = first.meets_record;
+            if (!std::exchange(has_equal, true)) take(first);
+            candidate.has_recorded_peer = first.has_recorded_peer;
             take(candidate);
         });
     }
@@ -139,29 +140,29 @@ private:
     void deliver(const Item& item) {
         if (item.error) return inventory_.fail(item.file, *item.error);
         const Candidate& candidate = item.candidate;
-        if (item.learnt) {
-            cache_.add(item.file, {*item.learnt},
-                       item.learnt == Topic::Kind::sample ? raw_bytes(candidate.sample)
-                                                          : raw_bytes(candidate.digest));
+        if (item.cache_miss) {
+            cache_.add(item.file, {*item.cache_miss},
+                       item.cache_miss == CacheKind::sample ? raw_bytes(candidate.sample)
+                                                            : raw_bytes(candidate.digest));
         }
         sets_.add(candidate);
     }
 
     /// False if the value must be read.
     template <class Value>
-    bool recall(Item& item, Topic::Kind kind, Value& value) {
+    bool cache_lookup(Item& item, CacheKind kind, Value& value) {
         const auto cached = cache_.find(item.file, {kind});
         if (cached && cached->size() == sizeof value) {
             value = from_raw_bytes<Value>(*cached);
         } else {
-            item.learnt = kind;
+            item.cache_miss = kind;
         }
-        return !item.learnt;
+        return !item.cache_miss;
     }
 
     std::optional<Error> sample(Item& item, Workspace& workspace, ReadRequests& /*requests*/) {
         Candidate& candidate = item.candidate;
-        if (recall(item, Topic::Kind::sample, candidate.sample)) return std::nullopt;
+        if (cache_lookup(item, CacheKind::sample, candidate.sample)) return std::nullopt;
         static const std::array<std::uint8_t, sample_size> zeros{};
         const auto opened = open_unchanged(workspace.resolver, item.file);
         if (!opened) return opened.error();
@@ -181,7 +182,7 @@ private:
         const File& file = item.file;
         if (file.recorded) {
             item.candidate.digest = *file.recorded;
-        } else if (recall(item, Topic::Kind::digest, item.candidate.digest)) {
+        } else if (cache_lookup(item, CacheKind::digest, item.candidate.digest)) {
             inventory_.context().count_holes(file.status.size);  // for the progress bar
         } else {
             requests.push_back(
@@ -230,7 +231,7 @@ private:
             group.reclaimable_bytes = reclaimable_bytes_of(group.copies);
             groups.add(group);
         };
-        drop_loners([&](const Candidate& candidate) {
+        drop_unique([&](const Candidate& candidate) {
             if (candidate.digest != group.digest || candidate.size != group.size) {
                 finish();
                 group = {candidate.digest, candidate.size};

@@ -1,60 +1,34 @@
 #include "fs/byte_spool.hpp"
 
-#include <algorithm>
-
-#include "fs/output.hpp"
-
 namespace fhash {
-namespace {
 
-constexpr std::size_t read_ahead_size = 4 * kib;
-
-Failure scratch_failure(const Error& error) {
-    return {"a temporary file in " + scratch_folder(), error};
-}
-
-}  // namespace
+// A Scratch leaves half of its memory for the open blocks of many spools, and here is only one.
+ByteSpool::ByteSpool(std::size_t memory)
+    : scratch_(std::make_unique<Scratch>(2 * std::min(memory, SIZE_MAX / 2))), bytes_(*scratch_) {}
 
 std::uint64_t ByteSpool::add(std::string_view bytes) {
-    if (rest_.size() >= memory_) spill();
-    rest_ += bytes;
-    return spilled_ + rest_.size() - bytes.size();
-}
-
-void ByteSpool::spill() {
-    if (!file_) {
-        if (auto opened = open_scratch_file()) file_ = std::move(*opened);
-    }
-    if (!file_ || write_all(file_.get(), bytes_of(rest_))) {
-        memory_ = SIZE_MAX;
-        return;
-    }
-    spilled_ += rest_.size();
-    rest_.clear();
+    bytes_.append(bytes);
+    return bytes_.size() - bytes.size();
 }
 
 std::string_view ByteSpool::get(std::uint64_t offset, std::size_t size) const {
-    if (offset >= spilled_) return std::string_view(rest_).substr(offset - spilled_, size);
-    if (offset < cached_offset_ || offset + size > cached_offset_ + cached_.size()) {
-        cached_offset_ = offset;
-        cached_.resize(std::min<std::uint64_t>(std::max(size, read_ahead_size), spilled_ - offset));
-        const auto got = read_full_at(file_.get(), writable_bytes_of(cached_), offset);
-        if (!got || *got != cached_.size()) {
-            cached_.clear();
-            throw scratch_failure(got ? Error::system(EIO) : got.error());
-        }
+    if (offset >= cached_offset_ && offset + size <= cached_offset_ + cached_.size())
+        return std::string_view(cached_).substr(offset - cached_offset_, size);
+    const std::size_t limit = std::max<std::size_t>(size, 4 * kib);  // reads ahead
+    auto part = bytes_.read(offset, buffer_, limit);
+    if (part.size() >= size && part.data() != buffer_.data()) return {part.data(), size};
+    cached_offset_ = offset;
+    cached_.assign(part.data(), part.size());
+    while (cached_.size() < size && !part.empty()) {
+        part = bytes_.read(offset + cached_.size(), buffer_, limit);
+        cached_.append(part.data(), std::min(part.size(), limit));
     }
-    return std::string_view(cached_).substr(offset - cached_offset_, size);
+    return std::string_view(cached_).substr(0, size);
 }
 
 void ByteSpool::overwrite(std::uint64_t offset, std::string_view bytes) {
-    if (offset >= spilled_) {
-        rest_.replace(offset - spilled_, bytes.size(), bytes);
-        return;
-    }
     cached_.clear();
-    if (const auto error = write_all_at(file_.get(), bytes_of(bytes), offset))
-        throw scratch_failure(*error);
+    bytes_.overwrite(offset, bytes);
 }
 
 }  // namespace fhash

@@ -169,7 +169,6 @@ private:
     /// Lets the other cores go on while one huge file holds up the output.
     void spill(Lines& lines) {
         const std::scoped_lock lock(spool_mutex_);
-        if (!spool_.can_spill()) return;
         for (EntryText& part : lines.texts) {
             const std::uint64_t offset = spool_.add(part.text);
             lines.spilled.push_back({offset, offset + part.text.size()});

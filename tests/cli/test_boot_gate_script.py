@@ -119,6 +119,13 @@ def test_a_check_that_hangs_fails():
     assert "ran out of time" in check(code=1)
 
 
+def test_temporary_files_go_beside_the_log():
+    pack()
+    replace_program('echo "$TMPDIR"')
+    check(log="./log")
+    assert logged()[0] == "./"
+
+
 def test_a_log_that_cannot_be_written_is_no_pass():
     pack()
     assert "FAILED" in check(code=1, log="nowhere/log")

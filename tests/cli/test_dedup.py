@@ -181,7 +181,7 @@ def test_the_index_spills_to_tmpdir_only_past_its_memory(mixed):
     assert os.listdir("spill") == []
     assert "spilled" not in fhash(*command, env={"TMPDIR": "absent"}).err
     failed = fhash(*command, "--memory", "32K", env={"TMPDIR": "absent"}, code=2)
-    assert "cannot keep the chunk index in absent" in failed.err and failed.text == ""
+    assert "cannot keep a temporary file in absent" in failed.err and failed.text == ""
 
 
 def test_holes_are_counted_but_neither_read_nor_reclaimable():

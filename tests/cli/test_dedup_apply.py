@@ -350,4 +350,4 @@ def test_a_full_temporary_disk_is_a_clear_error():
     with mounted("tiny", "-t", "tmpfs", "-o", "size=16k", "tmpfs"):
         command = ("dedup", "file", "--chunk", "512", "--memory", "16K")
         result = fhash(*command, env={"TMPDIR": "tiny"}, code=2)
-    assert "cannot keep the chunk index in tiny: No space left on device" in result.err
+    assert "cannot keep a temporary file in tiny: No space left on device" in result.err

@@ -176,4 +176,4 @@ def test_whole_files_give_the_same_report_in_any_memory():
     os.link("t/0/0", "t/link")
     assert dedup("t", "t/3", "--memory", "1") == dedup("t")
     failed = fhash("dedup", "t", "--memory", "1", env={"TMPDIR": "absent"}, code=2)
-    assert "cannot keep the list of files in absent" in failed.err
+    assert "cannot keep a temporary file in absent" in failed.err

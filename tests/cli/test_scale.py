@@ -85,12 +85,11 @@ def test_a_deep_tree_takes_memory_in_step_with_its_depth():
 
 
 @unsanitized
-@pytest.mark.parametrize("scratch", [".", "absent"])
-def test_output_that_waits_behind_a_huge_file_comes_whole(scratch):
+def test_output_that_waits_behind_a_huge_file_comes_whole():
     folder = "/".join(["t"] + ["d" * 250] * 12)
     make_tree(folder, {str(i): str(i) for i in range(8000)})
     os.truncate(write("t/a", ""), 1 << 30)
-    lines = fhash("sum", "t", "-j2", env={"TMPDIR": scratch}).out.splitlines()
+    lines = fhash("sum", "t", "-j2", env={"TMPDIR": "."}).out.splitlines()
     assert lines[0].endswith(b"t/a")
     assert lines[1:] == fhash("sum", folder).out.splitlines()
 

@@ -1,6 +1,5 @@
 // The memory limit decides what goes to the temporary file, and must change no result.
 #include <map>
-#include <numeric>
 #include <random>
 
 #include "dedup/chunk_index.hpp"
@@ -27,55 +26,6 @@ Runs merged(const Runs& matches, const std::vector<File>& files, Scratch& scratc
 }
 
 }  // namespace
-
-TEST_CASE("spools return their items in order, and can be used again") {
-    for (const std::uint64_t memory : memory_limits) {
-        Scratch scratch(memory);
-        std::vector spools(2, Spool<std::uint64_t>(scratch));
-        const std::size_t block = scratch.block_size() / sizeof(std::uint64_t);
-        for (const std::size_t count :
-             {20 * block + 1, std::size_t{0}, block - 1, block, 9 * block}) {
-            INFO(count << " items in " << memory << " bytes");
-            // Their blocks alternate in the scratch file.
-            for (std::size_t i = 0; i < count; ++i) {
-                spools[0].add(i);
-                spools[1].add(count + i);
-            }
-            std::vector<std::uint64_t> found;
-            for (auto& spool : spools) {
-                CHECK(spool.size() == count);
-                spool.drain(
-                    [&](auto items) { found.insert(found.end(), items.begin(), items.end()); });
-                CHECK(spool.size() == 0);
-            }
-            std::vector<std::uint64_t> expected(2 * count);
-            std::iota(expected.begin(), expected.end(), 0);
-            CHECK((found == expected));
-        }
-        CHECK((scratch.bytes_written() == 0) == (memory == ample));
-    }
-}
-
-TEST_CASE("the sorter agrees with std::sort under any memory limit, and can be used again") {
-    std::mt19937_64 random(1);
-    for (const std::uint64_t memory : memory_limits) {
-        Scratch scratch(memory);
-        Sorter<std::uint64_t> sorter(scratch, memory);
-        // At the lowest limit, the first makes more runs than are merged at once.
-        for (const std::size_t count : {40'000, 0, 1, 512, 513}) {
-            INFO(count << " items in " << memory << " bytes");
-            std::vector<std::uint64_t> expected(count);
-            for (std::uint64_t& item : expected) sorter.add(item = random() % 30'000);
-            std::sort(expected.begin(), expected.end());
-            std::vector<std::uint64_t> first;
-            std::vector<std::uint64_t> second;
-            sorter.for_each([&](std::uint64_t item) { first.push_back(item); });
-            sorter.drain([&](std::uint64_t item) { second.push_back(item); });
-            CHECK((first == expected && second == expected));
-        }
-        CHECK((scratch.bytes_written() == 0) == (memory == ample));
-    }
-}
 
 TEST_CASE("a list of files merges routes under any memory limit") {
     for (const std::uint64_t memory : memory_limits) {

@@ -1,18 +1,24 @@
 #pragma once
 
+#include <memory>
 #include <queue>
 
-#include "dedup/spool.hpp"
+#include "fs/spool.hpp"
 
-namespace fhash::dedup {
+namespace fhash {
 
-/// An external merge sort: beyond `memory`, sorted runs go to spools.
+/// An external merge sort of trivially copyable items, not stable: beyond `memory`, sorted runs go
+/// to spools. To sort strings or entries, sort their handles in a ByteSpool or EntrySpool.
 template <class Item, class Less = std::less<Item>>
 class Sorter {
 public:
-    Sorter(Scratch& scratch, std::uint64_t memory)
-        : scratch_(scratch),
-          capacity_(std::max<std::uint64_t>(memory, scratch.block_size()) / sizeof(Item)) {}
+    Sorter(Scratch& scratch, std::uint64_t memory, Less less = {})
+        : scratch_(&scratch),
+          capacity_(std::max<std::uint64_t>(memory, scratch.block_size()) / sizeof(Item)),
+          less_(std::move(less)) {}
+    /// With a Scratch of its own, which gets a third of `memory`.
+    explicit Sorter(std::uint64_t memory, Less less = {})
+        : Sorter(std::make_unique<Scratch>(memory / 3), memory / 3 * 2, std::move(less)) {}
 
     void add(const Item& item) {
         if (items_.size() == capacity_) spill();
@@ -48,20 +54,25 @@ private:
         int merges = 0;
     };
 
+    Sorter(std::unique_ptr<Scratch> scratch, std::uint64_t memory, Less less)
+        : Sorter(*scratch, memory, std::move(less)) {
+        own_scratch_ = std::move(scratch);
+    }
+
     void sort() {
-        if (!std::is_sorted(items_.begin(), items_.end(), Less()))
-            std::sort(items_.begin(), items_.end(), Less());
+        if (!std::is_sorted(items_.begin(), items_.end(), less_))
+            std::sort(items_.begin(), items_.end(), less_);
     }
 
     void spill() {
         sort();
-        runs_.push_back({Spool<Item>(scratch_)});
-        for (const Item& item : items_) runs_.back().items.add(item);
+        runs_.push_back({Spool<Item>(*scratch_)});
+        runs_.back().items.append(items_);
         items_.clear();
         // Each run holds a block in memory, so there must never be many.
         while (runs_.size() >= fan_out &&
                runs_[runs_.size() - fan_out].merges == runs_.back().merges) {
-            Run merged{Spool<Item>(scratch_), runs_.back().merges + 1};
+            Run merged{Spool<Item>(*scratch_), runs_.back().merges + 1};
             merge(std::span(runs_).last(fan_out),
                   [&](const Item& item) { merged.items.add(item); });
             drop_runs(runs_.size() - fan_out);
@@ -74,20 +85,22 @@ private:
     }
 
     template <class Visit>
-    static void merge(std::span<const Run> runs, Visit&& visit) {
+    void merge(std::span<const Run> runs, Visit&& visit) {
         struct Cursor {
             const Spool<Item>* spool;
-            std::size_t next_block = 0;
+            std::uint64_t next = 0;
             std::vector<Item> buffer;
             std::span<const Item> rest;
         };
-        const auto later = [](const Cursor* a, const Cursor* b) {
-            return Less()(b->rest.front(), a->rest.front());
+        const auto later = [this](const Cursor* a, const Cursor* b) {
+            return less_(b->rest.front(), a->rest.front());
         };
         std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(later)> heads(later);
         const auto enqueue = [&](Cursor& cursor) {
-            if (cursor.rest.empty())
-                cursor.rest = cursor.spool->block(cursor.next_block++, cursor.buffer);
+            if (cursor.rest.empty()) {
+                cursor.rest = cursor.spool->read(cursor.next, cursor.buffer);
+                cursor.next += cursor.rest.size();
+            }
             if (!cursor.rest.empty()) heads.push(&cursor);
         };
         std::vector<Cursor> cursors;
@@ -102,10 +115,12 @@ private:
         }
     }
 
-    Scratch& scratch_;
+    std::unique_ptr<Scratch> own_scratch_;
+    Scratch* scratch_;
     std::size_t capacity_;
+    Less less_;
     std::vector<Item> items_;
     std::vector<Run> runs_;
 };
 
-}  // namespace fhash::dedup
+}  // namespace fhash
