@@ -29,8 +29,9 @@ public:
         return concatenated(
             {{texts("--in", "REFERENCE", "Where to look for the content; may be repeated",
                     request_.references),
-              texts("--offline", "RECORD", "The same, for a manifest or list to take at its word",
-                    request_.offline),
+              texts("--offline", "RECORD",
+                    "A manifest or list to believe without reading its files", request_.offline),
+              assume_separate_option(request_.assume_separate),
               algorithm_option("The hash, where a list does not say", request_.algorithm),
               texts("--exclude", "GLOB", "Leave out what matches in a source folder",
                     request_.walk.excludes),
@@ -52,6 +53,7 @@ public:
         request_.sources = std::move(operands);
         request_.on_missing = [&](const Entry& file) { console.print(line_for(file, console)); };
 
+        read_.read.bypass_cache = true;  // what is only in memory is no copy yet
         ReadingRun run(read_, console);
         run.show_progress({});
         totals_ = find_missing(run.executor(), request_);
@@ -99,7 +101,7 @@ private:
 extern const CommandInfo missing_command{"missing", "SOURCE... --in REFERENCE",
                                          "List the files whose content is nowhere in an archive",
                                          R"(  fhash missing /media/old-disk --in /srv/archive
-  fhash missing /media/card --in offline-1.json --in offline-2.json
+  fhash missing /media/card --offline shelf-1.json --offline shelf-2.json
   fhash missing inbox/ --in /srv/archive -z | xargs -0r cp --parents -t /srv/archive
 )",
                                          make_command<Missing>};

@@ -91,6 +91,16 @@ std::string_view bypass_cache(const OpenFile& file) {
     return "";
 }
 
+std::optional<Error> sync_file_system(const Location& file) {
+    const auto opened = Resolver().open(file);
+    if (!opened) return opened.error();
+    const int fd = opened->fd.get();
+    if (auto error = attempt([&] { return syncfs(fd); })) return error;
+    // Only this reaches a FUSE program. Read-only formats do not have it.
+    auto error = attempt([&] { return fsync(fd); });
+    return error && (error->code == EINVAL || error->code == EROFS) ? std::nullopt : error;
+}
+
 bool give_up_direct_reads(int fd) {
     const int flags = fcntl(fd, F_GETFL);
     if (flags < 0 || (flags & O_DIRECT) == 0 || !set_direct(fd, false)) return false;

@@ -10,6 +10,9 @@ namespace fhash {
 /// compressed extents, ext4 with data=journal, encryption or verity.
 [[nodiscard]] std::string_view bypass_cache(const OpenFile& file);
 
+/// Makes the file durable, and with it all else that its file system has yet to write.
+[[nodiscard]] std::optional<Error> sync_file_system(const Location& file);
+
 /// For a read that O_DIRECT has refused: goes on without, and without what is cached. False if
 /// the descriptor did not have it.
 bool give_up_direct_reads(int fd);

@@ -31,6 +31,9 @@ Separation judge_on_one_server(const StoredFile& a, const StoredFile& b) {
 }  // namespace
 
 Separation judge_separation(const StoredFile& a, const StoredFile& b) {
+    if (a.storage == nullptr || b.storage == nullptr)
+        return {Separate::unknown,
+                "one is not where it was recorded, and its disk may be mounted elsewhere"};
     using enum Storage::Kind;
     const Storage& ours = *a.storage;
     const Storage& theirs = *b.storage;

@@ -11,6 +11,7 @@ namespace fhash {
 
 /// What tells one stored file from another.
 struct StoredFile {
+    /// Null for a recorded file that was not found.
     const Storage* storage = nullptr;
     FileId id;
     std::int64_t mtime_seconds = 0;

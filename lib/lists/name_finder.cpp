@@ -9,14 +9,9 @@
 #include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "fs/listing.hpp"
-#include "text/encodings.hpp"
 
 namespace fhash {
 namespace {
-
-/// Those of Windows and its console. Where two agree on a name, the wider one comes first.
-constexpr const char* code_pages[] = {"CP1252", "ISO-8859-1", "CP850", "CP437", "CP1250", "CP852",
-                                      "CP1251", "CP866",      "CP932", "GBK",   "CP949",  "BIG5"};
 
 /// Also without the star that marks a name in another part of a joined list.
 std::string_view unpadded(std::string_view name) {
@@ -29,6 +24,12 @@ std::string_view unpadded(std::string_view name) {
 bool is_absolute_on_windows(std::string_view path) {
     return path.starts_with("//") || (path.size() > 2 && path.substr(1, 2) == ":/" &&
                                       std::isalpha(static_cast<unsigned char>(path[0])) != 0);
+}
+
+std::string encoding_hint(const std::string& list, const std::string& name) {
+    return list + ": '" + name +
+           "' is not UTF-8; if the list has another encoding, convert it with iconv, as in "
+           "'iconv -f CP1252 -t UTF-8'";
 }
 
 NameFinder::NameFinder(std::string folder, bool lenient, std::string subject, Notify notify)
@@ -48,21 +49,12 @@ std::string NameFinder::spelling(const std::string& listed) {
     if (!has_backslash && !is_padded && is_ascii(listed)) return listed;
     auto found = find_respelt(listed);
     if (!found && is_padded) found = find_unpadded(listed);
-    const bool is_foreign = !found && lenient_ && !is_utf8(listed);
-    if (is_foreign) found = find_decoded(listed);
-    if (!found && is_foreign && !std::exchange(noted_encoding_, true)) {
-        notify_(Severity::note, subject_ + ": '" + listed +
-                                    "' is not UTF-8; if the list has another encoding, convert it "
-                                    "with iconv");
-    }
+    if (!found && lenient_ && !is_utf8(listed) && !std::exchange(noted_encoding_, true))
+        notify_(Severity::note, encoding_hint(subject_, listed));
     if (!found || *found == listed) return listed;
 
     std::string text = subject_ + ": '" + listed + "' is taken for '" + *found + "'";
-    if (is_foreign) {
-        text += ", as in the encoding " + code_page_;
-    } else if (!has_backslash && !is_padded) {
-        text += ", which Unicode normalisation makes equal";
-    }
+    if (!has_backslash && !is_padded) text += ", which Unicode normalisation makes equal";
     if (!noted_) text += "; -v names any others";
     notify_(std::exchange(noted_, true) ? Severity::detail : Severity::note, text);
     return *found;
@@ -82,19 +74,6 @@ std::optional<std::string> NameFinder::find_unpadded(std::string_view path) {
         if (name.empty() || name == path) continue;
         if (auto found = find_respelt(std::string(name)))
             return is_listed && is_listed(name) ? std::nullopt : found;
-    }
-    return std::nullopt;
-}
-
-std::optional<std::string> NameFinder::find_decoded(const std::string& path) {
-    for (const char* code_page : code_pages) {
-        if (!code_page_.empty() && code_page_ != code_page) continue;
-        const auto name = decoded_from(code_page, path);
-        auto found = name ? find_respelt(*name) : std::nullopt;
-        if (name && !found) found = find_unpadded(*name);
-        if (!found) continue;
-        code_page_ = code_page;
-        return found;
     }
     return std::nullopt;
 }

@@ -11,11 +11,14 @@ namespace fhash {
 /// "C:/..." or "//server/...".
 bool is_absolute_on_windows(std::string_view path);
 
+/// What to say of a listed name that is not UTF-8, and is no file's.
+std::string encoding_hint(const std::string& list, const std::string& name);
+
 /// Finds files whose names were spelt on another system. The exact bytes always come first.
 class NameFinder {
 public:
     /// `subject` begins the notes. Unless `lenient`, only Unicode normalisation is tried; else
-    /// also Windows paths and code pages, and names without the blanks around them.
+    /// also Windows paths, and names without the blanks around them.
     NameFinder(std::string folder, bool lenient, std::string subject, Notify notify);
 
     /// The name that the file has here; `listed` itself if there is no other.
@@ -35,7 +38,6 @@ private:
     std::optional<std::string> find(const std::string& path);
     std::optional<std::string> find_respelt(const std::string& path);
     std::optional<std::string> find_unpadded(std::string_view path);
-    std::optional<std::string> find_decoded(const std::string& path);
     std::optional<std::string> find_from_windows(std::string path);
     std::string equivalent_name(const std::string& folder, std::string_view name,
                                 std::size_t depth);
@@ -47,7 +49,6 @@ private:
     Resolver resolver_;
     bool noted_ = false;
     bool noted_encoding_ = false;
-    std::string code_page_;                      // the first that has found a file
     std::optional<std::string> windows_folder_;  // what stands for `folder_` in "C:/..." paths
     std::vector<Folder> folders_;                // the last one seen at each depth
 };

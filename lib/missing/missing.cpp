@@ -8,11 +8,10 @@
 #include "entry/entry_spool.hpp"
 #include "hash/batch.hpp"
 #include "lists/bag.hpp"
+#include "missing/copy_finder.hpp"
 #include "missing/missing_operand.hpp"
-#include "missing/reference_check.hpp"
-#include "missing/source_places.hpp"
-#include "missing/wanted_digests.hpp"
 #include "pipeline/pipeline.hpp"
+#include "walk/places.hpp"
 
 namespace fhash {
 namespace {
@@ -20,7 +19,10 @@ namespace {
 class MissingSearch {
 public:
     MissingSearch(Executor& executor, const MissingRequest& request)
-        : executor_(executor), notify_(executor.context().notify()), request_(request) {}
+        : executor_(executor),
+          notify_(executor.context().notify()),
+          request_(request),
+          copies_(request.assume_separate, notify_) {}
 
     MissingTotals run() {
         for (const std::string& path : request_.sources) open_source(path);
@@ -30,17 +32,17 @@ public:
         choose_algorithms(sources_, references_, request_.algorithm, notify_);
 
         for (MissingOperand& source : sources_) read_source(source);
-        wanted_.seal();
-        places_.seal();
+        copies_.seal();
         std::sort(sizes_.begin(), sizes_.end());
-        for (MissingOperand& reference : references_) read_reference(reference);
+        for (MissingOperand& reference : references_) search(reference);
+        copies_.write_back();
 
         for (const EntrySpool::Handle handle : handles_) conclude(files_.get(handle));
-        for (const std::string& doubt : doubts_)
-            notify_(totals_.missing > 0 ? Severity::warning : Severity::detail, doubt);
+        copies_.warn(totals_.missing > 0);
         for (const auto* side : {&sources_, &references_}) {
             for (const MissingOperand& operand : *side) {
-                if (!operand.is_on_disk()) totals_.unread.push_back(operand.name());
+                if (side == &sources_ ? !operand.is_on_disk() : operand.is_offline)
+                    totals_.unread.push_back(operand.name());
                 if (totals_.held == 0 && totals_.missing > 0) operand.warn_of_guess();
             }
         }
@@ -125,10 +127,6 @@ private:
         notify_(Severity::error, operand.shown(entry) + ": " + problem);
     }
 
-    void add_place(const std::string& path) {
-        if (const auto status = status_of(path)) places_.add(*status, path);
-    }
-
     void read_source(MissingOperand& source) {
         const bool is_bag = source.is_on_disk() && Bag::is_at(source.root());
         if (is_bag)
@@ -144,33 +142,25 @@ private:
                         "for what those left out; give the folder, a manifest of all of it, or the "
                         "same "
                         "--exclude and -x");
-        if (!source.root().empty()) places_.add_root(source.root());
-        if (source.is_on_disk()) add_place(source.root());
+        if (source.is_on_disk()) copies_.add_source_folder(source.root());
         if (header != nullptr && !source.root().empty()) {
-            for (const std::string& path : header->scope.paths) {
-                const std::string place = normal_path(join_path(source.root(), path));
-                places_.add_path(place);
-                add_place(place);
-            }
+            for (const std::string& path : header->scope.paths)
+                copies_.add_source_folder(join_path(source.root(), path));
         }
 
         bool has_files = false;
         scan(source, {request_.walk}, [&](Item& item) {
             const Entry& entry = item.entry;
-            if (item.status) {
-                places_.add(*item.status, entry.location.path);
-            } else if (entry.is_file() || entry.is_folder()) {
-                add_place(source.place_of(entry));
-            }
             if (is_bag && is_bag_tag_file(entry.path)) return;
             has_files |= entry.is_file();
-            add_source_entry(source, entry);
+            add_source_entry(source, item);
         });
         if (!has_files)
             notify_(Severity::error, source.name() + ": holds no files; is its disk mounted?");
     }
 
-    void add_source_entry(const MissingOperand& source, const Entry& entry) {
+    void add_source_entry(MissingOperand& source, const Item& item) {
+        const Entry& entry = item.entry;
         if (!entry.error.empty()) {
             const std::string when =
                 source.is_on_disk() ? "" : "could not be read when it was recorded: ";
@@ -190,10 +180,18 @@ private:
             ++totals_.empty;
             return;
         }
-        for (std::size_t i = 0; i < kept.checksums.size(); ++i) wanted_.add(kept.checksums[i]);
+        copies_.add_source_file(kept.checksums, locate_source(source, item));
         if (entry.size) sizes_.push_back(*entry.size);
         knows_all_sizes_ &= entry.size.has_value();
         handles_.push_back(files_.add(kept));
+    }
+
+    StoredFile locate_source(MissingOperand& source, const Item& item) {
+        if (item.status) return copies_.locate(item.entry.location.path, *item.status);
+        const auto [path, status] = source.find(item.entry);
+        const bool is_there = status && status->type == FileType::file &&
+                              status->size == item.entry.size.value_or(status->size);
+        return is_there ? copies_.locate(path, *status) : StoredFile{};
     }
 
     /// A list tells an empty file only by its digest.
@@ -206,48 +204,80 @@ private:
         return known->second == checksum.digest;
     }
 
-    void read_reference(MissingOperand& reference) {
+    void search(MissingOperand& reference) {
         const std::string list = reference.location();
         if (!list.empty() && std::any_of(sources_.begin(), sources_.end(), [&](const auto& source) {
                 return source.location() == list;
             }))
             return notify_(Severity::warning,
                            reference.name() + ": is a source, and so holds nothing");
-        ReferenceCheck check(reference, places_);
-        const Scan how{.prepare = [&](Entry& entry) { check.prepare(entry, is_wanted(entry)); },
-                       .may_matter =
-                           [&](std::uint64_t size) {
-                               return !knows_all_sizes_ ||
-                                      std::binary_search(sizes_.begin(), sizes_.end(), size);
-                           }};
-        scan(reference, how, [&](Item& item) {
+        if (reference.is_offline) return believe(reference);
+        if (!reference.is_on_disk()) return read_recorded_files(reference);
+        const auto may_matter = [&](std::uint64_t size) {
+            return !knows_all_sizes_ || std::binary_search(sizes_.begin(), sizes_.end(), size);
+        };
+        scan(reference, {.may_matter = may_matter}, [&](Item& item) { offer(reference, item); });
+    }
+
+    void offer(const MissingOperand& reference, const Item& item) {
+        const Entry& entry = item.entry;
+        if (!entry.error.empty()) return report(reference, entry, entry.error);
+        if (item.status && is_wanted(entry))
+            copies_.offer(reference.name(), entry.checksums, entry.location.path, *item.status);
+    }
+
+    /// The record only says which files are worth reading.
+    void read_recorded_files(MissingOperand& record) {
+        bool has_files = false;
+        bool is_attached = false;
+        const auto prepare = [&](Entry& entry) {
+            const bool wanted = is_wanted(entry);
+            const bool is_file = entry.is_file();
+            entry = {.path = std::move(entry.path)};
+            if (!is_file || (is_attached && !wanted)) return;
+            has_files = true;
+            auto [path, status] = record.find(entry);
+            const bool is_absent = !status && status.error().is_absence();
+            is_attached |= !is_absent;
+            if (!wanted || is_absent || (status && status->type != FileType::file)) return;
+            entry.location = {std::move(path)};
+            entry.access = Access::listed;
+        };
+        scan(record, {.prepare = prepare}, [&](Item& item) { offer(record, item); });
+        if (has_files && !is_attached)
+            notify_(Severity::error,
+                    record.name() +
+                        ": none of its files is there; attach its disk, or give it with --offline "
+                        "to believe it unread");
+    }
+
+    void believe(MissingOperand& record) {
+        // A folder's marker may be listed after its files.
+        EntrySpool claims;
+        std::deque<EntrySpool::Handle> handles;
+        std::vector<std::string> moved_folders;
+        scan(record, {}, [&](Item& item) {
             const Entry& entry = item.entry;
-            if (!entry.error.empty() && (reference.is_on_disk() || entry.access != Access::none))
-                report(reference, entry, entry.error);
-            if (!is_wanted(entry)) return;
-            const ReferenceCheck::Worth worth = check.worth_of(entry, item.status);
-            for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
-                if (worth == ReferenceCheck::Worth::claim) wanted_.set_claimed(entry.checksums[i]);
-                if (worth == ReferenceCheck::Worth::copy) wanted_.set_found(entry.checksums[i]);
-            }
+            if (base_name(entry.path) == moved_copies_marker)
+                moved_folders.push_back(normal_path(parent_path(entry.path)));
+            if (is_wanted(entry)) handles.push_back(claims.add(entry));
         });
-        const std::string doubt = check.doubt();
-        wanted_.settle_claims(doubt.empty());
-        if (!doubt.empty()) doubts_.push_back(doubt);
-        check.warn(notify_);
+        for (const EntrySpool::Handle handle : handles) {
+            const Entry entry = claims.get(handle);
+            const bool was_moved = std::ranges::any_of(moved_folders, [&](const auto& folder) {
+                return is_within(normal_listed_path(entry.path), folder);
+            });
+            copies_.believe(record.name(), entry.checksums, record.find(entry).path, was_moved);
+        }
     }
 
     bool is_wanted(const Entry& entry) const {
-        if (!entry.is_file() || entry.corrupt || !entry.error.empty()) return false;
-        for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
-            if (wanted_.lacks(entry.checksums[i])) return true;
-        }
-        return false;
+        return entry.is_file() && !entry.corrupt && entry.error.empty() &&
+               copies_.wants(entry.checksums);
     }
 
     void conclude(const Entry& file) {
-        for (std::size_t i = 0; i < file.checksums.size(); ++i) {
-            if (!wanted_.has_found(file.checksums[i])) continue;
+        if (copies_.conclude(file.path, file.checksums)) {
             ++totals_.held;
             return;
         }
@@ -265,13 +295,11 @@ private:
     // Of the sources.
     EntrySpool files_;
     std::deque<EntrySpool::Handle> handles_;
-    WantedDigests wanted_;
-    SourcePlaces places_;
     std::deque<std::uint64_t> sizes_;
     bool knows_all_sizes_ = true;
 
     std::map<const Algorithm*, Digest> digests_of_nothing_;
-    std::vector<std::string> doubts_;
+    CopyFinder copies_;
     MissingTotals totals_;
 };
 

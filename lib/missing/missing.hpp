@@ -12,6 +12,7 @@ struct MissingRequest {
     std::vector<std::string> references;
     /// More references: manifests and lists that are to be taken at their word.
     std::vector<std::string> offline;
+    bool assume_separate = false;
     /// For lists that do not say, and for folders. May be null.
     const Algorithm* algorithm = nullptr;
     /// For sources that are folders.
@@ -29,7 +30,7 @@ struct MissingTotals {
     std::uint64_t others = 0;
     /// On either side.
     std::uint64_t unreadable = 0;
-    /// Manifests and lists, on either side.
+    /// The manifests and lists that were believed: sources, and offline references.
     std::vector<std::string> unread;
 };
 

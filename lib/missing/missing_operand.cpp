@@ -1,11 +1,7 @@
 #include "missing/missing_operand.hpp"
 
-#include <fcntl.h>
-
-#include <algorithm>
-
 #include "base/path.hpp"
-#include "fs/listing.hpp"
+#include "base/text.hpp"
 
 namespace fhash {
 namespace {
@@ -31,53 +27,34 @@ const Algorithm& algorithm_for_pair(const MissingOperand& source, const MissingO
 
 MissingOperand::MissingOperand(Executor& executor, const std::string& path,
                                const Algorithm* algorithm)
-    : DiffOperand(executor, path, Side::alone, algorithm, {}) {
+    : DiffOperand(executor, path, Side::alone, algorithm, {}),
+      notify_(executor.context().notify()) {
     if (!is_list()) return;
     // A list does not say where its paths start. As for verify, it is one of two folders.
+    const auto add_start = [&](const std::string& folder) {
+        starts_.emplace_back(folder, NameFinder(folder, true, "", say_nothing));
+    };
     if (const std::string list = location(); !list.empty())
-        starts_.emplace_back(std::string(parent_path(list)));
-    starts_.emplace_back(real_path(".").or_fail("the current folder"));
+        add_start(std::string(parent_path(list)));
+    add_start(real_path(".").or_fail("the current folder"));
 }
 
-std::string MissingOperand::place_of(const Entry& entry) {
-    if (!is_list()) return root().empty() ? "" : join_path(root(), entry.path);
-    std::string place;
-    for (FolderOfNames& start : starts_) {
-        place = start.place_of(normal_listed_path(entry.path));
-        if (status_of(place)) break;
+MissingOperand::Found MissingOperand::find(const Entry& entry) {
+    std::string place = join_path(root().empty() ? "/" : root(), entry.path);
+    if (!is_list() && root().empty()) return {place, Error::system(ENOENT)};
+    for (auto& [folder, finder] : starts_) {
+        place = join_path(folder, finder.spelling(normal_listed_path(entry.path)));
+        if (finder.exists(place)) break;
     }
-    return place;
-}
-
-std::vector<std::string> MissingOperand::unanchored_names(const Entry& entry,
-                                                          bool may_be_remounted) const {
-    if (const Header* const manifest = header()) {
-        if (!manifest->root.starts_with('/')) return {entry.path};
-        if (may_be_remounted) return {join_path(base_name(manifest->root), entry.path)};
-        return {};
-    }
-    const std::string path = normal_listed_path(entry.path);
-    if (!path.starts_with('/')) return {path};
-    // A list does not say where its root ends. As of a manifest, one folder at least has stayed.
-    std::vector<std::string> tails;
-    for (std::size_t at = 0; may_be_remounted && at != path.rfind('/'); at = path.find('/', at + 1))
-        tails.push_back(path.substr(at + 1));
-    return tails;
-}
-
-bool MissingOperand::has_occupied_folder() const {
-    if (header() == nullptr || !header()->root.starts_with('/')) return false;
-    const std::vector<std::string>& paths = header()->scope.paths;
-    return std::any_of(paths.begin(), paths.end(), [&](const std::string& path) {
-        const auto folder = Fd::open(join_path(root(), path), O_RDONLY | O_DIRECTORY);
-        const auto names = folder ? Listing::read(folder->get()) : folder.error();
-        return names && names->size() > 0;
-    });
-}
-
-bool MissingOperand::follows_links() const {
-    return header() != nullptr &&
-           (header()->scope.walk.follow_links || !header()->scope.followed.empty());
+    const bool follows = header() != nullptr &&
+                         (header()->scope.walk.follow_links || !header()->scope.followed.empty());
+    auto status = resolver_.status({place, follows ? place.size() : place.rfind('/') + 1});
+    if (!status && is_list() && !is_offline && !is_utf8(entry.path) &&
+        !std::exchange(has_hinted_, true))
+        notify_(Severity::note, encoding_hint(name(), entry.path));
+    if (!status) return {normal_path(place), std::move(status)};
+    auto real = real_path(place);
+    return {real ? std::move(*real) : std::move(place), std::move(status)};
 }
 
 std::string MissingOperand::shown(const Entry& entry) const {

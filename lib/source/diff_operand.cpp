@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "base/unicode.hpp"
 #include "baseline/manifest_check.hpp"
 #include "lists/bag.hpp"
@@ -186,10 +187,20 @@ void DiffOperand::align_paths_with(DiffOperand& other) {
         }
     }
     if (kind_ == Kind::list) strip_windows_folder(other);
+    if (kind_ == Kind::list) hint_at_encoding(other);
     if (kind_ == Kind::list && other.is_on_disk()) leave_out_itself(other.root_);
     const auto cut = std::find_if(files_.begin(), files_.end(),
                                   [](const Listed& file) { return file.may_be_cut; });
     if (cut != files_.end()) cut_ = *cut;
+}
+
+void DiffOperand::hint_at_encoding(DiffOperand& other) const {
+    for (const Listed& file : files_) {
+        if (is_utf8(file.path)) continue;
+        if (!other.holds(file.path))
+            return notify_(Severity::note, encoding_hint(name_, file.path));
+        if (!other.is_on_disk()) return;  // each question would cost a pass over the record
+    }
 }
 
 void DiffOperand::leave_out_itself(const std::string& root) {

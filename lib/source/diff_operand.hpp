@@ -59,6 +59,7 @@ private:
     enum class Kind { manifest, list, bag_record, bag_payload, folder };
 
     bool is_bag() const { return kind_ == Kind::bag_record || kind_ == Kind::bag_payload; }
+    void hint_at_encoding(DiffOperand& other) const;
     void leave_out_itself(const std::string& root);
     void align_bag_with(DiffOperand& other);
 

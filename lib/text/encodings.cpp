@@ -7,21 +7,8 @@
 #include <cstdint>
 
 namespace fhash {
-namespace {
-
-std::string from_latin1(std::string_view text) {
-    std::string utf8;
-    for (const unsigned char c : text) {
-        if (c >= 0x80) utf8 += static_cast<char>(0xc0 | c >> 6);
-        utf8 += static_cast<char>(c >= 0x80 ? c & 0xbf : c);
-    }
-    return utf8;
-}
-
-}  // namespace
 
 std::optional<std::string> decoded_from(const std::string& encoding, std::string_view text) {
-    if (letters_of(encoding) == "iso88591") return from_latin1(text);
     // iconv loads modules, which would not fit the C library in a static program.
     if (getauxval(AT_BASE) == 0) return std::nullopt;
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());

@@ -1,6 +1,5 @@
 """missing, whose wrong "yes" would destroy data."""
 
-import json
 import os
 import shutil
 from pathlib import Path
@@ -49,7 +48,7 @@ def test_content_counts_under_any_name(source, reference):
     (found, last) = result.json_lines
     assert found["path"].endswith("/new.jpg") and last["result"] == "differences"
     assert [last["summary"][count] for count in ["held", "missing", "empty"]] == [3, 1, 1]
-    assert ("were not read" in result.err) == bool({source, reference} & {"manifest", "list"})
+    assert ("were not read" in result.err) == (source in ("manifest", "list"))
     assert missing(*operands, "--in", make_tree("second", {"n": "six"})) == []
 
 
@@ -62,20 +61,13 @@ def test_names_are_printed_as_the_shell_needs_them():
     assert missing("old", "--in", "archive", "--exclude", "new*") == []
 
 
-@pytest.fixture
-def home():
-    """Another file system than the sources'."""
-    with mounting.tmpfs("home"):
-        yield
-
-
 def test_an_offline_archive_and_other_algorithms():
     fhash("sum", "archive/2020", "-a", "blake3", "-o", "1.json")
     listed = fhash("sum", "archive/y", "-a", "md5").out
     shutil.rmtree("archive")
-    result = fhash("missing", "old", "--in", "1.json", "--in", "-", stdin=listed)
+    result = fhash("missing", "old", "--offline", "1.json", "--offline", "-", stdin=listed)
     assert "1.json were not read" in result.err and "comparing by md5" in result.err
-    fhash("missing", as_kind("old", "manifest"), "--in", "1.json", code=2)
+    fhash("missing", as_kind("old", "manifest"), "--offline", "1.json", code=2)
 
 
 def test_both_disks_may_be_offline():
@@ -83,7 +75,7 @@ def test_both_disks_may_be_offline():
     for folder in ("old", "archive"):
         shutil.rmtree(folder)
         os.mkdir(folder)
-    assert missing(records[0], "--in", records[1]) == []
+    assert missing(records[0], "--offline", records[1]) == []
 
 
 @pytest.mark.parametrize("algorithm", ["crc32", "xxh64", "xxh3"])
@@ -158,42 +150,26 @@ def test_a_record_of_the_source_holds_nothing(kind):
     assert missing("old", "--in", record, code=1) == ALL
 
 
-def test_a_record_in_the_source_from_an_earlier_mount_holds_nothing():
-    fhash("sum", "old/sub", "-o", "old/m.json")
-    assert json.loads(Path("old/m.json").read_bytes())["root"].startswith("/")
-    os.rename("old", "new")
-    assert missing("new", "--in", "new/m.json", "--exclude", "m.json", code=1) == ALL
+@pytest.mark.parametrize("kind", ["manifest", "list"])
+def test_a_record_whose_disk_is_away_is_believed_only_when_offline(kind):
+    record = as_kind("old", kind)
+    os.rename("old", "remounted")
+    for more in [(), ("--in", "archive"), ("--assume-separate",)]:
+        assert "--offline" in fhash("missing", "remounted", "--in", record, *more, code=2).err
+    assert missing("remounted", "--offline", record) == []
 
 
-@pytest.mark.parametrize("record", ["old/m.json", "old/SUMS"])
-def test_a_record_in_the_source_holds_only_what_is_read(record):
-    fhash("sum", Path("old").resolve(), "-o", "made" + Path(record).suffix)
-    os.rename("made" + Path(record).suffix, record)
-    os.rename("old", "new")
-    record = record.replace("old/", "new/")
-    operands = ("new", "--exclude", os.path.basename(record), "--in", record)
-    assert "inside a source" in fhash("missing", *operands, code=1).err
-    assert missing(*operands, code=1) == ALL
-    make_tree("old", {**OLD, "a.jpg": "six"})  # another card, where this one was mounted
-    assert missing(*operands, code=1) == ["a.jpg"]
-    make_tree("old", OLD)
-    assert missing(*operands) == []
+@pytest.mark.parametrize("kind", ["manifest", "list"])
+def test_a_recorded_source_that_is_away_may_be_the_reference(kind):
+    record = as_kind("old", kind)
+    os.rename("old", "remounted")
+    assert "--assume-separate" in fhash("missing", record, "--in", "remounted", code=2).err
+    assert missing(record, "--in", "archive", "--assume-separate") == []
 
 
-def test_a_record_beside_the_source_from_an_earlier_mount_holds_nothing():
-    make_tree("then/photos", OLD)
-    fhash("sum", "then/photos", "-o", "m.json")
-    os.rename("then", "now")
-    operands = ("now/photos", "--in", shutil.move("m.json", "now"))
-    assert "the names of a source's files" in fhash("missing", *operands, code=1).err
-    assert missing("now/photos", "--in", "-", stdin=Path("now/m.json").read_bytes()) == []
-
-
-def test_a_list_that_may_be_of_the_source_is_not_believed_for_a_renamed_file():
-    write("L", fhash("sum", ".", cwd="old").out)
-    os.rename("old/a.jpg", "old/film")
-    shutil.copytree("old", "rest", ignore=shutil.ignore_patterns("film"))
-    assert missing("old", "--in", "L", "--in", "rest", code=1) == ["film"]
+def test_what_is_excluded_from_a_source_goes_with_it():
+    shutil.copytree("archive", "old/backup")
+    assert missing("old", "--exclude", "backup", "--in", "old/backup", code=1) == ALL
 
 
 def link_to_a_copy(path):
@@ -206,6 +182,7 @@ def link_to_a_copy(path):
     "lose",
     [
         os.unlink,
+        rot,
         link_to_a_copy,
         lambda path: write(path, ""),
         lambda path: write(path, "two", None),
@@ -224,14 +201,7 @@ def test_any_file_shows_that_the_tree_is_here():
     make_tree("archive", {f"2020/{number}": "" for number in range(1500)})
     record = as_kind("archive", "manifest")
     shutil.rmtree("archive/2020")
-    assert "no longer has 1 file" in fhash("missing", "old", "--in", record, code=1).err
-
-
-def test_a_rearranged_archive_is_here():
-    record = as_kind("archive", "manifest")
-    shutil.rmtree("archive")
-    make_tree("archive", {"new/z": "three"})
-    assert missing("old", "--in", record, code=1) == ALL
+    assert missing("old", "--in", record, code=1) == ["a.jpg"]
 
 
 def test_a_link_that_a_manifest_has_followed_holds():
@@ -245,52 +215,45 @@ def test_disks_may_take_turns_at_one_mount_point(kind):
     record = as_kind(shutil.copytree("old", "mnt"), kind)
     shutil.rmtree("mnt")
     os.rename("old", "mnt")
-    assert "--offline" in fhash("missing", "mnt", "--in", record, code=1).err
+    assert "part of a source" in fhash("missing", "mnt", "--in", record, code=1).err
     assert missing("mnt", "--offline", record) == []
     write("mnt/new", "six")
     assert missing("mnt", "--offline", record, code=1) == ["new"]
     assert "with --in" in fhash("missing", "mnt", "--offline", "archive", code=2).err
 
 
-def test_a_list_with_absolute_names_from_an_earlier_mount_holds_nothing():
-    make_tree("then/photos", OLD)
-    write("then/SUMS", fhash("sum", Path("then/photos").resolve()).out)
-    os.rename("then", "now")
-    assert missing("now/photos", "--in", "now/SUMS", code=1) == ALL
-
-
-def test_what_repair_has_replaced_holds_nothing():
-    make_tree("kept", {"m.json": "{}"})
-    shutil.copytree("old", "kept/m.json.damaged")
-    assert missing("old", "--in", "kept", code=1) == ALL
-    assert missing("old", "--offline", as_kind("kept", "list"), code=1) == ALL
+@pytest.mark.parametrize(
+    ("folder", "beside"),
+    [
+        ("m.json.damaged", "m.json"),
+        ("m.json.fhash/damaged", "other"),
+        (".Trash-1000/files", "other"),
+        (".snapshots/7", "other"),
+        ("moved/#1", "moved/.fhash-moved"),
+    ],
+)
+def test_what_is_about_to_go_holds_nothing(folder, beside):
+    make_tree("kept", {beside: "{}"})
+    shutil.copytree("old", f"kept/{folder}")
+    record = as_kind("kept", "list")
+    for reference in ["kept", f"kept/{folder}", record]:
+        assert missing("old", "--in", reference, code=1) == ALL
+    if beside != "m.json":
+        os.rename("kept", "unplugged")
+    assert "3 files in it cannot count" in fhash("missing", "old", "--offline", record, code=1).err
 
 
 def test_a_plain_file_is_no_source():
     assert "a source is a folder" in fhash("missing", "old/a.jpg", "--in", "archive", code=2).err
 
 
-def test_an_offline_mirror_is_taken_at_its_word_with_a_warning():
-    fhash("sum", shutil.copytree("old", "mirror"), "-o", "m.json")
-    shutil.rmtree("mirror")
-    assert "under an earlier name" in fhash("missing", "old", "--in", "m.json").err
-
-
-@pytest.mark.parametrize(("folder", "name"), [("old", "SUMS"), (".", "SUMS"), ("old", "m.json")])
-def test_a_record_with_the_names_of_the_source_holds_nothing(home, folder, name):
-    fhash("sum", os.path.relpath("old", folder), "-o", name, cwd=folder)
-    shutil.move(f"{folder}/{name}", f"home/{name}")
-    operands = ("../old", "--in", name)
-    assert "the names of a source's files" in fhash("missing", *operands, cwd="home", code=1).err
-    assert missing(*operands, cwd="home", code=1) == ALL
-
-
 @pytest.mark.parametrize("name", ["sub/\u00e9 ", "sub\\\u00e9", "sub/e\u0301"])
-def test_a_list_may_spell_names_as_another_system_does(home, name):
+def test_a_list_may_spell_names_as_another_system_does(name):
     digest = fhash("sum", write("card/sub/\u00e9", "one")).text.split()[0]
-    assert missing("card", "--in", write("home/SUMS", f"{digest}  {name}\n"), code=1) == ["\u00e9"]
+    write("SUMS", f"{digest}  {name}\n")
+    assert missing(".", "--in", "../SUMS", cwd="card", code=1) == ["\u00e9"]
     write("archive/sub/\u00e9", "one")
-    assert missing("card", "--in", shutil.copy("home/SUMS", "archive")) == []
+    assert missing("card", "--in", shutil.copy("SUMS", "archive")) == []
 
 
 @pytest.mark.parametrize(
@@ -323,6 +286,36 @@ def test_a_mount_of_the_source_holds_nothing(mount):
         pytest.skip("cannot mount here")
     assert missing("old", "--in", "view", under=under, code=1) == ALL
     assert missing("view", "--in", "old", under=under, code=1) == ALL
+
+
+def test_a_view_counts_only_on_the_users_word_and_never_for_itself():
+    with mounting.bindfs("archive", "view"):
+        assert "--assume-separate" in fhash("missing", "old", "--in", "view", code=2).err
+        assert missing("old", "--in", "view", "--assume-separate") == []
+        assert missing("old", "--in", "view", "--in", "archive") == []
+        assert missing("archive", "--in", "view", "--assume-separate", code=1) == ["x", "y", "z"]
+
+
+@pytest.mark.parametrize("kind", ["exfat", "ntfs"])
+def test_a_disk_behind_fuse_needs_no_option(kind):
+    with mounting.disk(kind, "usb") as usb:
+        usb.fill({f"{copy}/{name}": ARCHIVE[name] for copy in ("a", "b") for name in ARCHIVE})
+        assert missing("old", "--in", "usb") == []
+        assert missing("usb/a", "--in", "usb/b") == []
+        if kind == "exfat":
+            assert missing("usb/a", "--in", "usb/A", code=1) == ["x", "y", "z"]
+
+
+def test_a_copy_is_on_its_disk_when_it_counts_and_is_read_from_there():
+    content = os.urandom(16).hex() * 200
+    make_tree("card", {"film": content})
+    with mounting.disk("ext4", "usb") as usb:
+        shutil.copy("card/film", "usb/a-name-to-look-for")
+        assert missing("card", "--in", "usb") == []
+        assert b"a-name-to-look-for" in usb.image.read_bytes()
+        assert Path("usb/a-name-to-look-for").read_text() == content  # fills the cache
+        usb.damage(content.encode()[:32])
+        assert missing("card", "--in", "usb", code=1) == ["film"]
 
 
 def test_the_recipe_for_wiping_a_disk():

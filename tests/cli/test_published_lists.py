@@ -156,11 +156,16 @@ def test_a_sidecar_does_not_stand_in_for_what_it_really_names():
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("Käse €", "cp1252"), ("表", "cp932")])
-def test_names_in_a_code_page(name, encoding):
-    write("list", lines(files={f"sub\\{name}": "x"}).encode(encoding))
-    assert "not UTF-8" in verify("list", code=1).err
-    write(f"sub/{name}", "x")
-    assert encoding.upper() in verify("list").err
+def test_a_code_page_is_not_guessed(name, encoding):
+    write("lists/L", lines(files={"a.txt": "one", f"sub/{name}": "x"}).encode(encoding))
+    make_tree("card", {"photo": "x"})
+    make_tree("lists", {"a.txt": "one", f"sub/{name}": "x"})
+    commands = ["verify L", "diff L .", "missing ../card --in L"]
+    for command in commands:
+        assert "iconv" in fhash(*command.split(), cwd="lists", code=1).err
+    os.rename(f"lists/sub/{name}", f"lists/sub/{name}".encode(encoding))
+    for command in commands:
+        assert "iconv" not in fhash(*command.split(), cwd="lists").err
 
 
 def test_a_list_that_names_itself():

@@ -1,0 +1,110 @@
+#include "missing/copy_finder.hpp"
+
+#include <fmt/core.h>
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "fs/page_cache.hpp"
+
+namespace fhash {
+
+void CopyFinder::add_source_folder(const std::string& path) {
+    if (const auto status = status_of(path); status && status->type == FileType::dir)
+        source_folders_.push_back(locate(path, *status));
+}
+
+void CopyFinder::add_source_file(const Checksums& checksums, const StoredFile& file) {
+    index_.add(checksums, file);
+    if (file.storage != nullptr) source_devices_.insert(file.id.device);
+}
+
+/// Another disk that is mounted in a source is no part of it, unless it was walked.
+bool CopyFinder::is_in_source_folder(const std::string& path) {
+    if (parent_path(path) == last_folder_) return is_last_folder_in_source_;
+    last_folder_ = parent_path(path);
+    std::optional<std::uint64_t> device;
+    for (std::string folder = last_folder_;; folder = std::string(parent_path(folder))) {
+        if (const auto status = status_of(folder)) {
+            if (device && device != status->id.device) break;
+            device = status->id.device;
+            const StoredFile here = locate(folder, *status);
+            for (const StoredFile& source : source_folders_) {
+                if (separate_.compare(source, here).answer == Separate::no)
+                    return is_last_folder_in_source_ = true;
+            }
+        }
+        if (folder == "/" || folder == ".") break;
+    }
+    return is_last_folder_in_source_ = false;
+}
+
+void CopyFinder::offer(const std::string& reference, const Checksums& checksums,
+                       const std::string& path, const FileStatus& status) {
+    const StoredFile copy = locate(path, status);
+    const Separation separation = is_in_source_folder(path)
+                                      ? Separation{Separate::no}
+                                      : index_.compare(checksums, copy, separate_);
+    if (separation.answer == Separate::no) {
+        ++not_counted_[{reference, "part of a source itself"}];
+    } else if (const Place place = places_.transient(path); place != Place::ordinary) {
+        ++not_counted_[{reference, describe(place)}];
+    } else if (separation.answer == Separate::unknown) {
+        index_.set_outcome(checksums, {.doubt = number_of_doubt(reference, separation)});
+    } else {
+        index_.set_outcome(checksums, {.is_held = true});
+        if (source_devices_.contains(status.id.device)) on_source_device_.insert(reference);
+        // Behind a view, each file may be on another disk.
+        if (copy.storage->kind == Storage::Kind::view) return sync(path);
+        to_sync_.try_emplace(status.id.device, path);
+    }
+}
+
+void CopyFinder::believe(const std::string& reference, const Checksums& checksums,
+                         const std::string& path, bool was_moved) {
+    const Place place = was_moved ? Place::moved_copies : places_.transient(path);
+    if (place == Place::ordinary) return index_.set_outcome(checksums, {.is_held = true});
+    ++not_counted_[{reference, describe(place)}];
+}
+
+std::uint32_t CopyFinder::number_of_doubt(const std::string& reference,
+                                          const Separation& separation) {
+    auto known = std::ranges::find_if(doubts_, [&](const Doubt& doubt) {
+        return doubt.reference == reference && doubt.separation.reason == separation.reason;
+    });
+    if (known == doubts_.end()) known = doubts_.insert(known, {reference, separation});
+    return static_cast<std::uint32_t>(known - doubts_.begin() + 1);
+}
+
+void CopyFinder::sync(const std::string& path) const {
+    if (const auto error = sync_file_system({path}))
+        notify_(Severity::error, path + ": cannot be written back to its disk: " + error->message);
+}
+
+void CopyFinder::write_back() {
+    for (const auto& [device, path] : to_sync_) sync(path);
+}
+
+bool CopyFinder::conclude(const std::string& name, const Checksums& checksums) {
+    const SourceIndex::Outcome outcome = index_.outcome(checksums);
+    if (outcome.is_held || outcome.doubt == 0) return outcome.is_held;
+    Doubt& doubt = doubts_[outcome.doubt - 1];
+    if (!std::exchange(doubt.is_reported, true))
+        notify_(Severity::error,
+                describe_separation(name, "its match in " + doubt.reference, doubt.separation));
+    return false;
+}
+
+void CopyFinder::warn(bool is_any_missing) const {
+    for (const auto& [cause, count] : not_counted_) {
+        notify_(is_any_missing ? Severity::warning : Severity::detail,
+                fmt::format("{}: {} in it cannot count, being {}", cause.first,
+                            counted(count, "file"), cause.second));
+    }
+    for (const std::string& reference : on_source_device_) {
+        notify_(Severity::warning, reference +
+                                       ": its copies are on the file system of a source, and "
+                                       "wiping that would destroy both");
+    }
+}
+
+}  // namespace fhash
