@@ -203,8 +203,9 @@ void HistoryWriter::open_for_appending() {
     if (!created) check(created.error());
     file_ = std::move(*created);
     is_new_ = true;
-    check(
-        copy_permissions(manifest_, status_of(manifest_).or_fail(manifest_), file_.get(), S_IWUSR));
+    Metadata permissions = Metadata::permissions_of(manifest_).or_fail(manifest_);
+    permissions.mode = permissions.mode.value_or(0) | S_IWUSR;
+    check(apply_metadata(file_.get(), permissions, Fidelity::best_effort));
 }
 
 void HistoryWriter::add(std::string_view status, const std::optional<Entry>& before,

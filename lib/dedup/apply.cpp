@@ -2,8 +2,8 @@
 
 #include "base/path.hpp"
 #include "dedup/hard_link.hpp"
-#include "dedup/held_name.hpp"
 #include "dedup/move.hpp"
+#include "fs/guarded_file.hpp"
 
 namespace fhash::dedup {
 namespace {

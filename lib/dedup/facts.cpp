@@ -1,8 +1,8 @@
 #include "dedup/facts.hpp"
 
 #include "dedup/hard_link.hpp"
-#include "dedup/held_name.hpp"
 #include "dedup/move.hpp"
+#include "fs/guarded_file.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -14,7 +14,7 @@ Result<LinkFacts> link_facts_of(Resolver& resolver, const File& file,
     auto attributes = Attributes::of(*opened);
     if (!attributes) return attributes.error();
     return LinkFacts{file.index, std::move(*attributes), count_names(file, other_names),
-                     HeldName::is_on_overlay(*opened)};
+                     GuardedFile::is_on_overlay(*opened)};
 }
 
 }  // namespace

@@ -1,14 +1,12 @@
 #include "dedup/hard_link.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <set>
 
 #include "dedup/attributes.hpp"
-#include "dedup/held_name.hpp"
+#include "dedup/same_content.hpp"
+#include "fs/guarded_file.hpp"
 #include "fs/output.hpp"
 
 namespace fhash::dedup {
@@ -24,23 +22,16 @@ std::optional<Error> compare(ReadContext& context, const OpenFile& source, const
     return compare_content(context, source, target);
 }
 
-std::optional<Error> swap_in_link(const HeldName& source, HeldName& target) {
-    const int folder = target.at.folder;
-    const std::string temporary = temporary_path_for(target.at.name);
-    const DeferInterrupts defer;
-    const FolderTimeKeeper keeper(folder);
-    std::optional<Error> error = attempt(
-        [&] { return linkat(source.at.folder, source.at.name, folder, temporary.c_str(), 0); });
-    if (error) return error;
-    error = source.check_is_at(folder, temporary);
-    if (!error) error = target.check_same_version();
-    if (!error)
-        return swap_in(
-            folder, temporary, target.at.name,
-            [&] { return target.check_is_at(folder, temporary); },
-            [&] { target.opened.fd = Fd(); });
-    if (remove_entry({folder, temporary}))
-        error->message += "; " + temporary + " is left beside it";
+std::optional<Error> swap_in_link(const GuardedFile& source, GuardedFile& target) {
+    const DirectoryEntry temporary =
+        target.entry().sibling(temporary_path_for(target.entry().name));
+    const DeferInterrupts until_swapped;
+    const FolderTimeKeeper keeper(temporary.folder);
+    if (auto error = link_entry(source.entry(), temporary)) return error;
+    auto error = source.check_is_at(temporary);
+    if (!error) error = target.check_untouched();
+    if (!error) return target.replace(target.entry(), temporary);
+    if (remove_entry(temporary)) error->message += "; " + temporary.name + " is left beside it";
     return error;
 }
 
@@ -50,11 +41,11 @@ Result<std::size_t> count_names(const File& file, std::span<const Location> othe
     if (other_names.empty()) return std::size_t{1};
     std::set<std::pair<FileId, std::string>> names;
     for (std::size_t i = 0; i <= other_names.size(); ++i) {
-        HeldName operand(file, i == 0 ? file.location : other_names[i - 1]);
-        if (auto error = operand.open()) return std::move(*error);
-        const auto folder = status_at(operand.at.folder, ".", false);
+        const auto operand = GuardedFile::open(i == 0 ? file.location : other_names[i - 1]);
+        if (!operand) return operand.error();
+        const auto folder = status_at(operand->entry().folder, ".", false);
         if (!folder) return folder.error();
-        names.emplace(folder->id, operand.at.name);
+        names.emplace(folder->id, operand->entry().name);
     }
     return names.size();
 }
@@ -68,20 +59,20 @@ bool is_at_link_limit(const File& file) {
 
 std::optional<Error> replace_with_link(ReadContext& context, const File& source, const File& target,
                                        const Location& name) {
-    HeldName kept(source, source.location);
-    HeldName replaced(target, name);
-    if (auto error = kept.open()) return error;
-    if (auto error = replaced.open()) return error;
-    if (!is_unwritten(kept.opened.status, source)) return changed_since_read(source);
+    auto kept = GuardedFile::open(source.location);
+    if (!kept) return kept.error();
+    auto replaced = GuardedFile::open(name);
+    if (!replaced) return replaced.error();
+    if (!is_unwritten(kept->opened().status, source)) return changed_since_read(source);
     // Already linked: the walk may have reached this name by two paths.
-    if (replaced.opened.status.id == source.status.id) return std::nullopt;
-    if (!is_unwritten(replaced.opened.status, target)) return changed_since_read(target);
+    if (replaced->opened().status.id == source.status.id) return std::nullopt;
+    if (!is_unwritten(replaced->opened().status, target)) return changed_since_read(target);
 
-    if (auto error = compare(context, kept.opened, replaced.opened)) return error;
-    if (auto error = kept.take_read_lease()) return error;
-    if (auto error = replaced.take_read_lease()) return error;
-    if (auto error = kept.check_same_version()) return error;
-    return swap_in_link(kept, replaced);
+    if (auto error = compare(context, kept->opened(), replaced->opened())) return error;
+    if (auto error = kept->take_lease()) return error;
+    if (auto error = replaced->take_lease()) return error;
+    if (auto error = kept->check_untouched()) return error;
+    return swap_in_link(*kept, *replaced);
 }
 
 }  // namespace fhash::dedup

@@ -2,17 +2,13 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
-
-#include <cstdio>
 
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "dedup/held_name.hpp"
+#include "dedup/same_content.hpp"
+#include "fs/guarded_file.hpp"
 #include "fs/output.hpp"
-#include "fs/swap.hpp"
-#include "fs/xattrs.hpp"
 #include "manifest/header.hpp"
 #include "pipeline/file_reader.hpp"
 
@@ -55,51 +51,18 @@ std::optional<Error> copy_content(ReadContext& context, const OpenFile& from, in
     return attempt([&] { return ftruncate(to, static_cast<off_t>(from.status.size)); });
 }
 
-/// Owner, mode and times are kept as far as the file system and our rights allow, as by mv. An
-/// attribute may be all that sets this copy apart, so one of the user's must not be lost.
-std::optional<Error> copy_metadata(const OpenFile& from, int to) {
-    const auto unless_unsupported = [](const std::optional<Error>& error) {
-        const int code = error ? error->code : 0;
-        return code == EPERM || code == EACCES || code == ENOTSUP || code == ENOSYS ||
-                       code == EINVAL
-                   ? std::nullopt
-                   : error;
-    };
-    const FileStatus& status = from.status;
-    const bool same_owner = fchown(to, status.uid, status.gid) == 0;
-    const bool same_group = same_owner || fchown(to, static_cast<uid_t>(-1), status.gid) == 0;
-    const auto xattrs = read_xattrs(from.fd.get());
-    if (!xattrs) return xattrs.error();
-    for (const auto& [name, value] : *xattrs) {
-        const auto failed = attempt([&, &name = name, &value = value] {
-            return fsetxattr(to, name.c_str(), value.data(), value.size(), 0);
-        });
-        if (auto error = name.starts_with("user.") ? failed : unless_unsupported(failed))
-            return Error{error->code, "the attribute " + name + ": " + error->message};
-    }
-    const unsigned mode = status.mode & (same_owner ? 07777 : same_group ? 0777 : 0707);
-    if (auto error = unless_unsupported(attempt([&] { return fchmod(to, mode); }))) return error;
-    return unless_unsupported(
-        attempt([&] { return futimens(to, only_mtime(status.mtime).data()); }));
-}
-
 class Move {
 public:
-    Move(ReadContext& context, const HeldName& kept, const HeldName& moved, DirectoryEntry to,
+    Move(ReadContext& context, const GuardedFile& kept, const GuardedFile& moved, DirectoryEntry to,
          std::string to_path)
         : context_(context),
           kept_(kept),
           moved_(moved),
-          from_{moved.at.folder, moved.at.name},
           to_(std::move(to)),
           to_path_(std::move(to_path)) {}
 
     std::optional<Error> run() {
-        std::optional<Error> error;
-        {
-            const DeferInterrupts until_checked;
-            error = take_away(to_, to_path_);
-        }
+        auto error = take_away(to_, to_path_);
         return error && error->code == EXDEV ? copy_and_remove() : error;
     }
 
@@ -107,40 +70,38 @@ private:
     /// Checks both files before the rename and after it, and undoes it if either has changed. So
     /// two runs that each take the other's kept copy cannot both succeed.
     std::optional<Error> take_away(const DirectoryEntry& place, const std::string& shown) {
-        if (auto error = kept_.check_same_version()) return error;
-        if (auto error = moved_.check_same_version()) return error;
-        if (auto error = rename_without_replacing(from_, place)) return error;
-        auto error = kept_.check_is_at(kept_.at.folder, kept_.at.name);
-        // A status may come from a cache, and miss that the two names were one behind a mount.
-        if (const auto opened =
-                Fd::open_at(kept_.at.folder, kept_.at.name, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
-            !opened)
-            error = Error{0, "the copy that is to stay: " + opened.error().message};
-        if (!error) error = moved_.check_is_at(place.folder, place.name);
-        if (error && rename_without_replacing(place, from_))
-            return Error{0, error->message + "; the file is now " + shown};
-        return error;
+        if (auto error = kept_.check_untouched()) return error;
+        return moved_.move_to(place, shown, [&]() -> std::optional<Error> {
+            // A name may come from a cache, and hide that the two were one behind a mount.
+            const DirectoryEntry& kept = kept_.entry();
+            const auto opened =
+                Fd::open_at(kept.folder, kept.name.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+            if (!opened) return Error{0, "the copy that is to stay: " + opened.error().message};
+            return kept_.check_is_at(kept);
+        });
     }
 
     std::optional<Error> write_checked_copy(Fd file, const DirectoryEntry& temporary) {
-        if (auto error = copy_content(context_, moved_.opened, file.get())) return error;
+        if (auto error = copy_content(context_, moved_.opened(), file.get())) return error;
         // Opened while its mode still allows that.
         auto reading = Fd::open_at(temporary.folder, temporary.name.c_str(), O_RDONLY | O_NOFOLLOW);
         if (!reading) return reading.error();
-        if (auto error = copy_metadata(moved_.opened, file.get())) return error;
+        const auto metadata = Metadata::of(moved_.opened());
+        if (!metadata) return metadata.error();
+        if (auto error = apply_metadata(file.get(), *metadata, Fidelity::best_effort)) return error;
         if (auto error = attempt([&] { return fsync(file.get()); })) return error;
         if (auto error = file.close()) return error;
 
         const auto status = status_of(reading->get());
         if (!status) return status.error();
         posix_fadvise(reading->get(), 0, 0, POSIX_FADV_DONTNEED);  // so that the disk is read
-        auto error = compare_content(context_, moved_.opened, {std::move(*reading), *status});
+        auto error = compare_content(context_, moved_.opened(), {std::move(*reading), *status});
         if (error && error->code == 0) return Error{0, "the copy differs when it is read back"};
         return error;
     }
 
     std::optional<Error> copy_and_remove() {
-        if (!moved_.sees_writers()) {
+        if (!moved_.sees_all_writers()) {
             return Error{0,
                          "a program writing to it could not be detected, so it can be moved "
                          "only within its file system"};
@@ -159,15 +120,16 @@ private:
         if (auto error = write_checked_copy(std::move(*file), temporary)) return error;
 
         const DeferInterrupts until_moved;
-        if (auto error = rename_without_replacing(temporary, to_)) return error;
+        if (auto error = publish_file(temporary, to_)) return error;
         cleanup->keep();
         // Under a name that no writer knows, the last check still holds when the file is removed.
-        const DirectoryEntry hidden{from_.folder, temporary_path_for(from_.name)};
+        const DirectoryEntry hidden =
+            moved_.entry().sibling(temporary_path_for(moved_.entry().name));
         auto error = sync_folder(to_.folder);
         if (!error) error = take_away(hidden, "beside it as " + hidden.name);
         if (error) {
             // Our copy may be the last one with these bytes, unless the original is untouched.
-            if (!moved_.check_is_at(from_.folder, from_.name) && !remove_entry(to_)) return error;
+            if (!moved_.check_is_at(moved_.entry()) && !remove_entry(to_)) return error;
             return Error{error->code, error->message + "; a copy is left as " + to_path_};
         }
         if (const auto left = remove_entry(hidden))
@@ -176,9 +138,8 @@ private:
     }
 
     ReadContext& context_;
-    const HeldName& kept_;
-    const HeldName& moved_;
-    DirectoryEntry from_;
+    const GuardedFile& kept_;
+    const GuardedFile& moved_;
     DirectoryEntry to_;
     std::string to_path_;
 };
@@ -194,9 +155,8 @@ std::string real_destination(const std::string& folder) {
 }
 
 bool is_disposable(std::string_view real, std::string_view destination) {
-    const std::string_view name = base_name(real);
     return is_within(real, destination) || is_kept_by_repair(real) ||
-           (name.starts_with('.') && name.find(temporary_mark) != name.npos);
+           is_temporary_name(base_name(real));
 }
 
 std::string path_below_destination(const std::string& path) {
@@ -209,17 +169,17 @@ std::string path_below_destination(const std::string& path) {
 std::optional<Error> move_copy(ReadContext& context, const File& source, const File& target,
                                const Location& name, const std::string& destination) {
     if (is_followed_link(name)) return Error{0, "it is a symbolic link"};
-    HeldName kept(source, source.location);
-    HeldName moved(target, name);
-    if (auto error = kept.open()) return Error{0, source.path() + ": " + error->message};
-    if (auto error = moved.open()) return error;
-    if (kept.opened.status.id == moved.opened.status.id) return Error{0, "they are one file"};
-    if (!is_unwritten(kept.opened.status, source)) return changed_since_read(source);
-    if (!is_unwritten(moved.opened.status, target)) return changed_since_read(target);
+    auto kept = GuardedFile::open(source.location);
+    if (!kept) return Error{0, source.path() + ": " + kept.error().message};
+    auto moved = GuardedFile::open(name);
+    if (!moved) return moved.error();
+    if (kept->opened().status.id == moved->opened().status.id) return Error{0, "they are one file"};
+    if (!is_unwritten(kept->opened().status, source)) return changed_since_read(source);
+    if (!is_unwritten(moved->opened().status, target)) return changed_since_read(target);
 
-    if (auto error = kept.take_read_lease()) return error;
-    if (auto error = moved.take_read_lease()) return error;
-    if (auto error = compare_content(context, kept.opened, moved.opened)) return error;
+    if (auto error = kept->take_lease()) return error;
+    if (auto error = moved->take_lease()) return error;
+    if (auto error = compare_content(context, kept->opened(), moved->opened())) return error;
 
     const std::string below = path_below_destination(name.path);
     const std::string to_path = join_path(destination, below);
@@ -227,7 +187,7 @@ std::optional<Error> move_copy(ReadContext& context, const File& source, const F
     const auto folder = make_folders(destination, std::string_view(below).substr(0, name_begin));
     if (!folder) return Error{0, std::string(parent_path(to_path)) + ": " + folder.error().message};
     auto error =
-        Move(context, kept, moved, {folder->get(), below.substr(name_begin)}, to_path).run();
+        Move(context, *kept, *moved, {folder->get(), below.substr(name_begin)}, to_path).run();
     if (error && error->code == EEXIST) return Error{0, to_path + " exists already"};
     return error;
 }

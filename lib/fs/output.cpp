@@ -1,16 +1,12 @@
 #include "fs/output.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/path.hpp"
-#include "fs/status.hpp"
-#include "fs/swap.hpp"
+#include "fs/rename.hpp"
 
 namespace fhash {
 namespace {
@@ -33,32 +29,33 @@ Output::Output(std::string path, unsigned mode) : path_(std::move(path)) {
         if (!old) {
             target_ = real_folder_path(path_).or_fail(path_);
             // The umask or the folder's default ACL decides. An empty file shows how.
-            mode_ = open_temporary(mode).mode & 0777;
-            group_ = open_temporary(0600).gid;
+            open_temporary(mode);
+            permissions_ = Metadata::permissions_of(temporary_path()).or_fail(path_);
         } else if (old->type != FileType::file) {
             owned_ = Fd::open(path_, O_WRONLY).or_fail(path_);
         } else if (!is_standard_output(*old)) {
             target_ = real_path(path_).or_fail(path_);
-            open_temporary(0600);
-            if (const auto error = copy_permissions(target_, *old, owned_.get())) fail(*error);
-            const FileStatus copied = status_of(owned_.get()).or_fail(path_);
-            mode_ = copied.mode & 0777;
-            group_ = copied.gid;
-            fchmod(owned_.get(), 0600);
+            permissions_ = Metadata::permissions_of(target_).or_fail(path_);
         }
+    }
+    if (!target_.empty()) {
+        open_temporary(0600);
+        if (const auto error =
+                apply_metadata(owned_.get(), {.gid = permissions_.gid}, Fidelity::best_effort))
+            fail(*error);
+        group_ = status_of(owned_.get()).or_fail(path_).gid;
     }
     if (owned_) fd_ = owned_.get();
     terminal_ = !is_file() && isatty(fd_) == 1;
 }
 
-FileStatus Output::open_temporary(unsigned mode) {
+void Output::open_temporary(unsigned mode) {
     const DeferInterrupts until_registered;
     owned_ = Fd();
     temporary_.reset();
     std::string temporary = temporary_path_for(target_);
     owned_ = Fd::open(temporary, O_WRONLY | O_CREAT | O_EXCL, mode).or_fail(path_);
     temporary_.emplace(std::move(temporary));
-    return status_of(owned_.get()).or_fail(path_);
 }
 
 std::string Output::location() const { return is_file() ? target_ : path_of_open_file(fd_); }
@@ -97,8 +94,11 @@ void Output::write_through(std::string_view text) {
 void Output::sync() {
     flush();
     if (!owned_) return;
-    if (is_file()) fchmod(fd_, mode_);  // if it fails, the file stays private
-    if (is_file() && retry([&] { return fsync(fd_); }) != 0) fail(Error::last());
+    if (is_file()) {
+        if (const auto error = apply_metadata(fd_, permissions_, Fidelity::best_effort))
+            fail(*error);
+        if (const auto error = attempt([&] { return fsync(fd_); })) fail(*error);
+    }
     fd_ = -1;
     if (const auto error = owned_.close()) fail(*error);
 }
@@ -109,45 +109,19 @@ void Output::commit() {
     const DeferInterrupts until_in_place;
     const std::string temporary = temporary_->path();
     temporary_->keep();
-    if (const auto error = rename_over(AT_FDCWD, temporary, target_)) fail(*error);
+    if (const auto error = replace_file({AT_FDCWD, temporary}, {AT_FDCWD, target_})) fail(*error);
     sync_folder_of(target_);
 }
 
-std::optional<Error> copy_permissions(const std::string& from, const FileStatus& status, int to,
-                                      unsigned added_mode) {
-    const auto is_unsupported = [] {
-        return errno == EPERM || errno == EACCES || errno == ENOTSUP || errno == ENOSYS ||
-               errno == EINVAL;
-    };
-    // Only root can give a file away. If the group cannot stay, neither may its rights.
-    const bool same_group = fchown(to, status.uid, status.gid) == 0 ||
-                            fchown(to, static_cast<uid_t>(-1), status.gid) == 0;
-
-    constexpr const char* acl_name = "system.posix_acl_access";
-    std::string acl(64 * kib, '\0');
-    const ssize_t acl_size = getxattr(from.c_str(), acl_name, acl.data(), acl.size());
-    if (acl_size < 0 && errno != ENODATA && !is_unsupported()) return Error::last();
-    if (acl_size > 0 && fsetxattr(to, acl_name, acl.data(), acl_size, 0) != 0) return Error::last();
-    if (acl_size <= 0) fremovexattr(to, acl_name);  // one that the folder has handed down
-
-    const unsigned mode = (status.mode & (same_group ? 0777 : 0707)) | added_mode;
-    if (retry([&] { return fchmod(to, mode); }) != 0 && !is_unsupported()) return Error::last();
-    return std::nullopt;
-}
-
 void rename_durably(const std::string& from, const std::string& to) {
-    if (retry([&] { return std::rename(from.c_str(), to.c_str()); }) != 0)
-        throw Failure("cannot write " + to, Error::last());
+    if (const auto error = rename_over({AT_FDCWD, from}, {AT_FDCWD, to}))
+        throw Failure("cannot write " + to, *error);
     sync_folder_of(to);
 }
 
 void sync_folder_of(const std::string& path) {
-    const auto fail = [&](const Error& error) { throw Failure("cannot write " + path, error); };
-    // A drop box cannot be opened, and some file systems cannot sync a folder.
-    const auto folder = Fd::open(std::string(parent_path(path)), O_RDONLY | O_DIRECTORY);
-    if (!folder && folder.error().code != EACCES) fail(folder.error());
-    if (folder && retry([&] { return fsync(folder->get()); }) != 0 && errno != EINVAL)
-        fail(Error::last());
+    if (const auto error = sync_folder(AT_FDCWD, std::string(parent_path(path))))
+        throw Failure("cannot write " + path, *error);
 }
 
 std::string scratch_folder() {
@@ -165,9 +139,21 @@ Result<Fd> open_scratch_file() {
     return file;
 }
 
+std::string_view shortened_name(std::string_view name, std::size_t size) {
+    while (size > 0 && size < name.size() && (name[size] & 0xc0) == 0x80) --size;
+    return name.substr(0, size);
+}
+
 std::string temporary_prefix(std::string_view name) {
-    constexpr std::size_t kept = 200;  // leaves room within NAME_MAX
-    return "." + std::string(name.substr(0, kept)) + std::string(temporary_mark);
+    constexpr std::size_t longest = 96;  // eCryptfs allows only 143 bytes in all
+    std::string prefix = "." + std::string(shortened_name(name, longest));
+    if (name.size() > longest)
+        prefix += '~' + std::to_string(std::hash<std::string_view>()(name) & UINT32_MAX);
+    return prefix.append(temporary_mark);
+}
+
+bool is_temporary_name(std::string_view name) {
+    return name.starts_with('.') && name.find(temporary_mark) != name.npos;
 }
 
 std::string temporary_path_for(const std::string& path) {

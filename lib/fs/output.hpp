@@ -7,7 +7,7 @@
 
 #include "fs/fd.hpp"
 #include "fs/interrupts.hpp"
-#include "fs/status.hpp"
+#include "fs/metadata.hpp"
 
 namespace fhash {
 
@@ -32,7 +32,7 @@ public:
 
     /// The file's mode will be and-ed with `mask`, also if it replaces one. Until sync(), only its
     /// owner can open it.
-    void restrict_mode(unsigned mask) { mode_ &= mask; }
+    void restrict_mode(unsigned mask) { permissions_.mode = permissions_.mode.value_or(0) & mask; }
     /// The group that the file will have. Only if is_file().
     std::uint32_t group() const { return group_; }
 
@@ -48,14 +48,14 @@ public:
 
 private:
     void write_through(std::string_view text);
-    FileStatus open_temporary(unsigned mode);
+    void open_temporary(unsigned mode);
     [[noreturn]] void fail(const Error& error) const;
 
     std::string path_;
     std::string target_;
     std::optional<TemporaryName> temporary_;
     Fd owned_;
-    unsigned mode_ = 0;
+    Metadata permissions_;
     std::uint32_t group_ = 0;
     int fd_ = 1;
     bool terminal_ = false;
@@ -70,12 +70,6 @@ public:
     using Failure::Failure;
 };
 
-/// Gives an open file the owner, group, ACL and mode of the file at `from`, as far as that is
-/// allowed.
-[[nodiscard]] std::optional<Error> copy_permissions(const std::string& from,
-                                                    const FileStatus& status, int to,
-                                                    unsigned added_mode = 0);
-
 /// Makes the file's name durable.
 void sync_folder_of(const std::string& path);
 /// Renames `from` to `to`, which share a folder, and makes that durable.
@@ -86,9 +80,14 @@ std::string scratch_folder();
 /// A file there that has no name.
 Result<Fd> open_scratch_file();
 
+/// At most `size` bytes of it, and no part of a character, which NTFS and exFAT would refuse.
+std::string_view shortened_name(std::string_view name, std::size_t size);
+
 inline constexpr std::string_view temporary_mark = ".fhash-tmp-";
 /// How the names of the temporary files that stand in for the file `name` begin.
 std::string temporary_prefix(std::string_view name);
+/// Whether a file of this name stands in for another.
+bool is_temporary_name(std::string_view name);
 /// A name that no other process will think of, for a temporary file beside `path`.
 std::string temporary_path_for(const std::string& path);
 

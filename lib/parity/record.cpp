@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cstdio>
 #include <tuple>
 
 #include "base/path.hpp"
+#include "fs/rename.hpp"
 
 namespace fhash::parity {
 
@@ -66,17 +66,15 @@ void Draft::store_as(const std::string& name, const Owners& owners) {
     const FileStatus folder = status_of(folder_).or_fail(folder_);
     if (owners == Owners{folder.uid})
         std::ignore = attempt([&] { return fchown(file_.get(), folder.uid, folder.gid); });
-    const auto check = [&](bool succeeded) {
-        if (!succeeded) throw Failure("cannot write " + folder_, Error::last());
-    };
-    check(retry([&] { return fdatasync(file_.get()); }) == 0);
-    check(!file_.close());
+    auto error = attempt([&] { return fdatasync(file_.get()); });
+    if (!error) error = file_.close();
+    if (error) throw Failure("cannot write " + folder_, *error);
     // NOLINTBEGIN(bugprone-unchecked-optional-access): write_out() has made it
-    check(retry([&] {
-              return std::rename(temporary_->path().c_str(), join_path(folder_, name).c_str());
-          }) == 0);
+    const DeferInterrupts until_in_place;
+    error = replace_file({AT_FDCWD, temporary_->path()}, {AT_FDCWD, join_path(folder_, name)});
     temporary_->keep();
     // NOLINTEND(bugprone-unchecked-optional-access)
+    if (error) throw Failure("cannot write " + folder_, *error);
 }
 
 }  // namespace fhash::parity

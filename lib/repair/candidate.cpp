@@ -3,17 +3,43 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/path.hpp"
+#include "fs/guarded_file.hpp"
+#include "fs/listing.hpp"
 #include "fs/output.hpp"
 #include "pipeline/read_now.hpp"
 
 namespace fhash::repair {
 
+std::string Candidate::name_for(std::string_view name) { return temporary_prefix(name) + "repair"; }
+
 Location Candidate::beside(const Location& file) {
-    Location location = file;
-    location.path.replace(file.path.rfind('/') + 1, std::string::npos,
-                          temporary_prefix(base_name(file.path)) + "repair");
-    return location;
+    const std::size_t name = file.path.rfind('/') + 1;
+    return {file.path.substr(0, name) + name_for(base_name(file.path)),
+            std::min(file.followed, name), file.root};
+}
+
+// Anyone may have put it there, so it is never given an owner or a mode that it does not have.
+std::optional<Candidate> Candidate::left_at(const Location& location, const Checksums& recorded,
+                                            const Metadata& metadata, ReadContext& context) {
+    if (const auto status = Resolver().status(location); !status || status->type != FileType::file)
+        return std::nullopt;
+    auto guarded = GuardedFile::open(location);
+    auto file = Resolver().open(location);
+    if (!guarded || !file || guarded->take_lease()) return std::nullopt;
+    const auto has = Metadata::of(*file);
+    const FileStatus& status = file->status;
+    if (!has || status.uid != metadata.uid.value_or(geteuid()) ||
+        status.gid != metadata.gid.value_or(status.gid) ||
+        status.mode != metadata.mode.value_or(status.mode) ||
+        status.mtime != metadata.mtime.value_or(status.mtime) ||
+        !std::ranges::includes(has->xattrs, metadata.xattrs))
+        return std::nullopt;
+    Candidate candidate(location, status.size, std::move(file->fd));
+    if (!candidate.proves_to_be(recorded, context)) return std::nullopt;
+    return candidate;
 }
 
 Candidate::Candidate(Location location, std::uint64_t size, bool keeps_holes)
@@ -58,6 +84,33 @@ bool Candidate::proves_to_be(const Checksums& recorded, ReadContext& context) {
     if (result.error) throw Failure(location_.path, *result.error);
     return result.checksums.match(recorded) && result.status &&
            result.status->id == status_of(fd()).or_fail(location_.path).id;
+}
+
+void Candidate::finish(const Metadata& metadata) {
+    if (name_) check(apply_metadata(fd(), metadata, Fidelity::exact));
+    check(attempt([&] { return fsync(fd()); }));
+    check(file_.close());
+}
+
+void Candidate::publish_as(const Location& name) {
+    const PinnedEntry target = PinnedEntry::of(name).or_fail(name.path);
+    const DeferInterrupts until_in_place;
+    auto error = publish_file(target.sibling(std::string(base_name(location_.path))), target);
+    if (!error) release_name();
+    if (!error) error = sync_folder(target.folder);
+    if (error) throw Failure("cannot write " + name.path, *error);
+}
+
+bool remove_leftover(const Location& location) {
+    auto file = GuardedFile::open(location);
+    if (!file || file->take_lease()) return false;  // another run is writing it
+    const DirectoryEntry& entry = file->entry();
+    const auto folder = Fd::open_at(entry.folder, ".", O_RDONLY | O_DIRECTORY);
+    const auto names = folder ? Listing::read(folder->get()) : folder.error();
+    for (std::size_t i = 0; names && i < names->size(); ++i) {
+        if (Candidate::name_for((*names)[i].text) == entry.name) return !remove_entry(entry);
+    }
+    return false;
 }
 
 }  // namespace fhash::repair

@@ -2,6 +2,7 @@
 
 #include "entry/entry.hpp"
 #include "fs/interrupts.hpp"
+#include "fs/metadata.hpp"
 #include "parity/assemble.hpp"
 
 namespace fhash::repair {
@@ -14,7 +15,12 @@ public:
     /// written first take no room.
     Candidate(Location location, std::uint64_t size, bool keeps_holes);
 
+    /// The one that an earlier run has finished but not swapped in, if it is just what is wanted.
+    static std::optional<Candidate> left_at(const Location& location, const Checksums& recorded,
+                                            const Metadata& metadata, ReadContext& context);
+
     /// Where a file's candidate lies.
+    static std::string name_for(std::string_view name);
     static Location beside(const Location& file);
 
     const Location& location() const { return location_; }
@@ -26,19 +32,30 @@ public:
     /// Reads it back, and syncs it. Only this permits a change.
     bool proves_to_be(const Checksums& recorded, ReadContext& context);
 
-    /// Its name now belongs to another file, or to none.
-    void release_name() { name_->keep(); }
+    /// Gives it the metadata, syncs it and closes it.
+    void finish(const Metadata& metadata);
+    /// After finish(), for a name beside it that must be free.
+    void publish_as(const Location& name);
+    /// It is to stay, or its name now belongs to another file or to none.
+    void release_name() {
+        if (name_) name_->keep();
+    }
 
 private:
+    Candidate(Location location, std::uint64_t size, Fd file)
+        : location_(std::move(location)), size_(size), file_(std::move(file)) {}
     void check(const std::optional<Error>& error) const;
 
     Location location_;
     std::uint64_t size_;
-    bool keeps_holes_;
+    bool keeps_holes_ = false;
     std::uint64_t written_ = 0;
     Fd file_;
     std::unique_ptr<TemporaryName> name_;
 };
+
+/// Removes the file if a killed repair has left it, and the one that it stood in for is there.
+bool remove_leftover(const Location& location);
 
 using parity::Versions;
 

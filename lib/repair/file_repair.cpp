@@ -6,18 +6,12 @@
 #include "base/text.hpp"
 #include "compare/mtimes.hpp"
 #include "fs/output.hpp"
-#include "fs/swap.hpp"
+#include "pipeline/read_now.hpp"
+#include "repair/from_copies.hpp"
 #include "repair/replacement.hpp"
 
 namespace fhash {
 namespace {
-
-/// A link that the manifest follows stays; what it leads to is replaced.
-Location own_place(const Location& location) {
-    return location.follows_last() && status_of(location.path)
-               ? Location::below("/", real_path(location.path).or_fail(location.path).substr(1))
-               : location;
-}
 
 std::set<std::uint64_t> possible_sizes(const FileRepair& job) {
     if (job.recorded.size) return {*job.recorded.size};
@@ -30,10 +24,9 @@ std::set<std::uint64_t> possible_sizes(const FileRepair& job) {
 }
 
 /// A mended file is as it is now, but for the damage. A restored one is as it was recorded.
-Entry model_for(const OpenFile& file, const FileRepair& job, const std::string& path) {
+Metadata metadata_for(const OpenFile& file, const FileRepair& job) {
     const Entry& recorded = job.recorded;
-    Entry model{.xattrs = read_xattrs(file.fd.get()).or_fail(path)};
-    model.set_status(file.status);
+    Metadata model = Metadata::of(file).or_fail(job.names.front().path);
     if (recorded.mtime && !is_same_moment(*recorded.mtime, file.status.mtime))
         model.mtime = recorded.mtime;
     if (job.undone.mode || job.undone.uid || job.undone.gid) model.mode = recorded.mode;
@@ -43,67 +36,100 @@ Entry model_for(const OpenFile& file, const FileRepair& job, const std::string& 
     return model;
 }
 
-std::size_t other_links(const OpenFile& replaced, const std::string& kept) {
-    const auto now = status_of(replaced.fd.get());
-    const auto copy = status_of(kept);
-    return now && copy && now->links > 0 ? now->links - (copy->id == now->id ? 1 : 0) : 0;
+bool is_as_judged(ReadContext& context, const FileStatus& now, const FileRepair& job) {
+    const Entry& found = *job.found;
+    if (now.type != FileType::file || now.size != found.size || now.mtime != found.mtime)
+        return false;
+    if (now.ctime == found.ctime) return true;
+    // The repair of another of its hard links renews the ctime.
+    return found.links > 1 && (found.checksums.empty() ||
+                               read_now(context, {.location = job.names.front(),
+                                                  .algorithms = found.checksums.algorithms()})
+                                   .checksums.match(found.checksums));
+}
+
+repair::KeepRequest keep_request(const FileRepair& job) {
+    const Entry& found = *job.found;
+    const std::string below =
+        job.keep_as.ends_with('/' + found.path) ? found.path : std::string(base_name(job.keep_as));
+    return {
+        job.keep_as.substr(0, job.keep_as.size() - below.size()), below,
+        job.recorded.mtime && found.mtime && !is_same_moment(*job.recorded.mtime, *found.mtime)};
+}
+
+void swap_in(const Notify& notify, const FileRepair& job, SalvageReader& damaged,
+             repair::Candidate& candidate) {
+    const std::string& path = job.names.front().path;
+    const repair::KeptVersion kept =
+        repair::replace(damaged, job.names, candidate, keep_request(job));
+    notify(Severity::detail, path + ": the damaged version is now " + kept.path);
+    const std::size_t known = job.names.size() + (kept.is_new ? 0 : 1);
+    if (const std::size_t links = damaged.file().status.links; links > known)
+        notify(Severity::warning, path + ": the damaged version keeps " +
+                                      counted(links - known, "hard link") +
+                                      " outside the tree, or not recorded with this content");
+}
+
+/// Leaves the recorded content in `candidate` if the damage is repairable.
+Damage build_candidate(Executor& executor, FileRepair& job, SalvageReader* damaged,
+                       const Location& place, std::optional<repair::Candidate>& candidate) {
+    const bool keeps_holes =
+        damaged == nullptr || damaged->file().status.allocated < damaged->file().status.size;
+    repair::Sources sources{damaged, job.copies, std::move(job.parity)};
+    Damage damage;
+    for (const std::uint64_t size : possible_sizes(job)) {
+        if (size > 0 && !sources.parity && sources.copies.empty() &&
+            (damaged == nullptr || damaged->file().status.size <= size))
+            continue;
+        damage = repair::rebuild(executor, sources, job.recorded.checksums,
+                                 candidate.emplace(place, size, keeps_holes));
+        if (damage.is_repairable) break;
+    }
+    return damage;
 }
 
 }  // namespace
 
 Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
     ReadContext& context = executor.context();
-    for (Location& name : job.names) name = own_place(name);
+    for (Location& name : job.names) name = without_last_link(name).or_fail(name.path);
     const Location& place = job.names.front();
     std::unique_ptr<SalvageReader> damaged;
+    std::optional<PinnedEntry> pinned;
+    std::optional<FolderTimeKeeper> folder_time;
     if (job.found != nullptr) {
         damaged =
             std::make_unique<SalvageReader>(context, Resolver().open(place).or_fail(place.path));
-        const FileStatus& now = damaged->file().status;
-        if (now.type != FileType::file || now.size != job.found->size ||
-            now.mtime != job.found->mtime || now.ctime != job.found->ctime)
+        if (!is_as_judged(context, damaged->file().status, job))
             throw repair::LeftAlone(place.path);
+        if (!dry_run)
+            folder_time.emplace(pinned.emplace(PinnedEntry::of(place).or_fail(place.path)).folder);
     }
-    Resolver resolver;
-    std::optional<FolderTimeKeeper> folder_time;
-    if (damaged && !dry_run) folder_time.emplace(resolver.locate(place).or_fail(place.path).folder);
-    const bool keeps_holes =
-        !damaged || damaged->file().status.allocated < damaged->file().status.size;
-    repair::Sources sources{damaged.get(), job.copies, std::move(job.parity)};
-    Damage damage;
-    for (const std::uint64_t size : possible_sizes(job)) {
-        if (size > 0 && !sources.parity && sources.copies.empty() &&
-            !(damaged && damaged->file().status.size > size))
-            continue;
-        repair::Candidate candidate(
-            dry_run ? Location{temporary_path_for(join_path(scratch_folder(), "repair"))}
-                    : repair::Candidate::beside(place),
-            size, keeps_holes);
-        damage = repair::rebuild(executor, sources, job.recorded.checksums, candidate);
-        if (!damage.is_repairable) continue;
-        if (job.approve) job.approve(candidate.location().path);
-        if (dry_run) {
-            // Only a warning: a failing disk is best examined while it is mounted read-only.
-            if (const auto error = repair::obstacle_to_writing(place))
-                context.notify()(Severity::warning,
-                                 place.path + ": could not be replaced now: " + error->message);
-            break;
-        }
-        repair::dress(candidate,
-                      damaged ? model_for(damaged->file(), job, place.path) : job.recorded);
-        if (!damaged) {
-            repair::put_in_place(candidate, place);
-            break;
-        }
-        const std::string kept = repair::replace(*damaged, job.names, candidate, job.keep_as);
-        context.notify()(Severity::detail, place.path + ": the damaged version is now " + kept);
-        if (const std::size_t links = other_links(damaged->file(), kept); links > 0)
+    const Metadata metadata =
+        damaged ? metadata_for(damaged->file(), job) : repair::metadata_of(job.recorded);
+
+    const Location beside = repair::Candidate::beside(place);
+    auto candidate = repair::Candidate::left_at(beside, job.recorded.checksums, metadata, context);
+    Damage damage{.is_repairable = true};
+    if (!candidate) {
+        const Location scratch{temporary_path_for(join_path(scratch_folder(), "repair"))};
+        damage =
+            build_candidate(executor, job, damaged.get(), dry_run ? scratch : beside, candidate);
+    } else if (damaged) {
+        damage.ranges = repair::differing_sectors(*damaged, *candidate);
+    }
+    if (!candidate || !damage.is_repairable) return damage;
+    if (job.approve) job.approve(candidate->location().path);
+
+    if (dry_run) {
+        // Only a warning: a failing disk is best examined while it is mounted read-only.
+        if (const auto error = repair::obstacle_to_writing(place))
             context.notify()(Severity::warning,
-                             place.path + ": the damaged version keeps " +
-                                 counted(links, "hard link") +
-                                 " outside the tree, or not recorded with this content");
-        break;
+                             place.path + ": could not be replaced now: " + error->message);
+        return damage;
     }
+    candidate->finish(metadata);
+    damaged ? swap_in(context.notify(), job, *damaged, *candidate) : candidate->publish_as(place);
     return damage;
 }
 

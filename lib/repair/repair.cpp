@@ -60,8 +60,9 @@ public:
         if (!files_.empty()) contents_.find_sources(files_);
         for (Verdict& verdict : files_) mend(verdict);
         for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
-            reporting_failure(
-                [&] { repair::dress_folder(*folder, Location::below(check_.root, folder->path)); });
+            reporting_failure([&] {
+                repair::apply_folder_metadata(*folder, Location::below(check_.root, folder->path));
+            });
         if (without_owner_ > 0)
             notify_(Severity::warning, "only root could give " + counted(without_owner_, "path") +
                                            " the recorded owner, and with it any setuid bit");

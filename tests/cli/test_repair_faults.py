@@ -55,6 +55,7 @@ def test_a_repair_that_ends_anywhere_loses_neither_version(fault):
         outcomes.add(now.count(GOOD))
         fhash("repair", "work/m.json")
         fhash("verify", "work/m.json", "--ignore", "added")
+        assert os.path.samefile("work/a", "work/twin"), what
     assert outcomes == {0, 1, 2}
 
 
