@@ -5,6 +5,7 @@
 #include "fs/output.hpp"
 #include "verify/expected_digest.hpp"
 #include "verify/list_verifier.hpp"
+#include "verify/separate_roots.hpp"
 
 namespace fhash {
 namespace {
@@ -24,6 +25,7 @@ public:
         for (const std::string& root :
              request_.roots.empty() ? std::vector<std::string>(1) : request_.roots) {
             root_ = root;
+            ++roots_begun_;
             if (has_several) request_.on_root(root, false);
             for (const std::string& path : request_.inputs) {
                 if (tally_.should_stop()) break;
@@ -75,7 +77,7 @@ private:
             lists().check_bag(path, root, request_.trust);
             ++result_.inputs_trusted;
             result_.folders.insert(root);
-            return;
+            return compare_roots(nullptr, path);
         }
         // A pipe can be opened only once, so it is kept for the other roots.
         auto opened = pipes_.extract(path);
@@ -86,7 +88,17 @@ private:
     }
 
     void check_input(Input& input, const std::string& path) {
-        if (looks_like_manifest(input)) return check_manifest(input, path);
+        looks_like_manifest(input) ? check_manifest(input, path) : check_list(input, path);
+        compare_roots(&input, path);
+    }
+
+    /// Once the last root has been checked.
+    void compare_roots(Input* input, const std::string& path) {
+        if (roots_begun_ > 1 && roots_begun_ == request_.roots.size() && !tally_.should_stop())
+            expect_separate_roots(request_, input, path, notify_);
+    }
+
+    void check_list(Input& input, const std::string& path) {
         if (!request_.state.empty())
             throw Failure(input.name() + ": --state needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(input, std::nullopt);
@@ -182,6 +194,7 @@ private:
     Tally& tally_;
     NamedPaths only_;
     std::string root_;
+    std::size_t roots_begun_ = 0;
     std::map<std::string, Input> pipes_;
     std::optional<ListVerifier> lists_;
     VerifyResult result_;

@@ -14,6 +14,7 @@ struct VerifyRequest {
     std::string expected;
     /// Instead of the inputs' own. Each is checked in turn.
     std::vector<std::string> roots;
+    bool assume_separate = false;
     bool content_only = false;
     bool describes_new_files = false;
     const Algorithm* algorithm = nullptr;  // for lists that do not say

@@ -138,6 +138,10 @@ TEST_CASE_METHOD(Mounts, "the user's word turns unknown into yes, and never no")
           Separate::unknown);
 }
 
+TEST_CASE_METHOD(Mounts, "a file that was not found may be any other") {
+    CHECK(answer_for({}, stored_on(ext4, 1)) == Separate::unknown);
+}
+
 TEST_CASE("real copies are separate, and links are not") {
     const ScratchFolder folder;
     folder.write("file", "content");

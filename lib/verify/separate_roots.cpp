@@ -1,0 +1,138 @@
+#include "verify/separate_roots.hpp"
+
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "fs/separate_copies.hpp"
+#include "lists/bag.hpp"
+#include "lists/list_reader.hpp"
+#include "lists/list_root.hpp"
+#include "manifest/manifest_reader.hpp"
+#include "walk/named_paths.hpp"
+
+namespace fhash {
+namespace {
+
+/// Compares the files that one name has in each root.
+class RootComparison {
+public:
+    explicit RootComparison(const VerifyRequest& request) : copies_(request.assume_separate) {
+        for (const std::string& root : request.roots) {
+            if (auto real = real_path(root + "/.")) roots_.emplace_back(std::move(*real));
+        }
+    }
+
+    bool has_several() const { return roots_.size() > 1; }
+
+    void compare_manifest(Input& input, const VerifyRequest& request) {
+        ManifestReader manifest(input);
+        manifest.tolerate_damage(say_nothing);
+        manifest.select({.paths = NamedPaths("--only", request.only).resolve(roots_.back().path),
+                         .shards = {request.shard},
+                         .files_only = true});
+        while (const auto entry = manifest.next()) compare_name(entry->path);
+    }
+
+    void compare_bag(const std::string& folder, const Trust& trust) {
+        for (const auto& [name, checksums] : Bag::read(folder, trust, say_nothing).payload)
+            compare_name(name);
+    }
+
+    void compare_list(Input& input, const std::string& path, const Algorithm* algorithm) {
+        std::deque<ListRoot> places;
+        for (const Root& root : roots_)
+            places.emplace_back(input, path, ListOptions{algorithm, root.path}, say_nothing);
+        ListReader list(input, algorithm, say_nothing);
+        while (const auto listed = list.next()) {
+            compare([&](std::size_t root) {
+                Listed file = *listed;
+                places[root].correct_name(file);
+                return places[root].location_of(file.path);
+            });
+        }
+    }
+
+    void report(const Notify& notify) const {
+        for (const auto& [roots, finding] : findings_) {
+            const std::string more =
+                finding.count > 1 ? " (and " + counted(finding.count - 1, "more file") + ")" : "";
+            notify(Severity::error,
+                   describe_separation(finding.first, finding.second + more, finding.separation));
+        }
+    }
+
+private:
+    struct Root {
+        explicit Root(std::string real) : path(std::move(real)) {}
+
+        std::string path;
+        NameFinder finder{path, true, "", say_nothing};
+        Resolver resolver;
+        // Of the name in hand.
+        std::string place;
+        std::optional<StoredFile> file;
+    };
+
+    struct Finding {
+        std::string first;
+        std::string second;
+        Separation separation;
+        std::uint64_t count = 0;
+    };
+
+    void compare_name(const std::string& name) {
+        compare([&](std::size_t number) {
+            Root& root = roots_[number];
+            Location location{join_path(root.path, root.finder.spelling(name))};
+            if (root.path != "/") location.root = root.path.size() + 1;
+            return location;
+        });
+    }
+
+    void compare(const std::function<Location(std::size_t root)>& location_in) {
+        for (std::size_t i = 0; i < roots_.size(); ++i) {
+            Root& root = roots_[i];
+            Location location = location_in(i);
+            auto status = root.resolver.status(location);
+            // A link out of the root may lead into another.
+            if (!status && location.root != 0) status = root.resolver.status({location.path});
+            root.place = std::move(location.path);
+            root.file.reset();
+            if (status && status->type == FileType::file)
+                root.file = copies_.locate(root.place, *status);
+            for (std::size_t earlier = 0; earlier < i; ++earlier) compare_pair(earlier, i);
+        }
+    }
+
+    void compare_pair(std::size_t first, std::size_t second) {
+        const Root& a = roots_[first];
+        const Root& b = roots_[second];
+        if (!a.file || !b.file) return;
+        const Separation separation = copies_.compare(*a.file, *b.file);
+        if (separation.answer == Separate::yes) return;
+        Finding& finding = findings_[{first, second, separation.answer}];
+        if (finding.count == 0) finding = {a.place, b.place, separation};
+        ++finding.count;
+    }
+
+    SeparateCopies copies_;
+    std::deque<Root> roots_;
+    std::map<std::tuple<std::size_t, std::size_t, Separate>, Finding> findings_;
+};
+
+}  // namespace
+
+void expect_separate_roots(const VerifyRequest& request, Input* input, const std::string& path,
+                           const Notify& notify) {
+    RootComparison roots(request);
+    if (!roots.has_several()) return;
+    if (input == nullptr) {
+        roots.compare_bag(path, request.trust);
+    } else if (looks_like_manifest(*input)) {
+        roots.compare_manifest(*input, request);
+    } else {
+        roots.compare_list(*input, path, request.algorithm);
+    }
+    roots.report(notify);
+}
+
+}  // namespace fhash
