@@ -1,7 +1,9 @@
 #include "app/cli/options.hpp"
 
+#include <algorithm>
 #include <set>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "fs/status.hpp"
 #include "hash/kernel_choice.hpp"
@@ -13,13 +15,18 @@ namespace {
 
 /// As in a .gitignore: "#" begins a comment, and trailing spaces count only when escaped.
 void add_patterns_from(const std::string& path, std::vector<std::string>& patterns) {
-    for (std::string& line : read_lines(path, '\n')) {
+    for (std::string& line : read_lines(path, '\n', limits::excludes_length)) {
         while ((line.ends_with(' ') && !line.ends_with("\\ ")) || line.ends_with('\t'))
             line.pop_back();
         if (line.find('\r') != std::string::npos)
             throw Failure(path + ": lines end in CR alone; save it with LF or CRLF");
         if (!line.empty() && !line.starts_with('#')) patterns.push_back(std::move(line));
     }
+    const auto wildcards = std::ranges::count_if(patterns, GlobList::has_wildcards);
+    if (patterns.size() > limits::excludes ||
+        static_cast<std::size_t>(wildcards) > limits::wildcard_excludes)
+        throw Failure(path + ": there may be only " + counted(limits::excludes, "exclude pattern") +
+                      ", " + with_commas(limits::wildcard_excludes) + " of them with wildcards");
 }
 
 std::vector<std::string> algorithm_names() {

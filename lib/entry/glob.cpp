@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <optional>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -56,7 +57,62 @@ bool parts_match(const std::vector<std::string>& glob, const std::vector<std::st
     return part == glob.size() && reach == Reach::path;
 }
 
+/// The index of the last character of the bracket expression at `start`, or of a later one.
+std::size_t end_of_brackets(std::string_view part, std::size_t start) {
+    // The first member may be a closing bracket, also after a negation.
+    const bool is_negated = part.substr(start + 1).find_first_of("!^") == 0;
+    const std::size_t end = part.find(']', start + (is_negated ? 3 : 2));
+    // Classes and escapes are left to fnmatch.
+    const bool is_plain =
+        end != std::string_view::npos && part.find_first_of("[\\", start + 1) > end;
+    return is_plain ? end : part.size();
+}
+
 }  // namespace
+
+void GlobList::Signature::add(char previous, char c) {
+    for (const char before : {'\0', previous}) {
+        const auto pair = static_cast<std::uint32_t>(static_cast<std::uint8_t>(before) << 8 |
+                                                     static_cast<std::uint8_t>(c));
+        const std::uint32_t bit = pair * 0x9e3779b1U >> 23;  // Fibonacci hashing, to nine bits
+        bits_[bit / 64] |= std::uint64_t{1} << bit % 64;
+    }
+}
+
+GlobList::Signature GlobList::Signature::of_path(std::string_view path) {
+    Signature signature;
+    char previous = '/';
+    for (const char c : path) signature.add(std::exchange(previous, c), c);
+    signature.add(previous, '/');
+    return signature;
+}
+
+GlobList::Signature GlobList::Signature::of_pattern(const std::vector<std::string>& parts) {
+    Signature signature;
+    for (const std::string& part : parts) {
+        char previous = '/';  // NUL after a wildcard
+        for (std::size_t i = 0; i < part.size(); ++i) {
+            if (wildcards.find(part[i]) == std::string_view::npos) {
+                signature.add(std::exchange(previous, part[i]), part[i]);
+                continue;
+            }
+            previous = '\0';
+            if (part[i] == '[') {
+                i = end_of_brackets(part, i);
+            } else if (part[i] == '\\') {
+                ++i;
+            }
+        }
+        signature.add(previous, '/');
+    }
+    return signature;
+}
+
+bool GlobList::Signature::covers(const Signature& needed) const {
+    std::uint64_t lacking = 0;
+    for (std::size_t i = 0; i < bits_.size(); ++i) lacking |= needed.bits_[i] & ~bits_[i];
+    return lacking == 0;
+}
 
 GlobList::GlobList(const std::vector<std::string>& patterns) {
     for (std::string_view pattern : patterns) {
@@ -73,7 +129,7 @@ GlobList::GlobList(const std::vector<std::string>& patterns) {
         if (!glob.parts.empty() && glob.parts.front() == ".") glob.parts.erase(glob.parts.begin());
         if (glob.parts.empty()) continue;
         glob.anchored = pattern.find('/') != std::string_view::npos;
-        if (pattern.find_first_of(wildcards) != std::string_view::npos) {
+        if (has_wildcards(pattern)) {
             with_wildcards_.push_back(globs_.size());
         } else {
             std::string path;
@@ -82,6 +138,7 @@ GlobList::GlobList(const std::vector<std::string>& patterns) {
             (glob.anchored ? plain_paths_ : plain_names_).emplace(std::move(path), globs_.size());
         }
         if (!glob.anchored) glob.parts.insert(glob.parts.begin(), "**");
+        signatures_.push_back(Signature::of_pattern(glob.parts));
         globs_.push_back(std::move(glob));
     }
 }
@@ -99,8 +156,11 @@ void GlobList::for_each_match(std::string_view path, bool is_folder,
     look_up(plain_names_, path.substr(path.rfind('/') + 1));
     look_up(plain_paths_, path);
     if (with_wildcards_.empty()) return;
-    const std::vector<std::string> names = split_at_slashes(path);
+    const Signature signature = Signature::of_path(path);
+    std::vector<std::string> names;
     for (const std::size_t number : with_wildcards_) {
+        if (!signature.covers(signatures_[number])) continue;
+        if (names.empty()) names = split_at_slashes(path);
         if (applies(number) && parts_match(globs_[number].parts, names)) take(number);
     }
 }
@@ -114,8 +174,11 @@ bool GlobList::matches(std::string_view path, bool is_folder) const {
 }
 
 std::optional<std::size_t> GlobList::last_covering(std::string_view path, bool is_folder) const {
-    const std::vector<std::string> names = split_at_slashes(path);
+    const Signature signature = Signature::of_path(path);
+    std::vector<std::string> names;
     for (std::size_t number = globs_.size(); number-- > 0;) {
+        if (!signature.covers(signatures_[number])) continue;
+        if (names.empty()) names = split_at_slashes(path);
         const Glob& glob = globs_[number];
         if (parts_match(glob.parts, names, Reach::folder_above) ||
             ((is_folder || !glob.folders_only) && parts_match(glob.parts, names)))
@@ -132,6 +195,10 @@ bool GlobList::leads_into(std::size_t number, std::string_view folder) const {
         if (!part_matches(parts[i], names[i])) return false;
     }
     return parts.size() > names.size();
+}
+
+bool GlobList::has_wildcards(std::string_view pattern) {
+    return pattern.find_first_of(wildcards) != std::string_view::npos;
 }
 
 std::string GlobList::literal(std::string_view path) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -26,6 +28,7 @@ public:
     std::optional<std::size_t> last_covering(std::string_view path, bool is_folder) const;
     /// Whether that pattern names its way into the folder, rather than matching at any depth.
     bool leads_into(std::size_t number, std::string_view folder) const;
+    static bool has_wildcards(std::string_view pattern);
     /// The pattern that matches this relative path and no other.
     static std::string literal(std::string_view path);
 
@@ -43,7 +46,22 @@ public:
 private:
     using Index = std::multimap<std::string, std::size_t, std::less<>>;
 
+    /// A Bloom filter of the characters, and pairs of them, that a path has or a pattern demands.
+    /// It rules out nearly every pattern that does not match in a few instructions.
+    class Signature {
+    public:
+        static Signature of_path(std::string_view path);
+        static Signature of_pattern(const std::vector<std::string>& parts);
+        bool covers(const Signature& needed) const;
+
+    private:
+        void add(char previous, char c);
+
+        std::array<std::uint64_t, 8> bits_{};
+    };
+
     std::vector<Glob> globs_;
+    std::vector<Signature> signatures_;  // one for each
     // Patterns without wildcards are looked up, so that thousands cost no more than a few.
     Index plain_names_;
     Index plain_paths_;

@@ -33,11 +33,14 @@ std::optional<LineReader::Line> LineReader::next() {
     }
 }
 
-std::vector<std::string> read_lines(const std::string& path, char terminator) {
+std::vector<std::string> read_lines(const std::string& path, char terminator, std::size_t limit) {
     Input input(path);
     LineReader reader(input, terminator);
     std::vector<std::string> lines;
+    std::size_t size = 0;
     while (auto line = reader.next()) {
+        if ((size += line->text.size() + 1) > limit)
+            throw Failure(input.name() + ": is longer than " + format_size(limit));
         if (terminator == '\n' && line->text.ends_with('\r')) line->text.remove_suffix(1);
         if (line->text.find('\0') != std::string_view::npos) {
             throw Failure(input.name() + ": line " + std::to_string(reader.number()) +

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -34,7 +35,9 @@ private:
     std::uint64_t number_ = 0;
 };
 
-/// The non-empty lines of a file of names or patterns, each without a CR at its end.
-std::vector<std::string> read_lines(const std::string& path, char terminator);
+/// The non-empty lines of a file of names or patterns, each without a CR at its end. Throws a
+/// Failure as soon as the file is longer than `limit`.
+std::vector<std::string> read_lines(const std::string& path, char terminator,
+                                    std::size_t limit = SIZE_MAX);
 
 }  // namespace fhash

@@ -23,6 +23,8 @@ HEAD = '{"format":"fhash-manifest","version":1,"entries":['
         ("convert -", "", "a", "longer than"),
         ("sum --files-from -", "", "a", "longer than"),
         ("sum t --exclude-from -", "", "a", "longer than"),
+        ("sum t --exclude-from -", "", "\n", "longer than"),
+        ("sum t -o x --rules -", "", "\n", "may have only"),
         ("sum t -o x --sign /dev/stdin", "", "a", "too large"),
     ],
 )
@@ -66,3 +68,13 @@ def test_more_jobs_than_memory_allows_still_do_the_work():
     make_tree("t", {str(i): "x" for i in range(300)})
     result = fhash("sum", "t", "-j", "1024", code=None, **CONFINED)
     assert len(result.text.splitlines()) == 300 if result.code == 0 else "memory" in result.err
+
+
+@pytest.mark.parametrize(("pattern", "most"), [("name-{}", 100_000), ("*.{}", 10_000)])
+def test_the_number_of_exclude_patterns(pattern, most):
+    make_tree("t", {"a": "1", pattern.format(7): "2"})
+    patterns = "".join(pattern.format(number) + "\n" for number in range(most)).encode()
+    fhash("sum", "t", "--exclude-from", "-", "-o", "m.json", stdin=patterns)
+    assert ": 1 ok" in fhash("verify", "m.json").err
+    more = patterns + b"*.more\n"
+    assert "may be only" in fhash("sum", "t", "--exclude-from", "-", stdin=more, code=2).err

@@ -1,5 +1,9 @@
 #include "entry/glob.hpp"
 
+#include <fnmatch.h>
+
+#include <random>
+
 #include "base/limits.hpp"
 #include "support/catch.hpp"
 
@@ -73,6 +77,36 @@ TEST_CASE("a glob's length is limited") {
     const std::string longest(limits::glob_length, 'a');
     CHECK(matches({longest}, longest));
     CHECK(contains(failure_of([&] { matches({longest + 'a'}, "a"); }), "longer than"));
+}
+
+TEST_CASE("no pattern is ruled out that fnmatch would match") {
+    const Strings pieces{"a", "b", "c", "*", "?",  "[", "[",
+                         "]", "]", "!", "^", "\\", "-", "[:alpha:]"};
+    const std::string letters = "abc[]!\\-";
+    Strings names;
+    for (const char a : letters) {
+        names.push_back({a});
+        for (const char b : letters) {
+            names.push_back({a, b});
+            names.push_back({a, b, 'c'});
+        }
+    }
+    std::mt19937 random(1);
+    int matched = 0;
+    for (int round = 0; round < 3000; ++round) {
+        std::string pattern;
+        for (auto count = 1 + random() % 6; count > 0; --count)
+            pattern += pieces[random() % pieces.size()];
+        const GlobList list({"x/" + pattern});
+        for (const std::string& name : names) {
+            const bool expected = fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+            matched += expected ? 1 : 0;
+            if (list.matches("x/" + name, false) != expected ||
+                list.last_covering("x/" + name + "/below", false).has_value() != expected)
+                FAIL(pattern << " against " << name);
+        }
+    }
+    CHECK(matched > 3000);
 }
 
 }  // namespace fhash::test
