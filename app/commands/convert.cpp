@@ -1,5 +1,4 @@
 #include "record/convert.hpp"
-
 #include "app/cli/options.hpp"
 #include "app/cli/output_flags.hpp"
 #include "app/terminal/console.hpp"
@@ -35,7 +34,9 @@ public:
 
         Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());
         const bool to_file = destination.output().is_file();
-        const std::uint64_t files = convert(request_, destination, console.notify());
+        ReadContext context({}, console.notify());
+        Executor executor(context);
+        const std::uint64_t files = convert(executor, request_, destination);
         if (to_file) console.say(Severity::note, counted(files, "file") + ", in " + output_.path);
         return Exit::clean;
     }

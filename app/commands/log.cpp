@@ -1,11 +1,10 @@
-#include "baseline/log.hpp"
-
 #include <fmt/core.h>
 
 #include "app/cli/options.hpp"
 #include "app/reports/changes.hpp"
 #include "app/terminal/console.hpp"
 #include "base/text.hpp"
+#include "baseline/log.hpp"
 #include "compare/judge.hpp"
 
 namespace fhash::app {
@@ -19,7 +18,9 @@ public:
         if (operands.empty() || operands.size() > 2)
             throw Failure("name a manifest, and perhaps a path in it");
         std::uint64_t count = 0;
-        log_history(operands[0], operands.size() > 1 ? operands[1] : "", console.notify(),
+        ReadContext context({}, console.notify());
+        Executor executor(context);
+        log_history(Baseline(executor, operands[0]), operands.size() > 1 ? operands[1] : "",
                     [&](const HistoryRecord& record) {
                         ++count;
                         console.print(json_ ? as_json(record) : as_text(record, console));

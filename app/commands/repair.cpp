@@ -1,9 +1,9 @@
 #include "repair/repair.hpp"
-
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/verdict_report.hpp"
 #include "base/text.hpp"
+#include "baseline/folder.hpp"
 
 namespace fhash::app {
 namespace {
@@ -45,7 +45,8 @@ public:
 
     Exit run(Operands operands, Console& console) override {
         if (operands.size() != 1) throw Failure("name one manifest");
-        manifest = request_.manifest = operands[0];
+        request_.manifest = operands[0];
+        manifest = manifest_meant_by(operands[0]);
         request_.trust = trust_.load();
         read_.read.bypass_cache |=
             !request_.state.empty();  // the cache may hide what the scrub saw

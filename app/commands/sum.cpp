@@ -1,5 +1,3 @@
-#include "record/sum.hpp"
-
 #include <algorithm>
 #include <cctype>
 #include <cstring>
@@ -11,6 +9,7 @@
 #include "lists/algorithm_names.hpp"
 #include "lists/list_writer.hpp"
 #include "record/make_bag.hpp"
+#include "record/sum.hpp"
 #include "record/tree_digest.hpp"
 
 namespace fhash::app {
@@ -46,7 +45,7 @@ public:
               resume_option(request_.resumes),
               texts("--bag-info", "KEY=VALUE", "Add a field to a bag's bag-info.txt", bag_info_)},
              grouped("In a manifest",
-                     {parity_option(parity_),
+                     {parity_option(request_.parity),
                       rules_option("What is a finding, path by path; see fhash-rules(5)", rules_),
                       flag("--xattrs", "Record extended attributes", request_.xattrs),
                       content_only_option(content_only_)}),
@@ -93,7 +92,11 @@ public:
         const bool obvious =
             totals.files + totals.failures == 1 && files.empty() && !console.verbose();
         run.finish(obvious ? "" : summary);
-        return Exit::clean;
+        if (totals.kept == 0) return Exit::clean;
+        console.say(Severity::warning, counted(totals.kept, "file") +
+                                           " not recorded as found; 'fhash repair' may mend that, "
+                                           "or 'fhash update --accept PATH' takes one as it is");
+        return Exit::differences;
     }
 
 private:
@@ -111,7 +114,8 @@ private:
         if (!bag_info_.empty() && request_.format != Format::bagit)
             throw Failure("--bag-info needs --format bagit");
         complete_manifest_request();
-        if (request_.parity && (paths.size() > 1 || !request_.shard.is_whole()))
+        if (request_.parity.value_or(ParityShare()) &&
+            (paths.size() > 1 || !request_.shard.is_whole()))
             throw Failure(
                 "--parity goes with one whole manifest; 'fhash update --parity' adds it later");
         request_.nul_terminated = output_.nul_terminated;
@@ -122,12 +126,11 @@ private:
     }
 
     void complete_manifest_request() {
-        request_.parity = parity_.value_or(ParityShare());
         const std::pair<bool, std::string> options[] = {
             {request_.xattrs, "--xattrs"},
             {content_only_, "--content-only"},
             {rules_.has_value(), "--rules"},
-            {static_cast<bool>(request_.parity), "--parity"}};
+            {static_cast<bool>(request_.parity.value_or(ParityShare())), "--parity"}};
         for (const auto& [is_given, name] : options) {
             if (is_given && request_.format != Format::json)
                 throw Failure(name + " needs a manifest, such as -o NAME.json");
@@ -195,7 +198,6 @@ private:
     std::vector<std::string> bag_info_;
     bool is_tree_ = false;
     std::optional<Rules> rules_;
-    std::optional<ParityShare> parity_;
     bool content_only_ = false;
     OutputFlags output_;
     WalkFlags walk_;

@@ -1,5 +1,4 @@
 #include "record/update.hpp"
-
 #include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
@@ -16,23 +15,23 @@ public:
             {{flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
               text("--root", "DIR", "Look for the files here instead", request_.root),
               parity_option(request_.parity), details_option(), json_option(json)},
-             grouped("Accepting only some changes",
-                     {texts("--accept", "PATH",
-                            "Take this file or folder as it is now, and no other", request_.accept),
-                      text("--accept-from", "FILE",
-                           "Take exactly these findings of 'verify --json'", request_.accept_from),
-                      flag("--accept-packages",
-                           "Take what dpkg's database explains, and print the rest",
-                           request_.accepts_packages),
-                      flag("--add-only", "Record new files and moves, but no edit or deletion",
-                           request_.add_only),
-                      parsed("--max-delete", "N", "Write nothing if more entries would be dropped",
-                             request_.max_delete,
-                             [](const std::string& word) {
-                                 return parse_whole_number(word, 0, UINT64_MAX);
-                             }),
-                      flag("--no-history", "Do not add what is replaced to MANIFEST.history",
-                           no_history_)}),
+             grouped(
+                 "Accepting only some changes",
+                 {texts("--accept", "PATH", "Take this file or folder as it is now, and no other",
+                        request_.accept),
+                  text("--accept-from", "FILE", "Take exactly these findings of 'verify --json'",
+                       request_.accept_from),
+                  flag("--accept-packages",
+                       "Take what dpkg's database explains, and print the rest",
+                       request_.accepts_packages),
+                  flag("--add-only", "Record new files and moves, but no edit or deletion",
+                       request_.add_only),
+                  parsed("--max-delete", "N", "Write nothing if more entries would be dropped",
+                         request_.max_delete,
+                         [](const std::string& word) {
+                             return parse_whole_number(word, 0, UINT64_MAX);
+                         }),
+                  flag("--no-history", "Do not add what is replaced to the history", no_history_)}),
              grouped("Changing the scope",
                      {rules_option("Replace the rules", request_.scope.rules),
                       texts("--add", "PATH", "Take in this file or folder", request_.scope.added),
@@ -51,12 +50,13 @@ public:
 
     Exit run(Operands operands, Console& console) override {
         if (operands.size() != 1) throw Failure("name one manifest to update");
-        manifest = request_.manifest = operands[0];
+        request_.manifest = operands[0];
+        manifest = manifest_meant_by(operands[0]);
         expect_one_mode();
         accepts_changes = !request_.dry_run;
         request_.keeps_history = !no_history_;
         request_.trust = trust_.load();
-        request_.key = sign_.load({request_.manifest});
+        request_.key = sign_.load({manifest});
         if (request_.key && !request_.output.empty())
             throw Failure(
                 "-o writes a generation that is signed elsewhere, so it does not go with --sign");
@@ -68,9 +68,20 @@ public:
         finished_ = true;
 
         run.finish(result_.root + ": " + describe_counts(tally.counts(), tally, true) + "; " +
-                   (request_.output.empty() ? request_.manifest : request_.output) +
-                   (request_.dry_run ? " was not written"
-                                     : " is now generation " + std::to_string(result_.generation)));
+                   (request_.output.empty() ? manifest : request_.output) +
+                   (request_.dry_run
+                        ? " was not written"
+                        : (result_.changed || !request_.output.empty() ? " is now generation "
+                                                                       : " is still generation ") +
+                              std::to_string(result_.generation)));
+        if (request_.accepts_packages)
+            console.say(Severity::note, "dpkg's database explains " +
+                                            counted(result_.explained, "change") +
+                                            (result_.explained > 0 ? "; -v names them" : ""));
+        else if (result_.held > 0)
+            console.say(Severity::warning, "held " + counted(result_.held, "change") +
+                                               " that could be damage; --accept PATH takes one, "
+                                               "and 'fhash repair --restore modified' undoes one");
         if (tally.found(Status::corrupt)) {
             console.say(Severity::warning,
                         "kept the recorded digest of " +
@@ -116,7 +127,8 @@ private:
     }
 
     void add_results(JsonObject& last) const override {
-        if (finished_) last.number("generation", result_.generation);
+        if (finished_)
+            last.number("generation", result_.generation).boolean("changed", result_.changed);
     }
 
     UpdateRequest request_;

@@ -1,5 +1,4 @@
 #include "verify/verify.hpp"
-
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/metrics.hpp"
@@ -50,9 +49,9 @@ public:
              trust_.options(),
              grouped("Every night",
                      {text("--state", "FILE", "Scrub: go on from where the last run stopped",
-                           request_.state),
-                      parsed("--for", "DURATION", "With --state, stop after this long, such as 2h",
-                             request_.time_limit, parse_duration),
+                           scrub_.state),
+                      parsed("--for", "DURATION", "Scrub, and stop after this long, such as 2h",
+                             scrub_.time_limit, parse_duration),
                       text("--metrics", "FILE", "Write the outcome there, for Prometheus",
                            metrics_path_)}),
              {read_.no_cache_option()},
@@ -63,8 +62,8 @@ public:
         complete_request(std::move(operands));
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
-        request_.on_start = [&](const ManifestCheck* check) {
-            if (!request_.state.empty()) until_reported_.emplace();
+        request_.on_start = [&](const TreeCheck* check) {
+            if (request_.scrub) until_reported_.emplace();
             if (console.wants_progress())
                 run.show_progress(check != nullptr ? goal_of(*check) : ProgressBar::Goal());
         };
@@ -78,7 +77,7 @@ public:
         const VerifyResult result = verify(run.executor(), request_, tally);
         scrubbed_ = result.scrub;
         metrics_.is_trusted = !result.untrusted && result.inputs_trusted >= request_.inputs.size();
-        const bool is_full_pass = request_.state.empty() && request_.only.empty() &&
+        const bool is_full_pass = !request_.scrub && request_.only.empty() &&
                                   request_.shard.is_whole() && !tally.should_stop() &&
                                   !console.has_seen_errors();
         if (is_full_pass) metrics_.last_full_pass = Timestamp::now();
@@ -114,39 +113,36 @@ private:
     void complete_request(Operands operands) {
         if (operands.empty())
             throw Failure("name a manifest, a checksum list or a bag; - is standard input");
-        if (request_.expected.empty())
-            for (std::string& operand : operands) operand = input_meant_by(operand);
-        manifest = operands.front();
+        manifest = request_.expected.empty() ? input_meant_by(operands.front()) : operands.front();
+        if (!scrub_.state.empty() || scrub_.time_limit) request_.scrub = scrub_;
         if (!request_.expected.empty() && (operands.size() > 1 || !request_.roots.empty() ||
-                                           !request_.state.empty() || !request_.shard.is_whole()))
+                                           request_.scrub || !request_.shard.is_whole()))
             throw Failure("--expect goes with one file, and without --root, --shard or --state");
         for (std::size_t i = 0; operands.size() == 2 && i < 2; ++i) {
             if (!status_of(operands[i]) && looks_like_digest(operands[i]))
                 throw Failure("to check a file against a digest, run: fhash verify --expect " +
                               operands[i] + " " + operands[1 - i]);
         }
-        if (!request_.state.empty()) {
+        if (request_.scrub) {
             if (operands.size() > 1 || request_.roots.size() > 1)
-                throw Failure("--state goes with one manifest and one root");
-            if (request_.state == "-") throw Failure("--state needs a file");
+                throw Failure("a scrub takes one manifest and one root");
+            if (scrub_.state == "-") throw Failure("--state needs a file");
             if (!request_.only.empty())
-                throw Failure("--state covers a whole manifest, so it does not go with --only");
+                throw Failure("a scrub covers a whole manifest, so it does not go with --only");
             read_.read.bypass_cache = read_.read.keep_order = true;
-            read_.read.time_limit = request_.time_limit;
-        } else if (request_.time_limit) {
-            throw Failure("--for needs --state FILE, or every run would check the same files");
+            read_.read.time_limit = scrub_.time_limit;
         }
         request_.inputs = std::move(operands);
         request_.trust = trust_.load();
         request_.describes_new_files = json;
     }
 
-    ProgressBar::Goal goal_of(const ManifestCheck& check) const {
-        const Scope& scope = check.header.scope;
+    ProgressBar::Goal goal_of(const TreeCheck& check) const {
+        const Scope& scope = check.scope;
         ProgressBar::Goal goal{.walk = scope.walk,
                                .shards = std::max(request_.shard.count, scope.shard.count),
-                               .time_limit = request_.time_limit};
-        if (request_.time_limit) return goal;
+                               .time_limit = scrub_.time_limit};
+        if (scrub_.time_limit) return goal;
         for (const std::string& path : check.selection.paths.value_or(scope.paths)) {
             if (path == "." || is_plain_relative(path))
                 goal.paths.push_back(join_path(check.root, path));
@@ -167,6 +163,7 @@ private:
     }
 
     VerifyRequest request_;
+    ScrubRequest scrub_;
     TrustFlags trust_;
     std::string metrics_path_;
     Metrics metrics_;

@@ -66,7 +66,8 @@ std::string manifest_as_json(const ManifestFacts& facts) {
         .number("entries", facts.entries)
         .number("files", facts.recorded.files)
         .number("bytes", facts.recorded.bytes)
-        .names("corrupt", facts.marked_corrupt);
+        .names("corrupt", {facts.corrupt.begin(), facts.corrupt.end()})
+        .names("held", {facts.held.begin(), facts.held.end()});
     if (facts.state) json.object("scrub", scrub_as_json(facts, *facts.state));
     return json.line();
 }
@@ -96,7 +97,8 @@ std::string manifest_as_text(const ManifestFacts& facts, const Console& console)
     add("bytes",
         {with_commas(facts.recorded.bytes) + " (" + format_size(facts.recorded.bytes) + ")"});
     add("parity", {header.parity ? header.parity.text() : "none"});
-    if (!facts.marked_corrupt.empty()) add("corrupt", facts.marked_corrupt);
+    if (!facts.corrupt.empty()) add("corrupt", {facts.corrupt.begin(), facts.corrupt.end()});
+    if (!facts.held.empty()) add("held", {facts.held.begin(), facts.held.end()});
     if (!facts.state) return text;
     add("this pass",
         {with_commas(facts.scrubbed.files) + " of " + counted(facts.to_scrub.files, "file") + ", " +

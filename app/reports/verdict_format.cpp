@@ -21,8 +21,8 @@ std::string with_separators(const std::vector<std::string>& words) {
     return text;
 }
 
-void add_entry(JsonObject& line, std::string_view key, const std::optional<Entry>& entry) {
-    if (!entry) {
+void add_entry(JsonObject& line, std::string_view key, const Entry* entry) {
+    if (entry == nullptr) {
         line.null(key);
         return;
     }
@@ -65,11 +65,15 @@ std::string verdict_as_json(const Verdict& verdict, const std::string& root) {
         line.objects("ranges", ranges).boolean("repairable", verdict.damage->is_repairable);
     }
     if (verdict.parity_of) line.name("parity_of", verdict.parity_of->path);
+    if (verdict.is_of_history) line.boolean("history", true);
     if (verdict.refused) line.boolean("refused", true);
+    if (verdict.refused && verdict.is_held()) line.boolean("held", true);
     if (!root.empty()) line.name("root", root);
     if (verdict.status != Status::ok && !verdict.parity_of) {
-        add_entry(line, "old", verdict.before);
-        add_entry(line, "new", verdict.after);
+        add_entry(
+            line, "old",
+            verdict.before && !verdict.borrows_record ? &*verdict.before : verdict.own_record());
+        add_entry(line, "new", verdict.after ? &*verdict.after : nullptr);
     }
     return line.line();
 }
@@ -86,7 +90,8 @@ std::string verdict_as_text(const Verdict& verdict, const std::string& root, boo
     std::string subject = describe_subject(verdict, root, with_details);
     if (console.prints_to_terminal()) {
         if (verdict.status == Status::ok && verdict.unread) name = "not read";
-        if (verdict.refused && verdict.status != Status::corrupt) subject += " (not accepted)";
+        if (verdict.refused && verdict.status != Status::corrupt)
+            subject += verdict.is_held() ? " (held)" : " (not accepted)";
     }
     std::string text = fmt::format(
         "{}{:{}}{}\n", console.paint(colours[static_cast<std::size_t>(verdict.status)], name), "",

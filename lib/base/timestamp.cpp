@@ -159,7 +159,7 @@ std::string Timestamp::to_nanoseconds() const {
 
 Timestamp creation_time() {
     const char* const fixed = std::getenv("SOURCE_DATE_EPOCH");
-    if (fixed == nullptr || *fixed == '\0') return {Timestamp::now().seconds, 0};
+    if (fixed == nullptr || *fixed == '\0') return Timestamp::now();
     const auto seconds = parse_number<std::int64_t>(fixed);
     if (!seconds) throw Failure("SOURCE_DATE_EPOCH is not a whole number of seconds");
     return {*seconds, 0};

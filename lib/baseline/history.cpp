@@ -1,238 +1,172 @@
 #include "baseline/history.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <nlohmann/json.hpp>
-
-#include "base/text.hpp"
-#include "fs/output.hpp"
-#include "manifest/entry_json.hpp"
-#include "text/json_fields.hpp"
+#include "base/path.hpp"
+#include "entry/content.hpp"
+#include "entry/record_check.hpp"
+#include "pipeline/read_now.hpp"
+#include "text/lines.hpp"
 
 namespace fhash {
 namespace {
 
-constexpr std::uint64_t history_version = 1;
-constexpr std::string_view line_start = R"({"generation":)";
-constexpr std::size_t longest_line = 3 * limits::line_length;
+constexpr std::string_view history_opening =
+    R"({"format":"fhash-history","version":2,"previous":")";
 
-/// Tells the manifests of one history apart: "CREATED/GENERATION/BYTES".
-std::string base_of(const Header& header) {
-    return header.created.to_seconds() + '/' + std::to_string(header.generation) + '/' +
-           std::to_string(header.history.bytes);
+/// The name on the first line: "" in the oldest file, and nothing if the line is not as written.
+std::optional<std::string> previous_of(const Location& location) {
+    const auto file = Resolver().open(location);
+    const auto start = file ? read_text_at(file->fd.get(), 256, 0) : file.error();
+    if (!start || !start->starts_with(history_opening)) return std::nullopt;
+    const std::size_t end = start->find('"', history_opening.size());
+    return start->substr(history_opening.size(), end - history_opening.size());
 }
 
-/// Gives each whole line from `offset` on, and returns where they end.
-std::uint64_t for_each_line(const Fd& file, const std::string& path, std::uint64_t offset,
-                            std::uint64_t end,
-                            const std::function<void(std::string_view, std::uint64_t)>& take) {
-    std::vector<std::uint8_t> block(256 * kib);
-    std::string text;
-    while (offset + text.size() < end) {
-        const auto wanted = std::span(block).first(
-            std::min<std::uint64_t>(block.size(), end - offset - text.size()));
-        const std::size_t got =
-            read_full_at(file.get(), wanted, offset + text.size()).or_fail(path);
-        if (got == 0) break;
-        std::string_view rest = text += text_of(wanted.first(got));
-        for (std::size_t length = 0; (length = rest.find('\n')) != std::string_view::npos;
-             offset += length + 1) {
-            take(rest.substr(0, length), offset);
-            rest.remove_prefix(length + 1);
-        }
-        if (rest.size() > longest_line)
-            throw Failure(path + ": a line is too long; it is no history of fhash");
-        text.erase(0, text.size() - rest.size());
+bool history_is_absent(const BaselineFolder& folder, const HistoryExtent& extent) {
+    const auto status = status_of(folder[BaselineFolder::Part::history]);
+    return extent.exists() && !status && status.error().is_absence() &&
+           folder.first_history().empty();
+}
+
+bool only_gains(std::string_view line) {
+    std::string_view status = line.substr(std::min(line.find(R"("status":)"), line.size()));
+    return status.starts_with(R"("status":"added")") || status.starts_with(R"("status":"touched")");
+}
+
+bool fails_its_check(const std::optional<Entry>& entry) {
+    return entry && entry->size && (entry->check_error & check_part::content) != 0;
+}
+
+/// Gives the lines that begin within `range`.
+void read_lines_of(const std::string& path, Range range, const Notify& notify,
+                   const std::function<bool(std::string_view)>& take) {
+    constexpr int most_errors = 10;
+    Input input(path);
+    LineReader lines(input);
+    std::uint64_t offset = 0;
+    for (int errors = 0; offset < range.end && errors < most_errors;) {
+        const auto line = lines.next();
+        if (!line) break;
+        const bool is_wanted = offset >= range.begin && !line->text.starts_with(history_opening);
+        offset += line->text.size() + 1;
+        if (!is_wanted || take(line->text)) continue;
+        notify(Severity::error, path + ": line " + std::to_string(lines.number()) + " is damaged" +
+                                    (++errors == most_errors ? "; the rest is not read" : ""));
     }
-    return offset;
-}
-
-struct HistoryTail {
-    std::uint64_t end_of_lines;
-    /// It holds only what a run has appended that was killed before it replaced this manifest.
-    bool is_unfinished_step = true;
-};
-
-HistoryTail examine_tail(const Fd& file, const std::string& path, const Header& header,
-                         std::uint64_t size) {
-    const std::string mark = R"("base":")" + base_of(header) + '"';
-    HistoryTail tail{};
-    // A history that has been cut is no longer this manifest's, but is kept.
-    tail.is_unfinished_step = header.history.bytes <= size;
-    tail.end_of_lines =
-        for_each_line(file, path, tail.is_unfinished_step ? header.history.bytes : 0, size,
-                      [&](std::string_view line, std::uint64_t) {
-                          tail.is_unfinished_step &= line.starts_with(line_start) &&
-                                                     line.find(mark) != std::string_view::npos;
-                      });
-    return tail;
-}
-
-/// Nothing if there is no such file. It is not signed, so it must not lead a writer elsewhere.
-std::optional<OpenFile> open_history(const std::string& path, int flags) {
-    auto file = Fd::open(path, flags | O_NOFOLLOW | O_NONBLOCK);
-    if (!file && (file.error().is_absence() || file.error().code == ENAMETOOLONG))
-        return std::nullopt;
-    OpenFile opened{std::move(file).or_fail(path)};
-    opened.status = status_of(opened.fd.get()).or_fail(path);
-    if (opened.status.type != FileType::file) throw Failure(path + ": is not a regular file");
-    return opened;
 }
 
 }  // namespace
 
-HistoryRecord read_record(std::string_view line) {
-    Input input = Input::from_memory("", line);
-    JsonStream stream(input);
-    const nlohmann::json json = JsonFields::parse(stream.value(longest_line), stream);
-    const JsonFields fields(json, stream);
-    if (fields.number("version") != history_version)
-        fields.fail("version", "is one that this fhash does not read");
-    AlgorithmList algorithms;
-    const std::string names = fields.text("algorithm");
-    for (std::string_view rest = names; !rest.empty();)
-        algorithms.add(algorithm_named(trimmed(take_until(rest, ","))));
-    if (algorithms.empty()) fields.fail("algorithm", "is empty");
-
-    const std::string base = fields.text("base");
-    HistoryRecord record{fields.number("generation"),
-                         fields.time("time"),
-                         fields.text("status"),
-                         read_member_entry(json, "old", algorithms),
-                         read_member_entry(json, "new", algorithms),
-                         fields.flag("accepted"),
-                         Timestamp::parse(base.substr(0, base.find('/'))).value_or(Timestamp())};
-    if (!record.before && !record.after) fields.fail("old", "is missing");
-    return record;
-}
-
-void write_record(const HistoryRecord& record, JsonObject& json) {
-    const auto& before = record.before;
-    const auto& after = record.after;
-    json.number("generation", record.generation)
-        .text("time", record.time.to_seconds())
-        .text("status", record.status);
-    json.name("path", after ? after->path : before ? before->path : "");
-    if (before && after && before->path != after->path) json.name("from", before->path);
-    if (record.accepted) json.boolean("accepted", true);
-    const auto add = [&](std::string_view key, const std::optional<Entry>& entry) {
-        JsonObject object;
-        if (entry) write_entry(*entry, object);
-        entry ? json.object(key, object) : json.null(key);
-    };
-    add("old", before);
-    add("new", after);
-}
-
-std::string history_path(const std::string& manifest) {
-    return beside_manifest(manifest, history_suffix);
-}
-
-void read_history(const std::string& manifest, const Header& header, std::uint64_t start,
-                  const Notify& notify, const std::function<void(const HistoryRecord&)>& take) {
-    const std::string path = history_path(manifest);
-    const auto file = open_history(path, O_RDONLY);
-    const std::uint64_t size = file ? file->status.size : 0;
-    if (size < header.history.bytes)
-        notify(Severity::error, path + (file ? ": has been cut short" : ": is missing"));
-    if (!file) return;
-    const HistoryTail tail = examine_tail(file->fd, path, header, size);
-    for_each_line(file->fd, path, start, tail.is_unfinished_step ? header.history.bytes : size,
-                  [&](std::string_view line, std::uint64_t offset) {
-                      if (trimmed(line).empty()) return;
-                      std::optional<HistoryRecord> record;
-                      try {
-                          record = read_record(line);
-                      } catch (const Failure&) {
-                          notify(Severity::error, path + ": the record at byte " +
-                                                      std::to_string(offset) +
-                                                      " is damaged, or of a later fhash");
-                      }
-                      if (record) take(*record);
-                  });
-}
-
-HistoryWriter::HistoryWriter(const std::string& manifest, const Header& old,
-                             std::uint64_t generation)
-    : manifest_(manifest),
-      path_(history_path(manifest)),
-      base_(base_of(old)),
-      algorithms_(old.algorithms.names()),
-      generation_(generation),
-      extent_(old.history) {
-    drop_unfinished_step(old);
-    // A manifest that sum has made anew does not continue the old one's generations.
-    if (generation != old.generation + 1) extent_.since = generation;
-}
-
-void HistoryWriter::drop_unfinished_step(const Header& old) {
-    auto opened = open_history(path_, O_RDWR | O_APPEND);
-    std::uint64_t kept = 0;
-    if (opened) {
-        file_ = std::move(opened->fd);
-        const std::uint64_t size = opened->status.size;
-        std::array<std::uint8_t, line_start.size()> start{};
-        const std::size_t got = read_full_at(file_.get(), start, 0).or_fail(path_);
-        if (old.history.bytes == 0 && !line_start.starts_with(text_of(Bytes(start).first(got))) &&
-            std::count(start.begin(), start.end(), 0) < std::ssize(start))
-            throw Failure(path_ + ": is no history of fhash; move it away, or give --no-history");
-        const HistoryTail tail = examine_tail(file_, path_, old, size);
-        kept = tail.is_unfinished_step ? old.history.bytes : tail.end_of_lines;
-        // An editor has taken the last line's end, and its record is whole.
-        if (kept < size && size + 1 == old.history.bytes) {
-            check(write_all(file_.get(), bytes_of("\n")));
-            kept = size + 1;
+History::History(ReadContext& context, const BaselineFolder& folder, const Header& header)
+    : folder_(folder[BaselineFolder::Part::history]),
+      extent_(header.history),
+      first_(extent_.bytes > 0 ? folder.first_history() : ""),
+      is_absent_(history_is_absent(folder, extent_)) {
+    if (is_absent_) return;
+    for (auto file = HistoryFile::named(extent_.head); file;) {
+        const Link& link = links_.emplace_back(examine(context, *file));
+        const auto previous = previous_of(link.found.location);
+        file = HistoryFile::named(previous.value_or(""));
+        if (!link.is_intact() && previous != "" &&
+            !(file && status_of(join_path(folder_, file->name())))) {
+            // The chain is broken, and that is reported. What is intact before it can still be
+            // shown.
+            file.reset();
+            for (const HistoryFile& other : HistoryFile::all_in(folder_)) {
+                if (other.generation < link.file.generation) file = other;
+            }
         }
-        if (kept < size &&
-            retry([&] { return ftruncate(file_.get(), static_cast<off_t>(kept)); }) != 0)
-            check(Error::last());
+        if (file && (file->generation == 0 || file->generation >= link.file.generation)) break;
     }
-    if (kept != old.history.bytes || old.history.since == 0)
-        extent_ = {.since = old.generation, .start = kept};
-    extent_.bytes = kept;
+    if (const auto file = HistoryFile::named(base_name(first_)))
+        links_.push_back(examine(context, *file));
+    std::reverse(links_.begin(), links_.end());
 }
 
-void HistoryWriter::check(const std::optional<Error>& error) const {
-    if (error) throw Failure("cannot write " + path_, *error);
+History::Link History::examine(ReadContext& context, const HistoryFile& file) const {
+    const Entry recorded = file.entry(folder_);
+    Ticket read{.request = {.location = recorded.location,
+                            .access = Access::listed,
+                            .algorithms = sha256()}};
+    read.result = read_now(context, read.request);
+    Link link{file, {.path = recorded.path, .access = Access::listed}};
+    take_result(link.found, read);
+    return link;
 }
 
-void HistoryWriter::open_for_appending() {
-    auto created = Fd::open(path_, O_WRONLY | O_APPEND | O_CREAT | O_EXCL, 0600);
-    if (!created) check(created.error());
-    file_ = std::move(*created);
-    is_new_ = true;
-    Metadata permissions = Metadata::permissions_of(manifest_).or_fail(manifest_);
-    permissions.mode = permissions.mode.value_or(0) | S_IWUSR;
-    check(apply_metadata(file_.get(), permissions, Fidelity::best_effort));
+void History::read(const Query& query, const Notify& notify,
+                   const std::function<void(const HistoryRecord&)>& take) const {
+    const std::uint64_t after = query.after_generation.value_or(0);
+    if (is_absent_) return notify(Severity::error, folder_ + ": is missing");
+    const auto is_sound = [&](const Link& link) {
+        if (!link.is_intact())
+            notify(Severity::error,
+                   link.found.path + (link.found.error.empty()
+                                          ? ": is damaged; 'fhash repair' may mend it"
+                                          : ": " + link.found.error));
+        return link.is_intact();
+    };
+    const auto take_line = [&](std::string_view line, bool is_checksummed) {
+        if (query.only_losses && only_gains(line)) return true;
+        HistoryRecord record;
+        try {
+            record = read_record(line);
+        } catch (const Failure&) {
+            return false;
+        }
+        if (!is_checksummed && (fails_its_check(record.before) || fails_its_check(record.after)))
+            return false;
+        if (record.generation > after) take(record);
+        return true;
+    };
+
+    auto link = links_.begin();
+    const bool has_first = link != links_.end() && link->file.generation == 0;
+    const auto next = link + (has_first ? 1 : 0);
+    const Range first{query.after_generation ? extent_.start : 0, extent_.bytes};
+    if (first.size() > 0 && (next == links_.end() || after + 1 < next->file.generation)) {
+        const auto status = status_of(first_);
+        if (!status || status->size < first.end)
+            notify(Severity::error, status ? first_ + ": has been cut short"
+                                           : folder_ + ": its oldest file is missing");
+        if (status && (!has_first || is_sound(*link)))
+            read_lines_of(first_, first, notify,
+                          [&](std::string_view line) { return take_line(line, false); });
+    }
+    for (link = next; link != links_.end(); ++link) {
+        if (link->file.generation > after && is_sound(*link))
+            read_lines_of(link->found.path, {0, link->file.size}, notify,
+                          [&](std::string_view line) { return take_line(line, true); });
+    }
+}
+
+HistoryWriter::HistoryWriter(ReadContext& context, const BaselineFolder& folder, const Header& old)
+    : context_(context), folder_(folder), old_(old), extent_(old.history) {
+    if (history_is_absent(folder, extent_)) extent_ = {};
+    if (extent_.since == 0) extent_.since = old.generation;
 }
 
 void HistoryWriter::add(std::string_view status, const std::optional<Entry>& before,
-                        const std::optional<Entry>& after, bool accepted) {
-    JsonObject json(std::move(buffer_));
-    write_record({generation_, time_, std::string(status), before, after, accepted}, json);
-    buffer_ = json.text("algorithm", algorithms_)
-                  .text("base", base_)
-                  .number("version", history_version)
-                  .close();
-    if ((buffer_ += '\n').size() >= 256 * kib) flush();
-}
-
-void HistoryWriter::flush() {
-    if (buffer_.empty()) return;
-    if (!file_) open_for_appending();
-    check(write_all(file_.get(), bytes_of(buffer_)));
-    extent_.bytes += buffer_.size();
-    buffer_.clear();
+                        std::optional<Entry> after, bool accepted) {
+    if (!output_) {
+        folder_.create(BaselineFolder::Part::history);
+        output_.emplace(join_path(folder_[BaselineFolder::Part::history], "next"));
+        output_->write(std::string(history_opening) + extent_.head + "\"}\n");
+    }
+    if (after) after->checksums = checksums_by(old_.algorithms, after->checksums);
+    output_->write(record_line({old_.generation + 1, time_, std::string(status), before,
+                                std::move(after), accepted, old_.created},
+                               old_.algorithms));
 }
 
 HistoryExtent HistoryWriter::commit() {
-    flush();
-    if (file_ && retry([&] { return fsync(file_.get()); }) != 0) check(Error::last());
-    if (file_) check(file_.close());
-    if (is_new_) sync_folder_of(path_);
-    if (extent_.since == generation_) extent_.start = extent_.bytes;
+    if (!output_) return extent_;
+    output_->sync();
+    const std::string draft = output_->temporary_path();
+    extent_.head = HistoryFile::of(context_, draft, old_.generation + 1).name();
+    folder_.hand_over(draft);
+    rename_durably(draft, join_path(parent_path(draft), extent_.head));
     return extent_;
 }
 

@@ -1,68 +1,73 @@
-// MANIFEST.history: a JSON line for each entry that a generation adds, replaces, moves or drops.
-//
-// Lines are made durable before the manifest that they lead to, and that manifest says how many
-// bytes are its own. So whatever a killed run has appended is known for what it is.
+// A manifest names the file with its last changes, and each file names the one before it. So a
+// history is checked as its manifest is, and what a killed or discarded run has left is no part of
+// it.
 #pragma once
 
-#include <functional>
-
-#include "base/notice.hpp"
-#include "entry/entry.hpp"
+#include "baseline/folder.hpp"
+#include "baseline/history_file.hpp"
+#include "fs/output.hpp"
 #include "manifest/header.hpp"
-#include "text/json_object.hpp"
 
 namespace fhash {
 
-struct HistoryRecord {
-    std::uint64_t generation = 0;
-    Timestamp time;
-    std::string status;
-    std::optional<Entry> before;
-    std::optional<Entry> after;
-    /// `update --accept` named this very path.
-    bool accepted = false;
-    /// When the manifest that it was applied to had been created.
-    Timestamp base_created;
+class History {
+public:
+    struct Link {
+        HistoryFile file;
+        /// As it is now: without a size if it is missing, with an error if it is unreadable.
+        Entry found;
+
+        bool is_missing() const { return found.access == Access::gone; }
+        bool is_intact() const { return found.checksums.match({sha256(), file.digest}); }
+    };
+
+    /// Reads the files for their digests.
+    History(ReadContext& context, const BaselineFolder& folder, const Header& header);
+
+    /// The manifest has a history, but was copied without it.
+    bool is_absent() const { return is_absent_; }
+    const std::string& folder() const { return folder_; }
+    /// Oldest first.
+    const std::vector<Link>& links() const { return links_; }
+
+    struct Query {
+        /// Only the records that lead from this generation to the manifest.
+        std::optional<std::uint64_t> after_generation;
+        /// Not those that only add or touch a file.
+        bool only_losses = false;
+    };
+    /// Gives the records, oldest first. Whatever is damaged or missing is reported as an error.
+    void read(const Query& query, const Notify& notify,
+              const std::function<void(const HistoryRecord&)>& take) const;
+
+private:
+    Link examine(ReadContext& context, const HistoryFile& file) const;
+
+    std::string folder_;
+    HistoryExtent extent_;
+    std::string first_;  // the file of version 1
+    std::vector<Link> links_;
+    bool is_absent_ = false;
 };
 
-/// Throws a Failure if the line is damaged.
-HistoryRecord read_record(std::string_view line);
-void write_record(const HistoryRecord& record, JsonObject& json);
-
-std::string history_path(const std::string& manifest);
-
-/// Gives the records that led to the manifest with this header, from byte `start` on, oldest first.
-/// A line that is damaged is reported as an error.
-void read_history(const std::string& manifest, const Header& header, std::uint64_t start,
-                  const Notify& notify, const std::function<void(const HistoryRecord&)>& take);
-
-/// Appends the records of one step. Hold the manifest's lock. Any failure throws.
+/// Writes the changes of one generation. Hold the manifest's lock. Any failure throws.
 class HistoryWriter {
 public:
-    /// `old` is the header of the manifest that is being replaced by one of `generation`.
-    HistoryWriter(const std::string& manifest, const Header& old, std::uint64_t generation);
+    /// `old` is the header of the manifest that is being replaced.
+    HistoryWriter(ReadContext& context, const BaselineFolder& folder, const Header& old);
 
     void add(std::string_view status, const std::optional<Entry>& before,
-             const std::optional<Entry>& after, bool accepted = false);
+             std::optional<Entry> after, bool accepted = false);
     /// Makes the records durable, and returns what the new manifest is to say of them.
     HistoryExtent commit();
 
 private:
-    void drop_unfinished_step(const Header& old);
-    void open_for_appending();
-    void flush();
-    void check(const std::optional<Error>& error) const;
-
-    std::string manifest_;
-    std::string path_;
-    std::string base_;
-    std::string algorithms_;
-    std::uint64_t generation_;
-    Timestamp time_ = creation_time();
+    ReadContext& context_;
+    const BaselineFolder& folder_;
+    const Header& old_;
     HistoryExtent extent_;
-    Fd file_;
-    bool is_new_ = false;
-    std::string buffer_;
+    Timestamp time_ = creation_time();
+    std::optional<Output> output_;
 };
 
 }  // namespace fhash

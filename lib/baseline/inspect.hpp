@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "baseline/scrub_state.hpp"
 #include "manifest/header.hpp"
 #include "pipeline/executor.hpp"
@@ -22,7 +24,8 @@ struct ManifestFacts {
     bool is_signature_checked = false;
     std::uint64_t entries = 0;
     Amount recorded;
-    std::vector<std::string> marked_corrupt;
+    std::set<std::string> corrupt;
+    std::set<std::string> held;
 
     std::optional<ScrubState> state;
     /// Of the state's shard: all, and what this pass has been through.
@@ -30,8 +33,8 @@ struct ManifestFacts {
     Amount scrubbed;
 };
 
-/// `state` may be "".
-ManifestFacts inspect(Executor& executor, const std::string& manifest, const std::string& state,
+/// With no `state`, the one in the manifest's folder is shown, if there is one.
+ManifestFacts inspect(Executor& executor, const std::string& manifest, std::string state,
                       const Trust& trust);
 
 }  // namespace fhash

@@ -16,7 +16,6 @@
 namespace fhash {
 namespace {
 
-constexpr std::string_view journal_magic = "fhash-journal ";
 constexpr std::size_t key_digits = 32;
 constexpr std::size_t word_digits = 16;
 
@@ -31,17 +30,17 @@ std::string line_end_for(std::string_view start) {
     return fmt::format(" {:016x}\n", XXH3_64bits(start.data(), start.size()));
 }
 
+/// A line without its check; "" if it fails that.
+std::string_view checked_part(std::string_view line) {
+    const std::string_view start = line.substr(0, line.size() - word_digits - 2);
+    return line.ends_with('\n') && line.ends_with(line_end_for(start)) ? start : "";
+}
+
 std::uint64_t start_of(std::string_view key) {
     return parse_number<std::uint64_t>(key.substr(0, word_digits), 16).value_or(0);
 }
 
 }  // namespace
-
-bool Journal::is_at(const std::string& path) {
-    const auto file = Fd::open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    const auto start = file ? read_text_at(file->get(), journal_magic.size(), 0) : file.error();
-    return start && *start == journal_magic;
-}
 
 std::string Journal::header() const {
     return std::string(journal_magic) + "1 " + algorithms_.names() + '\n';
@@ -54,7 +53,9 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
     file_ =
         Fd::open(path_, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK, 0600).or_fail(path_);
     const FileStatus status = status_of(file_.get()).or_fail(path_);
-    if (status.type != FileType::file || (status.size > 0 && !is_at(path_)))
+    if (status.type != FileType::file ||
+        (status.size > 0 &&
+         read_text_at(file_.get(), journal_magic.size(), 0).or_fail(path_) != journal_magic))
         throw Failure(path_ + ": is no journal of fhash; move it away");
     if (is_signed && (status.uid != geteuid() || (status.mode & (S_IWGRP | S_IWOTH)) != 0))
         throw Failure(path_ + ": others could write it, so it cannot lead to a signature");
@@ -86,13 +87,16 @@ void Journal::load(std::uint64_t size) {
          offset += lines_at_once * line_size_) {
         const std::string text =
             read_text_at(file_.get(), lines_at_once * line_size_, offset).or_fail(path_);
-        for (std::size_t at = 0; at + line_size_ <= text.size(); at += line_size_)
-            lines_.emplace_back(start_of(std::string_view(text).substr(at)), offset + at);
+        for (std::size_t at = 0; at + line_size_ <= text.size(); at += line_size_) {
+            const std::string_view line =
+                checked_part(std::string_view(text).substr(at, line_size_));
+            if (!line.empty()) lines_.emplace_back(start_of(line), offset + at);
+        }
     }
     std::sort(lines_.begin(), lines_.end());
 }
 
-Checksums Journal::recall(const Entry& found) const {
+Checksums Journal::look_up(const Entry& found) const {
     if (lines_.empty() || !found.size || !found.mtime) return {};
     const std::string key = key_of(found.location.path, *found.size, *found.mtime, found.ctime);
     auto known =
@@ -100,8 +104,8 @@ Checksums Journal::recall(const Entry& found) const {
     for (; known != lines_.end() && known->first == start_of(key); ++known) {
         const std::string line =
             read_text_at(file_.get(), line_size_, known->second).or_fail(path_);
-        std::string_view rest = std::string_view(line).substr(0, line_size_ - word_digits - 2);
-        if (!line.ends_with(line_end_for(rest)) || take_word(rest) != key) continue;
+        std::string_view rest = checked_part(line);
+        if (take_word(rest) != key) continue;
         Checksums checksums;
         for (std::size_t i = 0; i < algorithms_.size(); ++i)
             checksums.add({&algorithms_[i], Digest::from_hex(take_word(rest)).value_or(Digest())});

@@ -9,10 +9,10 @@
 
 namespace fhash {
 
-inline constexpr std::string_view journal_suffix = ".journal";
+inline constexpr std::string_view journal_magic = "fhash-journal ";
 
 /// The digests of the files that a run has finished, for the run that resumes it. Hold the lock of
-/// the output that it lies beside. Safe from any thread.
+/// the output that it belongs to. Safe from any thread.
 class Journal {
 public:
     /// Takes up the journal at `path`, or begins one. If the result `is_signed`, one that others
@@ -21,11 +21,9 @@ public:
     Journal(const Journal&) = delete;
     ~Journal();
 
-    static bool is_at(const std::string& path);
-
     bool has_earlier_run() const { return !lines_.empty(); }
     /// For a file that has been examined: its content, if it has not changed since.
-    Checksums recall(const Entry& found) const;
+    Checksums look_up(const Entry& found) const;
     /// Throws if the journal can no longer be written.
     void add(const std::string& path, const FileStatus& status, const Checksums& checksums);
     /// The output is in place.

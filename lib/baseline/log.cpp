@@ -51,26 +51,24 @@ private:
 
 }  // namespace
 
-void log_history(const std::string& manifest, const std::string& path, const Notify& notify,
+void log_history(const Baseline& baseline, const std::string& path,
                  const std::function<void(const HistoryRecord&)>& take) {
-    if (manifest == "-") throw Failure("standard input has no history beside it");
-    Input input(manifest);
-    if (!looks_like_manifest(input)) throw Failure(manifest + ": not a manifest");
-    const Header header = ManifestReader(input).header();
-    if (path.empty()) return read_history(manifest, header, 0, notify, take);
+    if (baseline.folder().path().empty())
+        throw Failure(baseline.name() + " has no history beside it");
+    const History history = baseline.history();
+    if (path.empty()) return history.read({}, baseline.notify(), take);
 
-    const Selection named{
-        .paths = NamedPaths("the path", {path}).resolve(recorded_root(header, input.location()))};
+    const Selection named{.paths = NamedPaths("the path", {path}).resolve(baseline.root())};
     std::set<std::string> wanted;
     Lineages first_pass;
-    read_history(manifest, header, 0, say_nothing, [&](const HistoryRecord& record) {
+    history.read({}, say_nothing, [&](const HistoryRecord& record) {
         std::string lineage = first_pass.of(record);
         if ((record.before && named.covers(record.before->path)) ||
             (record.after && named.covers(record.after->path)))
             wanted.insert(std::move(lineage));
     });
     Lineages second_pass;
-    read_history(manifest, header, 0, notify, [&](const HistoryRecord& record) {
+    history.read({}, baseline.notify(), [&](const HistoryRecord& record) {
         if (wanted.contains(second_pass.of(record))) take(record);
     });
 }

@@ -31,9 +31,9 @@ bool is_mounted(const std::string& path) {
 }
 
 /// Whether the folder holds at least so many files, under any names.
-bool holds_files(Executor& executor, const ManifestCheck& check, const std::string& folder,
-                 std::uint64_t wanted) {
-    TreeSource tree(executor, check.tree({.paths = {{folder}}, .files_only = true}), say_nothing);
+bool holds_files(const TreeCheck& check, const std::string& folder, std::uint64_t wanted) {
+    TreeSource tree(check.baseline.executor(),
+                    check.tree({.paths = {{folder}}, .files_only = true}), say_nothing);
     std::uint64_t found = 0;
     for (Entries batch; found < wanted && !(batch = tree.next_batch()).empty();)
         found += batch.size();
@@ -42,15 +42,15 @@ bool holds_files(Executor& executor, const ManifestCheck& check, const std::stri
 
 }  // namespace
 
-std::string MountGuard::find_bare_folder(Executor& executor, const ManifestCheck& check) const {
+std::string MountGuard::find_unmounted_folder(const TreeCheck& check) const {
     std::map<std::string, FileCounts, std::less<>> folders;
     const auto watch = [&](const std::string& folder, bool is_operand) {
         if (!concerns || concerns(folder, is_operand)) folders.try_emplace(folder);
     };
     watch(".", true);
-    const std::vector<std::string>& operands = check.header.scope.paths;
+    const std::vector<std::string>& operands = check.scope.paths;
     Resolver resolver;
-    check.scan(executor, [&](const Entry& entry) {
+    check.baseline.scan([&](const Entry& entry) {
         if (entry.is_folder() && operands.size() > 1 &&
             std::binary_search(operands.begin(), operands.end(), entry.path))
             watch(entry.path, true);
@@ -76,7 +76,7 @@ std::string MountGuard::find_bare_folder(Executor& executor, const ManifestCheck
     for (const auto& [folder, files] : folders) {
         const std::uint64_t strays = files.recorded >= fewest_files_for_strays ? most_strays : 0;
         if (files.recorded == 0 || files.present > strays ||
-            holds_files(executor, check, folder, (files.recorded + 1) / 2))
+            holds_files(check, folder, (files.recorded + 1) / 2))
             continue;
         return (folder == "." ? check.root : join_path(check.root, folder)) + " has lost " +
                with_commas(files.recorded - files.present) + " of its " +

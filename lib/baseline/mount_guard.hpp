@@ -1,6 +1,6 @@
 #pragma once
 
-#include "baseline/manifest_check.hpp"
+#include "baseline/tree_check.hpp"
 
 namespace fhash {
 
@@ -14,7 +14,7 @@ struct MountGuard {
 
     /// A message if such a folder has lost all its files but a stray one or two; else "". It asks
     /// the disk as it is now, which may have gone away during a walk.
-    std::string find_bare_folder(Executor& executor, const ManifestCheck& check) const;
+    std::string find_unmounted_folder(const TreeCheck& check) const;
 };
 
 }  // namespace fhash

@@ -5,6 +5,15 @@
 
 namespace fhash {
 
+namespace {
+
+bool is_named_like_parity(std::string_view name) {
+    return parity::Label::parse(name) || name.starts_with(parity::pack_prefix) ||
+           name.starts_with(parity::draft_prefix) || name.starts_with("manifest-");
+}
+
+}  // namespace
+
 bool has_bad_sectors(const Verdict& verdict) {
     if (verdict.status != Status::unreadable || !verdict.before || !verdict.after ||
         verdict.before->checksums.empty() || !verdict.after->size)
@@ -16,12 +25,12 @@ bool has_bad_sectors(const Verdict& verdict) {
     });
 }
 
-std::unique_ptr<parity::Store> ParityCheck::open_store(ReadContext& context,
-                                                       const ManifestCheck& check) {
-    if (!check.header.parity || check.input.location().empty()) return nullptr;
+std::unique_ptr<parity::Store> ParityCheck::open_store(const Baseline& baseline) {
+    if (!baseline.header().parity || baseline.folder().path().empty()) return nullptr;
+    ReadContext& context = baseline.executor().context();
     try {
         return std::make_unique<parity::Store>(
-            context, beside_manifest(check.input.location(), parity_suffix), true);
+            context, baseline.folder()[BaselineFolder::Part::parity], true);
     } catch (const Failure& failure) {
         const bool is_not_for_us = !parity::is_supported() || failure.code() == EACCES;
         context.notify()(is_not_for_us ? Severity::warning : Severity::error,
@@ -35,18 +44,22 @@ Verdict ParityCheck::verdict_on(const std::string& name, Status status,
     const std::string path = name.empty() ? store_.folder() : join_path(store_.folder(), name);
     Verdict verdict{.status = status};
     (status == Status::missing ? verdict.before : verdict.after) =
-        Entry{.path = is_within(path, check_.root) ? relative_path(path, check_.root) : path,
-              .type = name.empty() ? FileType::dir : FileType::file};
+        Entry{.path = check_.shown(path), .type = name.empty() ? FileType::dir : FileType::file};
     if (owner) verdict.parity_of = std::make_shared<const Entry>(std::move(*owner));
     return verdict;
 }
 
 std::shared_ptr<const Verdict> ParityCheck::judge_parity_of(const Entry& recorded,
                                                             const Entry& found) const {
-    if (!gets_parity(recorded, check_.header.scope.rules)) return nullptr;
-    const parity::Label label = parity_label(recorded.checksums, check_.header.parity);
+    return gets_parity(recorded, header_.scope.rules) ? judge_record(recorded, found) : nullptr;
+}
+
+std::shared_ptr<const Verdict> ParityCheck::judge_record(const Entry& recorded,
+                                                         const Entry& found) const {
+    const parity::Label label = parity_label(recorded.checksums, header_.parity);
     auto record = store_.open(label, recorded.size.value_or(0));
-    if (record && record->is_intact()) return nullptr;
+    // An update reclaims what the generation that is being checked still had.
+    if (record ? record->is_intact() : check_.baseline.is_in_flux()) return nullptr;
     return std::make_shared<const Verdict>(
         record ? verdict_on(store_.file_of(label), Status::corrupt, found)
                : verdict_on(label.name(), Status::missing, found));
@@ -55,13 +68,13 @@ std::shared_ptr<const Verdict> ParityCheck::judge_parity_of(const Entry& recorde
 void ParityCheck::diagnose(Verdict& verdict) const {
     if (!verdict.before || !verdict.after ||
         (verdict.status != Status::corrupt && !has_bad_sectors(verdict)) ||
-        !gets_parity(*verdict.before, check_.header.scope.rules))
+        !gets_parity(*verdict.before, header_.scope.rules))
         return;
-    auto record = store_.open(parity_label(verdict.before->checksums, check_.header.parity),
+    auto record = store_.open(parity_label(verdict.before->checksums, header_.parity),
                               verdict.before->size.value_or(0));
     auto file = Resolver().open(verdict.after->location);
     if (!record || !file || file->status.type != FileType::file) return;
-    SalvageReader reader(executor_.context(), std::move(*file));
+    SalvageReader reader(check_.baseline.executor().context(), std::move(*file));
     Damage damage = parity::assemble(*record, {&reader}, nullptr);
     // Damage that fits the checks cannot be found, unless it is only more bytes.
     damage.is_repairable &= !damage.ranges.empty() || verdict.after->size > verdict.before->size;
@@ -69,29 +82,43 @@ void ParityCheck::diagnose(Verdict& verdict) const {
 }
 
 std::vector<Verdict> ParityCheck::audit() const {
-    const std::string location = check_.input.location();
+    Baseline& baseline = check_.baseline;
+    const std::string& location = baseline.folder().manifest();
     const Entry manifest{.path = std::string(base_name(location))};
     if (!store_.exists()) return {verdict_on("", Status::missing, manifest)};
-    const bool is_whole = check_.scan(executor_, [&](const Entry& entry) {
-        if (gets_parity(entry, check_.header.scope.rules))
-            store_.mark_needed(parity_label(entry.checksums, check_.header.parity));
-    });
-    if (!is_whole) return {};  // there is no telling what is needed
-    std::vector<Verdict> verdicts;
-    for (const auto& [name, is_stray] : store_.problems())
-        verdicts.push_back(is_stray
-                               ? verdict_on(name, Status::added)
-                               : verdict_on(name, Status::corrupt, Entry{.path = "several files"}));
 
+    // Parity that has outlived its use does no harm, unless it could be something in disguise.
+    const bool names_surplus =
+        baseline.is_signature_checked() && mark_needed_parity(baseline, store_);
+    std::vector<Verdict> verdicts;
+    for (const auto& [name, is_stray] : store_.problems()) {
+        if (!is_stray) {
+            verdicts.push_back(verdict_on(name, Status::corrupt, Entry{.path = "several files"}));
+        } else if (names_surplus || !is_named_like_parity(name)) {
+            verdicts.push_back(verdict_on(name, Status::added));
+        }
+    }
+    const History history = baseline.history();
+    for (const History::Link& link : history.links()) {
+        if (!link.is_intact() || link.file.generation == 0) continue;
+        Entry found = link.found;
+        found.path = check_.shown(found.path);
+        if (const auto verdict = judge_record(found, found)) verdicts.push_back(*verdict);
+    }
     const parity::Store::OfManifest own =
-        identify_manifest(executor_.context(), location, check_.header.parity);
+        identify_manifest(baseline.executor().context(), location, header_.parity);
     auto record = store_.open(own);
     if (!record || !record->is_intact())
         verdicts.push_back(
             verdict_on(own.name(), record ? Status::corrupt : Status::missing, manifest));
     for (const parity::Store::OfManifest& other : store_.manifests()) {
-        if (other.name() != own.name()) verdicts.push_back(verdict_on(other.name(), Status::added));
+        if (names_surplus && other.name() != own.name())
+            verdicts.push_back(verdict_on(other.name(), Status::added));
     }
+    if (baseline.is_in_flux())
+        std::erase_if(verdicts, [](const Verdict& verdict) {
+            return is_named_like_parity(base_name(verdict.subject().path));
+        });
     return verdicts;
 }
 

@@ -1,36 +1,34 @@
 #pragma once
 
-#include "baseline/manifest_check.hpp"
 #include "baseline/parity_keeper.hpp"
+#include "baseline/tree_check.hpp"
 
 namespace fhash {
 
 /// Holds a manifest's parity against its checks, and damaged files against their parity.
-class ParityCheck {
+class ParityCheck final : public ParityJudge {
 public:
     /// `check` must outlive this.
-    ParityCheck(Executor& executor, const ManifestCheck& check, parity::Store& store)
-        : executor_(executor), check_(check), store_(store) {}
+    ParityCheck(const TreeCheck& check, parity::Store& store)
+        : check_(check), header_(check.baseline.header()), store_(store) {}
 
-    /// Opens the manifest's store, if it has one that can be used. Says why not.
-    static std::unique_ptr<parity::Store> open_store(ReadContext& context,
-                                                     const ManifestCheck& check);
+    /// Opens the baseline's store, if it has one that can be used. Says why not.
+    static std::unique_ptr<parity::Store> open_store(const Baseline& baseline);
 
-    /// For a file that is well: the verdict on its parity, unless that is too. Safe from any
-    /// thread.
-    std::shared_ptr<const Verdict> judge_parity_of(const Entry& recorded, const Entry& found) const;
-    /// For one that is not: adds where it is damaged, and whether that can be repaired.
-    void diagnose(Verdict& verdict) const;
+    std::shared_ptr<const Verdict> judge_parity_of(const Entry& recorded,
+                                                   const Entry& found) const override;
+    void diagnose(Verdict& verdict) const override;
     /// Verdicts on the folder as a whole, so that nothing can hide in it, and on the parity of the
-    /// manifest itself.
+    /// manifest and its history.
     std::vector<Verdict> audit() const;
 
 private:
     Verdict verdict_on(const std::string& name, Status status,
                        std::optional<Entry> owner = std::nullopt) const;
+    std::shared_ptr<const Verdict> judge_record(const Entry& recorded, const Entry& found) const;
 
-    Executor& executor_;
-    const ManifestCheck& check_;
+    const TreeCheck& check_;
+    const Header& header_;
     parity::Store& store_;
 };
 

@@ -27,18 +27,6 @@ void for_each_protected(Executor& executor, const std::string& path,
 
 }  // namespace
 
-bool gets_parity(const Entry& entry, const Rules& rules) {
-    return !entry.checksums.empty() && entry.size > 0U && entry.mtime &&
-           rules.of(entry.path, false).watch != Watch::growing;
-}
-
-parity::Label parity_label(const Checksums& checksums, ParityShare share) {
-    const Checksum* longest = &checksums[0];
-    for (std::size_t i = 1; i < checksums.size(); ++i)
-        longest = checksums[i].digest.size() > longest->digest.size() ? &checksums[i] : longest;
-    return {parity::Label::key_of(longest->digest), share};
-}
-
 parity::Store::OfManifest identify_manifest(ReadContext& context, const std::string& path,
                                             ParityShare share, std::shared_ptr<WindowSink> sink) {
     const ReadResult read =
@@ -47,11 +35,16 @@ parity::Store::OfManifest identify_manifest(ReadContext& context, const std::str
     return {read.checksums[0].digest, read.status.value_or(FileStatus()).size, share};
 }
 
-ParityKeeper::ParityKeeper(Executor& executor, const std::string& manifest, ParityShare share,
-                           bool audit)
+ParityKeeper::ParityKeeper(Executor& executor, BaselineFolder folder, ParityShare share, bool audit)
     : executor_(executor),
+      folder_(std::move(folder)),
       share_(share),
-      store_(executor.context(), beside_manifest(manifest, parity_suffix), audit) {}
+      store_(executor.context(), folder_[BaselineFolder::Part::parity], audit) {}
+
+void ParityKeeper::create() {
+    if (!store_.exists()) folder_.create();
+    store_.create();
+}
 
 void ParityKeeper::attach(ReadRequest& request) {
     if (share_ && !request.is_stream() && !request.prefix)
@@ -59,8 +52,11 @@ void ParityKeeper::attach(ReadRequest& request) {
 }
 
 void ParityKeeper::on_read(Ticket& read) {
-    if (parity::Draft* draft = parity_made_for(read))
+    if (parity::Draft* draft = parity_made_for(read);
+        draft != nullptr && !has(read.result.checksums)) {
         store_.add(parity_label(read.result.checksums, share_), *draft, owner_of(read));
+        has_added_ = true;
+    }
     read.request.sink.reset();
 }
 
@@ -114,6 +110,11 @@ void ParityKeeper::complete(const std::string& file, const std::string& root) {
         lacking.push_back(std::move(entry));
         if (lacking.size() == 32 * batch_size) make_lacking();
     });
+    const std::string history = folder_[BaselineFolder::Part::history];
+    for (const HistoryFile& link : HistoryFile::all_in(history)) {
+        if (Entry entry = link.entry(history); !has(entry.checksums))
+            lacking.push_back(std::move(entry));
+    }
     make_lacking();
     cover(file);
 }
@@ -128,12 +129,10 @@ void ParityKeeper::cover(const std::string& file) {
     store_.commit();
 }
 
-void ParityKeeper::reclaim(const std::string& path) {
-    if (share_)
-        for_each_protected(executor_, path, [&](const Entry& entry) {
-            store_.mark_needed(parity_label(entry.checksums, share_));
-        });
-    store_.reclaim(current_);
+void ParityKeeper::reclaim() {
+    if (!share_) return store_.reclaim("");
+    Baseline baseline(executor_, folder_.manifest(), std::make_shared<Input>(folder_.manifest()));
+    mark_needed_parity(baseline, store_) ? store_.reclaim(current_) : reclaim_manifests();
 }
 
 }  // namespace fhash

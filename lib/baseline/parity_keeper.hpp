@@ -1,5 +1,6 @@
 #pragma once
 
+#include "baseline/parity_retention.hpp"
 #include "entry/rules.hpp"
 #include "entry/source.hpp"
 #include "parity/encoder.hpp"
@@ -8,9 +9,6 @@
 
 namespace fhash {
 
-/// Whether a recorded file is to have parity. A log is not: it changes all the time.
-bool gets_parity(const Entry& entry, const Rules& rules);
-parity::Label parity_label(const Checksums& checksums, ParityShare share);
 /// Of the manifest in the file at `path`. A sink sees it too.
 parity::Store::OfManifest identify_manifest(ReadContext& context, const std::string& path,
                                             ParityShare share,
@@ -20,10 +18,13 @@ parity::Store::OfManifest identify_manifest(ReadContext& context, const std::str
 class ParityKeeper {
 public:
     /// With no share, it can only remove the parity.
-    ParityKeeper(Executor& executor, const std::string& manifest, ParityShare share,
-                 bool audit = false);
+    ParityKeeper(Executor& executor, BaselineFolder folder, ParityShare share, bool audit = false);
 
     parity::Store& store() { return store_; }
+    /// Before anything is added.
+    void create();
+    /// Whether on_read() has kept anything.
+    bool has_added() const { return has_added_; }
 
     // These three are safe from any thread.
     bool has(const Checksums& content) { return store_.has(parity_label(content, share_)); }
@@ -34,13 +35,13 @@ public:
     /// Reads the files, which are found ones, for their parity alone. It `replaces` what they have.
     /// Returns those that do not verify, and so get none.
     Entries make_for(Entries files, bool replaces);
-    /// Before the manifest that is in `file` takes its place: makes what its entries lack, and its
-    /// own parity, and makes all durable.
+    /// Before the manifest that is in `file` takes its place: makes what its entries and its
+    /// history lack, and its own parity, and makes all durable.
     void complete(const std::string& file, const std::string& root);
     /// Only the parity of the manifest itself.
     void cover(const std::string& file);
-    /// Once that manifest is in place at `path`.
-    void reclaim(const std::string& path);
+    /// Once that manifest is in place: frees what it does not need.
+    void reclaim();
     /// The same, but the parity of every file stays.
     void reclaim_manifests() const {
         if (share_) store_.remove_other_manifests(current_);
@@ -48,7 +49,9 @@ public:
 
 private:
     Executor& executor_;
+    BaselineFolder folder_;
     ParityShare share_;
+    std::atomic<bool> has_added_{false};
     parity::Store store_;
     parity::MemoryBudget budget_;
     std::string current_;

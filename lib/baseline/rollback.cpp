@@ -2,7 +2,10 @@
 
 namespace fhash {
 
-Rollback::Rollback(const std::string& manifest, Header& header, std::uint64_t generation) {
+Rollback::Rollback(const Baseline& baseline, std::uint64_t generation)
+    : header_(baseline.header()) {
+    const std::string& manifest = baseline.name();
+    const Header& header = baseline.header();
     const std::uint64_t since = header.history.since > 0 ? header.history.since : header.generation;
     if (generation > header.generation)
         throw Failure(manifest + ": is only generation " + std::to_string(header.generation));
@@ -13,8 +16,7 @@ Rollback::Rollback(const std::string& manifest, Header& header, std::uint64_t ge
 
     std::optional<Timestamp> created;
     const auto refuse = [](Severity, const std::string& problem) { throw Failure(problem); };
-    read_history(manifest, header, header.history.start, refuse, [&](const HistoryRecord& record) {
-        if (record.generation <= generation || record.generation > header.generation) return;
+    baseline.history().read({generation}, refuse, [&](const HistoryRecord& record) {
         if (!created) created = record.base_created;
         // The first step that mentions a path tells what was there before.
         if (record.after)
@@ -27,9 +29,9 @@ Rollback::Rollback(const std::string& manifest, Header& header, std::uint64_t ge
                 .first->second;
         if (earlier.changed_in == record.generation) earlier.entry = record.before;
     });
-    if (auto top = earlier_.extract("./")) header.top = std::move(top.mapped().entry);
-    header.generation = generation;
-    header.created = created.value_or(header.created);
+    if (auto top = earlier_.extract("./")) header_.top = std::move(top.mapped().entry);
+    header_.generation = generation;
+    header_.created = created.value_or(header.created);
 }
 
 std::optional<Entry> Rollback::next(const std::function<std::optional<Entry>()>& later) {

@@ -2,18 +2,18 @@
 
 #include <map>
 
-#include "baseline/history.hpp"
+#include "baseline/baseline.hpp"
 
 namespace fhash {
 
-/// Turns a manifest's entries back into those of an earlier generation. It holds what has changed
-/// since in memory.
+/// An earlier generation of a baseline, rebuilt from its history. It holds what has changed since
+/// in memory.
 class Rollback {
 public:
-    /// Makes `header`, which is that of the file at `manifest`, the earlier one's. Throws if the
-    /// history does not reach back so far, or is damaged.
-    Rollback(const std::string& manifest, Header& header, std::uint64_t generation);
+    /// Throws if the history does not reach back so far, or is damaged.
+    Rollback(const Baseline& baseline, std::uint64_t generation);
 
+    const Header& header() const { return header_; }
     /// `later` gives the manifest's entries in order.
     std::optional<Entry> next(const std::function<std::optional<Entry>()>& later);
 
@@ -23,6 +23,7 @@ private:
         std::uint64_t changed_in = 0;
     };
 
+    Header header_;
     std::map<std::string, Earlier> earlier_;  // by order key
     std::optional<Entry> head_;
 };

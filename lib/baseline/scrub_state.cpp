@@ -23,12 +23,10 @@ void read_damage(JsonStream& stream, ScrubState& state) {
             item.fail("path", "is not inside the root");
         }
         ScrubState::Seen& seen = state.damage[key];
-        if (item.has("expected")) {
-            seen.expected = Digest::from_hex(item.text("expected")).value_or(Digest());
-            seen.generation = item.number("generation");
-            if (const char* field = item.has("rotten") ? "rotten" : "digest"; item.has(field))
-                seen.rotten = Digest::from_hex(item.text(field)).value_or(Digest());
-        }
+        if (const char* bad = item.has("rotten") ? "rotten" : "digest";
+            item.has("expected") && item.has(bad))
+            state.rot[key] = {Digest::from_hex(item.text("expected")).value_or(Digest()),
+                              Digest::from_hex(item.text(bad)).value_or(Digest())};
         if (item.has("since")) seen.since = item.time("since");
         if (item.has("status")) seen.status = item.text("status");
         if (!item.has("digest")) continue;
@@ -76,6 +74,22 @@ ScrubState ScrubState::read_of_tree(const std::string& path, const std::string& 
     return state;
 }
 
+void ScrubState::tell_rot(KnownDamage& known, const Algorithm& by, KnownDamage::State state,
+                          bool trusted) const {
+    for (const auto& [path, digests] : rot) {
+        const auto& [good, bad] = digests;
+        if (good.size() != by.digest_size || bad.size() != by.digest_size) continue;
+        const auto seen = damage.find(path);
+        known.add({state,
+                   Entry{.path = path, .checksums = {by, good}},
+                   {.path = path, .checksums = {by, bad}},
+                   seen != damage.end() ? seen->second.since.value_or(Timestamp::now())
+                                        : Timestamp::now(),
+                   trusted});
+    }
+    known.index_paths();
+}
+
 void ScrubState::write(Output& output) const {
     JsonObject json;
     json.text("format", format)
@@ -94,9 +108,8 @@ void ScrubState::write(Output& output) const {
         item.name("path", key);
         if (!seen.digest.empty())
             item.text("digest", seen.digest.hex()).text("ctime", seen.ctime.to_nanoseconds());
-        if (!seen.expected.empty())
-            item.hex("expected", seen.expected).number("generation", seen.generation);
-        if (!seen.rotten.empty() && seen.rotten != seen.digest) item.hex("rotten", seen.rotten);
+        if (const auto digests = rot.find(key); digests != rot.end())
+            item.hex("expected", digests->second.first).hex("rotten", digests->second.second);
         if (!seen.status.empty()) item.text("status", seen.status);
         if (seen.since) item.text("since", seen.since->to_seconds());
         output.write(std::exchange(separator, ",\n") + item.str());

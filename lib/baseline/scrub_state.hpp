@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "compare/known_damage.hpp"
 #include "fs/output.hpp"
 #include "text/input.hpp"
 
@@ -17,11 +18,6 @@ struct ScrubState {
     struct Seen {
         Digest digest;  // empty if it was not read
         Timestamp ctime;
-        /// Of a file that was corrupt: its good digest, and the generation that had it.
-        Digest expected;
-        std::uint64_t generation = 0;
-        /// The digest that it had then, by which repair tells the rot from a later edit.
-        Digest rotten;
         /// When it was first found not to be ok.
         std::optional<Timestamp> since;
         std::string status;
@@ -32,6 +28,9 @@ struct ScrubState {
     static ScrubState read_of_tree(const std::string& path, const std::string& real_root,
                                    const std::string& recorded_root);
     void write(Output& output) const;
+    /// Adds its `rot`, whose digests are `by` that algorithm.
+    void tell_rot(KnownDamage& known, const Algorithm& by, KnownDamage::State state,
+                  bool trusted) const;
 
     std::string root;
     /// As the manifest has it; "" if that is not known.
@@ -43,6 +42,9 @@ struct ScrubState {
     std::optional<Timestamp> last_full_pass;
     /// By order key, all that was not ok when last looked at.
     std::map<std::string, Seen> damage;
+    /// Rot that the state names, from before there was a damage record: the good and the bad
+    /// digest.
+    std::map<std::string, std::pair<Digest, Digest>> rot;
     /// The position after which there were more differences than `damage` has room for.
     std::optional<std::string> overflow;
 };

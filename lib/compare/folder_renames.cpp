@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "compare/move_tracer.hpp"
 #include "compare/trace_keys.hpp"
+#include "entry/content.hpp"
 
 namespace fhash {
 namespace {
@@ -36,7 +37,7 @@ Renames likely_renames(const HeldEntries& before, const HeldEntries& after,
         std::string_view from = old_path;
         std::string_view to = new_path;
         while (base_name(from) == base_name(to) && from != "." &&
-               find(new_paths, HeldEntries::key_of(parent_path(to)))) {
+               find(new_paths, text_key(parent_path(to)))) {
             from = parent_path(from);
             to = parent_path(to);
             ++votes[{std::string(from), std::string(to)}];
@@ -80,7 +81,7 @@ void MoveTracer::pair_renamed_folders() {
         if (!old.is_free() || (old.type == FileType::file && old.content == 0)) continue;
         const std::string path = before_.entry(index).path;
         const auto try_at = [&](const std::string& place, bool implied) {
-            const auto found = find(new_paths, HeldEntries::key_of(place));
+            const auto found = find(new_paths, text_key(place));
             if (!found || !before_.state(index).is_free()) return;
             const Trace now = after_[*found];
             if (!now.is_free() || now.type != old.type || now.content != old.content) return;

@@ -7,36 +7,27 @@
 #include "base/path.hpp"
 #include "base/raw_bytes.hpp"
 #include "base/unicode.hpp"
+#include "entry/content.hpp"
 #include "entry/record_check.hpp"
+#include "fs/unchanged.hpp"
 
 namespace fhash {
 
-std::uint64_t HeldEntries::key_of(std::string_view path) {
-    return mix(std::hash<std::string_view>()(path));
-}
-
-std::uint64_t HeldEntries::content_key(const Entry& entry) const {
-    if (entry.type == FileType::symlink) return mix(key_of(entry.target));
-    const Checksum* const checksum = entry.checksums.find(algorithm_);
-    return checksum != nullptr ? key_of(text_of(checksum->digest.bytes())) : 0;
-}
-
 std::string HeldEntries::describe(const Entry& entry, TraceState& state) {
     state.type = entry.type;
-    state.has_mtime = entry.size && entry.mtime;
+    state.has_mtime = entry.size && entry.mtime && !is_placeholder(*entry.mtime);
     state.has_odd_path =
         has_other_spellings(entry.path) || (entry.check_error & check_part::path) != 0;
     state.corrupt = entry.corrupt;
-    state.is_linked = entry.is_file() && entry.links > 1;
     state.is_unread = entry.is_unread();
     const Timestamp mtime = entry.mtime.value_or(Timestamp());
     const TraceKeys keys{.handle = entries_.add(entry),
-                         .path = key_of(entry.path),
-                         .content = content_key(entry),
+                         .path = text_key(entry.path),
+                         .content = content_key_of(entry, algorithm_),
                          .size = entry.size.value_or(Trace::unknown_size),
                          .seconds = mtime.seconds,
                          .nanoseconds = mtime.nanoseconds,
-                         .name = static_cast<std::uint32_t>(key_of(base_name(entry.path)))};
+                         .name = static_cast<std::uint32_t>(text_key(base_name(entry.path)))};
     return std::string(raw_bytes(keys));
 }
 

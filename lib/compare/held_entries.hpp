@@ -45,11 +45,14 @@ struct TraceState {
     /// Its path needs a look of its own: it has other spellings, or fails its check.
     bool has_odd_path : 1 = false;
     bool is_respelt : 1 = false;
-    bool has_stamp_of_twin : 1 = false;
-    /// It is a file with several names.
-    bool is_linked : 1 = false;
-    /// It is new, and its partner is the record of a corrupt file of which it is a hard link.
-    bool is_link_of_damaged : 1 = false;
+    // As in Evidence.
+    bool has_moved_here : 1 = false;
+    bool has_rivals : 1 = false;
+    /// It is a record whose damaged file has turned up under another name.
+    bool has_left : 1 = false;
+    /// It has the content of some other record's rot.
+    bool is_copy_of_rot : 1 = false;
+    bool is_noted : 1 = false;
     /// It was free to come or go, so it is no end of a move.
     bool stays_alone : 1 = false;
     bool has_only_grown : 1 = false;
@@ -78,9 +81,6 @@ public:
     Entry entry(std::uint32_t index) const { return entries_.get((*this)[index].handle); }
     /// All indexes, by their entries' order keys.
     std::vector<std::uint32_t> in_order() const;
-
-    std::uint64_t content_key(const Entry& entry) const;
-    static std::uint64_t key_of(std::string_view path);
 
 private:
     /// Returns the bytes of its keys.

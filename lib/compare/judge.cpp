@@ -2,7 +2,6 @@
 
 #include "base/path.hpp"
 #include "compare/log_records.hpp"
-#include "compare/mtimes.hpp"
 #include "entry/record_check.hpp"
 
 namespace fhash {
@@ -35,20 +34,9 @@ bool may_come_and_go(const Entry& entry, const PathRule& own) {
            (own.watch == Watch::growing && entry.is_file() && unrotated_name(name) != name);
 }
 
-/// For content that has changed: whether no write explains that.
-bool is_damage(const Entry& before, const Entry& after, bool has_stamp_of_twin) {
-    if (before.corrupt || has_stamp_of_twin) return true;
-    if (!before.size || !after.size || !before.mtime || !after.mtime ||
-        !is_same_moment(*before.mtime, *after.mtime))
-        return false;
-    // A crash cuts a file at a block. Any other new size is an edit: tag editors keep the mtime.
-    return *after.size == *before.size ||
-           (*after.size < *before.size && *after.size % (4 * kib) == 0);
-}
-
 /// Whether the parts of `record` in which it differs from `other` fail their check. A script that
 /// has deleted a member has spoilt that check for good.
-bool is_to_blame(const Entry& record, const Entry& other, const Changes& changes) {
+bool record_check_fails(const Entry& record, const Entry& other, const Changes& changes) {
     const auto fails = [&](std::uint64_t part) { return (record.check_error & part) != 0; };
     if (record.path != other.path && fails(check_part::path) &&
         (recorded_check(record) & check_part::path) == path_check(other.path))
@@ -75,7 +63,8 @@ void judge_both(const Entry& before, const Entry& after, const Rule& rule, const
     if (own.watch == Watch::growing && rule.logs != nullptr &&
         rule.logs->explain_rights(before, after))
         changes.mode = changes.uid = changes.gid = false;
-    if (after.corrupt || (changes.content && is_damage(before, after, verdict.has_stamp_of_twin))) {
+    if (changes.content) verdict.change = rot_or_edit(before, after, verdict.evidence);
+    if (after.corrupt || verdict.change == ChangeKind::rot) {
         verdict.status = Status::corrupt;
     } else if (changes.content || changes.target) {
         verdict.status = Status::modified;
@@ -99,17 +88,19 @@ Verdict judge(Pair&& pair, const Rule& rule) {
     const PathRule own = rule.by_path.of(verdict.subject().path, verdict.subject().is_folder());
     if (before && after) {
         judge_both(*before, *after, rule, own, verdict);
-        verdict.record_is_damaged = rule.doubts_records &&
+        verdict.record_is_damaged = rule.checks_records &&
                                     (verdict.changes != Changes() || verdict.has_moved()) &&
-                                    (is_to_blame(*before, *after, verdict.changes) ||
-                                     is_to_blame(*after, *before, verdict.changes));
+                                    (record_check_fails(*before, *after, verdict.changes) ||
+                                     record_check_fails(*after, *before, verdict.changes));
     } else if (after) {
-        verdict.status = !after->error.empty()                      ? Status::unreadable
-                         : after->corrupt || verdict.record_of_link ? Status::corrupt
-                                                                    : Status::added;
+        verdict.status = !after->error.empty() ? Status::unreadable
+                         : after->corrupt      ? Status::corrupt
+                                               : Status::added;
         if (verdict.status == Status::added &&
             (may_come_and_go(*after, own) || verdict.has_only_grown) && !after->is_privileged())
             verdict.status = Status::ok;
+        if (verdict.status == Status::added && verdict.evidence.was_damaged)
+            verdict.change = ChangeKind::held;
     } else if (before) {
         const bool is_closed = before->access != Access::none && !before->error.empty();
         verdict.status = is_closed ? Status::unreadable : Status::missing;

@@ -1,4 +1,4 @@
-// The one place that decides what a difference means, and so what is `corrupt`.
+// The one place that decides what a difference means.
 #pragma once
 
 #include "compare/verdict.hpp"
@@ -13,7 +13,7 @@ struct Rule {
     bool mode_and_owner = true;
     bool xattrs = true;
     /// Otherwise the records are right whatever their check values say, as when they are signed.
-    bool doubts_records = true;
+    bool checks_records = true;
     /// They narrow the above, or add to it.
     Rules by_path;
     /// If set, the copy of a log may have the rights that a rotation has brought to its name.

@@ -8,6 +8,7 @@
 #include "base/unicode.hpp"
 #include "compare/mtimes.hpp"
 #include "compare/trace_keys.hpp"
+#include "entry/content.hpp"
 #include "entry/record_check.hpp"
 
 namespace fhash {
@@ -32,13 +33,24 @@ bool MoveTracer::may_be_origin(const Verdict& verdict) {
     if (!verdict.before || verdict.before->checksums.empty() || verdict.has_only_grown)
         return false;
     if (!verdict.after) return verdict.status != Status::ok;
-    if (verdict.before->corrupt || verdict.implied ||
-        verdict.before->same_size_and_mtime(*verdict.after))
-        return false;
-    return verdict.status == Status::modified || touched_origins_++ < most_touched_origins;
+    if (verdict.implied) return false;
+    if (verdict.changes.content || verdict.changes.type) return true;
+    return !verdict.before->same_size_and_mtime(*verdict.after) &&
+           touched_origins_++ < most_touched_origins;
+}
+
+void MoveTracer::note_fate(const Verdict& verdict) {
+    const auto& [before, after] = std::tie(verdict.before, verdict.after);
+    if (!before || !after || !before->mtime || !after->mtime || after->checksums.empty()) return;
+    if (verdict.changes.content) {
+        folder_times_.note(before->path, FolderTimes::Fate::changed);
+    } else if (!is_same_moment(*before->mtime, *after->mtime)) {
+        folder_times_.note(before->path, FolderTimes::Fate::touched);
+    }
 }
 
 void MoveTracer::hold(const Verdict& verdict) {
+    note_fate(verdict);
     const bool stays_alone = verdict.status == Status::ok && !verdict.is_in_place();
     if (verdict.before) {
         TraceState& recorded = before_.state(before_.add(*verdict.before));
@@ -49,8 +61,8 @@ void MoveTracer::hold(const Verdict& verdict) {
     if (!verdict.after) return;
     const std::uint32_t index = after_.add(*verdict.after);
     TraceState& found = after_.state(index);
-    found.traceable = verdict.after->is_file() && !stays_alone &&
-                      (!verdict.before || verdict.status == Status::modified);
+    found.traceable =
+        verdict.after->is_file() && !stays_alone && (!verdict.before || verdict.changes.content);
     found.stays_alone = stays_alone;
     found.has_only_grown = verdict.has_only_grown;
     found.implied = verdict.implied;
@@ -61,7 +73,8 @@ void MoveTracer::hold(const Verdict& verdict) {
 }
 
 void MoveTracer::remember(const Verdict& verdict) {
-    if (verdict.before && may_be_origin(verdict))
+    note_fate(verdict);
+    if (verdict.before && verdict.status != Status::corrupt && may_be_origin(verdict))
         before_.state(before_.add(*verdict.before)).settled = true;
 }
 
@@ -98,15 +111,33 @@ void MoveTracer::set_found(std::uint32_t number, const Entry& entry) {
     found.traceable &= !found.settled;
 }
 
-void MoveTracer::for_each_unread(bool all,
+void MoveTracer::for_each_unread(const std::function<bool(const Entry&)>& wanted,
                                  const std::function<void(std::uint32_t, Entry)>& take) const {
     if (after_.size() == 0) return;
-    const Keyed sizes = sorted_by(
-        before_, [](const Trace& trace) { return mix(trace.size); }, is_traceable);
-    const bool any_size = all || find(sizes, mix(Trace::unknown_size)).has_value();
+    std::vector<std::uint64_t> sizes = damage_.sizes();
+    for (const HeldEntries* side : {&before_, &after_}) {
+        for (std::uint32_t i = 0; i < side->size(); ++i) {
+            const TraceState& state = side->state(i);
+            if (state.traceable && (side == &before_ || state.in_place))
+                sizes.push_back((*side)[i].size);
+        }
+    }
+    std::sort(sizes.begin(), sizes.end());
+    const Keyed names = sorted_by(before_, name_key, is_traceable);
+    const bool any_size = !sizes.empty() && sizes.back() == Trace::unknown_size;
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        if (after_.state(i).is_unread && (any_size || find(sizes, mix(after_[i].size))))
-            take(i, after_.entry(i));
+        if (!after_.state(i).is_unread) continue;
+        const Trace found = after_[i];
+        Entry entry = after_.entry(i);
+        if (any_size || std::binary_search(sizes.begin(), sizes.end(), found.size) ||
+            find(names, name_key(found)) || (wanted && wanted(entry)))
+            take(i, std::move(entry));
+    }
+}
+
+void MoveTracer::for_each_new(const std::function<void(const Entry&)>& take) const {
+    for (std::uint32_t i = 0; i < after_.size(); ++i) {
+        if (after_.state(i).is_free()) take(after_.entry(i));
     }
 }
 
@@ -115,7 +146,7 @@ void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
     after_.state(after).partner = before;
 }
 
-void MoveTracer::trace(bool finds_moves, bool traces_new_links) {
+void MoveTracer::trace(EntrySource& records) {
     const auto pair_by = [&](Key key) {
         for_each_match(before_, is_free, after_, is_free, key,
                        [&](std::uint32_t a, std::uint32_t b) {
@@ -125,14 +156,15 @@ void MoveTracer::trace(bool finds_moves, bool traces_new_links) {
     };
     recorded_order_ = before_.in_order();
     pair_by(path_key);
-    if (!finds_moves) return order_verdicts();
+    damage_.index_contents();
     pair_odd_paths();
     trace_damage();
     pair_renamed_folders();
     for (const Key key :
          {with_name<identity_key>, identity_key, with_name<content_key>, nonempty_content_key})
         pair_by(key);
-    if (traces_new_links) trace_new_links();
+    trace_lost_mtimes(records);
+    note_damage(records);
     order_verdicts();
 }
 
@@ -159,7 +191,7 @@ void MoveTracer::pair_odd_paths() {
             after_.state(b).is_respelt = is_respelt;
         });
     };
-    if (rule_.doubts_records) {
+    if (rule_.checks_records) {
         pair_by(
             [](const HeldEntries& entries, std::uint32_t i) {
                 return mix(recorded_check(entries.entry(i)) & check_part::path,
@@ -170,46 +202,10 @@ void MoveTracer::pair_odd_paths() {
     pair_by(
         [](const HeldEntries& entries, std::uint32_t i) {
             return entries.state(i).has_odd_path
-                       ? HeldEntries::key_of(portable_spelling(entries.entry(i).path))
+                       ? text_key(portable_spelling(entries.entry(i).path))
                        : entries[i].path;
         },
         true);
-}
-
-void MoveTracer::trace_damage() {
-    for_each_match(before_, is_traceable, after_, is_traceable, identity_key,
-                   [&](std::uint32_t a, std::uint32_t b) {
-                       before_.state(a).traceable = after_.state(b).traceable =
-                           false;  // it moved, and is well
-                   });
-    const Keyed missing_content = sorted_by(before_, content_key, is_free);
-    for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        TraceState& found = after_.state(i);
-        if (found.is_unread || found.has_stamp_of_twin ||
-            (found.is_free() && find(missing_content, after_[i].content)))
-            found.traceable = false;
-    }
-
-    const auto follow = [&](std::uint32_t a, std::uint32_t b) {
-        TraceState& origin = before_.state(a);
-        TraceState& found = after_.state(b);
-        origin.traceable = found.traceable = false;
-        if (before_[a].content == after_[b].content || found.partner == a) return;
-        if (found.partner != Trace::nobody) overwritten_[b] = found.partner;
-        found.partner = a;
-        if (origin.is_free()) origin.partner = b;
-    };
-    for (const Key key : {with_name<stamp_key>, stamp_key})
-        for_each_match(before_, is_traceable, after_, is_traceable, key, follow);
-    for (const Key key :
-         {with_name<rounded_stamp_key<rounded_down>>, with_name<rounded_stamp_key<rounded_up>>}) {
-        for_each_match(before_, is_traceable, after_, is_traceable, key,
-                       [&](std::uint32_t a, std::uint32_t b) {
-                           if (is_same_moment(before_[a].mtime(), after_[b].mtime())) follow(a, b);
-                       });
-    }
-    for (const Key key : {with_name<size_key>, size_key})
-        for_each_match(before_, is_marked, after_, is_traceable, key, follow);
 }
 
 void MoveTracer::order_verdicts() {
@@ -241,19 +237,31 @@ Verdict MoveTracer::verdict(std::size_t index) const {
 
 Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
     const Trace trace = after_[subject];
-    Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_stamp_of_twin,
-              trace.has_only_grown};
-    if (trace.is_link_of_damaged) {
-        pair.record_of_link = std::make_shared<const Entry>(before_.entry(trace.partner));
-    } else if (trace.partner != Trace::nobody) {
-        pair.before = before_.entry(trace.partner);
+    Pair pair{std::nullopt, after_.entry(subject), trace.is_respelt, trace.has_only_grown};
+    const bool has_record = trace.partner != Trace::nobody;
+    if (has_record) pair.before = before_.entry(trace.partner);
+    if (!has_record || has_other_content(subject))
+        pair.evidence = damage_.evidence_on(pair.before ? &*pair.before : nullptr, pair.subject());
+    const auto lost = overwritten_.find(subject);
+    const bool has_stayed = trace.in_place && lost == overwritten_.end();
+    if (pair.before && has_other_content(subject)) {
+        Evidence& evidence = pair.evidence;
+        evidence.folder_lost_mtimes = folder_times_.were_lost(pair.before->path);
+        evidence.has_moved_here = trace.has_moved_here;
+        evidence.has_rivals = trace.has_rivals;
+        // The damage has taken the record along, so what is here now is another file.
+        if (has_stayed && before_.state(trace.partner).has_left)
+            evidence.was_damaged = evidence.is_alleged_rot = false;
     }
     Verdict verdict = judge(std::move(pair), rule_);
+    if (trace.is_copy_of_rot) return verdict_on_copy_of_rot(std::move(verdict));
+    verdict.borrows_record =
+        has_record && !has_stayed && before_.state(trace.partner).partner != subject;
     verdict.implied =
         trace.implied && (verdict.status == Status::unreadable || verdict.changes == Changes());
     verdict.implied &= verdict.status != Status::corrupt;
     verdict.unread = trace.trusted;
-    if (const auto lost = overwritten_.find(subject); lost != overwritten_.end())
+    if (lost != overwritten_.end())
         verdict.overwritten = std::make_shared<const Entry>(before_.entry(lost->second));
     return verdict;
 }

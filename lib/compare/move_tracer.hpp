@@ -1,33 +1,37 @@
 // The second half of the join. A missing and an added entry may be one file that moved, or one path
 // that changed its type, so they wait here until both sides are known in full.
 //
-// They are paired by the first of these that fits. Each of 2, 3 and 4 is tried with the same file
-// name first.
+// They are paired by the first of these that fits. The same file name is tried first.
 //
 //   1. the same path; or the path that a damaged record's check value tells; or the same path as
 //      macOS or Windows spells it
-//   2. the same size and mtime, but content that no missing file had: it moved and was damaged
-//      (or, for a file that is marked corrupt, the same size)
+//   2. content that no missing file had, and that is known as a record's damage, or has a record's
+//      size and mtime, or its name and mtime: it moved and was damaged
 //   3. the same content, size and mtime; before that, the same place in a renamed folder
 //   4. the same content, unless the files are empty and have different names
+//   5. the same name and size, where the record is marked corrupt or its folder lost its mtimes
 #pragma once
 
 #include <map>
 
+#include "compare/folder_times.hpp"
 #include "compare/held_entries.hpp"
 #include "compare/judge.hpp"
+#include "compare/known_damage.hpp"
 #include "entry/source.hpp"
 
 namespace fhash {
 
 class MoveTracer {
 public:
-    /// That of the file which is now at a record's path, if it can be told.
-    using CtimeOf = std::function<std::optional<Timestamp>(const Entry& recorded)>;
-
-    /// Content goes by `algorithm`, which both sides have.
-    MoveTracer(const Algorithm& algorithm, const Rule& rule, std::size_t memory = 2 * mib)
-        : rule_(rule), before_(algorithm, memory), after_(algorithm, memory) {}
+    /// Content goes by the first of `algorithms`, which both sides have.
+    MoveTracer(const AlgorithmList& algorithms, const Rule& rule, KnownDamage& damage,
+               std::size_t memory = 2 * mib)
+        : algorithms_(algorithms),
+          rule_(rule),
+          damage_(damage),
+          before_(algorithms[0], memory),
+          after_(algorithms[0], memory) {}
 
     /// Keeps a verdict for the end. One with both sides changes only if a damaged file has landed
     /// on its path.
@@ -39,20 +43,16 @@ public:
     /// Gives a new file the digests of the one missing file that has its name, size and exact
     /// mtime, if it has no rival either and `may_trust` agrees to that record.
     void trust_moves(const std::function<bool(const Entry& recorded)>& may_trust);
-    /// Gives the new files that are unread, with a number for set_found(): `all`, or else those
-    /// that have the size of one that may have moved.
-    void for_each_unread(bool all, const std::function<void(std::uint32_t, Entry)>& take) const;
+    /// Gives the new files that are unread, with a number for set_found(): those that are `wanted`,
+    /// and those that could be damage, or a file that has moved.
+    void for_each_unread(const std::function<bool(const Entry&)>& wanted,
+                         const std::function<void(std::uint32_t, Entry)>& take) const;
+    void for_each_new(const std::function<void(const Entry&)>& take) const;
     /// One that is Access::gone gets no verdict.
     void set_found(std::uint32_t number, const Entry& entry);
 
-    /// Finds the held files that have the size and mtime with which a twin of theirs was recorded.
-    /// Returns the paths of those twins that are not held themselves and, given `ctime_of`, of
-    /// the files whose new hard link has other content than their record.
-    std::vector<std::string> find_twins(EntrySource& records, const CtimeOf& ctime_of = {});
-
-    /// Call once, after all of the above. Unless it `finds_moves`, it pairs only equal paths. If
-    /// it `traces_new_links`, a new hard link of a held corrupt file is corrupt too.
-    void trace(bool finds_moves = true, bool traces_new_links = false);
+    /// Call once, after all of the above. Notes the damage among the verdicts.
+    void trace(EntrySource& records);
 
     /// In the order of the paths, each held entry in exactly one.
     std::size_t verdict_count() const { return verdicts_.size(); }
@@ -71,15 +71,29 @@ private:
     };
 
     bool may_be_origin(const Verdict& verdict);
+    void note_fate(const Verdict& verdict);
     void pair(std::uint32_t before, std::uint32_t after);
     void pair_odd_paths();
-    void trace_damage();
     void pair_renamed_folders();
-    void trace_new_links();
     void order_verdicts();
     Verdict verdict_on_found(std::uint32_t subject) const;
 
+    // In damage_tracing.cpp.
+    void follow(std::uint32_t before, std::uint32_t after);
+    void trace_intact_files();
+    void trace_known_damage();
+    void trace_by_stamp(std::uint64_t (*key)(const Trace&));
+    void trace_damage();
+    void trace_lost_mtimes(EntrySource& records);
+    bool has_other_content(std::uint32_t found) const;
+    void find_copies_of_rot(EntrySource& records);
+    void note_damage(EntrySource& records);
+    Verdict verdict_on_copy_of_rot(Verdict plain) const;
+
+    AlgorithmList algorithms_;
     Rule rule_;
+    KnownDamage& damage_;
+    FolderTimes folder_times_;
     HeldEntries before_;
     HeldEntries after_;
     std::size_t touched_origins_ = 0;

@@ -13,8 +13,10 @@ using Key = std::uint64_t (*)(const Trace&);
 
 inline std::uint64_t path_key(const Trace& trace) { return trace.path; }
 inline std::uint64_t content_key(const Trace& trace) { return trace.content; }
-inline std::uint64_t size_key(const Trace& trace) {
-    return trace.size == Trace::unknown_size ? 0 : mix(trace.size);
+inline std::uint64_t name_key(const Trace& trace) { return mix(trace.name); }
+
+inline std::uint64_t mtime_key(const Trace& trace) {
+    return trace.has_mtime ? mix(trace.seconds, trace.nanoseconds) : 0;
 }
 inline std::uint64_t stamp_key(const Trace& trace) {
     return trace.has_mtime ? mix(trace.size, trace.seconds, trace.nanoseconds) : 0;
@@ -44,7 +46,6 @@ using Filter = bool (*)(const TraceState&);
 
 inline bool is_free(const TraceState& trace) { return trace.is_free(); }
 inline bool is_traceable(const TraceState& trace) { return trace.traceable; }
-inline bool is_marked(const TraceState& trace) { return trace.traceable && trace.corrupt; }
 
 inline Keyed sorted_by(const HeldEntries& entries, Key key, Filter filter) {
     Keyed keyed;
@@ -57,10 +58,19 @@ inline Keyed sorted_by(const HeldEntries& entries, Key key, Filter filter) {
     return keyed;
 }
 
+/// The first entry with that key that `fits`. Among thousands of equal ones, it tries only some.
+template <class Fits>
+std::optional<std::uint32_t> find_if(const Keyed& keyed, std::uint64_t key, Fits fits,
+                                     std::size_t most_tried = 256) {
+    auto item = std::lower_bound(keyed.begin(), keyed.end(), Keyed::value_type(key, 0));
+    for (; item != keyed.end() && item->first == key && most_tried > 0; ++item, --most_tried) {
+        if (fits(item->second)) return item->second;
+    }
+    return std::nullopt;
+}
+
 inline std::optional<std::uint32_t> find(const Keyed& keyed, std::uint64_t key) {
-    const auto found = std::lower_bound(keyed.begin(), keyed.end(), Keyed::value_type(key, 0));
-    return found != keyed.end() && found->first == key ? std::optional(found->second)
-                                                       : std::nullopt;
+    return find_if(keyed, key, [](std::uint32_t) { return true; });
 }
 
 /// Calls `take` for entries with equal keys, in their order, and for none twice.

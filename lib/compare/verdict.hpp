@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "compare/rot_or_edit.hpp"
 #include "entry/damage.hpp"
 #include "entry/entry.hpp"
 
@@ -63,13 +64,9 @@ struct Pair {
     std::optional<Entry> after;
     /// The two paths are one, as different systems spell it.
     bool is_respelt = false;
-    /// A file that was recorded with the same content had the size and mtime that this one has now,
-    /// as when the two have since been hard-linked.
-    bool has_stamp_of_twin = false;
     /// Of a log: the recorded bytes are still its beginning, or that of a rotated copy.
     bool has_only_grown = false;
-    /// Of a new hard link of a corrupt file: that file's record.
-    std::shared_ptr<const Entry> record_of_link;
+    Evidence evidence;
 
     /// The side whose path and type a report shows.
     const Entry& subject() const {
@@ -85,6 +82,9 @@ struct Pair {
 struct Verdict : Pair {
     Status status = Status::ok;
     Changes changes;
+    ChangeKind change = ChangeKind::edit;
+    /// `before` is what the file should hold, but stays the record of its own path, if of any.
+    bool borrows_record = false;
     /// Its folder's verdict says it all: that moved, or could not be read.
     bool implied = false;
     /// The content was not read, but taken to be what it was.
@@ -104,6 +104,18 @@ struct Verdict : Pair {
     std::shared_ptr<const Verdict> on_parity;
     /// In such a verdict: the file, as it was found.
     std::shared_ptr<const Entry> parity_of;
+    /// It is about a file of the history.
+    bool is_of_history = false;
+
+    bool is_held() const { return change == ChangeKind::held || change == ChangeKind::suspect; }
+    /// The record of the subject's own path; null if it has none.
+    const Entry* own_record() const {
+        return before && !borrows_record && !has_moved() ? &*before : overwritten.get();
+    }
+    /// The record of a path that the subject has left; null if there is none.
+    const Entry* vacated_record() const {
+        return before && !borrows_record && has_moved() ? &*before : nullptr;
+    }
 };
 
 using VerdictSink = std::function<void(Verdict)>;

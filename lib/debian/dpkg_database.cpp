@@ -6,7 +6,7 @@
 #include "base/digest.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "compare/held_entries.hpp"
+#include "entry/content.hpp"
 #include "lists/system_files.hpp"
 
 namespace fhash {
@@ -122,7 +122,7 @@ void DpkgDatabase::read_package(const std::string& name, const Package& package,
         const std::string place =
             without_linked_folders(layout_.place(name.substr(0, name.find(':')), path));
         Claim& claim = claims_.emplace_back(
-            Claim{HeldEntries::key_of(place), static_cast<std::uint32_t>(owners_.size() - 1)});
+            Claim{text_key(place), static_cast<std::uint32_t>(owners_.size() - 1)});
         if (!with_digests) continue;
         claim.is_excluded = layout_.is_excluded(path);
         claim.is_conffile =
@@ -146,8 +146,7 @@ void DpkgDatabase::read_alternatives(const std::string& name) {
         const std::string link =
             without_linked_folders(unrooted(normal_path(take_until(rest, "\n"))));
         for (const std::string& path : {link, "etc/alternatives/" + std::string(alias)})
-            claims_.push_back(
-                {HeldEntries::key_of(path), static_cast<std::uint32_t>(owners_.size() - 1)});
+            claims_.push_back({text_key(path), static_cast<std::uint32_t>(owners_.size() - 1)});
     }
 }
 
@@ -166,7 +165,7 @@ void DpkgDatabase::read_overrides() {
 }
 
 std::span<const DpkgDatabase::Claim> DpkgDatabase::claims_on(std::string_view path) const {
-    const std::uint64_t key = HeldEntries::key_of(path);
+    const std::uint64_t key = text_key(path);
     const auto first = std::partition_point(
         claims_.begin(), claims_.end(), [&](const Claim& claim) { return claim.path_key < key; });
     return {first, std::partition_point(first, claims_.end(),

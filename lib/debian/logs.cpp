@@ -68,7 +68,7 @@ std::optional<LogFamily::File> examine_log(const Location& file, Resolver& resol
 
 }  // namespace
 
-bool was_rotated_to(const Location& copy, const Entry& recorded, ReadContext& context) {
+bool Logs::was_rotated_to(const Location& copy, const Entry& recorded, ReadContext& context) {
     if (recorded.checksums.empty() || recorded.size.value_or(0) == 0) return false;
     const std::string folder = copy.path.substr(0, copy.path.rfind('/') + 1);
     const Location origin{folder + std::string(base_name(recorded.path)),
@@ -84,7 +84,7 @@ Rotation Logs::rotation_of(const std::string& log) {
     return retention_.of(log);
 }
 
-bool Logs::still_begin_with(const Entry& recorded, ReadContext& context) {
+bool Logs::still_begins_with(const Entry& recorded, ReadContext& context) {
     if (recorded.checksums.empty() || !recorded.size) return false;
     Resolver resolver;
     const auto place = [&](std::string_view path) { return Location::below(root_, path); };

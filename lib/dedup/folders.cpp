@@ -58,9 +58,9 @@ public:
     }
 
     void add_manifest(const std::string& path) {
-        OpenManifest manifest(path, executor_);
-        const Header& header = manifest.reader.header();
-        const Scope& scope = header.scope;
+        const Baseline baseline(executor_, path);
+        const std::string root = baseline.root();
+        const Scope& scope = baseline.header().scope;
         if (scope.may_leave_out_names() || scope.walk.follow_links || !scope.followed.empty()) {
             return executor_.context().notify()(
                 Severity::warning, path +
@@ -71,12 +71,10 @@ public:
             if (!recorded_folders_.insert(folder).second) return std::nullopt;
             return Level{.is_whole = is_whole, .may_be_unentered = scope.walk.one_file_system};
         };
-        const auto top =
-            examine(manifest.root, std::count(scope.paths.begin(), scope.paths.end(), ".") > 0);
+        const auto top = examine(root, std::count(scope.paths.begin(), scope.paths.end(), ".") > 0);
         if (!top) return;
-        add_source(manifest.reader, manifest.root, *top, [&](const Entry& entry) {
-            return examine(join_path(manifest.root, entry.path), true);
-        });
+        add_source(*baseline.records(), root, *top,
+                   [&](const Entry& entry) { return examine(join_path(root, entry.path), true); });
     }
 
     FolderReport finish() {

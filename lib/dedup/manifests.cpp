@@ -6,6 +6,7 @@
 #include "dedup/quick_hash.hpp"
 #include "dedup/real_paths.hpp"
 #include "fs/sorter.hpp"
+#include "fs/unchanged.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -29,6 +30,7 @@ struct JoinRow {
     bool is_file = false;
     std::size_t file = 0;
     Sha256 digest{};
+    Stamp stamp;  // a record has the time of its scan for a ctime
 
     bool operator<(const JoinRow& other) const {
         return std::tie(key, is_file) < std::tie(other.key, other.is_file);
@@ -41,40 +43,36 @@ FileId join_key(const std::string& path, const FileStatus& status) {
 
 }  // namespace
 
-OpenManifest::OpenManifest(const std::string& path, Executor& executor)
-    : input(path), reader(input, &executor), root(reader.header().root) {
-    if (!reader.header_damage().empty()) throw Failure(path + ": " + reader.header_damage());
-    if (!root.starts_with('/') && input.location().empty())
-        throw Failure(path + ": its root is relative to its own place, which a pipe does not have");
-    root = recorded_root(reader.header(), input.location());
-    if (auto real = real_path(root)) root = std::move(*real);
-}
-
 void for_each_recorded_file(Executor& executor, const FileSet& selection,
                             const std::function<void(File&)>& take) {
     const Notify& notify = executor.context().notify();
     const GlobList excludes(selection.walk.excludes);
     for (const std::string& path : selection.manifests) {
-        OpenManifest manifest(path, executor);
-        if (!manifest.reader.header().algorithms.contains(sha256())) {
+        Baseline baseline(executor, path);
+        if (!baseline.header_error().empty()) throw Failure(baseline.header_error());
+        const std::string root = baseline.root();
+        if (!baseline.header().algorithms.contains(sha256())) {
             const std::string problem = path + ": holds no SHA-256 digests";
             if (selection.is_offline) throw Failure(problem);
             notify(Severity::warning, problem + ", so its files are read");
             continue;
         }
         std::uint64_t unusable = 0;
-        while (const auto entry = manifest.reader.next()) {
+        const auto records = baseline.records();
+        while (const auto entry = records->next()) {
             if (!entry->is_file() || is_excluded(excludes, entry->path)) continue;
             const Checksum* const checksum = entry->checksums.find(sha256());
-            if (checksum == nullptr || !entry->size || entry->corrupt || entry->check_error != 0) {
+            if (checksum == nullptr || !entry->size || baseline.is_damaged(*entry) ||
+                entry->check_error != 0) {
                 ++unusable;
                 continue;
             }
-            File file{.location = {join_path(manifest.root, entry->path)},
+            File file{.location = {join_path(root, entry->path)},
                       .recorded = packed(checksum->digest)};
             file.status = {.id = id_of_path(file.path(), 0),
                            .size = *entry->size,
-                           .mtime = entry->mtime.value_or(Timestamp())};
+                           .mtime = entry->mtime.value_or(Timestamp()),
+                           .ctime = baseline.header().created};
             take(file);
         }
         if (unusable > 0 && selection.is_offline) {
@@ -89,13 +87,19 @@ void adopt_recorded_digests(Executor& executor, const FileSet& selection, FileLi
     Sorter<JoinRow> rows(memory / 8 * 3);
     for_each_recorded_file(executor, {.manifests = selection.manifests}, [&](const File& file) {
         rows.add({.key = join_key(file.path(), file.status),
-                  .digest = file.recorded.value_or(Sha256())});
+                  .digest = file.recorded.value_or(Sha256()),
+                  .stamp = {file.status.size, file.status.mtime, file.status.ctime}});
     });
     RealPaths real_paths;
     for (std::size_t index = 0; index < files.size(); ++index) {
         const File file = files[index];
         const auto path = real_paths.of(file.location);
-        if (path && !file.is_device()) rows.add({join_key(*path, file.status), true, index});
+        if (path && !file.is_device())
+            rows.add({join_key(*path, file.status),
+                      true,
+                      index,
+                      {},
+                      {file.status.size, file.status.mtime, file.status.ctime}});
     }
 
     std::optional<JoinRow> record;
@@ -103,7 +107,10 @@ void adopt_recorded_digests(Executor& executor, const FileSet& selection, FileLi
     rows.drain([&](const JoinRow& row) {
         const bool same_key = record && record->key == row.key;
         if (row.is_file) {
-            if (same_key && !is_disputed) files.set_recorded(row.file, record->digest);
+            if (same_key && !is_disputed &&
+                is_unchanged(row.stamp, record->stamp.size, record->stamp.mtime,
+                             record->stamp.ctime))
+                files.set_recorded(row.file, record->digest);
             return;
         }
         is_disputed = same_key && (is_disputed || record->digest != row.digest);

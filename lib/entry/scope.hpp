@@ -9,9 +9,6 @@
 
 namespace fhash {
 
-/// A manifest's history lies beside it, and is never part of the scope.
-inline constexpr std::string_view history_suffix = ".history";
-
 struct WalkOptions {
     std::vector<std::string> excludes;
     bool one_file_system = false;

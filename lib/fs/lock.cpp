@@ -71,16 +71,19 @@ ReplaceLock::ReplaceLock(const std::string& path) {
     }
 }
 
+bool is_locked(const std::string& path) {
+    const auto lock = Fd::open(companion_of(path), O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
+    return lock && flock(lock->get(), LOCK_SH | LOCK_NB) != 0;
+}
+
 bool is_stale(const std::string& temporary, const std::string& owner) {
     const std::string companion = companion_of(owner);
     std::string_view unique =
         std::string_view(temporary).substr(temporary.rfind(temporary_mark) + temporary_mark.size());
     const auto process = parse_number<pid_t>(take_until(unique, "-"));
     if (process == getpid()) return false;
-    if (process > 0 && (kill(process.value_or(0), 0) == 0 || errno == EPERM)) {
-        const auto lock = Fd::open(companion, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
-        if (lock && flock(lock->get(), LOCK_SH | LOCK_NB) != 0) return false;
-    }
+    if (process > 0 && (kill(process.value_or(0), 0) == 0 || errno == EPERM) && is_locked(owner))
+        return false;
     const auto status =
         status_at(AT_FDCWD, temporary.c_str(), false);  // its run may just have ended
     return status && (status->size > 0 || base_name(temporary) != base_name(companion));

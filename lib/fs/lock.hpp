@@ -21,6 +21,9 @@ private:
     std::optional<TemporaryName> companion_;  // is removed before it is unlocked
 };
 
+/// Whether some run holds the lock of the file at `path`.
+bool is_locked(const std::string& path);
+
 /// Whether a temporary file for the file `owner` belongs to no run that is at work.
 bool is_stale(const std::string& temporary, const std::string& owner);
 

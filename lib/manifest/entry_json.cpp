@@ -98,7 +98,8 @@ public:
         if (key_ == Key::mount) entry.is_mount = value;
         if (key_ == Key::packaged) entry.is_packaged = value;
         if (key_ == Key::unhashed) is_unhashed = value;
-        return check(key_ == Key::corrupt);
+        return check(key_ == Key::corrupt || key_ == Key::mount || key_ == Key::packaged ||
+                     key_ == Key::unhashed);
     }
 
     bool number_unsigned(std::uint64_t value) {
@@ -106,8 +107,9 @@ public:
         if (key_ == Key::uid) entry.uid = static_cast<std::uint32_t>(value);
         if (key_ == Key::gid) entry.gid = static_cast<std::uint32_t>(value);
         if (key_ == Key::nlink) entry.nlink = static_cast<std::uint32_t>(value);
-        return check(key_ == Key::size ||
-                     ((key_ == Key::uid || key_ == Key::gid) && value <= UINT32_MAX));
+        return check(
+            key_ == Key::size ||
+            ((key_ == Key::uid || key_ == Key::gid || key_ == Key::nlink) && value <= UINT32_MAX));
     }
 
     bool string(const std::string& value) { return check(take_string(value)); }
@@ -151,9 +153,7 @@ private:
     /// A value has come, which the current key takes or not. Nested values are not ours to judge.
     bool check(bool taken) const {
         if (depth_ == 0 && !taken) stream_.fail("an entry is not an object");
-        // Release 1.0.0 let a script use the later names for anything.
-        const bool is_later_name = key_ >= Key::mount && key_ <= Key::packaged;
-        if (depth_ == 1 && !taken && key_ != Key::unknown && !is_later_name) {
+        if (depth_ == 1 && !taken && key_ != Key::unknown) {
             stream_.fail('"' + std::string(key_names[static_cast<std::size_t>(key_)]) +
                          "\" has a wrong value");
         }

@@ -11,23 +11,22 @@
 namespace fhash {
 
 inline constexpr std::string_view manifest_format = "fhash-manifest";
-/// A manifest has version 2 only if it requires a feature that a reader of version 1 would
-/// misjudge.
 inline constexpr std::uint64_t newest_manifest_version = 2;
 inline constexpr std::string_view several_algorithms_feature = "digests";
 inline constexpr std::string_view rules_feature = "rules";
 inline constexpr std::string_view parity_feature = "parity";
 
-// The folders beside a manifest.
-inline constexpr std::string_view parity_suffix = ".parity";
-inline constexpr std::string_view damaged_suffix = ".damaged";
-
-/// How much of its history file belongs to a manifest.
+/// What a manifest says of its history.
 struct HistoryExtent {
-    /// The bytes from `start` on hold every change after this generation. 0: there is no history.
+    /// The history holds every change after this generation. 0: there is none.
     std::uint64_t since = 0;
+    /// The name of its newest file.
+    std::string head;
+    /// Of its file of version 1: where the changes after `since` begin, and where its lines end.
     std::uint64_t start = 0;
     std::uint64_t bytes = 0;
+
+    bool exists() const { return !head.empty() || bytes > 0; }
 };
 
 struct Header {
@@ -37,6 +36,8 @@ struct Header {
     std::uint64_t generation = 1;
     /// As recorded: absolute, or relative to the manifest's own folder.
     std::string root;
+    /// If the root is absolute: the way to it from the manifest's folder, for when both are copied.
+    std::string relative_root;
     Scope scope;
     /// The root folder itself, as ".", if it is an operand.
     std::optional<Entry> top;
@@ -46,18 +47,13 @@ struct Header {
     std::string unknown;
 };
 
-/// The path with that suffix beside the manifest, or beside what it is a link to.
-std::string beside_manifest(const std::string& manifest, std::string_view suffix);
-/// Whether it lies in some MANIFEST.damaged, which the user is told to delete.
-bool is_kept_by_repair(std::string_view path);
-
-/// How a manifest stored at `location` (a real path, or "") records the real folder `root`.
-std::string root_to_record(const std::string& root, const Scope& scope,
-                           const std::string& location);
+/// Records the real folder `root` in the header of a manifest that is to be stored at `location`,
+/// which is a real path or "".
+void set_root(Header& header, const std::string& root, const std::string& location);
 /// The folder that the header of a manifest stored at `location` means. Throws if it cannot tell.
 std::string recorded_root(const Header& header, const std::string& location);
-/// The real path of that folder, or of `instead` if that is given. Throws unless it is there.
-std::string existing_root(const Header& header, const std::string& location,
-                          const std::string& instead);
+
+/// Whether it lies in some MANIFEST.damaged, which the user is told to delete.
+bool is_kept_by_repair(std::string_view path);
 
 }  // namespace fhash

@@ -24,7 +24,8 @@ bool is_scope_key(std::string_view key) {
 bool is_header_key(std::string_view key) {
     return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
            key == "rules" || key == "parity" || key == "top" || key == "history" ||
-           key == "check" ||
+           key == "check" || key == "created_ns" || key == "relative_root" ||
+           key == "relative_root_base64" ||
            std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
 }
 
@@ -98,19 +99,21 @@ bool requires_feature(const JsonFields& json, std::string_view feature) {
     return std::count(features.begin(), features.end(), feature) > 0;
 }
 
-/// What only helps is taken if it is as we write it, since a script may have used its name.
 void read_optional_members(const nlohmann::json& object, const JsonFields& json, Header& header) {
-    try {
-        if (json.has("history")) {
-            const JsonFields history = json.object("history");
-            header.history = {history.number("since"), history.number("start"),
-                              history.number("bytes")};
+    if (json.has("created_ns"))
+        header.created.nanoseconds =
+            static_cast<std::uint32_t>(json.number("created_ns") % 1'000'000'000);
+    if (json.has("relative_root")) header.relative_root = json.name("relative_root");
+    if (json.has("history")) {
+        const JsonFields history = json.object("history");
+        header.history = {history.number("since"), history.has("head") ? history.text("head") : ""};
+        if (history.has("bytes")) {
+            header.history.start = history.number("start");
+            header.history.bytes = history.number("bytes");
         }
-        if (auto top = read_member_entry(object, "top", header.algorithms); top && top->path == ".")
-            header.top = std::move(top);
-    } catch (const JsonStream::Malformed&) {
-        return;
     }
+    if (auto top = read_member_entry(object, "top", header.algorithms); top && top->path == ".")
+        header.top = std::move(top);
 }
 
 AlgorithmList algorithms_from(const JsonFields& json) {
@@ -162,8 +165,8 @@ Header header_from(const nlohmann::json& object, const JsonFields& json) {
 ManifestFrame::ManifestFrame(Input& input) : stream_(std::make_unique<JsonStream>(input)) {
     input.allow_rereading();
     if (const auto byte = find_flipped_header_bit(input.peek()))
-        header_damage_ = input.name() + ": line 1, byte " + std::to_string(*byte) +
-                         ": the header is damaged; a bit has flipped there";
+        header_error_ = input.name() + ": line 1, byte " + std::to_string(*byte) +
+                        ": the header is damaged; a bit has flipped there";
     read_header(input);
     if (!header_follows_) return;
     stream_ = std::make_unique<JsonStream>(input);
@@ -210,9 +213,8 @@ void ManifestFrame::read_header(Input& input) {
 
 void ManifestFrame::read_ending(std::uint64_t count) {
     JsonStream& stream = *stream_;
-    for (bool first = true; !header_follows_ && stream.next_item('}', false); first = false) {
+    while (!header_follows_ && stream.next_item('}', false)) {
         const std::string key = stream.key();
-        has_only_count_at_end_ = first && key == "count";
         const auto value = JsonFields::parse(stream.value(), stream);
         if (key == "count" ? declared_count_.has_value() : is_header_key(key) || key == "entries")
             stream.fail('"' + key + "\" is repeated or out of place");

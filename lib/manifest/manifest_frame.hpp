@@ -15,9 +15,7 @@ public:
 
     const Header& header() const { return header_; }
     /// A message if the header is known to be damaged, though it could be read; else "".
-    const std::string& header_damage() const { return header_damage_; }
-    /// Once the ending has been read.
-    bool has_only_count_at_end() const { return has_only_count_at_end_; }
+    const std::string& header_error() const { return header_error_; }
     JsonStream& stream() { return *stream_; }
     /// For when the stream is past the entries' closing bracket, and there were `count` of them.
     void read_ending(std::uint64_t count);
@@ -27,9 +25,8 @@ private:
 
     std::unique_ptr<JsonStream> stream_;
     Header header_;
-    std::string header_damage_;
+    std::string header_error_;
     bool header_follows_ = false;  // some of it stands after the entries
-    bool has_only_count_at_end_ = false;
     std::optional<std::uint64_t> declared_count_;
 };
 

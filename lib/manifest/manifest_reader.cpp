@@ -1,5 +1,7 @@
 #include "manifest/manifest_reader.hpp"
 
+#include <fcntl.h>
+
 #include <algorithm>
 
 #include "manifest/entry_json.hpp"
@@ -12,11 +14,6 @@ constexpr std::string_view between_lines = "},\n{";
 constexpr std::string_view salvage_hint =
     "; 'fhash convert' salvages the rest of a damaged manifest";
 constexpr std::string_view repair_hint = "; 'fhash repair' may mend the manifest from its parity";
-
-bool ends_with_check(std::string_view entry) {
-    constexpr std::size_t length = std::string_view(R"("check":"0123456789abcdef"})").size();
-    return entry.size() > length && entry.substr(entry.size() - length).starts_with(R"("check":")");
-}
 
 bool read_line(std::string_view line, const AlgorithmList& algorithms, Entry& entry) {
     if (read_plain_entry(line, algorithms, entry)) return true;
@@ -45,7 +42,6 @@ std::optional<ManifestReader::Block> parse_block(std::string_view text,
             !read_line(line.substr(1, line.size() - 2), algorithms, entries.emplace_back()) ||
             (entries.size() > 1 && compare_order(entries.end()[-2], entries.back()) >= 0))
             return std::nullopt;
-        block.lacks_checks |= !ends_with_check(line.substr(0, line.size() - 1));
     }
     block.count = entries.size();
     block.first_key = entries.front().order_key();
@@ -66,12 +62,10 @@ bool looks_like_manifest(Input& input) {
     return first != std::string_view::npos && start[first] == '{' && !is_powershell;
 }
 
-Input open_manifest(const std::string& path, const Trust& trust, const Notify& notify) {
-    Input input = trust.open(path, notify);
-    if (!looks_like_manifest(input))
-        throw Failure(input.name() +
-                      ": not a manifest; 'fhash convert' makes one of a checksum list");
-    return input;
+bool begins_like_manifest(const std::string& path) {
+    const auto file = Fd::open(path, O_RDONLY | O_NONBLOCK);
+    const auto start = file ? read_text_at(file->get(), 64, 0) : file.error();
+    return start && start->find(manifest_format) != std::string::npos;
 }
 
 ManifestReader::ManifestReader(Input& input, Executor* executor)
@@ -195,20 +189,12 @@ Entries ManifestReader::next_batch() {
         if (auto block = next_block()) {
             frame_.stream().count_lines(block->count);
             count_entries(block->count, block->first_key, std::move(block->last_key));
-            lines_as_written_ += block->lacks_checks ? 0 : block->count;
             batch = std::move(block->selected);
         } else {
             read_from_stream(batch);
         }
     }
     return batch;
-}
-
-bool ManifestReader::is_as_written() const {
-    // The last entry has no comma, so it is in no block.
-    const std::string ending = input_.ending(64);
-    return lines_as_written_ + 1 == count_ && !is_damaged() && frame_.has_only_count_at_end() &&
-           ends_with_check(std::string_view(ending).substr(0, ending.rfind("\n]")));
 }
 
 void ManifestReader::scan_records(const std::function<void(const Entry&)>& visit) {

@@ -10,9 +10,8 @@ namespace fhash {
 
 /// Whether the input is JSON rather than a checksum list.
 bool looks_like_manifest(Input& input);
-
-/// Throws unless it is trusted, and is no list.
-Input open_manifest(const std::string& path, const Trust& trust, const Notify& notify);
+/// Whether the first bytes of the regular file at `path` name our format.
+bool begins_like_manifest(const std::string& path);
 
 /// Streams a manifest from its beginning. Anything wrong with it throws a Failure with the
 /// position; it is known to be whole only once it has ended.
@@ -25,7 +24,7 @@ public:
     explicit ManifestReader(Input& input, Executor* executor = nullptr);
 
     const Header& header() const { return frame_.header(); }
-    const std::string& header_damage() const { return frame_.header_damage(); }
+    const std::string& header_error() const { return frame_.header_error(); }
 
     // Call these before the first entry is taken.
     void select(Selection selection);
@@ -41,20 +40,12 @@ public:
     /// How many entries have been read, selected or not.
     std::uint64_t count() const { return count_; }
 
-    /// Once it has ended: whether writing its entries anew would give the same lines.
-    bool is_as_written() const;
-    /// In place of next_batch(): all the text that follows the header, unparsed.
-    void copy_rest(const std::function<void(std::string_view)>& take) {
-        frame_.stream().copy_rest(take);
-    }
-
     /// Neighbouring lines, parsed.
     struct Block {
         Entries selected;
         std::uint64_t count = 0;
         std::string first_key;
         std::string last_key;
-        bool lacks_checks = false;
     };
 
 private:
@@ -74,7 +65,6 @@ private:
     std::shared_ptr<const Selection> selection_ = std::make_shared<const Selection>();
     std::deque<Pending> pending_;
     std::uint64_t count_ = 0;
-    std::uint64_t lines_as_written_ = 0;
     std::string last_key_;
     bool ended_ = false;
     Notify on_damage_;

@@ -10,7 +10,8 @@ namespace {
 // It refuses whatever ManifestReader would, so that a manifest which was written can be read.
 class ManifestWriter final : public EntryWriter {
 public:
-    ManifestWriter(Output& output, const Header& header) : output_(output) {
+    ManifestWriter(Output& output, const Header& header)
+        : output_(output), privacy_(output, header) {
         write_header(output, header);
     }
 
@@ -27,6 +28,7 @@ public:
             out.text.resize(start);
             return Error{0, "its name or attributes are too long for a manifest"};
         }
+        privacy_.note(entry);
         if (out.count++ == 0) out.first = key;
         out.last = std::move(key);
         return std::nullopt;
@@ -40,17 +42,36 @@ public:
         last_ = text.last;
     }
 
-    void finish() override { output_.write("\n],\"count\":" + std::to_string(count_) + "}\n"); }
+    void finish() override {
+        output_.write("\n],\"count\":" + std::to_string(count_) + "}\n");
+        privacy_.apply();
+    }
 
 private:
     static Error out_of_order() { return {0, "is repeated or out of order"}; }
 
     Output& output_;
+    mutable ManifestPrivacy privacy_;
     std::uint64_t count_ = 0;
     std::string last_;
 };
 
 }  // namespace
+
+ManifestPrivacy::ManifestPrivacy(Output& output, const Header& header)
+    : output_(output), group_(output.group()) {
+    if (header.top && header.root.starts_with('/')) note(*header.top);
+}
+
+void ManifestPrivacy::note(const Entry& entry) {
+    if (!entry.mode || !(entry.is_file() || entry.is_folder())) return;
+    const unsigned needed = entry.is_folder() ? 05 : 04;
+    const bool is_public = (*entry.mode & needed) == needed;
+    const bool is_for_group =
+        entry.gid == group_ ? (*entry.mode >> 3 & needed) == needed : is_public;
+    const unsigned mask = 0700 | (is_for_group ? 0070 : 0) | (is_public ? 0007 : 0);
+    if ((mask_.load(std::memory_order_relaxed) & ~mask) != 0) mask_ &= mask;
+}
 
 JsonObject scope_to_json(const Scope& scope) {
     JsonObject json;
@@ -71,18 +92,20 @@ void write_header(Output& output, const Header& header) {
     if (algorithms.size() > 1) features.emplace_back(several_algorithms_feature);
     if (!header.scope.rules.empty()) features.emplace_back(rules_feature);
     if (header.parity) features.emplace_back(parity_feature);
-    json.text("format", manifest_format).number("version", features.empty() ? 1 : 2);
-    if (!features.empty()) json.names("requires", features);
+    json.text("format", manifest_format)
+        .number("version", newest_manifest_version)
+        .names("requires", features);
     json.text("algorithm", algorithms[0].name);
     if (algorithms.size() > 1) {
         std::vector<std::string> names;
         for (std::size_t i = 0; i < algorithms.size(); ++i) names.emplace_back(algorithms[i].name);
         json.names("algorithms", names);
     }
-    json.text("created", header.created.to_seconds())
-        .number("generation", header.generation)
-        .name("root", header.root)
-        .object("scope", scope_to_json(header.scope));
+    json.text("created", header.created.to_seconds());
+    if (header.created.nanoseconds != 0) json.number("created_ns", header.created.nanoseconds);
+    json.number("generation", header.generation).name("root", header.root);
+    if (!header.relative_root.empty()) json.name("relative_root", header.relative_root);
+    json.object("scope", scope_to_json(header.scope));
     if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
     if (header.parity) json.text("parity", header.parity.text());
     if (header.top) {
@@ -90,11 +113,14 @@ void write_header(Output& output, const Header& header) {
         write_entry(*header.top, top);
         json.object("top", top);
     }
-    if (const auto& [since, start, bytes] = header.history;
-        bytes > 0 || (since > 0 && since < header.generation))
-        json.object(
-            "history",
-            JsonObject().number("since", since).number("start", start).number("bytes", bytes));
+    if (const auto& [since, head, start, bytes] = header.history;
+        header.history.exists() || (since > 0 && since < header.generation)) {
+        JsonObject history;
+        history.number("since", since);
+        if (!head.empty()) history.text("head", head);
+        if (bytes > 0) history.number("start", start).number("bytes", bytes);
+        json.object("history", history);
+    }
     json.members(header.unknown);
     if (json.opening().size() > limits::scope_length)
         throw Failure("too many operands for one manifest");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "entry/entry_writer.hpp"
@@ -8,6 +9,21 @@
 #include "text/json_object.hpp"
 
 namespace fhash {
+
+/// A manifest gives names away, and lets a short secret be guessed. So it is no more readable than
+/// the most private file or folder that it records.
+class ManifestPrivacy {
+public:
+    ManifestPrivacy(Output& output, const Header& header);
+    /// Safe from any thread.
+    void note(const Entry& entry);
+    void apply() const { output_.restrict_mode(mask_); }
+
+private:
+    Output& output_;
+    std::uint32_t group_;
+    std::atomic<unsigned> mask_{0777};
+};
 
 JsonObject scope_to_json(const Scope& scope);
 

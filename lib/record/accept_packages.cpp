@@ -15,91 +15,67 @@ bool watches_database(const Scope& scope) {
 
 class PackageAcceptance final : public Acceptance {
 public:
-    PackageAcceptance(ManifestCheck& check, Executor& executor)
-        : check_(check),
-          executor_(executor),
-          changes_(check.root, watches_database(check.header.scope)) {
+    explicit PackageAcceptance(TreeCheck& check)
+        : baseline_(check.baseline), changes_(check.root, watches_database(check.scope)) {
         check.is_packaged = [this](std::string_view path) {
             return !changes_.database().claims_on(path).empty();
         };
     }
 
-    void prepare(Comparison::Options& options) override {
-        options.recall = nullptr;  // what is backdated must be among the rest
-        options.finds_moves = false;
-    }
+    bool covers(std::string_view /*path*/) const override { return true; }
 
-    void survey(const MoveTracer& verdicts, const std::optional<Verdict>& /*top*/) override {
-        for (std::size_t i = 0; i < verdicts.verdict_count(); ++i)
-            changes_.survey(verdicts.verdict(i));
+    std::uint64_t survey(const ForEachVerdict& for_each) override {
+        for_each([&](const Verdict& verdict) { changes_.survey(verdict); });
 
         // Read with the manifest's algorithms too, so that the MD5 is known to be of what is
         // recorded.
         const Algorithm& md5 = algorithm_named("md5");
-        AlgorithmList algorithms = check_.header.algorithms;
+        AlgorithmList algorithms = baseline_.header().algorithms;
         algorithms.add(md5);
         using Item = std::pair<Verdict, Digest>;
         Pipeline<Item, Delivered<Item>> pipeline(
-            executor_, {.request =
-                            [&](Item& item, Workspace&, ReadRequests& requests) {
-                                if (changes_.needs_md5(item.first))
-                                    requests.push_back({.location = item.first.subject().location,
-                                                        .algorithms = algorithms});
-                            },
-                        .conclude =
-                            [&](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
-                                if (!reads.empty() &&
-                                    reads[0].result.checksums.match(item.first.subject().checksums))
-                                    item.second = reads[0].result.checksums.find(md5)->digest;
-                                out.push_back(std::move(item));
-                            },
-                        .deliver =
-                            [&](const Delivered<Item>& items) {
-                                for (const auto& [verdict, digest] : items)
-                                    changes_.judge(verdict, digest);
-                            }});
-        for (std::size_t i = 0; i < verdicts.verdict_count(); ++i)
-            pipeline.add({verdicts.verdict(i), {}});
+            baseline_.executor(),
+            {.request =
+                 [&](Item& item, Workspace&, ReadRequests& requests) {
+                     if (changes_.needs_md5(item.first))
+                         requests.push_back(
+                             {.location = item.first.subject().location, .algorithms = algorithms});
+                 },
+             .conclude =
+                 [&](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                     if (!reads.empty() &&
+                         reads[0].result.checksums.match(item.first.subject().checksums))
+                         item.second = reads[0].result.checksums.find(md5)->digest;
+                     out.push_back(std::move(item));
+                 },
+             .deliver =
+                 [&](const Delivered<Item>& items) {
+                     for (const auto& [verdict, digest] : items) changes_.judge(verdict, digest);
+                 }});
+        for_each([&](Verdict verdict) { pipeline.add({std::move(verdict), {}}); });
         pipeline.finish();
-    }
-
-    std::optional<UpdatePlan::Decision> choose(const Verdict& verdict) const override {
-        if (verdict.status == Status::ok) return std::nullopt;
-        if (!changes_.explains(verdict)) return UpdatePlan::refuse(verdict);
-        UpdatePlan::Decision decision = UpdatePlan::accept(verdict);
-        decision.report.is_explained = true;
-        return decision;
-    }
-
-    bool note(const UpdatePlan::Decision& decision) override {
-        explained_ += decision.report.is_explained ? 1 : 0;
-        return true;
-    }
-
-    std::uint64_t finish() override {
-        executor_.context().notify()(Severity::note, "dpkg's database explains " +
-                                                         counted(explained_, "change") +
-                                                         (explained_ > 0 ? "; -v names them" : ""));
         return 0;
     }
 
-    bool scans_everything() const override { return true; }
+    // A package's own digest proves that a change is no rot.
+    Consent consent(const Verdict& verdict) const override {
+        return verdict.status != Status::ok && changes_.explains(verdict) ? Consent::file_named
+                                                                          : Consent::refused;
+    }
 
 private:
-    const ManifestCheck& check_;
-    Executor& executor_;
+    const Baseline& baseline_;
     PackageChanges changes_;
-    std::uint64_t explained_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Acceptance> accept_packages(ManifestCheck& check, Executor& executor) {
+std::unique_ptr<Acceptance> accept_packages(TreeCheck& check) {
     if (!DpkgDatabase::is_below(check.root))
         throw Failure("--accept-packages: the manifest's root, " + check.root + ", has no " +
                       std::string(DpkgDatabase::folder) +
                       "/status; 'fhash sum --root' names a system's root");
-    return std::make_unique<PackageAcceptance>(check, executor);
+    return std::make_unique<PackageAcceptance>(check);
 }
 
 }  // namespace fhash

@@ -1,69 +1,82 @@
 #include <nlohmann/json.hpp>
 
-#include "base/text.hpp"
-#include "compare/judge.hpp"
+#include "compare/trace_keys.hpp"
+#include "entry/content.hpp"
 #include "manifest/entry_json.hpp"
 #include "pipeline/read_now.hpp"
 #include "record/acceptance.hpp"
+#include "text/json_fields.hpp"
 
 namespace fhash {
 namespace {
 
 /// One finding, and whether each of its ends is still as it was when it was reviewed.
-struct Reviewed : Pair {
-    std::atomic<bool> old_end_holds{false};
-    std::atomic<bool> new_end_holds{false};
-    std::atomic<bool> is_recorded_already{false};
+struct Reviewed {
+    std::optional<EntrySpool::Handle> before;
+    std::optional<EntrySpool::Handle> after;
+    bool old_end_holds = false;
+    bool new_end_holds = false;
+    bool is_recorded_already = false;
 
     bool holds() const { return (!before || old_end_holds) && (!after || new_end_holds); }
 };
 
 class ReviewedFindings final : public Acceptance {
 public:
-    ReviewedFindings(const std::string& path, ManifestCheck& check, Executor& executor)
-        : check_(check), context_(executor.context()) {
+    ReviewedFindings(const std::string& path, const TreeCheck& check)
+        : check_(check), algorithms_(check.baseline.header().algorithms) {
         read(path);
-        check.selection = {.paths = {std::vector<std::string>()}, .recursive = false};
-        for (const auto& [name, finding] : by_path_) check.selection.paths->push_back(name);
+        std::sort(by_path_.begin(), by_path_.end());
     }
 
-    void prepare(Comparison::Options& options) override {
-        options.recall = nullptr;
-        options.observe = [this](const Verdict& verdict) { observe(verdict); };
+    bool covers(std::string_view path) const override {
+        return traces::find(by_path_, text_key(path)).has_value();
     }
+    bool names(std::string_view path) const override { return covers(path); }
 
-    void survey(const MoveTracer& /*verdicts*/, const std::optional<Verdict>& top) override {
-        if (const auto& recorded = check_.header.top)
-            observe(top.value_or(Verdict{{recorded, recorded}}));
-    }
-
-    std::optional<UpdatePlan::Decision> choose(const Verdict& verdict) const override {
-        const bool is_readable = !verdict.after || verdict.after->error.empty();
-        const bool is_reviewed =
-            (!verdict.before || has_finding(&Pair::before, verdict.before->path)) &&
-            (!verdict.after || has_finding(&Pair::after, verdict.after->path));
-        if (is_readable && is_reviewed) return UpdatePlan::accept(verdict);
-        if (verdict.status == Status::ok) return std::nullopt;
-        return UpdatePlan::refuse(verdict);
-    }
-
-    bool guards(const std::string& folder, bool is_operand) const override {
-        return !is_operand && check_.selection.covers(folder);
-    }
-
-    std::uint64_t finish() override {
+    std::uint64_t survey(const ForEachVerdict& for_each) override {
+        for_each([&](const Verdict& verdict) {
+            any_at(verdict.subject(), [&](std::uint32_t index) {
+                compare(findings_[index], verdict);
+                return false;
+            });
+        });
         std::uint64_t stale = 0;
         for (const Reviewed& finding : findings_) {
             if (finding.holds() || finding.is_recorded_already) continue;
             ++stale;
-            context_.notify()(Severity::warning,
-                              finding.subject().path +
-                                  ": is no longer as it was reviewed, so it was not accepted");
+            check_.baseline.notify()(
+                Severity::warning,
+                Pair{entry(finding.before), entry(finding.after)}.subject().path +
+                    ": is no longer as it was reviewed, so it was not accepted");
         }
         return stale;
     }
 
+    Consent consent(const Verdict& verdict) const override {
+        const Entry& subject = verdict.subject();
+        if (!covers(subject.path)) return Consent::unasked;
+        const auto is_reviewed = [&](std::optional<EntrySpool::Handle> Reviewed::*end) {
+            return any_at(subject, [&](std::uint32_t index) {
+                const auto reviewed = entry(findings_[index].*end);
+                return findings_[index].holds() && reviewed && reviewed->path == subject.path;
+            });
+        };
+        const bool is_taken =
+            (!verdict.after || (verdict.after->error.empty() && is_reviewed(&Reviewed::after))) &&
+            (!verdict.before || verdict.borrows_record || is_reviewed(&Reviewed::before));
+        return is_taken ? Consent::file_named : Consent::refused;
+    }
+
 private:
+    std::optional<Entry> entry(std::optional<EntrySpool::Handle> handle) const {
+        return handle ? std::optional(entries_.get(*handle)) : std::nullopt;
+    }
+
+    bool any_at(const Entry& subject, const std::function<bool(std::uint32_t)>& fits) const {
+        return traces::find_if(by_path_, text_key(subject.path), fits).has_value();
+    }
+
     void read(const std::string& path) {
         Input input(path);
         JsonStream stream(input);
@@ -73,85 +86,82 @@ private:
             const nlohmann::json json =
                 JsonFields::parse(stream.value(3 * limits::line_length), stream);
             const JsonFields line(json, stream);
-            if (line.has("summary") || line.has("parity_of") || line.text("status") == "ok")
+            if (line.has("summary") || line.has("parity_of") || line.has("history") ||
+                line.text("status") == "ok")
                 continue;
             if (line.text("status") == "unreadable") {
-                context_.notify()(
+                check_.baseline.notify()(
                     Severity::note,
                     line.name("path") + ": was unreadable, so there is nothing to accept");
                 continue;
             }
-            Reviewed& finding = findings_.emplace_back();
+            Pair pair;
             try {
-                finding.before = read_member_entry(json, "old", check_.header.algorithms);
-                finding.after = read_member_entry(json, "new", check_.header.algorithms);
+                pair = {read_member_entry(json, "old", algorithms_),
+                        read_member_entry(json, "new", algorithms_)};
             } catch (const JsonStream::Malformed& damage) {
                 stream.fail(std::string("not a finding for this manifest: ") + damage.what());
             }
-            if (!finding.before && !finding.after)
+            if (!pair.before && !pair.after)
                 line.fail("new", "is missing; this is no output of 'fhash verify --json'");
             // A reviewer sees the path, so that must be what is accepted.
-            if (line.name("path") != finding.subject().path)
+            if (line.name("path") != pair.subject().path)
                 line.fail("path", "is not that of its entry");
-            finding.is_recorded_already = !finding.after;  // until its record turns up
-            if (finding.before && !finding.is_in_place())
-                by_path_.emplace(finding.before->path, &finding);
-            if (finding.after) by_path_.emplace(finding.after->path, &finding);
+            add(pair);
         }
+    }
+
+    void add(const Pair& pair) {
+        const auto index = static_cast<std::uint32_t>(findings_.size());
+        // A deletion is recorded already unless its record turns up.
+        Reviewed& finding = findings_.emplace_back(Reviewed{.is_recorded_already = !pair.after});
+        if (pair.before) finding.before = entries_.add(*pair.before);
+        if (pair.after) finding.after = entries_.add(*pair.after);
+        if (pair.before && pair.has_moved())
+            by_path_.emplace_back(text_key(pair.before->path), index);
+        by_path_.emplace_back(text_key(pair.subject().path), index);
     }
 
     bool is_as_reviewed(const Entry& reviewed, const Entry& now) const {
-        const Rule rule{.xattrs = check_.rule.xattrs, .by_path = check_.rule.by_path};
         Pair pair{reviewed, now};
         pair.before->corrupt = pair.after->corrupt = false;
         if (now.grows && !same_content(reviewed, now))
-            pair.has_only_grown = read_now(context_, {.location = now.location,
-                                                      .algorithms = check_.header.algorithms,
-                                                      .prefix = reviewed.size})
-                                      .checksums.match(reviewed.checksums);
-        return judge(std::move(pair), rule).status == Status::ok;
+            pair.has_only_grown =
+                read_now(
+                    check_.baseline.executor().context(),
+                    {.location = now.location, .algorithms = algorithms_, .prefix = reviewed.size})
+                    .checksums.match(reviewed.checksums);
+        return judge(std::move(pair),
+                     {.xattrs = check_.rule.xattrs, .by_path = check_.rule.by_path})
+                   .status == Status::ok;
     }
 
-    /// Sees each path alone, before moves are traced.
-    void observe(const Verdict& verdict) {
-        const auto is_at = [&](const std::optional<Entry>& end) {
-            return end && compare_order(*end, verdict.subject()) == 0;
-        };
-        for (auto [found, end] = by_path_.equal_range(verdict.subject().path); found != end;
-             ++found) {
-            Reviewed& finding = *found->second;
-            const bool has_old = is_at(finding.before);
-            const bool has_new = is_at(finding.after);
-            if (has_old && verdict.before && !finding.after) finding.is_recorded_already = false;
-            if (has_old && verdict.before && (has_new || !verdict.after) &&
-                is_as_reviewed(*finding.before, *verdict.before))
-                finding.old_end_holds = true;
-            if (!has_new || !verdict.after || !is_as_reviewed(*finding.after, *verdict.after))
-                continue;
-            finding.is_recorded_already = verdict.status == Status::ok;
-            finding.new_end_holds = finding.before || !verdict.before;
+    void compare(Reviewed& finding, const Verdict& verdict) const {
+        const Entry* const record = verdict.own_record();
+        const auto before = entry(finding.before);
+        const auto after = entry(finding.after);
+        const bool has_new = after && after->path == verdict.subject().path;
+        if (before && record != nullptr && before->path == record->path) {
+            if (!after) finding.is_recorded_already = false;
+            finding.old_end_holds |=
+                (has_new || !verdict.after) && is_as_reviewed(*before, *record);
         }
+        if (!has_new || !verdict.after || !is_as_reviewed(*after, *verdict.after)) return;
+        finding.is_recorded_already = verdict.status == Status::ok;
+        finding.new_end_holds = before || record == nullptr;
     }
 
-    bool has_finding(std::optional<Entry> Pair::*end, const std::string& path) const {
-        const auto [first, last] = by_path_.equal_range(path);
-        return std::any_of(first, last, [&](const auto& found) {
-            const std::optional<Entry>& entry = found.second->*end;
-            return entry && entry->path == path && found.second->holds();
-        });
-    }
-
-    const ManifestCheck& check_;
-    ReadContext& context_;
+    const TreeCheck& check_;
+    AlgorithmList algorithms_;
+    EntrySpool entries_;
     std::deque<Reviewed> findings_;
-    std::multimap<std::string, Reviewed*> by_path_;
+    traces::Keyed by_path_;
 };
 
 }  // namespace
 
-std::unique_ptr<Acceptance> accept_reviewed(const std::string& path, ManifestCheck& check,
-                                            Executor& executor) {
-    return std::make_unique<ReviewedFindings>(path, check, executor);
+std::unique_ptr<Acceptance> accept_reviewed(const std::string& path, const TreeCheck& check) {
+    return std::make_unique<ReviewedFindings>(path, check);
 }
 
 }  // namespace fhash

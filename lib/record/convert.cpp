@@ -8,11 +8,12 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "baseline/rollback.hpp"
+#include "entry/record_check.hpp"
 #include "lists/list_reader.hpp"
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_writer.hpp"
-#include "manifest/shards.hpp"
 #include "record/list_manifest.hpp"
+#include "record/shards.hpp"
 #include "walk/own_files.hpp"
 
 namespace fhash {
@@ -20,26 +21,26 @@ namespace {
 
 class Converter {
 public:
-    Converter(const ConvertRequest& request, Destination& destination, const Notify& notify)
-        : request_(request),
+    Converter(Executor& executor, const ConvertRequest& request, Destination& destination)
+        : executor_(executor),
+          request_(request),
           destination_(destination),
           output_(destination.output()),
           location_(output_.location()),
-          notify_(notify),
+          notify_(executor.context().notify()),
           wanted_(request.format == Format::sfv ? &sfv_algorithm() : request.lists.algorithm) {
         own_files_.add(location_);
     }
 
     std::uint64_t run() {
-        Input first(request_.inputs.front());
-        if (!looks_like_manifest(first)) {
+        Input first(manifest_meant_by(request_.inputs.front()));
+        if (looks_like_manifest(first)) {
+            std::deque<Baseline> baselines = open_manifests(std::move(first));
+            if (!copy_if_unchanged(baselines)) convert_manifest(baselines);
+        } else {
             if (request_.generation)
                 throw Failure(first.name() + ": a checksum list has no generations");
             convert_lists(std::move(first));
-        } else if (copy_if_unchanged(first)) {
-            first.close();
-        } else {
-            convert_manifest(std::move(first));
         }
         for (const std::string_view name : unused_algorithms_) {
             notify_(Severity::note, "left out the " + std::string(name) +
@@ -58,18 +59,39 @@ private:
         const auto output = status_of(location_);
         return output && std::any_of(request_.inputs.begin(), request_.inputs.end(),
                                      [&](const std::string& path) {
-                                         const auto input = path == "-" ? status_of(STDIN_FILENO)
-                                                                        : status_of(path);
+                                         const auto input =
+                                             path == "-" ? status_of(STDIN_FILENO)
+                                                         : status_of(manifest_meant_by(path));
                                          return input && input->id == output->id;
                                      });
     }
 
-    /// How the output records `root`: as the input did, if that still means it and follows copies.
-    std::string root_here(const Header& old, const std::string& root) const {
+    std::deque<Baseline> open_manifests(Input first) const {
+        std::deque<Baseline> baselines;
+        baselines.emplace_back(executor_, request_.inputs.front(),
+                               std::make_shared<Input>(std::move(first)));
+        for (std::size_t i = 1; i < request_.inputs.size(); ++i) {
+            auto input = std::make_shared<Input>(request_.inputs[i]);
+            if (!looks_like_manifest(*input) || baselines.front().header().scope.shard.is_whole())
+                throw Failure("a manifest can be joined only with the other shards of its run");
+            baselines.emplace_back(executor_, request_.inputs[i], std::move(input));
+        }
+        return baselines;
+    }
+
+    /// Records `root` as the input did, if that still means it and follows copies.
+    void set_root_here(Header& header, const Header& old, const std::string& root) const {
+        std::tie(header.root, header.relative_root) = std::tie(old.root, old.relative_root);
         const bool is_relative = !old.root.starts_with('/');
-        if (is_relative && !location_.empty() && recorded_root(old, location_) == root)
-            return old.root;
-        return root_to_record(root, old.scope, location_);
+        if (is_relative ? location_.empty() || recorded_root(old, location_) != root
+                        : !location_.empty() || old.root != root)
+            set_root(header, root, location_);
+    }
+
+    /// A digest that fails its check must not reach a list or a signature, which would vouch for
+    /// it.
+    static bool is_damaged(const Entry& entry) {
+        return entry.size && (entry.check_error & check_part::content) != 0;
     }
 
     /// Those of the manifest's algorithms that the output is to have.
@@ -87,51 +109,60 @@ private:
     }
 
     /// A manifest that needs no change keeps its layout, and the keys that we do not know.
-    bool copy_if_unchanged(Input& input) {
-        if (request_.format != Format::json || request_.inputs.size() > 1 || request_.generation)
+    bool copy_if_unchanged(std::deque<Baseline>& baselines) {
+        Baseline& baseline = baselines.front();
+        const Header& header = baseline.header();
+        if (request_.format != Format::json || baselines.size() > 1 || request_.generation ||
+            kept_algorithms(header.algorithms) != header.algorithms)
             return false;
-        ManifestReader reader(input);
-        const Header& header = reader.header();
-        if (kept_algorithms(header.algorithms) != header.algorithms) return false;
-        const bool in_place =
-            !location_.empty() && input.location() == location_ && request_.lists.root.empty();
-        if (!in_place) {
-            const std::string root = with_absolute_root(header, input, request_.lists.root).root;
-            if (!header.scope.shard.is_whole() || root_here(header, root) != header.root)
+        if (location_.empty() || baseline.folder().manifest() != location_ ||
+            !request_.lists.root.empty()) {
+            Header here = header;
+            set_root_here(
+                here, header,
+                request_.lists.root.empty() ? baseline.root() : real_root(request_.lists.root));
+            // A copy has no history, parity or damage record beside it.
+            if (!header.scope.shard.is_whole() || here.root != header.root ||
+                here.relative_root != header.relative_root || header.history.exists() ||
+                header.parity || !baseline.damage().known().empty())
                 return false;
         }
         destination_.expect_signable(header.algorithms);
-        if (!reader.header_damage().empty()) notify_(Severity::warning, reader.header_damage());
-        reader.tolerate_damage(say_nothing);
-        while (reader.next()) {
+        const auto reader = baseline.records();
+        reader->tolerate_damage(say_nothing);
+        while (const auto entry = reader->next()) {
+            if (is_damaged(*entry)) return false;
         }
-        // A copy has no history or parity beside it.
-        if (reader.is_damaged() || (!in_place && (header.history.bytes > 0 || header.parity)))
-            return false;
-        reader.scan_records([&](const Entry& entry) { count(entry); });
-        input.for_each_block([&](std::string_view block) { output_.write(block); });
+        if (reader->is_damaged() || !baseline.header_error().empty()) return false;
+        ManifestPrivacy privacy(output_, header);
+        baseline.scan([&](const Entry& entry) {
+            privacy.note(entry);
+            count(entry);
+        });
+        privacy.apply();
+        baseline.input().for_each_block([&](std::string_view block) { output_.write(block); });
         return true;
     }
 
-    void convert_manifest(Input first) {
-        const std::string source = first.location();
-        const Header own = ManifestReader(first).header();
-        JoinedManifest manifest(request_.inputs, std::move(first), request_.lists.root, notify_);
+    void convert_manifest(std::deque<Baseline>& baselines) {
+        Baseline& first = baselines.front();
+        const std::string& source = first.folder().manifest();
+        const bool in_place = !source.empty() && source == location_;
+        JoinedManifest manifest(baselines, request_.lists.root);
         Header header = manifest.header();
-        if (source.empty() || source != location_) header.parity = {};
+        if (!in_place) header.parity = {};
         std::optional<Rollback> rollback;
         if (request_.generation) {
-            if (request_.inputs.size() > 1 || source.empty())
+            if (baselines.size() > 1 || source.empty())
                 throw Failure("--generation needs one manifest, with its history beside it");
-            if (source == location_)
+            if (in_place)
                 throw Failure(location_ +
                               ": left as it was; write an earlier generation to another file");
-            Header earlier = own;
-            rollback.emplace(source, earlier, *request_.generation);
+            const Header& earlier = rollback.emplace(first, *request_.generation).header();
             std::tie(header.generation, header.created, header.top) =
                 std::tie(earlier.generation, earlier.created, earlier.top);
-        } else if (!source.empty() && source == location_) {
-            header.history = own.history;
+        } else if (in_place) {
+            header.history = first.header().history;
         }
         const std::function<std::optional<Entry>()> next = [&] { return manifest.next(); };
         const AlgorithmList recorded =
@@ -140,7 +171,7 @@ private:
         dropped_ |= narrows;
         const std::string root = header.root;
         const bool is_of_standard_input = header.scope.paths == std::vector<std::string>{"-"};
-        header.root = root_here(header, root);
+        set_root_here(header, first.header(), root);
         destination_.expect_signable(header.algorithms);
         start(header);
 
@@ -148,6 +179,12 @@ private:
         while (auto entry = rollback ? rollback->next(next) : next()) {
             const std::string place = join_path(root, entry->path);
             if (is_the_output(place)) continue;
+            if (is_damaged(*entry)) {
+                drop(*entry,
+                     "its record is damaged, or was edited: it does not match its check value");
+                continue;
+            }
+            if (!in_place && !rollback) entry->corrupt = first.is_damaged(*entry);
             if (request_.format != Format::json) {
                 if (!entry->is_file()) ++others;
                 if (entry->path == "-" && !is_of_standard_input) entry->path = "./-";
@@ -317,6 +354,7 @@ private:
         notify_(Severity::error, entry.path + ": " + problem);
     }
 
+    Executor& executor_;
     const ConvertRequest& request_;
     Destination& destination_;
     Output& output_;
@@ -338,9 +376,8 @@ private:
 
 }  // namespace
 
-std::uint64_t convert(const ConvertRequest& request, Destination& destination,
-                      const Notify& notify) {
-    return Converter(request, destination, notify).run();
+std::uint64_t convert(Executor& executor, const ConvertRequest& request, Destination& destination) {
+    return Converter(executor, request, destination).run();
 }
 
 }  // namespace fhash

@@ -2,6 +2,7 @@
 
 #include "entry/entry_writer.hpp"
 #include "lists/list_root.hpp"
+#include "pipeline/executor.hpp"
 #include "sign/destination.hpp"
 
 namespace fhash {
@@ -20,7 +21,6 @@ struct ConvertRequest {
 /// number of files written. An entry that the format cannot hold is reported as an error and left
 /// out, as are the damaged lines of a manifest. Any other damage throws before anything is
 /// committed.
-std::uint64_t convert(const ConvertRequest& request, Destination& destination,
-                      const Notify& notify);
+std::uint64_t convert(Executor& executor, const ConvertRequest& request, Destination& destination);
 
 }  // namespace fhash

@@ -42,10 +42,10 @@ Header place_listed_files(ListedFiles& files, const std::string& folder,
     for (Listed& file : files) file.path.erase(0, root == "/" ? 1 : root.size() + 1);
     sort_and_unite(files, root);
 
+    Header header{.created = creation_time(), .scope = {.paths = {relative_path(tree, root)}}};
     // Every place is inside "/", and does not travel with it for that.
-    const Scope travelling{.paths = {relative_path(tree, root)}};
-    Header header{.created = creation_time(),
-                  .root = tree == "/" ? root : root_to_record(root, travelling, location)};
+    set_root(header, root, tree == "/" ? "" : location);
+    header.scope.paths.clear();
     Resolver resolver;
     for (const Listed& file : files) {
         if (!is_plain_relative(file.path)) throw Failure("a list names the root folder as a file");

@@ -9,6 +9,7 @@
 #include "fs/listing.hpp"
 #include "lists/bag.hpp"
 #include "pipeline/pipeline.hpp"
+#include "record/inner_records.hpp"
 #include "text/encodings.hpp"
 #include "walk/tree_source.hpp"
 
@@ -149,13 +150,21 @@ private:
     void survey_payload() {
         bool has_percent = false;
         bool has_escape = false;
+        std::vector<std::string> inner_records;
         walk_payload([&](const Entries& batch) {
             for (const Entry& entry : batch) {
                 if (!is_recordable_file(entry)) continue;
                 has_percent |= entry.path.find('%') != std::string::npos;
                 has_escape |= looks_escaped(entry.path);
+                if (is_inner_record(root_, entry)) inner_records.push_back(entry.path);
             }
         });
+        check_inner_records(executor_, root_, inner_records, algorithms_,
+                            [&](const KnownDamage::Row& row) {
+                                refuse(row.bad.path,
+                                       "differs from the manifest or bag that lies with it; repair "
+                                       "or accept it there");
+                            });
         expect_no_failures();
         // Version 1.0 writes "%25", which widely used tools do not decode. 0.97 writes "%".
         is_draft_ = has_percent && !has_escape;
@@ -180,14 +189,18 @@ private:
         if (problem.empty() && is_draft_ && looks_escaped(entry.path))
             problem = "was added meanwhile";
         if (problem.empty()) return true;
-        ++totals_.failures;
-        notify_(Severity::error, join_path(name_, entry.path) + ": " + problem);
+        refuse(entry.path, problem);
         return false;
+    }
+
+    void refuse(const std::string& path, const std::string& problem) {
+        ++totals_.failures;
+        notify_(Severity::error, join_path(name_, path) + ": " + problem);
     }
 
     void expect_no_failures() const {
         if (totals_.failures > 0)
-            throw Failure(name_ + ": the bag would be incomplete, so nothing was written");
+            throw Failure(name_ + ": the bag would be incomplete or wrong, so nothing was written");
     }
 
     using Hasher = Pipeline<Entry, Delivered<Entry>>;
@@ -226,7 +239,9 @@ private:
                           const auto old = old_.payload.extract(entry.path);
                           if (old && entry.checksums.find(*old.mapped()[0].algorithm)->digest !=
                                          old.mapped()[0].digest)
-                              warn_of_old_digest(entry.path, "has changed", old.mapped()[0]);
+                              refuse(entry.path,
+                                     "has changed since the bag was made; restore it, or remove "
+                                     "the bag's manifests to take it as it is");
                       }));
         walk_payload([&](Entries batch) { hasher.submit(std::move(batch)); });
         hasher.finish();
@@ -234,12 +249,9 @@ private:
         if (totals_.files == 0 && !old_.payload.empty())
             throw Failure(name_ + ": its payload is all gone, so the bag stays as it was");
         for (const auto& [path, checksums] : old_.payload)
-            warn_of_old_digest(path, "is gone", checksums[0]);
-    }
-
-    void warn_of_old_digest(const std::string& path, const std::string& what, const Checksum& old) {
-        warnings_.push_back(join_path(name_, path) + ": " + what + " since the bag was made; its " +
-                            std::string(old.algorithm->name) + " was " + old.digest.hex());
+            warnings_.push_back(join_path(name_, path) + ": is gone since the bag was made; its " +
+                                std::string(checksums[0].algorithm->name) + " was " +
+                                checksums[0].digest.hex());
     }
 
     void write_info(const std::vector<BagField>& given) {

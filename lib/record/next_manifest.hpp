@@ -1,27 +1,57 @@
 #pragma once
 
-#include <set>
-
-#include "baseline/history.hpp"
-#include "compare/move_tracer.hpp"
-#include "compare/update_plan.hpp"
-#include "entry/entry_writer.hpp"
-#include "entry/source.hpp"
-#include "pipeline/executor.hpp"
+#include "baseline/mount_guard.hpp"
+#include "record/recording.hpp"
+#include "record/update_plan.hpp"
+#include "sign/destination.hpp"
 
 namespace fhash {
 
-/// Writes the `old` entries, with what the plan makes of the verdicts in place of their own.
-/// `kept` has the order keys of the decisions that keep their record.
-void write_next_manifest(Executor& executor, EntrySource& old, const MoveTracer& verdicts,
-                         const UpdatePlan& plan, const std::set<std::string>& kept,
-                         EntryWriter& writer);
+/// The next generation of a manifest, as decisions on the verdicts of a scan.
+class NextManifest {
+public:
+    using Decide = std::function<void(Verdict, const DecisionSink&)>;
 
-void copy_manifest(Executor& executor, EntrySource& entries, EntryWriter& writer);
+    /// `top` is the verdict on the root folder itself, unless all is well with it. `damage` is the
+    /// one that the scan has used. If it `replaces_all`, the history gets unchanged entries too.
+    NextManifest(Executor& executor, const MoveTracer& verdicts, std::optional<Verdict> top,
+                 Decide decide, KnownDamage& damage, bool replaces_all = false);
 
-/// Puts into the history that `entry` takes the place of the verdict's recorded side, unless that
-/// is no news.
-void record_change(HistoryWriter& history, const Verdict& verdict,
-                   const std::optional<Entry>& entry, bool accepted);
+    /// The root folder's comes first.
+    void for_each(const DecisionSink& take) const;
+    /// Whether any entry would change.
+    bool differs() const { return differs_; }
+    bool accepts_a_file() const { return accepts_a_file_; }
+    bool keeps_a_damaged_record() const { return keeps_a_damaged_record_; }
+    /// Throws rather than drop what seems to be on a disk that is not mounted, or too much.
+    void guard_deletions(const TreeCheck& check, MountGuard guard,
+                         std::optional<std::uint64_t> most) const;
+    /// Tells the known damage what has been accepted, dropped or moved away.
+    void settle_damage() const;
+
+    /// `old` is the header of the baseline in `folder`. Returns what the next is to say.
+    HistoryExtent write_history(const BaselineFolder& folder, const Header& old) const;
+    /// The `old` entries with the decisions applied, and only the digests that `header` has.
+    void write(EntrySource& old, Header header, Output& output) const;
+
+private:
+    class Edits;
+
+    void survey(const Decision& decision);
+
+    Executor& executor_;
+    const MoveTracer& verdicts_;
+    std::optional<Verdict> top_;
+    Decide decide_;
+    KnownDamage& damage_;
+    std::vector<std::uint64_t> kept_;   // of the order keys of the records that stay
+    std::vector<std::uint64_t> moved_;  // of the paths that files have left
+    std::uint64_t missing_ = 0;
+    std::uint64_t dropped_ = 0;
+    bool replaces_all_;
+    bool differs_;
+    bool keeps_a_damaged_record_ = false;
+    bool accepts_a_file_ = false;
+};
 
 }  // namespace fhash

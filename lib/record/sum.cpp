@@ -5,17 +5,19 @@
 #include <algorithm>
 #include <mutex>
 
-#include "baseline/manifest_check.hpp"
-#include "baseline/recording.hpp"
+#include "baseline/tree_check.hpp"
 #include "debian/dpkg_database.hpp"
+#include "entry/content.hpp"
 #include "fs/byte_spool.hpp"
 #include "lists/list_reader.hpp"
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "pipeline/pipeline.hpp"
-#include "record/next_manifest.hpp"
-#include "record/replaced_manifest.hpp"
+#include "record/inner_records.hpp"
+#include "record/recording.hpp"
+#include "record/sum_output.hpp"
+#include "walk/examine.hpp"
 #include "walk/operands.hpp"
 #include "walk/tree_source.hpp"
 
@@ -56,17 +58,25 @@ public:
             tree.scope.paths = request.operands;
             tree.reads_standard_input = true;
         }
-        for (Destination& destination : destinations)
-            add_writer(destination.output(), algorithms_of(request, destinations, writers_.size()),
-                       tree);
-        const Output& first = destinations.front().output();
-        if ((request.resumes || request.parity) && (!first.is_file() || has_input))
+        root_ = request.format == Format::json ? tree.root : "";
+        for (Destination& destination : destinations) {
+            const SumOutput& output =
+                outputs_.emplace_back(executor, destination,
+                                      algorithms_of(request, destinations, outputs_.size()), root_);
+            const AlgorithmList& wanted = output.algorithms_to_read();
+            for (std::size_t i = 0; i < wanted.size(); ++i) algorithms_.add(wanted[i]);
+        }
+        const SumOutput& first = outputs_.front();
+        parity_ =
+            request.parity.value_or(outputs_.size() == 1 ? first.old_parity() : ParityShare());
+        if ((request.resumes || parity_) && (!destinations.front().output().is_file() || has_input))
             throw Failure("--resume and --parity need files to read, and -o FILE");
         if (request.resumes)
-            recording.keep_journal(first.path(), request.algorithms,
-                                   destinations.front().is_signed(), tree.own_files, notify_);
-        if (request.parity)
-            recording.keep_parity(executor, first.path(), request.parity, tree.own_files);
+            recording_.keep_journal(first.folder(), algorithms_,
+                                    first.destination().key().has_value(), notify_);
+        if (parity_ || (outputs_.size() == 1 && first.old_parity()))
+            recording_.keep_parity(executor, first.folder(), parity_, first.damage());
+        for (const SumOutput& output : outputs_) add_writer(output, tree);
         source_ = std::make_unique<TreeSource>(executor, std::move(tree), notify_);
     }
 
@@ -76,7 +86,7 @@ public:
                         .conclude = std::bind_front(&Summer::format, this),
                         .deliver = std::bind_front(&Summer::write, this),
                         .spill = std::bind_front(&Summer::spill, this),
-                        .on_read = std::bind_front(&Recording::on_read, &recording)});
+                        .on_read = std::bind_front(&Recording::on_read, &recording_)});
         for (Entries batch; !(batch = source_->next_batch()).empty();)
             pipeline.submit(std::move(batch));
         pipeline.finish();
@@ -86,16 +96,24 @@ public:
         return totals_;
     }
 
-    /// Of the manifests, if that is what is written.
-    std::vector<Header> headers;
-    std::string root_folder;
-    Recording recording;
+    /// Returns how many files are not recorded as they are.
+    std::uint64_t commit() {
+        std::uint64_t kept = 0;
+        for (std::size_t i = 0; i < outputs_.size(); ++i)
+            kept = std::max(
+                kept,
+                outputs_[i].commit(i < headers_.size() ? std::optional(headers_[i]) : std::nullopt,
+                                   inner_records_, recording_));
+        recording_.finish();
+        return kept;
+    }
 
 private:
     struct Lines {
         std::vector<EntryText> texts;  // for each writer
         std::vector<Range> spilled;    // where they are, if not here
         std::vector<std::string> problems;
+        std::vector<std::string> inner_records;
         std::uint64_t files = 0;
         std::uint64_t bytes = 0;
 
@@ -106,10 +124,12 @@ private:
         }
     };
 
-    void add_writer(Output& output, const AlgorithmList& algorithms, Tree& tree) {
+    void add_writer(const SumOutput& target, Tree& tree) {
+        Output& output = target.destination().output();
+        const AlgorithmList& algorithms = target.algorithms_to_read();
         const std::string location = output.location();
-        tree.own_files.add(output.is_file() ? output.path() : location);
-        leave_out_leftovers(location, tree.own_files);
+        if (output.is_file()) tree.own_files.add(output.path());
+        target.folder().leave_out_of(tree.own_files);
         // Without /proc, a file that the shell redirected us to is known only by its inode.
         const auto standard_output = status_of(STDOUT_FILENO);
         if (location.empty() && standard_output && standard_output->type == FileType::file)
@@ -119,30 +139,30 @@ private:
                 list_writer(output, request_.format, algorithms, request_.nul_terminated));
             return;
         }
-        const std::string root = tree.root.empty()
-                                     ? real_path(".").or_fail("the current folder")
-                                     : root_to_record(tree.root, tree.scope, location);
         Header header{.algorithms = algorithms,
                       .created = creation_time(),
-                      .root = root,
                       .scope = tree.scope,
-                      .parity = request_.parity};
+                      .parity = parity_};
+        if (tree.root.empty()) {
+            header.root = real_path(".").or_fail("the current folder");
+        } else {
+            set_root(header, tree.root, location);
+        }
         if (!tree.root.empty() &&
             std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
             header.top = examine_root(tree.root, request_.xattrs, request_.rules);
         writers_.push_back(manifest_writer(output, header));
-        headers.push_back(std::move(header));
-        root_folder = tree.root;
+        headers_.push_back(std::move(header));
     }
 
     void plan_read(Entry& entry, Workspace& workspace, ReadRequests& requests) const {
-        if (recording.may_recall() && entry.is_unread() && entry.access == Access::walked) {
+        if (recording_.resumes() && entry.is_unread() && entry.access == Access::walked) {
             examine(entry, workspace.resolver, request_.xattrs);
-            if (entry.is_unread()) entry.checksums = recording.recall(entry);
+            if (entry.is_unread()) entry.checksums = recording_.look_up(entry);
         }
         if (entry.is_unread() || entry.access == Access::stream)
-            recording.attach(
-                requests.emplace_back(request_for(entry, request_.algorithms, request_.xattrs)));
+            recording_.attach(
+                entry, requests.emplace_back(request_for(entry, algorithms_, request_.xattrs)));
     }
 
     void format(Entry& entry, std::span<Ticket> reads, Lines& lines) const {
@@ -157,11 +177,17 @@ private:
             if (entry.access == Access::gone || !request_.shard.holds(entry.path)) return;
         }
         lines.texts.resize(writers_.size());
+        const Checksums all = writers_.size() > 1 ? entry.checksums : Checksums();
         for (std::size_t i = 0; i < writers_.size(); ++i) {
+            // A manifest takes an entry's digests as they come.
+            if (!headers_.empty() && writers_.size() > 1)
+                entry.checksums = checksums_by(headers_[i].algorithms, all);
             if (const auto error = writers_[i]->format(entry, lines.texts[i]))
                 return lines.problems.push_back(entry.path + ": " + error->message);
         }
         if (entry.checksums.empty()) return;
+        if (!root_.empty() && is_inner_record(root_, entry))
+            lines.inner_records.push_back(entry.path);
         ++lines.files;
         lines.bytes += entry.size.value_or(0);
     }
@@ -183,6 +209,8 @@ private:
         }
         for (std::size_t i = 0; i < lines.texts.size(); ++i) writers_[i]->write(lines.texts[i]);
         for (const std::string& problem : lines.problems) report(problem);
+        inner_records_.insert(inner_records_.end(), lines.inner_records.begin(),
+                              lines.inner_records.end());
         totals_.files += lines.files;
         totals_.bytes += lines.bytes;
     }
@@ -195,6 +223,13 @@ private:
     Executor& executor_;
     const Notify& notify_;
     const SumRequest& request_;
+    std::string root_;  // of the manifests, if those of a tree are written
+    AlgorithmList algorithms_;
+    ParityShare parity_;
+    std::deque<SumOutput> outputs_;
+    Recording recording_;
+    std::vector<Header> headers_;
+    std::vector<std::string> inner_records_;
     std::optional<FileId> redirected_to_;
     std::vector<std::unique_ptr<EntryWriter>> writers_;
     std::unique_ptr<TreeSource> source_;
@@ -227,22 +262,6 @@ bool is_empty_or_a_list(const std::string& path) {
     }
 }
 
-/// The header says how long the history is, so with one the manifest has to be written again.
-std::vector<std::string> keep_history(Executor& executor, Destination& destination, Header header,
-                                      const std::string& root) {
-    destination.output().flush();
-    Input fresh(destination.output().temporary_path());
-    Replacement replacement =
-        record_replacement(executor, destination.output().path(), fresh, root);
-    header.history = replacement.history;
-    if (header.history.bytes > 0) {
-        destination.start_over();
-        ManifestReader entries(fresh, &executor);
-        copy_manifest(executor, entries, *manifest_writer(destination.output(), header));
-    }
-    return std::move(replacement.warnings);
-}
-
 }  // namespace
 
 SumTotals sum(Executor& executor, const SumRequest& request,
@@ -259,7 +278,7 @@ SumTotals sum(Executor& executor, const SumRequest& request,
                           " is both a file to hash and the output, so it stays as it was");
     }
     Summer summer(executor, request, destinations);
-    const SumTotals totals = summer.run();
+    SumTotals totals = summer.run();
     // A mistyped command must not cost the user a good manifest.
     for (Destination& destination : destinations) {
         const Output& output = destination.output();
@@ -269,23 +288,7 @@ SumTotals sum(Executor& executor, const SumRequest& request,
             status_of(output.path()))
             throw Failure("nothing was hashed, so " + output.path() + " stays as it was");
     }
-    for (std::size_t i = 0; i < destinations.size(); ++i) {
-        const bool has_history = i < summer.headers.size() && destinations[i].output().is_file();
-        const auto warnings = has_history ? keep_history(executor, destinations[i],
-                                                         summer.headers[i], summer.root_folder)
-                                          : std::vector<std::string>();
-        Output& output = destinations[i].output();
-        output.flush();
-        summer.recording.complete(output.temporary_path(), summer.root_folder);
-        destinations[i].commit();
-        // The parity of what is rotten, unreadable or not mounted may be all that is left of it.
-        if (i + 1 == destinations.size())
-            summer.recording.finish(output.path(), warnings.empty() && totals.failures == 0
-                                                       ? Recording::Reclaim::all
-                                                       : Recording::Reclaim::manifests);
-        for (const std::string& warning : warnings)
-            executor.context().notify()(Severity::warning, warning);
-    }
+    totals.kept = summer.commit();
     return totals;
 }
 

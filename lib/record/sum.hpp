@@ -21,7 +21,8 @@ struct SumRequest {
     /// If not "", the folder that paths are relative to.
     std::string root;
     Shard shard;
-    ParityShare parity;
+    /// Else that of the manifest which is replaced.
+    std::optional<ParityShare> parity;
     bool resumes = false;
 };
 
@@ -29,6 +30,8 @@ struct SumTotals {
     std::uint64_t files = 0;
     std::uint64_t bytes = 0;
     std::uint64_t failures = 0;
+    /// Corrupt or held, and so not recorded as they are.
+    std::uint64_t kept = 0;
 };
 
 /// Hashes the operands into the destinations and commits them. There is one for all the algorithms,

@@ -1,23 +1,12 @@
 #pragma once
 
-#include "compare/tally.hpp"
 #include "entry/rules.hpp"
 #include "entry/share.hpp"
 #include "pipeline/executor.hpp"
+#include "record/scope_change.hpp"
 #include "sign/trust.hpp"
 
 namespace fhash {
-
-struct ScopeChange {
-    std::optional<Rules> rules;
-    std::vector<std::string> excludes;
-    std::vector<std::string> excluded_paths;
-    std::vector<std::string> added;
-
-    bool empty() const {
-        return !rules && excludes.empty() && excluded_paths.empty() && added.empty();
-    }
-};
 
 struct UpdateRequest {
     std::string manifest;
@@ -30,7 +19,7 @@ struct UpdateRequest {
     std::string accept_from;
     bool accepts_packages = false;
     bool add_only = false;
-    ScopeChange scope;
+    ScopeRequest scope;
 
     std::optional<std::uint64_t> max_delete;
     /// In place of the recorded one.
@@ -45,9 +34,14 @@ struct UpdateRequest {
 
 struct UpdateResult {
     std::string root;
-    std::uint64_t generation = 0;  // the new one
-    /// Differences that are left, beside corrupt files.
+    std::uint64_t generation = 0;  // of what is there now, or would be
+    /// There was something to record.
+    bool changed = false;
+    /// Differences that are left, beside corrupt files; and those of them that could be damage.
     std::uint64_t refused = 0;
+    std::uint64_t held = 0;
+    /// By dpkg's database.
+    std::uint64_t explained = 0;
 };
 
 /// Brings a manifest up to date, reading only what may have changed. The verdicts say what it did.

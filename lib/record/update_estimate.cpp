@@ -1,5 +1,4 @@
-#include "baseline/manifest_check.hpp"
-#include "baseline/unchanged.hpp"
+#include "baseline/tree_check.hpp"
 #include "compare/join.hpp"
 #include "compare/stamp_filter.hpp"
 #include "manifest/manifest_reader.hpp"
@@ -12,19 +11,17 @@ std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<
     if (!request.accept_from.empty() || !request.scope.empty()) return 0;
     ReadContext context({.jobs = 1}, say_nothing);
     Executor executor(context);
-    Input input(request.manifest);
-    ManifestReader manifest(input, &executor);
-    ManifestCheck check(input, request.manifest, manifest, request.root);
-    leave_out_leftovers(input.location(), check.own_files);
-    const Selection selection{.paths = NamedPaths("--accept", request.accept).resolve(check.root)};
-    const ParityShare share = request.parity.value_or(check.header.parity);
-    const bool reads_all =
-        selection.paths || request.accepts_packages || (share && share != check.header.parity);
-    const auto stamps = request.trusts_moves ? std::optional<StampFilter>(manifest) : std::nullopt;
+    Baseline baseline(executor, request.manifest);
+    const Header& header = baseline.header();
+    const TreeCheck check(baseline, request.root);
+    const Selection named{.paths = NamedPaths("--accept", request.accept).resolve(check.root)};
+    const ParityShare share = request.parity.value_or(header.parity);
+    const bool reads_all = request.accepts_packages || (share && share != header.parity);
+    const auto records = baseline.records();
+    const auto stamps = request.trusts_moves ? std::optional<StampFilter>(*records) : std::nullopt;
 
-    manifest.select(selection);
-    TreeSource tree(executor, check.tree(selection), say_nothing);
-    Join join(manifest, tree);
+    TreeSource tree(executor, check.tree({}), say_nothing);
+    Join join(*records, tree);
     Resolver resolver;
     std::uint64_t total = 0;
     while (const auto segment = join.next()) {
@@ -33,10 +30,10 @@ std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<
             if (!pair.after || !pair.after->is_unread()) continue;
             Entry& found = *pair.after;
             examine(found, resolver, false);
-            const bool is_known =
-                pair.before ? !unchanged_content(&*pair.before, found, check.header.created).empty()
-                            : stamps && stamps->may_hold(found);
-            if (reads_all || !is_known)
+            const bool is_known = pair.before
+                                      ? baseline.vouches_for(*pair.before, found, header.created)
+                                      : named.paths || (stamps && stamps->may_have_one(found));
+            if (reads_all || !is_known || (named.paths && named.covers(found.path)))
                 total +=
                     found.size.value_or(0) / std::max(found.links, 1U);  // hard links are read once
         }

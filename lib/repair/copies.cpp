@@ -1,7 +1,7 @@
 #include "repair/copies.hpp"
 
 #include "base/path.hpp"
-#include "manifest/manifest_reader.hpp"
+#include "baseline/baseline.hpp"
 
 namespace fhash::repair {
 
@@ -35,16 +35,12 @@ void Copies::consider(const std::string& root, const Entry& recorded) {
 }
 
 void Copies::search(Executor& executor, const Manifest& manifest) {
-    Input input(manifest.path);
-    if (!looks_like_manifest(input))
-        throw Failure(manifest.path + ": is neither a folder nor a manifest");
-    ManifestReader reader(input, &executor);
-    reader.tolerate_damage(say_nothing);
-    std::string root = recorded_root(reader.header(), input.location());
+    const Baseline baseline(executor, manifest.path);
+    std::string root = baseline.root();
     // A manifest that was copied with an absolute root still names the original.
     if (!manifest.root.empty() && !is_within(root, manifest.root)) root = manifest.root;
     if (manifest.root.empty()) roots_.push_back(root);
-    while (const auto entry = reader.next()) consider(root, *entry);
+    baseline.scan([&](const Entry& entry) { consider(root, entry); });
 }
 
 void Copies::search(Executor& executor) {

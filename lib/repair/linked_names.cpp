@@ -6,6 +6,7 @@
 #include "base/path.hpp"
 #include "fs/identity.hpp"
 #include "repair/replacement.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
 namespace {
@@ -25,8 +26,7 @@ std::string place_key(const Location& location) {
     return real ? *real : location.path;
 }
 
-LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
-                         const std::deque<Verdict>& damaged, const KnownRot& rot,
+LinkedNames::LinkedNames(const TreeCheck& check, const std::deque<Verdict>& damaged,
                          const std::vector<std::string>& off_limits) {
     Resolver resolver;
     std::set<FileId> linked;
@@ -38,7 +38,7 @@ LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
     }
     if (linked.empty()) return;
 
-    TreeSource tree(executor, check.tree({.files_only = true}), say_nothing);
+    TreeSource tree(check.baseline.executor(), check.tree({.files_only = true}), say_nothing);
     for (Entries batch; !(batch = tree.next_batch()).empty();) {
         for (const Entry& entry : batch) {
             const auto status = resolver.status(entry.location);
@@ -46,15 +46,15 @@ LinkedNames::LinkedNames(Executor& executor, const ManifestCheck& check,
                 by_path_[entry.path] = {entry.location, status->id, {}};
         }
     }
-    const auto note = [&](const std::string& path, Entry recorded) {
+    const auto note = [&](const std::string& path, const Entry& recorded) {
         const auto name = by_path_.find(path);
         if (name == by_path_.end()) return;
-        rot.amend(recorded);
         name->second.recorded = recorded.checksums;
     };
-    check.scan(executor, [&](const Entry& recorded) { note(recorded.path, recorded); });
+    check.baseline.scan([&](const Entry& recorded) { note(recorded.path, recorded); });
     for (const Verdict& verdict : damaged) {
-        if (verdict.before && verdict.has_moved()) note(verdict.subject().path, *verdict.before);
+        if (verdict.before && (verdict.has_moved() || verdict.borrows_record))
+            note(verdict.subject().path, *verdict.before);
     }
     for (const auto& [path, name] : by_path_) {
         if (!name.recorded.empty() || may_be_replaced(name.location, off_limits))

@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "baseline/known_rot.hpp"
+#include "baseline/tree_check.hpp"
 
 namespace fhash {
 
@@ -13,8 +13,8 @@ class LinkedNames {
 public:
     LinkedNames() = default;
     /// No new name in the folders that are `off_limits` is taken.
-    LinkedNames(Executor& executor, const ManifestCheck& check, const std::deque<Verdict>& damaged,
-                const KnownRot& rot, const std::vector<std::string>& off_limits);
+    LinkedNames(const TreeCheck& check, const std::deque<Verdict>& damaged,
+                const std::vector<std::string>& off_limits);
 
     /// For a file that exists. No two of them lead to the same place.
     std::vector<Location> of(const Entry& found, const Checksums& recorded, bool is_rot) const;

@@ -1,4 +1,5 @@
 #include "base/path.hpp"
+#include "baseline/folder.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "parity/store.hpp"
 #include "pipeline/read_now.hpp"
@@ -20,7 +21,7 @@ Reading try_to_read(Executor& executor, const std::string& path, const Trust& tr
     try {
         Input input = trust.open(path, say_nothing);
         ManifestReader manifest(input, &executor);
-        if (!manifest.header_damage().empty()) return reading;
+        if (!manifest.header_error().empty()) return reading;
         reading.header = manifest.header();
         while (manifest.next()) {
         }
@@ -42,7 +43,7 @@ public:
 std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request,
                                        const std::string& damaged_folder) {
     ReadContext& context = executor.context();
-    const std::string folder = beside_manifest(request.manifest, parity_suffix);
+    const std::string folder = BaselineFolder(request.manifest)[BaselineFolder::Part::parity];
     if (!parity::is_supported() || !status_of(folder)) return std::nullopt;
     const parity::Store store(context, folder, false);
     const std::string path = real_path(request.manifest).or_fail(request.manifest);

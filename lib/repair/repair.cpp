@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "baseline/mount_guard.hpp"
 #include "baseline/parity_check.hpp"
+#include "baseline/scrub_state.hpp"
 #include "fs/lock.hpp"
 #include "repair/content_repair.hpp"
 #include "repair/replacement.hpp"
@@ -24,7 +25,8 @@ bool will_lie_in(const std::string& path, const std::string& folder) {
 
 /// Where the damaged versions go.
 std::string damaged_folder_of(const RepairRequest& request) {
-    if (request.damaged_to.empty()) return beside_manifest(request.manifest, damaged_suffix);
+    if (request.damaged_to.empty())
+        return BaselineFolder(request.manifest)[BaselineFolder::Part::damaged];
     for (const std::string& copy : request.from) {
         if (will_lie_in(normal_path(request.damaged_to), copy))
             throw Failure("--damaged-to " + request.damaged_to + " is inside the copy " + copy +
@@ -35,28 +37,33 @@ std::string damaged_folder_of(const RepairRequest& request) {
 
 class Repairer {
 public:
-    Repairer(Executor& executor, const RepairRequest& request, ManifestCheck check,
+    Repairer(Executor& executor, const RepairRequest& request, TreeCheck check,
              std::string damaged_folder, Tally& tally, RepairResult& result)
         : executor_(executor),
           notify_(executor.context().notify()),
           request_(request),
           check_(std::move(check)),
+          baseline_(check_.baseline),
           tally_(tally),
           result_(result),
-          contents_(executor, request, check_, rot_, std::move(damaged_folder)) {
-        if (!check_.header.parity) return;
+          contents_(executor, request, check_, std::move(damaged_folder)) {
+        const ParityShare share = baseline_.header().parity;
+        if (!share) return;
         if (!parity::is_supported() && !request.from.empty()) {
             notify_(Severity::warning,
                     "this fhash was built without ISA-L, so it uses only the copies");
             return;
         }
-        keeper_ =
-            std::make_unique<ParityKeeper>(executor, request.manifest, check_.header.parity, true);
-        parity_ = std::make_unique<ParityCheck>(executor, check_, keeper_->store());
+        keeper_ = std::make_unique<ParityKeeper>(executor, baseline_.folder(), share, true);
+        parity_ = std::make_unique<ParityCheck>(check_, keeper_->store());
     }
 
-    void run(ManifestReader& manifest) {
-        find_damage(manifest);
+    void run() {
+        const auto records = baseline_.records();
+        find_damage(*records);
+        if (!request_.dry_run) baseline_.damage().try_to_save(notify_, true);
+        if (!request_.dry_run && !files_.empty() && request_.damaged_to.empty())
+            baseline_.folder().create();
         if (!files_.empty()) contents_.find_sources(files_);
         for (Verdict& verdict : files_) mend(verdict);
         for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
@@ -66,19 +73,24 @@ public:
         if (without_owner_ > 0)
             notify_(Severity::warning, "only root could give " + counted(without_owner_, "path") +
                                            " the recorded owner, and with it any setuid bit");
-        if (keeper_) repair_parity(!manifest.is_damaged());
+        if (!request_.dry_run) baseline_.damage().try_to_save(notify_, true);
+        if (keeper_) repair_parity(!records->is_damaged());
+        if (!request_.dry_run) baseline_.folder().remove_if_empty();
     }
 
 private:
     void select_known_damage() {
         const ScrubState state =
-            ScrubState::read_of_tree(request_.state, check_.root, check_.header.root);
-        rot_ = KnownRot(state, check_);
+            ScrubState::read_of_tree(request_.state, check_.root, baseline_.header().root);
+        KnownDamage& known = baseline_.damage().known();
+        state.tell_rot(known, baseline_.header().algorithms[0], KnownDamage::State::past,
+                       !request_.trust.key);
         std::set<std::string> paths;
-        for (const auto* known : {&state.damage, &rot_.files()}) {
-            for (const auto& [key, seen] : *known)
-                paths.insert(key.substr(0, key.find_last_not_of('/') + 1));
-        }
+        for (const auto& [key, seen] : state.damage)
+            paths.insert(key.substr(0, key.find_last_not_of('/') + 1));
+        known.for_each([&](const KnownDamage::Row& row) {
+            if (known.concerns(row.bad.path)) paths.insert(row.bad.path);
+        });
         std::erase_if(paths,
                       [&](const std::string& path) { return !check_.selection.covers(path); });
         check_.selection = {.paths = {{paths.begin(), paths.end()}}, .recursive = false};
@@ -87,24 +99,24 @@ private:
     void find_damage(ManifestReader& manifest) {
         NamedPaths only("--only", request_.only);
         check_.selection.paths = only.resolve(check_.root);
+        if (check_.is_copy) baseline_.damage().known().forget_paths();
         if (!request_.state.empty()) select_known_damage();
         Tally findings({}, std::bind_front(&Repairer::sort_finding, this));
         Comparison::Options options = check_.options();
         options.parity = parity_.get();
         options.diagnoses = false;
-        options.amend = std::bind_front(&KnownRot::amend, &rot_);
-        options.observe = [&](const Verdict& verdict) { only.notice(verdict.subject().path); };
+        options.named = &only;
         Comparison comparison(executor_, std::move(options), findings);
         manifest.tolerate_damage(notify_);
-        check_.compare(comparison, manifest, executor_, notify_);
-        comparison.finish();
+        check_.compare(comparison, manifest, notify_);
+        comparison.finish(manifest);
         tally_.add_ok(findings.counts().front());
         if (request_.state.empty()) only.expect_all_used();
         if (!request_.restores.has(Status::missing) || findings.count(Status::missing) == 0) return;
         // What is restored onto a bare mount point fills another disk.
         const MountGuard guard{
             .concerns = [](const std::string&, bool is_operand) { return !is_operand; }};
-        if (const std::string bare = guard.find_bare_folder(executor_, check_); !bare.empty())
+        if (const std::string bare = guard.find_unmounted_folder(check_); !bare.empty())
             throw Failure(bare);
     }
 
@@ -115,8 +127,9 @@ private:
         if (recorded.checksums.empty() || !verdict.after || verdict.after->access == Access::stream)
             return false;
         if (has_bad_sectors(verdict))
-            return recorded.corrupt || !seems_edited(recorded, *verdict.after) ||
+            return !seems_edited(recorded, *verdict.after) ||
                    request_.restores.has(Status::modified);
+        if (!verdict.changes.content) return false;
         return verdict.status == Status::corrupt ||
                (verdict.status == Status::modified && request_.restores.has(Status::modified));
     }
@@ -133,7 +146,8 @@ private:
             notify_(Severity::warning,
                     verdict.subject().path +
                         ": is now of another type; move it away, and give '--restore missing'");
-        if (verdict.record_is_damaged || verdict.status == Status::unreadable ||
+        verdict.refused = verdict.is_held();
+        if (verdict.record_is_damaged || verdict.refused || verdict.status == Status::unreadable ||
             verdict.status == Status::corrupt || request_.restores.has(verdict.status))
             return leave(std::move(verdict));
         ++result_.other_differences;
@@ -141,9 +155,9 @@ private:
 
     Damage repair_content(const Verdict& verdict, const Entry& recorded) {
         Damage damage = contents_.mend(verdict, recorded, keeper_ ? &keeper_->store() : nullptr);
-        if (!damage.is_repairable || !parity_ || request_.dry_run ||
-            contents_.is_overruled(recorded))
-            return damage;
+        if (!damage.is_repairable || request_.dry_run) return damage;
+        baseline_.damage().known().mended(verdict.subject());
+        if (!parity_) return damage;
         Entry mended = recorded;
         mended.location = Location::below(check_.root, verdict.subject().path);
         if (verdict.after) mended.location = verdict.after->location;
@@ -185,7 +199,7 @@ private:
         for (const Verdict& verdict : parity_findings_) owners.push_back(*verdict.parity_of);
         std::set<std::string> failed;
         if (!request_.dry_run && !owners.empty()) {
-            keeper_->store().create();
+            keeper_->create();
             for (const Entry& entry : keeper_->make_for(std::move(owners), true))
                 failed.insert(entry.path);
             keeper_->store().commit();
@@ -198,9 +212,9 @@ private:
         std::vector<Verdict> rest = parity_->audit();
         std::erase_if(rest, [](const Verdict& verdict) { return !verdict.parity_of; });
         if (!rest.empty() && !request_.dry_run) {
-            keeper_->store().create();
-            keeper_->cover(request_.manifest);
-            keeper_->reclaim(request_.manifest);
+            keeper_->create();
+            keeper_->complete(request_.manifest, check_.root);
+            keeper_->reclaim();
         }
         for (Verdict& verdict : rest) report_repaired(std::move(verdict));
     }
@@ -230,10 +244,10 @@ private:
     Executor& executor_;
     const Notify& notify_;
     const RepairRequest& request_;
-    ManifestCheck check_;
+    TreeCheck check_;
+    Baseline& baseline_;
     Tally& tally_;
     RepairResult& result_;
-    KnownRot rot_;
     ContentRepair contents_;
     std::unique_ptr<ParityKeeper> keeper_;
     std::unique_ptr<ParityCheck> parity_;
@@ -246,16 +260,19 @@ private:
 
 }  // namespace
 
-void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
-                 RepairResult& result) {
+void repair_tree(Executor& executor, RepairRequest request, Tally& tally, RepairResult& result) {
     const Notify& notify = executor.context().notify();
-    if (request.manifest == "-" ||
-        status_of(request.manifest).or_fail(request.manifest).type != FileType::file)
-        throw Failure(request.manifest + ": repair needs a manifest that is a regular file");
+    const std::string operand =
+        std::exchange(request.manifest, writable_manifest(request.manifest));
     if (!request.trust.key && has_signature(request.manifest))
         throw Untrusted(
             request.manifest +
             " is signed; give --pubkey, so that only what was signed can be put in place");
+    std::optional<ReplaceLock> lock;
+    if (!request.dry_run) {
+        lock.emplace(request.manifest);
+        BaselineFolder(request.manifest).migrate(executor.context());
+    }
     const std::string damaged_folder = damaged_folder_of(request);
 
     if (auto verdict = repair_manifest(executor, request, damaged_folder)) {
@@ -264,23 +281,17 @@ void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
             return notify(Severity::warning,
                           "the files can be looked at only once the manifest has been repaired");
     }
-    // Only now, as the lock holds the manifest open for writing. So does that of any other run,
-    // which has kept the manifest from being swapped under it.
-    std::optional<ReplaceLock> lock;
-    if (!request.dry_run) lock.emplace(request.manifest);
-    Input input = open_manifest(request.manifest, request.trust, notify);
-    ManifestReader manifest(input, &executor);
-    result.generation = manifest.header().generation;
-    request.trust.check_generation(input, result.generation);
-    ManifestCheck check(input, request.manifest, manifest, request.root);
-    check.rule.doubts_records = !request.trust.key;
-    leave_out_leftovers(input.location(), check.own_files);
+    Baseline baseline(executor, operand,
+                      request.dry_run ? Baseline::Access::read : Baseline::Access::replace,
+                      request.trust);
+    result.generation = baseline.header().generation;
+    TreeCheck check(baseline, request.root);
     result.root = check.root;
     if (!request.damaged_to.empty() && will_lie_in(damaged_folder, check.root))
         notify(Severity::warning, damaged_folder +
                                       " is inside the tree, where 'fhash update' may record it; "
                                       "the default folder is never recorded");
-    Repairer(executor, request, std::move(check), damaged_folder, tally, result).run(manifest);
+    Repairer(executor, request, std::move(check), damaged_folder, tally, result).run();
 }
 
 }  // namespace fhash

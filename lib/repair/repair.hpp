@@ -31,7 +31,6 @@ struct RepairResult {
 
 /// The verdicts say what was repaired, and what damage is left. `result` is filled in as far as the
 /// repair gets.
-void repair_tree(Executor& executor, const RepairRequest& request, Tally& tally,
-                 RepairResult& result);
+void repair_tree(Executor& executor, RepairRequest request, Tally& tally, RepairResult& result);
 
 }  // namespace fhash

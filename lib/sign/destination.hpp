@@ -17,7 +17,7 @@ public:
     Destination(const std::string& path, const std::optional<SecretKey>& key, Notify notify);
 
     Output& output() { return *output_; }
-    bool is_signed() const { return key_.has_value(); }
+    const std::optional<SecretKey>& key() const { return key_; }
     /// Discards what has been written to a file.
     void start_over();
     /// Throws if the result is to be signed but no algorithm is collision-resistant.

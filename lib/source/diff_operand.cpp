@@ -7,7 +7,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/unicode.hpp"
-#include "baseline/manifest_check.hpp"
+#include "baseline/tree_check.hpp"
 #include "lists/bag.hpp"
 #include "lists/list_reader.hpp"
 #include "lists/list_root.hpp"
@@ -58,16 +58,15 @@ DiffOperand::DiffOperand(Executor& executor, std::string path, Side side,
         list_algorithms_ = shared_algorithms(files_);
         return;
     }
-    Input& input = input_.emplace(trust.key ? trust.open(path_, notify_) : Input(path_));
+    input_ = std::make_shared<Input>(trust.key ? trust.open(path_, notify_) : Input(path_));
+    Input& input = *input_;
     name_ = input.name();
     if (looks_like_manifest(input)) {
         kind_ = Kind::manifest;
-        manifest_ = std::make_unique<ManifestReader>(input, &executor);
+        baseline_ = std::make_unique<Baseline>(executor, path_, input_, trust);
+        manifest_ = baseline_->records();
         manifest_->tolerate_damage(notify_);
-        const Header& header = manifest_->header();
-        if (const std::string location = input.location();
-            !location.empty() || header.root.starts_with('/'))
-            root_ = recorded_root(header, location);
+        root_ = baseline_->root_if_known();
         return;
     }
     kind_ = Kind::list;
@@ -231,9 +230,7 @@ EntrySource& DiffOperand::entries(Selection selection, const DiffOperand& other)
         if (!tree.scope.shard.is_whole()) tree.selection.shards.push_back(tree.scope.shard);
         if (other.input_)
             tree.own_files.add(other.path_ == "-" ? other.input_->location() : other.path_);
-        if (other.manifest_) leave_out_leftovers(other.location(), tree.own_files);
-        if (other.manifest_ && other.header()->parity && !other.location().empty())
-            tree.own_files.add_folder(beside_manifest(other.location(), parity_suffix));
+        if (other.baseline_) other.baseline_->folder().leave_out_of(tree.own_files);
         source_ = std::make_unique<TreeSource>(executor_, std::move(tree), notify_);
     } else {
         source_ = std::make_unique<ListSource>(std::move(files_), selection);

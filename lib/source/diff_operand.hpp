@@ -1,7 +1,7 @@
 #pragma once
 
+#include "baseline/baseline.hpp"
 #include "lists/sorted_list.hpp"
-#include "manifest/manifest_reader.hpp"
 #include "pipeline/executor.hpp"
 #include "walk/tree.hpp"
 
@@ -36,7 +36,9 @@ public:
     Scope scope(const DiffOperand& other) const;
     /// Null unless it is a manifest.
     const Header* header() const { return manifest_ ? &manifest_->header() : nullptr; }
-    std::string header_damage() const { return manifest_ ? manifest_->header_damage() : ""; }
+    Baseline* baseline() const { return baseline_.get(); }
+    std::string header_error() const { return manifest_ ? manifest_->header_error() : ""; }
+    bool is_folder() const { return kind_ == Kind::folder; }
     /// Its root folder itself, if it knows that.
     std::optional<Entry> top(bool with_xattrs) const;
 
@@ -73,7 +75,8 @@ private:
     std::string name_;
     Kind kind_ = Kind::folder;
     std::string root_;
-    std::optional<Input> input_;
+    std::shared_ptr<Input> input_;
+    std::unique_ptr<Baseline> baseline_;
     std::unique_ptr<ManifestReader> manifest_;
     const Algorithm* algorithm_;
     const Algorithm* doubtful_algorithm_ = nullptr;

@@ -1,8 +1,7 @@
 #include "text/json_stream.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/units.hpp"
 
@@ -146,12 +145,6 @@ std::string_view JsonStream::take_through(std::string_view separator, std::size_
     const std::string_view text = rest().substr(0, last + separator.size() - overlap);
     place_.offset += text.size();
     return text;
-}
-
-void JsonStream::copy_rest(const std::function<void(std::string_view)>& take) {
-    take(rest());
-    place_.offset += rest().size();
-    for (std::string_view block; !(block = blocks_.next()).empty();) take(block);
 }
 
 void JsonStream::skip_byte() {

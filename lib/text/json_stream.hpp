@@ -32,8 +32,6 @@ public:
     /// lines are not counted.
     std::string_view take_through(std::string_view separator, std::size_t overlap,
                                   std::size_t size);
-    /// Goes to the end in the same way.
-    void copy_rest(const std::function<void(std::string_view)>& take);
     void count_lines(std::uint64_t count) { place_.line += count; }
     void skip_byte();
     /// Goes to the next occurrence of `text`, or else to the end and returns false.

@@ -1,7 +1,7 @@
 #include "verify/diff.hpp"
 
-#include "baseline/manifest_check.hpp"
 #include "source/diff_operand.hpp"
+#include "verify/baseline_check.hpp"
 #include "verify/list_verifier.hpp"
 
 namespace fhash {
@@ -42,6 +42,16 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     after.align_paths_with(before);
 
     NamedPaths only("--only", request.only);
+    DiffResult result{.subject = before.name() + " to " + after.name(), .root = before.root()};
+    if (before.header() != nullptr) result.generation = before.header()->generation;
+    if (before.baseline() != nullptr && after.is_folder()) {
+        TreeCheck check(*before.baseline(), after.root());
+        check.selection.paths = selected_paths(only, before, after);
+        check_baseline(check, {only, request.content_only, request.describes_new_files}, tally);
+        only.expect_all_used();
+        demand_something_verified(tally, result.subject, false, notify);
+        return result;
+    }
     Selection selection{.paths = selected_paths(only, before, after),
                         .files_only = before.has_only_files() || after.has_only_files(),
                         .unreadable_folders = true};
@@ -52,47 +62,45 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     const Scope new_scope = after.scope(before);
     Rule rule = rule_of({.xattrs = old_scope.xattrs && new_scope.xattrs, .rules = old_scope.rules},
                         request.content_only || after.has_only_files());
-    rule.doubts_records = !request.trust.key;
-    const std::string& doubt =
-        before.header_damage().empty() ? after.header_damage() : before.header_damage();
-    const Timestamp recorded_at =
-        before.header() != nullptr ? before.header()->created : Timestamp();
-    Comparison comparison(
-        executor,
-        {.algorithms = algorithms,
-         .rule = rule,
-         .reads_xattrs = rule.xattrs,
-         .doubt = rule.doubts_records ? doubt : "",
-         .describes_new_files = request.describes_new_files,
-         .has_only_grown = after.is_on_disk() ? log_check(after.root(), recorded_at) : nullptr},
-        tally);
-    if (const Header* header = before.header();
-        header != nullptr && header->top && selection.covers(".") &&
-        top_counts(*header, before.root() != after.root())) {
-        if (auto top = judge_root(*header->top, after.top(rule.xattrs), comparison.options()))
+    rule.checks_records = !request.trust.key;
+    const std::string header_error =
+        before.header_error().empty() ? after.header_error() : before.header_error();
+    KnownDamage* const damage =
+        before.baseline() != nullptr && algorithms[0].name == before.header()->algorithms[0].name
+            ? &before.baseline()->damage().known()
+            : nullptr;
+    if (damage != nullptr) damage->forget_paths();
+    Comparison comparison(executor,
+                          {.algorithms = algorithms,
+                           .rule = rule,
+                           .reads_xattrs = rule.xattrs,
+                           .header_error = rule.checks_records ? header_error : "",
+                           .damage = damage,
+                           .describes_new_files = request.describes_new_files,
+                           .named = only.empty() ? nullptr : &only},
+                          tally);
+    if (const Header* header = before.header(); header != nullptr && header->top &&
+                                                selection.covers(".") &&
+                                                top_counts(*header, after.root())) {
+        if (auto top = judge_root(*header->top, after.top(rule.xattrs), rule, header_error))
             tally.add(std::move(*top));
     }
-    if (!only.empty())
-        comparison.options().observe = [&](const Verdict& verdict) {
-            only.notice(verdict.subject().path);
-        };
+    Comparison::Pass pass;
     if (before.may_be_cut() || after.may_be_cut()) {
-        comparison.options().admit = [&](const Verdict& verdict) {
+        pass.admit = [&](const Verdict& verdict) {
             return verdict.is_in_place() ||
                    !(verdict.before ? before : after).report_if_cut(verdict.subject().path);
         };
     }
-    comparison.compare(before.entries(selection, after), after.entries(selection, before));
-    comparison.finish();
+    EntrySource& records = before.entries(selection, after);
+    comparison.compare(records, after.entries(selection, before), std::move(pass));
+    comparison.finish(records);
     only.expect_all_used();
 
     if (tally.count(Status::ok) == 0 && tally.count(Status::modified) > 0) {
         before.warn_of_guess();
         after.warn_of_guess();
     }
-
-    DiffResult result{.subject = before.name() + " to " + after.name(), .root = before.root()};
-    if (before.header() != nullptr) result.generation = before.header()->generation;
     demand_something_verified(tally, result.subject, false, notify);
     return result;
 }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 #include "base/path.hpp"
-#include "baseline/known_rot.hpp"
 #include "baseline/mount_guard.hpp"
 #include "baseline/scrub_state.hpp"
+#include "entry/content.hpp"
 #include "fs/lock.hpp"
 
 namespace fhash {
@@ -14,29 +15,27 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Beside corrupt files, which are all remembered.
-constexpr std::size_t most_remembered = 20'000;
+// How many findings a state has room for. Corrupt files have more.
+constexpr std::size_t most_findings = 20'000;
+constexpr std::size_t most_findings_with_rot = 100'000;
 
 class Scrubber {
 public:
-    Scrubber(Executor& executor, const ManifestCheck& check, Tally& tally, std::string path,
-             std::optional<Seconds> time_limit)
-        : executor_(executor),
-          check_(check),
-          comparison_(executor, check.options(), tally),
+    Scrubber(const TreeCheck& check, Comparison::Options options, std::string path,
+             std::optional<Seconds> time_limit, Tally& tally)
+        : check_(check),
+          baseline_(check.baseline),
+          comparison_(baseline_.executor(), std::move(options), tally),
           path_(std::move(path)),
           time_limit_(time_limit) {
-        // A later run may find the missing file that a new one came from.
-        comparison_.options().reads_new_files = true;
         state_file_.add(path_);
         load();
-        if (const std::string bare = MountGuard().find_bare_folder(executor_, check_);
-            !bare.empty()) {
+        if (const std::string bare = MountGuard().find_unmounted_folder(check_); !bare.empty()) {
             if (!status_of(path_)) save();  // for whoever watches it: no pass has ended
             throw Failure(bare);
         }
+        hand_over_rot();
         loaded_ = state_;
-        recall_rot();
         save();  // a state that cannot be written should not cost a run
     }
 
@@ -56,7 +55,9 @@ public:
             finished_a_file_ = false;
             coverage = settle(advance());
         }
-        comparison_.finish();
+        const auto records = baseline_.records();
+        records->tolerate_damage(say_nothing);
+        comparison_.finish(*records);
         save();
         return coverage;
     }
@@ -75,8 +76,8 @@ private:
     void load() {
         const ScrubState fresh{
             .root = check_.root,
-            .recorded_root = check_.header.root,
-            .algorithm = std::string(check_.header.algorithms[0].name),
+            .recorded_root = baseline_.header().root,
+            .algorithm = std::string(baseline_.header().algorithms[0].name),
             .shard =
                 (check_.selection.shards.empty() ? Shard() : check_.selection.shards[0]).text()};
         const auto status = status_of(path_);
@@ -89,6 +90,10 @@ private:
         state_ = ScrubState::read(input);
         if ((state_.root != fresh.root && !disk_has_moved()) ||
             state_.algorithm != fresh.algorithm || state_.shard != fresh.shard) {
+            if (is_in_own_folder()) {  // it has been copied with its manifest
+                state_ = fresh;
+                return;
+            }
             throw Failure(path_ + " is the state of another scrub: " + state_.root + ", " +
                           state_.algorithm + ", shard " + state_.shard);
         }
@@ -99,41 +104,47 @@ private:
     /// A copy has a pass and damage of its own. It is the same disk if it is no longer where it
     /// was, or is mounted in both places.
     bool disk_has_moved() const {
-        const std::string& recorded = check_.header.root;
+        const std::string& recorded = baseline_.header().root;
         if (state_.recorded_root.empty()
                 ? recorded.starts_with('/') && recorded != state_.root && recorded != check_.root
                 : state_.recorded_root != recorded)
             return false;
         const auto before = status_of(state_.root);
         if (!before) return before.error().is_absence();
-        ManifestCheck there = check_;
+        TreeCheck there = check_;
         there.root = state_.root;
         const MountGuard root_only{
             .concerns = [](const std::string& folder, bool) { return folder == "."; }};
         return before->id == status_of(check_.root).or_fail(check_.root).id ||
-               !root_only.find_bare_folder(executor_, there).empty();
+               !root_only.find_unmounted_folder(there).empty();
     }
 
     /// A disk that has gone away during the run has made it worthless.
     void undo_if_unmounted() {
-        const std::string bare =
-            missed_files_ ? MountGuard().find_bare_folder(executor_, check_) : "";
+        const std::string bare = missed_files_ ? MountGuard().find_unmounted_folder(check_) : "";
         if (bare.empty()) return;
         state_ = loaded_;
         save();
         throw Failure(bare);
     }
 
-    void recall_rot() {
-        rot_ = KnownRot(state_, check_);
-        for (const auto& [key, seen] : rot_.files()) state_.damage.try_emplace(key, seen);
-        if (!rot_.files().empty())
-            comparison_.options().amend = std::bind_front(&KnownRot::amend, &rot_);
+    bool is_in_own_folder() const {
+        return path_ == baseline_.folder()[BaselineFolder::Part::state];
+    }
+
+    void hand_over_rot() {
+        if (state_.rot.empty()) return;
+        DamageRecord& damage = baseline_.damage();
+        state_.tell_rot(damage.known(), baseline_.header().algorithms[0],
+                        check_.is_copy ? KnownDamage::State::past : KnownDamage::State::corrupt,
+                        !baseline_.is_signature_checked());
+        if (damage.try_to_save(baseline_.notify(), true)) state_.rot.clear();
     }
 
     void save() {
         Output output(path_);
         state_.write(output);
+        if (is_in_own_folder()) baseline_.folder().hand_over(output.temporary_path());
         output.commit();
         // A crash costs a twentieth of the run at most, and a long run is not kept busy saving.
         const Seconds pause =
@@ -141,25 +152,25 @@ private:
         next_save_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(pause);
     }
 
-    bool compare(Selection selection, const Notify& notify) {
-        ManifestCheck part = check_;
+    bool compare(Selection selection, const Notify& notify, Comparison::Pass pass) {
+        TreeCheck part = check_;
         part.selection = std::move(selection);
-        ManifestReader manifest(check_.input, &executor_);
-        manifest.tolerate_damage(say_nothing);
-        return part.compare(comparison_, manifest, executor_, notify);
+        const auto records = baseline_.records();
+        records->tolerate_damage(say_nothing);
+        return part.compare(comparison_, *records, notify, std::move(pass));
     }
 
     /// True if it came to the end of the pass.
     bool advance() {
-        comparison_.options().must_stop = [&] {
+        const auto must_stop = [&] {
             return DeferInterrupts::pending() ||
                    (time_limit_ && finished_a_file_ && Clock::now() - began_ >= *time_limit_);
         };
-        comparison_.options().admit = [&](const Verdict& verdict) {
+        const auto admit = [&](const Verdict& verdict) {
             if (!verdict.after && state_file_.holds(join_path(check_.root, verdict.subject().path)))
                 return false;
             finished_a_file_ |= verdict.after && verdict.after->is_file() && !verdict.implied;
-            std::string key = verdict.subject().order_key();
+            const std::string key = verdict.subject().order_key();
             const std::string previous = state_.position;
             if (key > previous) {
                 state_.damage.erase(state_.damage.upper_bound(previous),
@@ -167,18 +178,19 @@ private:
                 state_.position = key;
                 if (state_.overflow >= previous && state_.overflow < key) state_.overflow.reset();
             }
-            const bool overflows = state_.damage.size() >= most_remembered &&
-                                   (verdict.status != Status::ok || verdict.on_parity) &&
-                                   verdict.status != Status::corrupt;
+            const std::size_t room =
+                verdict.status == Status::corrupt ? most_findings_with_rot : most_findings;
+            const bool overflows =
+                state_.damage.size() >= room && (verdict.status != Status::ok || verdict.on_parity);
             if (overflows) state_.overflow = std::min(previous, state_.overflow.value_or(previous));
             has_overflowed_ |= overflows;
             missed_files_ |= !verdict.after;
-            const bool is_new = overflows || record(std::move(key), verdict);
+            const bool is_new = overflows || record(key, verdict);
             if (Clock::now() >= next_save_) save();
             return is_new;
         };
         return compare({.after = state_.position, .shards = check_.selection.shards},
-                       executor_.context().notify());
+                       baseline_.notify(), {.admit = admit, .must_stop = must_stop});
     }
 
     void end_pass() {
@@ -189,14 +201,12 @@ private:
     }
 
     /// False if this run has reported the path already.
-    bool record(std::string key, const Verdict& verdict) {
+    bool record(const std::string& key, const Verdict& verdict) {
         if (verdict.status == Status::ok && !verdict.on_parity) {
             state_.damage.erase(key);
-            if (!verdict.before || !verdict.before->corrupt) return true;
+            if (!verdict.before || !baseline_.is_damaged(*verdict.before)) return true;
         } else {
-            const auto known = rot_.files().find(key);
-            ScrubState::Seen& seen = state_.damage[key] =
-                known != rot_.files().end() ? known->second : ScrubState::Seen();
+            ScrubState::Seen& seen = state_.damage[key];
             seen.digest = verdict.after && !verdict.after->checksums.empty()
                               ? verdict.after->checksums[0].digest
                               : Digest();
@@ -206,71 +216,62 @@ private:
             seen.since = earlier != loaded_.damage.end() && earlier->second.since
                              ? earlier->second.since
                              : Timestamp::now();
-            if (verdict.status == Status::corrupt && verdict.before && !verdict.record_is_damaged &&
-                seen.expected.empty()) {
-                seen.expected = verdict.before->checksums[0].digest;
-                seen.rotten = seen.digest;
-                seen.generation = check_.header.generation;
-            }
         }
-        return judged_.insert(std::move(key)).second;
+        return judged_.insert(text_key(key)).second;
     }
 
-    /// Reads the whole manifest, for the totals and for the rot that an update has marked.
+    /// Reads the whole manifest, for the totals and for the damage that other commands have found.
     ScrubCoverage survey(const std::string& reached, bool ended) {
         ScrubCoverage coverage{.pass_ended = ended, .last_full_pass = state_.last_full_pass};
-        ManifestReader manifest(check_.input, &executor_);
-        manifest.tolerate_damage(executor_.context().notify());
-        while (const auto entry = manifest.next()) {
+        const auto records = baseline_.records();
+        records->tolerate_damage(baseline_.notify());
+        while (const auto entry = records->next()) {
             const std::string key = entry->order_key();
             if (!entry->is_file() || !check_.selection.is_in_shards(entry->path)) continue;
-            if (entry->corrupt && !judged_.contains(key)) state_.damage.try_emplace(key);
+            if (baseline_.is_damaged(*entry) && !judged_.contains(text_key(key)) &&
+                state_.damage.size() < most_findings_with_rot)
+                state_.damage.try_emplace(key);
             ++coverage.files_in_all;
             coverage.bytes_in_all += entry->size.value_or(0);
             if (!ended && key > reached) continue;
             coverage.files = coverage.files_in_all;
             coverage.bytes = coverage.bytes_in_all;
         }
-        coverage.entries_in_manifest = manifest.count();
+        coverage.entries_in_manifest = records->count();
         return coverage;
     }
 
     void recheck_damage() {
-        std::map<std::string, ScrubState::Seen> earlier = state_.damage;
-        std::erase_if(earlier, [&](const auto& damage) { return judged_.contains(damage.first); });
-        if (earlier.empty()) return;
-
         std::vector<std::string> paths;
-        paths.reserve(earlier.size());
-        for (const auto& [key, seen] : earlier)
-            paths.push_back(key.substr(0, key.find_last_not_of('/') + 1));
+        for (const auto& [key, seen] : state_.damage) {
+            if (!judged_.contains(text_key(key)))
+                paths.push_back(key.substr(0, key.find_last_not_of('/') + 1));
+        }
+        if (paths.empty()) return;
         std::sort(paths.begin(), paths.end());
 
-        std::set<std::string> met;
-        Comparison::Options& options = comparison_.options();
-        options.must_stop = DeferInterrupts::pending;
-        options.admit = [&](const Verdict& verdict) {
-            return record(*met.insert(verdict.subject().order_key()).first, verdict);
-        };
-        options.recall = [&](const Entry* /*recorded*/, const Entry& found) {
-            const auto seen = earlier.find(found.path);
-            const bool is_as_seen = seen != earlier.end() && !seen->second.digest.empty() &&
+        const AlgorithmList& algorithms = baseline_.header().algorithms;
+        const auto known_content = [&](const Entry* /*recorded*/, const Entry& found) {
+            const auto seen = loaded_.damage.find(found.path);
+            const bool is_as_seen = seen != loaded_.damage.end() && !seen->second.digest.empty() &&
                                     seen->second.ctime == found.ctime;
             // The state has room for one digest.
-            return is_as_seen && options.algorithms.size() == 1
-                       ? Checksums(options.algorithms[0], seen->second.digest)
+            return is_as_seen && algorithms.size() == 1
+                       ? Checksums(algorithms[0], seen->second.digest)
                        : Checksums();
         };
-        if (compare({.paths = std::move(paths), .recursive = false}, say_nothing)) {
-            for (const auto& [key, seen] : earlier) {
-                if (!met.contains(key)) state_.damage.erase(key);
-            }
-        }
-        options.recall = nullptr;
+        const auto admit = [&](const Verdict& verdict) {
+            return record(verdict.subject().order_key(), verdict);
+        };
+        if (compare({.paths = std::move(paths), .recursive = false}, say_nothing,
+                    {known_content, admit, DeferInterrupts::pending}))
+            std::erase_if(state_.damage, [&](const auto& damage) {
+                return !judged_.contains(text_key(damage.first));
+            });
     }
 
-    Executor& executor_;
-    const ManifestCheck& check_;
+    const TreeCheck& check_;
+    Baseline& baseline_;
     Comparison comparison_;
     std::string path_;
     std::optional<Seconds> time_limit_;
@@ -278,10 +279,9 @@ private:
     ReplaceLock lock_{path_};
     ScrubState state_;
     ScrubState loaded_;
-    KnownRot rot_;  // as it was when the run began
     bool missed_files_ = false;
     bool has_overflowed_ = false;
-    std::set<std::string> judged_;  // of the damage, what this run has reported
+    std::unordered_set<std::uint64_t> judged_;  // of the damage, what this run has reported
     Clock::time_point began_ = Clock::now();
     Clock::time_point next_save_;
     bool finished_a_file_ = false;
@@ -289,10 +289,20 @@ private:
 
 }  // namespace
 
-ScrubCoverage scrub(Executor& executor, ManifestCheck check, Tally& tally,
-                    const std::string& state_path, std::optional<Seconds> time_limit) {
-    check.own_files.add(state_path);
-    return Scrubber(executor, check, tally, state_path, time_limit).run();
+ScrubCoverage scrub(TreeCheck check, Comparison::Options options, const ScrubRequest& request,
+                    Tally& tally) {
+    std::string path = request.state;
+    if (path.empty()) {
+        const BaselineFolder& folder = check.baseline.folder();
+        if (folder.path().empty() || check.is_copy || !check.selection.shards.empty())
+            throw Failure("--for needs --state FILE for a pipe, a copy or a shard");
+        folder.create();
+        path = folder[BaselineFolder::Part::state];
+    }
+    check.own_files.add(path);
+    // A later run may find the missing file that a new one came from.
+    options.reads_new_file = [](const Entry&) { return true; };
+    return Scrubber(check, std::move(options), path, request.time_limit, tally).run();
 }
 
 }  // namespace fhash

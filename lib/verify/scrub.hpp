@@ -1,9 +1,15 @@
 #pragma once
 
 #include "base/units.hpp"
-#include "baseline/manifest_check.hpp"
+#include "baseline/tree_check.hpp"
 
 namespace fhash {
+
+struct ScrubRequest {
+    /// "" for the one in the manifest's folder.
+    std::string state;
+    std::optional<Seconds> time_limit;
+};
 
 struct ScrubCoverage {
     /// Of the manifest's files, how many this pass has been through, over all of its runs.
@@ -20,7 +26,7 @@ struct ScrubCoverage {
 /// stops at the end of the pass, after `time_limit`, or when an interrupt is pending. It always
 /// finishes one file, so that a file which outlasts the limit cannot stall it for good.
 /// Damage from earlier runs is reported again for as long as it is there.
-ScrubCoverage scrub(Executor& executor, ManifestCheck check, Tally& tally,
-                    const std::string& state_path, std::optional<Seconds> time_limit);
+ScrubCoverage scrub(TreeCheck check, Comparison::Options options, const ScrubRequest& request,
+                    Tally& tally);
 
 }  // namespace fhash

@@ -22,11 +22,10 @@ struct VerifyRequest {
     Shard shard;
     std::vector<std::string> only;
     /// If set, the one manifest is scrubbed.
-    std::string state;
-    std::optional<Seconds> time_limit;
+    std::optional<ScrubRequest> scrub;
 
     /// Called before the files of a manifest are read, or with null before those of lists.
-    std::function<void(const ManifestCheck*)> on_start;
+    std::function<void(const TreeCheck*)> on_start;
     /// Called before and after all is checked in one of several roots.
     std::function<void(const std::string& root, bool ended)> on_root;
 };

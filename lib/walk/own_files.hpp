@@ -9,7 +9,7 @@
 
 namespace fhash {
 
-/// The files that a run writes or works from, with their signatures, histories and temporary
+/// The files that a run writes or works from, with their signatures and temporary
 /// files. A walk leaves them out: a manifest cannot hold its own digest. They are regular files, or
 /// the links by which the user names them, so that nothing else can hide under their names.
 class OwnFiles {
@@ -22,6 +22,8 @@ public:
     /// The file need not exist yet. An empty path adds nothing.
     void add(const std::string& path);
 
+    /// Only those that stand in for the file.
+    void add_temporaries(const std::string& path);
     /// A folder of ours, which need not exist yet.
     void add_folder(const std::string& path);
 

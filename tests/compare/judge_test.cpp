@@ -30,7 +30,6 @@ TEST_CASE("judge gives each difference its status and its changes") {
         {"rot", a, rotten, corrupt, content},
         {"rot and chmod", a, setuid(rotten), corrupt, {.content = true, .mode = true}},
         {"edit and chmod", a, setuid(edited), modified, {.content = true, .mode = true}},
-        {"marked, then touched", marked(a), edited, corrupt, content},
         {"marked, then restored", marked(a), a, ok},
         {"marked in the newer record", a, marked(a), corrupt},
         {"new and marked", {}, marked(a), corrupt},

@@ -21,29 +21,37 @@ std::vector<Verdict> by_path(const Entries& before, const Entries& after) {
     return verdicts;
 }
 
-Lines lines_of(MoveTracer& tracer) {
-    tracer.trace();
+Lines lines_of(MoveTracer& tracer, const Entries& records = {}) {
+    MemorySource source(records);
+    tracer.trace(source);
     Lines lines;
     for (std::size_t i = 0; i < tracer.verdict_count(); ++i) {
         const Verdict verdict = tracer.verdict(i);
         std::string line = std::string(status_name(verdict.status)) + ' ' + verdict.subject().path;
         if (verdict.before && verdict.has_moved()) line += " from " + verdict.before->path;
         if (verdict.overwritten) line += " over " + verdict.overwritten->path;
+        if (verdict.is_held()) line += verdict.change == ChangeKind::held ? ", held" : ", suspect";
         lines.push_back(verdict.implied ? '(' + line + ')' : line);
     }
     return lines;
 }
 
-Lines traced(const std::vector<Verdict>& verdicts, std::size_t memory = mib) {
-    MoveTracer tracer(sha256(), {}, memory);
+Lines traced(const std::vector<Verdict>& verdicts, std::size_t memory = mib,
+             const std::vector<KnownDamage::Row>& known = {}) {
+    KnownDamage damage(sha256());
+    for (const KnownDamage::Row& row : known) damage.add(row);
+    damage.index_paths();
+    MoveTracer tracer(sha256(), {}, damage, memory);
+    Entries records;
     for (const Verdict& verdict : verdicts) {
+        if (verdict.before) records.push_back(*verdict.before);
         if (verdict.status == Status::ok) {
             tracer.remember(verdict);
         } else {
             tracer.hold(verdict);
         }
     }
-    return lines_of(tracer);
+    return lines_of(tracer, records);
 }
 
 }  // namespace
@@ -96,10 +104,50 @@ TEST_CASE("missing and added entries are paired into moves") {
          {file("a", "y", 1)},
          {"modified a", "missing a/b"}},
         {"rot that moved", {file("a")}, {file("b", "y")}, {"corrupt b from a"}},
-        {"known rot that moved and was touched",
+        {"a marked file, and another of its size",
          {marked(file("a"))},
          {file("b", "y", 1)},
-         {"corrupt b from a"}},
+         {"missing a", "added b"}},
+        {"a marked file, and another of its name and size",
+         {marked(file("a"))},
+         {file("d/a", "y", 1)},
+         {"modified d/a from a, suspect"}},
+        {"rot that moved, or another file",
+         {file("a", "x"), file("b", "y")},
+         {file("c", "z")},
+         {"missing b", "modified c from a, suspect"}},
+        {"a file that moved and was cut",
+         {file("a", "long")},
+         {file("d/a", "lo")},
+         {"modified d/a from a, held"}},
+        {"swapped files of one size and mtime",
+         {file("a", "x"), file("b", "y")},
+         {file("a", "y"), file("b", "x")},
+         {"modified a", "modified b"}},
+        {"rot beside a deleted file of its size and mtime",
+         {file("a", "x"), file("b", "y")},
+         {file("b", "z")},
+         {"missing a", "corrupt b"}},
+        {"a copy of rot",
+         {file("a")},
+         {file("a", "y"), file("b", "y", 1)},
+         {"corrupt a", "corrupt b from a"}},
+        {"rot that has been linked to its twin",
+         {file("a"), file("b", "x", 1)},
+         {file("a", "y"), file("b", "y")},
+         {"corrupt a", "corrupt b"}},
+        {"a copy of a file that another has rotted into",
+         {file("a"), file("b", "y", 1)},
+         {file("a", "y"), file("b", "y", 1), file("c", "y", 2)},
+         {"corrupt a", "added c"}},
+        {"a folder that lost its mtimes",
+         {file("d/a", "x"), file("d/b", "y", 1), file("e/a", "x", 2), file("e/b", "y", 3)},
+         {file("d/a", "x", 4), file("d/b", "!", 5), file("e/a", "x", 2), file("e/b", "?", 6)},
+         {"modified d/b, held", "modified e/b"}},
+        {"a folder that lost its name and its mtimes",
+         {file("d/a", "x"), file("d/b", "y", 1)},
+         {file("e/a", "x", 2), file("e/b", "!", 3)},
+         {"moved e/a from d/a", "modified e/b from d/b, held"}},
         {"rot that landed on another file",
          {file("a"), file("b", "other", 1)},
          {file("b", "y")},
@@ -117,6 +165,14 @@ TEST_CASE("missing and added entries are paired into moves") {
         INFO(row.name);
         CHECK(traced(by_path(row.before, row.after)) == row.expected);
     }
+}
+
+TEST_CASE("known rot is followed through a renumbering, whatever its mtime") {
+    const Entries before{file("1", "first"), marked(file("2", "second", 1))};
+    const Entries after{file("2", "first"), file("3", "s?cond", 2)};
+    CHECK(traced(by_path(before, after), mib,
+                 {{KnownDamage::State::corrupt, before[1], file("2", "s?cond", 1)}}) ==
+          Lines{"missing 1", "modified 2", "corrupt 3 from 2"});
 }
 
 TEST_CASE("neither spilling nor the order of arrival changes a verdict") {
@@ -147,13 +203,14 @@ TEST_CASE("a new file is read only if a missing one could have its size") {
     };
     for (const auto& [origin, expected] :
          {std::pair(file("a"), Lines{"b"}), std::pair(listed("a"), Lines{"b", "c"})}) {
-        MoveTracer tracer(sha256(), {});
+        KnownDamage damage(sha256());
+        MoveTracer tracer(sha256(), {}, damage);
         const std::map<std::string, Entry> disk{{"b", file("b")}, {"c", file("c", "longer")}};
         for (const Verdict& verdict :
              by_path({origin}, {unread(disk.at("b")), unread(disk.at("c"))}))
             tracer.hold(verdict);
         Lines read;
-        tracer.for_each_unread(false, [&](std::uint32_t number, const Entry& entry) {
+        tracer.for_each_unread({}, [&](std::uint32_t number, const Entry& entry) {
             read.push_back(entry.path);
             tracer.set_found(number, disk.at(entry.path));
         });
@@ -166,7 +223,8 @@ TEST_CASE("a move is trusted only by name, size and mtime, and without a rival")
     const auto unread = [](const Entry& entry) {
         return with(with(entry, &Entry::checksums, Checksums()), &Entry::access, Access::walked);
     };
-    MoveTracer tracer(sha256(), {});
+    KnownDamage damage(sha256());
+    MoveTracer tracer(sha256(), {}, damage);
     const Entries old{file("a/clear"), file("a/renamed"), file("a/touched"), file("a/twin"),
                       file("b/twin", "y")};
     const Entries now{unread(file("c/clear")), unread(file("c/other")),
@@ -174,32 +232,9 @@ TEST_CASE("a move is trusted only by name, size and mtime, and without a rival")
     for (const Verdict& verdict : by_path(old, now)) tracer.hold(verdict);
     tracer.trust_moves([](const Entry&) { return true; });
     Lines read;
-    tracer.for_each_unread(true,
+    tracer.for_each_unread([](const Entry&) { return true; },
                            [&](std::uint32_t, const Entry& entry) { read.push_back(entry.path); });
     CHECK(read == Lines{"c/other", "c/touched", "c/twin"});
-}
-
-TEST_CASE("a new hard link shows damage to a file that was not read") {
-    const auto linked = [](Entry entry) { return with(std::move(entry), &Entry::links, 2U); };
-    const Entries records{file("healthy", "y"), file("rotten", "x"), file("unrelated", "x", 1)};
-    MoveTracer tracer(sha256(), {});
-    for (const Entry& entry : {file("copy", "z"), linked(file("link", "z"))})
-        tracer.hold(judge({.after = entry}, {}));
-
-    MemorySource source(records);
-    CHECK(tracer.find_twins(source).empty());
-    CHECK(tracer.find_twins(source, [](const Entry& recorded) {
-        return recorded.path == "healthy" ? Timestamp{1, 0} : Timestamp();
-    }) == Lines{"rotten"});
-
-    tracer.hold(judge({.before = records[1], .after = linked(file("rotten", "z"))}, {}));
-    tracer.trace(true, true);
-    REQUIRE(tracer.verdict_count() == 3);
-    CHECK(tracer.verdict(0).status == Status::added);
-    const Verdict link = tracer.verdict(1);
-    CHECK(link.status == Status::corrupt);
-    REQUIRE(link.record_of_link);
-    CHECK(link.record_of_link->path == "rotten");
 }
 
 }  // namespace fhash::test

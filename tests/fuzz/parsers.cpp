@@ -7,7 +7,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "baseline/history.hpp"
+#include "baseline/history_file.hpp"
 #include "baseline/scrub_state.hpp"
 #include "debian/logrotate.hpp"
 #include "entry/glob.hpp"

@@ -1,11 +1,9 @@
-#include "baseline/comparison.hpp"
+#include "compare/comparison.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "baseline/parity_check.hpp"
-#include "baseline/recording.hpp"
-#include "debian/logs.hpp"
+#include "compare/join.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -26,7 +24,7 @@ Rule with_logs(Rule rule, const LogRecords& logs) {
 struct Comparison::Item : Pair {
     bool reads_before = false;
     bool reads_after = false;
-    bool recalled = false;
+    bool is_known = false;
     bool is_reading_optional = false;
 };
 
@@ -46,16 +44,18 @@ Comparison::Comparison(Executor& executor, Options options, Tally& tally)
       options_(std::move(options)),
       tally_(tally),
       rule_with_logs_(with_logs(options_.rule, logs_)),
-      tracer_(options_.algorithms[0], rule_with_logs_) {}
+      own_damage_(options_.algorithms[0]),
+      damage_(options_.damage != nullptr ? *options_.damage : own_damage_),
+      tracer_(options_.algorithms, rule_with_logs_, damage_) {}
 
 ReadRequest Comparison::request_to_read(Entry& entry) const {
     ReadRequest request = request_for(entry, options_.algorithms, options_.reads_xattrs);
-    if (options_.recording != nullptr) options_.recording->attach(request);
+    if (options_.consumer != nullptr) options_.consumer->attach(entry, request);
     return request;
 }
 
 void Comparison::on_read(Ticket& read) const {
-    if (options_.recording != nullptr) options_.recording->on_read(read);
+    if (options_.consumer != nullptr) options_.consumer->on_read(read);
 }
 
 void Comparison::request(Item& item, Workspace& workspace, ReadRequests& requests) const {
@@ -69,14 +69,15 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
     if (!after || !after->is_unread()) return;
 
     const bool needs_content =
-        (options_.reads_new_files && !options_.trusts_move) || (before && before->is_file());
-    if (after->access == Access::walked && (options_.recall || !needs_content)) {
+        (before && before->is_file()) ||
+        (options_.reads_new_file && !options_.trusts_move && options_.reads_new_file(*after));
+    if (after->access == Access::walked && (pass_.known_content || !needs_content)) {
         examine(*after, workspace.resolver, options_.reads_xattrs);
         // A new file is no trouble for being closed to us.
         if (!needs_content && after->mode) after->error.clear();
-        if (options_.recall && after->is_unread())
-            after->checksums = options_.recall(before ? &*before : nullptr, *after);
-        item.recalled = !after->checksums.empty();
+        if (pass_.known_content && after->is_unread())
+            after->checksums = pass_.known_content(before ? &*before : nullptr, *after);
+        item.is_known = !after->checksums.empty();
     }
     item.is_reading_optional = !needs_content && options_.describes_new_files;
     if ((needs_content || item.is_reading_optional) && after->is_unread())
@@ -95,23 +96,23 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
     if (before && before->access == Access::gone) before.reset();
     if (after && after->access == Access::gone) after.reset();
     if (!before && !after) return;
-    if (before && options_.amend) options_.amend(*before);
 
     Verdict verdict = judge(std::move(static_cast<Pair&>(item)), options_.rule);
-    if (verdict.before && options_.has_only_grown &&
+    if (verdict.before && options_.logs &&
         (verdict.changes.content || verdict.status == Status::missing) &&
         options_.rule.by_path.of(verdict.before->path, false).watch == Watch::growing &&
-        options_.has_only_grown(*verdict.before, executor_.context())) {
+        options_.logs->still_begins_with(*verdict.before, executor_.context())) {
         verdict.has_only_grown = true;
         verdict = judge(std::move(verdict), options_.rule);
     }
-    verdict.unread = item.recalled;
+    verdict.unread = item.is_known;
     if (options_.parity != nullptr && verdict.before && verdict.after &&
         verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
         verdict.on_parity = options_.parity->judge_parity_of(*verdict.before, *verdict.after);
-    if (options_.observe) options_.observe(verdict);
-    if (verdict.status != Status::ok || options_.admit || !verdict.after || verdict.on_parity ||
-        is_touched(verdict) || (options_.holds && options_.holds(verdict))) {
+    if (options_.named != nullptr) options_.named->notice(verdict.subject().path);
+    if (verdict.status != Status::ok || pass_.admit || !verdict.after || verdict.on_parity ||
+        is_touched(verdict) || damage_.concerns(verdict.subject().path) ||
+        (options_.keeps && options_.keeps(verdict))) {
         findings.verdicts.push_back(std::move(verdict));
         findings.ok_lines_before.push_back(findings.ok_lines.size());
     } else {
@@ -138,9 +139,17 @@ bool Comparison::deliver(Findings& findings, EntrySource& before, const EntrySou
     return true;
 }
 
+void Comparison::judge_again(Verdict& verdict) const {
+    const Verdict again = judge(Pair(verdict), rule_with_logs_);
+    verdict.status = again.status;
+    verdict.changes = again.changes;
+    verdict.change = again.change;
+    verdict.record_is_damaged = again.record_is_damaged;
+}
+
 void Comparison::allow_for_rotation(Verdict& verdict, EntrySource& before) {
     if (verdict.status == Status::ok || verdict.status == Status::unreadable || !verdict.after ||
-        !options_.has_only_grown || !LogRecords::may_be_copy(*verdict.after, options_.rule.by_path))
+        !options_.logs || !LogRecords::may_be_copy(*verdict.after, options_.rule.by_path))
         return;
     logs_.load(before, options_.rule.by_path);
     const Entry& copy = *verdict.after;
@@ -148,39 +157,54 @@ void Comparison::allow_for_rotation(Verdict& verdict, EntrySource& before) {
         const auto younger =
             logs_.younger_than(copy.path, verdict.before ? verdict.before->mtime : std::nullopt);
         verdict.has_only_grown = std::any_of(younger.begin(), younger.end(), [&](const Entry* log) {
-            return was_rotated_to(copy.location, *log, executor_.context());
+            return options_.logs->was_rotated_to(copy.location, *log, executor_.context());
         });
     }
-    const Verdict again = judge(Pair(verdict), rule_with_logs_);
-    verdict.status = again.status;
-    verdict.changes = again.changes;
-    verdict.record_is_damaged = again.record_is_damaged;
+    judge_again(verdict);
+}
+
+void Comparison::apply_known_damage(Verdict& verdict) {
+    if (!verdict.before || !verdict.after || verdict.after->checksums.empty() || damage_.empty())
+        return;
+    if (verdict.changes.content) {
+        verdict.evidence = damage_.evidence_on(&*verdict.before, *verdict.after);
+    } else if (damage_.is_still(KnownDamage::State::corrupt, *verdict.after)) {
+        verdict.after->corrupt = true;  // something that knew no better has recorded the rot
+    } else {
+        return damage_.settle(verdict.after->path);
+    }
+    judge_again(verdict);
 }
 
 bool Comparison::must_wait(const Verdict& verdict, EntrySource& before) {
-    if (options_.holds && options_.holds(verdict)) return true;
-    if (verdict.status == Status::ok) return false;
-    if (!verdict.is_in_place()) return !tally_.fails_whatever_becomes_of(verdict);
-    if (verdict.status != Status::modified || !verdict.changes.content ||
-        tally_.fails_whatever_becomes_of(verdict))
-        return false;
-    // It may be no edit, but another file that has been damaged and moved here.
+    if (options_.keeps && options_.keeps(verdict)) return true;
+    if (verdict.status == Status::ok || tally_.fails_whatever_becomes_of(verdict)) return false;
+    if (!verdict.is_in_place()) return true;
+    if (!verdict.changes.content) return false;
+    // Another file may have moved here. Rot is news that should not wait where that cannot be.
+    if (verdict.status != Status::corrupt || is_touched(verdict)) return true;
     if (!stamps_) stamps_.emplace(before);
-    return stamps_->may_hold(verdict.subject());
+    return stamps_->may_have_several(verdict.subject());
 }
 
 void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& after) {
     allow_for_rotation(verdict, before);
-    if (verdict.status != Status::ok && !options_.doubt.empty()) throw Failure(options_.doubt);
+    apply_known_damage(verdict);
+    if (verdict.status != Status::ok && !options_.header_error.empty())
+        throw Failure(options_.header_error);
     unreadable_folders_.correct(verdict);
     if (!verdict.is_in_place() &&
         (verdict.before ? after : before).may_have_lost(verdict.subject())) {
         ++unchecked_;
         return;
     }
-    if (options_.admit && !options_.admit(verdict)) return;
+    if (pass_.admit && !pass_.admit(verdict)) return;
     if (must_wait(verdict, before)) return tracer_.hold(verdict);
     tracer_.remember(verdict);
+    if (verdict.changes.content && !verdict.record_is_damaged) {
+        damage_.note(verdict);
+        save_damage();
+    }
     report(std::move(verdict));
 }
 
@@ -192,10 +216,15 @@ void Comparison::report(Verdict verdict) {
 }
 
 bool Comparison::must_stop() const {
-    return tally_.should_stop() || (options_.must_stop && options_.must_stop());
+    return tally_.should_stop() || (pass_.must_stop && pass_.must_stop());
 }
 
-bool Comparison::compare(EntrySource& before, EntrySource& after) {
+void Comparison::save_damage() const {
+    if (options_.save_damage && damage_.has_changed()) options_.save_damage();
+}
+
+bool Comparison::compare(EntrySource& before, EntrySource& after, Pass pass) {
+    pass_ = std::move(pass);
     Pipeline<Item, Findings> pipeline(executor_,
                                       {.request = std::bind_front(&Comparison::request, this),
                                        .conclude = std::bind_front(&Comparison::conclude, this),
@@ -206,16 +235,14 @@ bool Comparison::compare(EntrySource& before, EntrySource& after) {
                                            },
                                        .on_read = std::bind_front(&Comparison::on_read, this)});
     pipeline.on_tick = [&] {
+        save_damage();
         if (must_stop()) pipeline.stop();
     };
     Join join(before, after);
     while (auto segment = pipeline.stopped() ? std::nullopt : join.next()) {
         pipeline.submit([segment = *segment] { return segment.take<Item>(); }, segment->size());
     }
-    const bool finished = pipeline.finish();
-    if (options_.ctime_of && options_.trusts_move) read_new_files();
-    twins_ = tracer_.find_twins(before, options_.ctime_of);
-    return finished;
+    return pipeline.finish();
 }
 
 void Comparison::read_new_files() {
@@ -237,24 +264,25 @@ void Comparison::read_new_files() {
                         },
                     .on_read = std::bind_front(&Comparison::on_read, this)});
     if (options_.trusts_move) tracer_.trust_moves(options_.trusts_move);
-    tracer_.for_each_unread(options_.reads_new_files, [&](std::uint32_t number, Entry entry) {
+    tracer_.for_each_unread(options_.reads_new_file, [&](std::uint32_t number, Entry entry) {
         pipeline.add({number, std::move(entry)});
     });
     pipeline.finish();
 }
 
-const MoveTracer& Comparison::trace_moves() {
+const MoveTracer& Comparison::trace_moves(EntrySource& records) {
     read_new_files();
     // Tracing is the peak of memory, and has no use for the threads' buffers.
     constexpr std::size_t many_entries = 100'000;
     if (tracer_.size() > many_entries) executor_.reset();
-    tracer_.trace(options_.finds_moves, static_cast<bool>(options_.ctime_of));
+    tracer_.trace(records);
+    save_damage();
     return tracer_;
 }
 
-void Comparison::finish() {
+void Comparison::finish(EntrySource& records) {
     if (tally_.should_stop()) return;
-    const MoveTracer& traced = trace_moves();
+    const MoveTracer& traced = trace_moves(records);
     const Notify& notify = executor_.context().notify();
     Severity severity = Severity::note;
     for (std::size_t i = 0; i < traced.verdict_count(); ++i) {

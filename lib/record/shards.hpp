@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "manifest/manifest_reader.hpp"
+#include "baseline/baseline.hpp"
 
 namespace fhash {
 
@@ -12,8 +12,7 @@ class JoinedManifest {
 public:
     /// Throws if a shard is missing, repeated or of another run. A `root` that is not empty
     /// replaces theirs.
-    JoinedManifest(const std::vector<std::string>& paths, Input first, const std::string& root,
-                   const Notify& notify);
+    JoinedManifest(std::deque<Baseline>& baselines, const std::string& root);
 
     /// Its root is absolute.
     const Header& header() const { return header_; }
@@ -23,9 +22,8 @@ public:
 
 private:
     struct Part {
-        explicit Part(Input opened) : input(std::move(opened)), reader(input) {}
-
-        Input input;
+        explicit Part(const Baseline& baseline) : input(baseline.input()), reader(input) {}
+        Input& input;
         ManifestReader reader;
         std::optional<Entry> head;
     };
@@ -38,8 +36,5 @@ private:
     std::vector<Part*> heap_;
     Header header_;
 };
-
-/// The header with an absolute root: `root` if that is not empty, else the one that it means.
-Header with_absolute_root(Header header, const Input& input, const std::string& root);
 
 }  // namespace fhash

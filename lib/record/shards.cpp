@@ -1,4 +1,4 @@
-#include "manifest/shards.hpp"
+#include "record/shards.hpp"
 
 #include <algorithm>
 #include <map>
@@ -17,37 +17,33 @@ std::string_view difference(const Header& a, const Header& b) {
     return a.scope == scope ? "" : "scope";
 }
 
-}  // namespace
-
-Header with_absolute_root(Header header, const Input& input, const std::string& root) {
-    const std::string location = input.location();
-    header.root =
-        root.empty() ? recorded_root(header, location) : existing_root(header, location, root);
+Header with_absolute_root(const Baseline& baseline, const std::string& root) {
+    Header header = baseline.header();
+    header.root = root.empty() ? baseline.root() : real_root(root);
     return header;
 }
 
-JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input first,
-                               const std::string& root, const Notify& notify) {
-    const Part& leader = parts_.emplace_back(std::move(first));
-    header_ = with_absolute_root(leader.reader.header(), leader.input, root);
-    for (std::size_t i = 1; i < paths.size(); ++i) {
-        Input input(paths[i]);
-        if (!looks_like_manifest(input) || header_.scope.shard.is_whole())
-            throw Failure("a manifest can be joined only with the other shards of its run");
-        const Part& part = parts_.emplace_back(std::move(input));
-        const Header header = with_absolute_root(part.reader.header(), part.input, root);
+}  // namespace
+
+JoinedManifest::JoinedManifest(std::deque<Baseline>& baselines, const std::string& root)
+    : header_(with_absolute_root(baselines.front(), root)) {
+    const Notify& notify = baselines.front().notify();
+    const Part& leader = parts_.emplace_back(baselines.front());
+    for (std::size_t i = 1; i < baselines.size(); ++i) {
+        const Part& part = parts_.emplace_back(baselines[i]);
+        const Header header = with_absolute_root(baselines[i], root);
         if (const std::string_view what = difference(header_, header); !what.empty()) {
             throw Failure(part.input.name() + ": is not of the same run as " + leader.input.name() +
                           ": it has another " + std::string(what));
         }
-        if (header.created.seconds < header_.created.seconds) header_.created = header.created;
+        header_.created = std::min(header_.created, header.created);
     }
     expect_every_shard_once();
     header_.scope.shard = {};
     header_.history = {};
     for (Part& part : parts_) {
-        if (!part.reader.header_damage().empty())
-            notify(Severity::error, part.reader.header_damage());
+        if (!part.reader.header_error().empty())
+            notify(Severity::error, part.reader.header_error());
         part.reader.tolerate_damage(notify);
         advance(part);
     }
@@ -55,7 +51,7 @@ JoinedManifest::JoinedManifest(const std::vector<std::string>& paths, Input firs
 
 bool JoinedManifest::is_damaged() const {
     return std::any_of(parts_.begin(), parts_.end(), [](const Part& part) {
-        return part.reader.is_damaged() || !part.reader.header_damage().empty();
+        return part.reader.is_damaged() || !part.reader.header_error().empty();
     });
 }
 

@@ -1,0 +1,127 @@
+#include "baseline/baseline.hpp"
+
+#include "base/path.hpp"
+#include "entry/record_check.hpp"
+#include "fs/unchanged.hpp"
+
+namespace fhash {
+namespace {
+
+std::string existing_manifest(const std::string& operand) {
+    std::string path = manifest_meant_by(operand);
+    if (path != operand && !status_of(path))
+        throw Failure(operand + ": is a folder without a manifest.json");
+    return path;
+}
+
+}  // namespace
+
+std::string writable_manifest(const std::string& operand) {
+    std::string path = existing_manifest(operand);
+    if (path == "-" || status_of(path).or_fail(path).type != FileType::file)
+        throw Failure(path + ": the manifest must be a regular file");
+    return path;
+}
+
+Baseline::Baseline(Executor& executor, const std::string& operand, Access access,
+                   const Trust& trust)
+    : executor_(executor),
+      access_(access),
+      path_(access == Access::read ? existing_manifest(operand) : writable_manifest(operand)) {
+    if (access == Access::write) lock_.emplace(path_);
+    input_ = std::make_shared<Input>(trust.open(path_, notify()));
+    read_header(operand, trust);
+    if (access != Access::read) folder_.migrate(executor.context());
+}
+
+Baseline::Baseline(Executor& executor, const std::string& operand, std::shared_ptr<Input> input,
+                   const Trust& trust)
+    : executor_(executor), path_(manifest_meant_by(operand)), input_(std::move(input)) {
+    read_header(operand, trust);
+}
+
+void Baseline::read_header(const std::string& operand, const Trust& trust) {
+    if (!looks_like_manifest(*input_))
+        throw Failure(name() + ": not a manifest; 'fhash convert' makes one of a checksum list");
+    const ManifestReader reader(*input_);
+    header_ = reader.header();
+    header_error_ = reader.header_error();
+    trust.check_generation(*input_, header_.generation);
+    is_signature_checked_ = trust.key.has_value();
+    folder_ = BaselineFolder(input_->location());
+    if (const auto status = status_of(folder_.manifest())) opened_ = *status;
+    if (path_ != operand) top_folder_ = real_root(operand);
+}
+
+std::string Baseline::root() const {
+    std::string root = recorded_root(header_, folder_.manifest());
+    if (const auto real = real_path(root)) root = *real;
+    const auto is_inside = [&](const std::string& path) {
+        return is_within(normal_path(join_path(root, path)), top_folder_);
+    };
+    if (is_confined() &&
+        !std::all_of(header_.scope.paths.begin(), header_.scope.paths.end(), is_inside))
+        throw Failure(name() + " is the manifest of " + root + ", which is not inside " +
+                      top_folder_ + "; name the manifest itself to go there, or give --root");
+    return root;
+}
+
+std::string Baseline::root_if_known() const {
+    try {
+        return root();
+    } catch (const Failure&) {
+        return "";
+    }
+}
+
+std::unique_ptr<ManifestReader> Baseline::records() const {
+    return std::make_unique<ManifestReader>(*input_, &executor_);
+}
+
+bool Baseline::scan(const std::function<void(const Entry&)>& visit) const {
+    const auto manifest = records();
+    manifest->tolerate_damage(say_nothing);
+    for (Entries batch; !(batch = manifest->next_batch()).empty();) {
+        for (const Entry& entry : batch) visit(entry);
+    }
+    return !manifest->is_damaged();
+}
+
+DamageRecord& Baseline::damage() {
+    if (damage_) return *damage_;
+    DamageRecord& damage = damage_.emplace(folder_, header_.algorithms[0], !is_signature_checked_);
+    if (!damage.error().empty()) notify()(Severity::error, damage.error());
+    return damage;
+}
+
+bool Baseline::vouches_for(const Entry& recorded, const Entry& found, Timestamp read_at) {
+    return !recorded.checksums.empty() && recorded.size && recorded.mtime && found.size &&
+           found.mtime && (recorded.check_error & check_part::content) == 0 &&
+           !is_damaged(recorded) &&
+           is_unchanged({*found.size, *found.mtime, found.ctime}, *recorded.size, *recorded.mtime,
+                        read_at);
+}
+
+void Baseline::expect_replaceable() {
+    if (header_.generation == UINT64_MAX)
+        throw Failure(name() + ": its generation cannot rise any further");
+    if (!header_error_.empty() && !is_signature_checked_)
+        throw Failure(header_error_ +
+                      "; 'fhash repair' may mend it, and 'fhash convert' salvages it");
+    if (!damage().error().empty()) throw Failure(name() + " stays as it was");
+}
+
+OwnFiles Baseline::own_files() const {
+    OwnFiles own_files;
+    if (path_ != "-") own_files.add(path_);
+    folder_.leave_out_of(own_files);
+    return own_files;
+}
+
+bool Baseline::is_in_flux() const {
+    const auto now = status_of(folder_.manifest());
+    return access_ == Access::read && opened_ &&
+           (!now || !now->same_version(*opened_) || is_locked(folder_.manifest()));
+}
+
+}  // namespace fhash

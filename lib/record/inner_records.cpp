@@ -1,0 +1,129 @@
+#include "record/inner_records.hpp"
+
+#include "base/path.hpp"
+#include "baseline/tree_check.hpp"
+#include "entry/content.hpp"
+#include "lists/bag.hpp"
+#include "lists/sorted_list.hpp"
+#include "walk/tree_source.hpp"
+
+namespace fhash {
+namespace {
+
+class InnerCheck {
+public:
+    InnerCheck(Executor& executor, const std::string& root, const AlgorithmList& algorithms,
+               const std::function<void(KnownDamage::Row)>& take)
+        : executor_(executor), root_(root), algorithms_(algorithms), take_(take) {}
+
+    void check_manifest(const std::string& path) {
+        Baseline baseline(executor_, path);
+        const std::string top = baseline.root();
+        if (!(is_within(top, root_) || is_within(root_, top)) || !status_of(top)) return;
+        TreeCheck check(baseline, "");
+        if (!is_within(top, root_)) check.selection.paths = {{relative_path(root_, top)}};
+        const auto records = baseline.records();
+        records->tolerate_damage(say_nothing);
+        Comparison comparison(executor_, with_our_algorithms(check.options()), tally_);
+        check.compare(comparison, *records, say_nothing);
+        comparison.finish(*records);
+    }
+
+    void check_bag(const std::string& folder) {
+        ListedFiles files;
+        for (auto& [path, checksums] : Bag::read(folder, {}, say_nothing).payload)
+            files.push_back({.path = path, .checksums = std::move(checksums)});
+        const AlgorithmList shared = shared_algorithms(files);
+        if (files.empty() || shared.empty()) return;
+        ListSource records(std::move(files), {});
+        TreeSource payload(executor_,
+                           {.root = folder,
+                            .scope = {.paths = {std::string(bag_payload_folder)}},
+                            .selection = {.files_only = true}},
+                           say_nothing);
+        Comparison comparison(executor_, with_our_algorithms({.algorithms = shared}), tally_);
+        comparison.compare(records, payload);
+        comparison.finish(records);
+    }
+
+private:
+    Comparison::Options with_our_algorithms(Comparison::Options options) const {
+        for (std::size_t i = 0; i < algorithms_.size(); ++i) options.algorithms.add(algorithms_[i]);
+        return options;
+    }
+
+    void take(const Verdict& verdict) const {
+        const bool is_rot =
+            verdict.status == Status::corrupt || verdict.change == ChangeKind::suspect;
+        if ((!is_rot && !verdict.is_held()) || verdict.record_is_damaged || !verdict.after) return;
+        const Entry& found = *verdict.after;
+        const std::string path = relative_path(found.location.path, root_);
+        const auto content_of = [&](const Entry& entry) {
+            return Entry{.path = path,
+                         .size = entry.size,
+                         .mtime = entry.mtime,
+                         .checksums = checksums_by(algorithms_, entry.checksums)};
+        };
+        // Rot is known by its digest, but for an empty file's.
+        KnownDamage::Row row{
+            is_rot && found.size != 0U ? KnownDamage::State::past : KnownDamage::State::held,
+            std::nullopt, content_of(found), Timestamp::now()};
+        if (verdict.status == Status::corrupt && verdict.before && verdict.changes.content)
+            row.good = content_of(*verdict.before);
+        if (row.good && row.good->checksums.empty()) row.good.reset();
+        if (!row.bad.checksums.empty()) take_(std::move(row));
+    }
+
+    Executor& executor_;
+    const std::string& root_;
+    const AlgorithmList& algorithms_;
+    const std::function<void(KnownDamage::Row)>& take_;
+    Tally tally_{{}, std::bind_front(&InnerCheck::take, this)};
+};
+
+}  // namespace
+
+bool is_inner_record(const std::string& root, const Entry& file) {
+    if (!file.is_file() ||
+        !(file.path.ends_with(".json") || base_name(file.path) == bag_declaration_name))
+        return false;
+    return !file.path.ends_with(".json") || begins_like_manifest(join_path(root, file.path));
+}
+
+void check_inner_records(Executor& executor, const std::string& root,
+                         const std::vector<std::string>& paths, const AlgorithmList& algorithms,
+                         const std::function<void(KnownDamage::Row)>& take) {
+    InnerCheck inner(executor, root, algorithms, take);
+    for (const std::string& path : paths) {
+        const std::string place = join_path(root, path);
+        try {
+            path.ends_with(".json") ? inner.check_manifest(place)
+                                    : inner.check_bag(std::string(parent_path(place)));
+        } catch (const Failure& failure) {
+            executor.context().notify()(
+                Severity::warning,
+                path + " cannot say whether its files are sound: " + failure.what());
+        }
+    }
+}
+
+void heed_inner_records(Executor& executor, const std::string& root,
+                        const std::vector<std::string>& paths, const AlgorithmList& algorithms,
+                        bool is_signed, KnownDamage& damage) {
+    if (paths.empty()) return;
+    check_inner_records(executor, root, paths, algorithms, [&](KnownDamage::Row row) {
+        row.is_trusted = !is_signed;
+        damage.add(row);
+    });
+    damage.index_paths();
+}
+
+std::vector<std::string> new_inner_records(const std::string& root, const Comparison& comparison) {
+    std::vector<std::string> paths;
+    comparison.for_each_new([&](const Entry& entry) {
+        if (is_inner_record(root, entry)) paths.push_back(entry.path);
+    });
+    return paths;
+}
+
+}  // namespace fhash

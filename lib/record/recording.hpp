@@ -1,0 +1,51 @@
+#pragma once
+
+#include "baseline/journal.hpp"
+#include "baseline/parity_keeper.hpp"
+#include "compare/comparison.hpp"
+#include "sign/destination.hpp"
+
+namespace fhash {
+
+/// What sum and update make of each file that they read, beside its entry: a line in the journal,
+/// and parity. Either may be off. Hold the output's lock.
+class Recording final : public ReadConsumer {
+public:
+    void keep_journal(const BaselineFolder& folder, const AlgorithmList& algorithms, bool is_signed,
+                      const Notify& notify);
+    /// What is known to be damaged gets no parity. `damage` may be null.
+    void keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share,
+                     const KnownDamage* damage);
+
+    // These are safe from any thread.
+    bool resumes() const { return journal_ && journal_->has_earlier_run(); }
+    /// For a file that has been examined: its content, if an interrupted run has finished it.
+    Checksums look_up(const Entry& found) const {
+        return journal_ && !found.grows ? journal_->look_up(found) : Checksums();
+    }
+    /// The file has to be read, though it has not changed.
+    bool lacks_parity(const Entry& recorded) const {
+        return makes_parity_ && recorded.size != 0U && !parity_->has(recorded.checksums);
+    }
+    void attach(const Entry& file, ReadRequest& request) const override;
+    void on_read(Ticket& read) const override;
+
+    /// Whose parity is freed, if it is no longer needed.
+    enum class Reclaim { nothing, manifests, all };
+    /// Puts what has been written in its place, once the parity that it needs is durable. The old
+    /// version must have been closed.
+    void commit(Destination& destination, const std::string& root, Reclaim reclaim) const;
+    /// In place of that, if the manifest at `path` stays as it is.
+    void keep(const std::string& path, const std::string& root) const;
+    /// After either.
+    void finish() const;
+
+private:
+    std::unique_ptr<Journal> journal_;
+    std::optional<BaselineFolder> journal_folder_;
+    std::unique_ptr<ParityKeeper> parity_;
+    const KnownDamage* damage_ = nullptr;
+    bool makes_parity_ = false;
+};
+
+}  // namespace fhash
