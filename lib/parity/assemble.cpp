@@ -75,7 +75,7 @@ private:
 
 Damage assemble(Record& record, const Versions& versions, const Assembly* out) {
     Damage damage{.is_repairable = true};
-    for (std::size_t i = 0; i < record.layouts().size(); ++i) {
+    for (std::size_t i = 0; i < record.segments(); ++i) {
         if (SegmentAssembler(record.segment(i), versions, out).run(damage.ranges)) continue;
         damage.is_repairable = false;
         out = nullptr;

@@ -14,7 +14,9 @@ constexpr std::uint64_t most_rows = 8;  // the work grows with them
 
 constexpr std::uint64_t divided_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
-Layout layout_of(Range range, ParityShare share) {
+}  // namespace
+
+Layout layout_of(Range range, ParityShare share, int version) {
     const std::uint64_t size = range.size();
     const std::uint64_t block = size >= 4 * mib ? sector_size : std::min(size, kib);
     const std::uint64_t blocks = divided_up(size, block);
@@ -28,14 +30,19 @@ Layout layout_of(Range range, ParityShare share) {
     while (rows > 1 && (most / rows * rows < least ||
                         divided_up(blocks, most / rows) + rows > longest_codeword))
         --rows;
-    return {range, static_cast<std::uint32_t>(block), static_cast<std::uint32_t>(most / rows),
-            static_cast<std::uint32_t>(rows)};
+    std::uint64_t groups = most / rows;
+    // A row in the longest codeword costs 0.4%.
+    const auto promised_rows = std::min<std::uint64_t>({4, share.hundredths / 50U, blocks});
+    if (version > 1 && rows < promised_rows) {
+        rows = promised_rows;
+        groups = std::max(divided_up(least, rows), divided_up(blocks, longest_codeword - rows));
+    }
+    return {range, static_cast<std::uint32_t>(block), static_cast<std::uint32_t>(groups),
+            static_cast<std::uint32_t>(rows), version};
 }
 
-}  // namespace
-
 std::string Layout::header() const {
-    std::string bytes = "FHPARv1\n";
+    std::string bytes = "FHPARv" + std::to_string(version) + '\n';
     append_little_endian(bytes, range.begin, 8);
     for (const std::uint64_t field :
          {range.size(), std::uint64_t{block_size}, std::uint64_t{groups}, std::uint64_t{rows}})

@@ -19,6 +19,7 @@ struct Layout {
     std::uint32_t block_size = 0;
     std::uint32_t groups = 0;
     std::uint32_t rows = 0;
+    int version = 2;
 
     std::size_t data_blocks() const { return (range.size() + block_size - 1) / block_size; }
     std::size_t parity_blocks() const { return std::size_t{groups} * rows; }
@@ -38,6 +39,8 @@ struct Layout {
     std::string header() const;
 };
 
+/// At some sizes below 8 MiB, version 1 has fewer rows, and so takes less room.
+Layout layout_of(Range range, ParityShare share, int version = 2);
 /// None for an empty file.
 std::vector<Layout> segments_of(std::uint64_t file_size, ParityShare share);
 std::uint64_t stored_size(std::uint64_t file_size, ParityShare share);

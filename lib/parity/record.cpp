@@ -22,26 +22,29 @@ Record::Record(ReadContext& context, OpenFile file, std::uint64_t offset,
                std::uint64_t content_size, ParityShare share)
     : reader_(std::make_unique<SalvageReader>(context, std::move(file))),
       offset_(offset),
+      share_(share),
       layouts_(segments_of(content_size, share)) {}
 
 Segment Record::segment(std::size_t index) {
     std::string stored(layouts_[index].stored_size(), '\0');
     reader_->read(offset_ + index * layouts_.front().stored_size(),
                   writable_bytes_of(stored));  // all but the last are alike
-    return {layouts_[index], std::move(stored)};
+    return Segment::read(layouts_[index].range, share_, std::move(stored));
 }
 
 bool Record::is_intact() {
     std::uint64_t size = 0;
     for (std::size_t i = 0; i < layouts_.size(); ++i) {
-        if (!segment(i).is_intact()) return false;
-        size += layouts_[i].stored_size();
+        const Segment stored = segment(i);
+        if (!stored.is_intact()) return false;
+        size += stored.layout().stored_size();
     }
     return reader_->bad_sectors().empty() && (offset_ > 0 || size == reader_->file().status.size);
 }
 
 void Draft::append(std::string bytes) {
     constexpr std::size_t largest_in_a_pack = 64 * kib;
+    size_ += bytes.size();
     bytes_ = bytes_.empty() ? std::move(bytes) : bytes_ + bytes;
     if (temporary_ || bytes_.size() > largest_in_a_pack) write_out();
 }

@@ -20,7 +20,7 @@ public:
     Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size,
            ParityShare share);
 
-    const std::vector<Layout>& layouts() const { return layouts_; }
+    std::size_t segments() const { return layouts_.size(); }
     /// What cannot be read comes as zeros.
     Segment segment(std::size_t index);
     bool is_intact();
@@ -28,6 +28,7 @@ public:
 private:
     std::unique_ptr<SalvageReader> reader_;
     std::uint64_t offset_;
+    ParityShare share_;
     std::vector<Layout> layouts_;
 };
 
@@ -43,6 +44,7 @@ public:
     /// Small enough for a pack.
     bool is_in_memory() const { return !temporary_; }
     const std::string& bytes() const { return bytes_; }
+    std::uint64_t size() const { return size_; }
     /// As a file of its own. The name is durable once the folder is synced.
     void store_as(const std::string& name, const Owners& owners);
 
@@ -51,6 +53,7 @@ private:
 
     std::string folder_;
     std::string bytes_;
+    std::uint64_t size_ = 0;
     Fd file_;
     std::optional<TemporaryName> temporary_;
 };

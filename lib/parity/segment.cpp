@@ -56,6 +56,18 @@ std::string SegmentEncoder::finish() && {
     return std::move(stored_);
 }
 
+Segment Segment::read(Range range, ParityShare share, std::string stored) {
+    const Layout newest = layout_of(range, share);
+    if (stored.starts_with(newest.header())) return {newest, std::move(stored)};
+    const Layout first = layout_of(range, share, 1);
+    if (stored.starts_with(first.header()) || first.rows == newest.rows)
+        return {first, std::move(stored.erase(first.stored_size()))};
+    // The header is damaged. The rows begin at another byte in each, so their checks tell.
+    Segment as_first(first, stored.substr(0, first.stored_size()));
+    Segment as_newest(newest, std::move(stored));
+    return std::move(as_first.sound_blocks() > as_newest.sound_blocks() ? as_first : as_newest);
+}
+
 std::uint32_t Segment::check_of(std::size_t index) const {
     const std::size_t at = Layout::header_size + index * Layout::check_size;
     return static_cast<std::uint32_t>(
@@ -77,11 +89,14 @@ std::vector<std::size_t> Segment::sound_rows(std::size_t group) const {
     return rows;
 }
 
+std::size_t Segment::sound_blocks() const {
+    std::size_t count = 0;
+    for (std::size_t group = 0; group < layout_.groups; ++group) count += sound_rows(group).size();
+    return count;
+}
+
 bool Segment::is_intact() const {
-    for (std::size_t group = 0; group < layout_.groups; ++group) {
-        if (sound_rows(group).size() < layout_.rows) return false;
-    }
-    return stored_.starts_with(layout_.header()) &&
+    return sound_blocks() == layout_.parity_blocks() && stored_.starts_with(layout_.header()) &&
            fits(layout_.data_blocks() + layout_.parity_blocks(),
                 bytes_of(stored_).first(layout_.front_size() - Layout::check_size));
 }

@@ -35,6 +35,9 @@ public:
     Segment(const Layout& layout, std::string stored)
         : layout_(layout), stored_(std::move(stored)) {}
 
+    /// In whichever version it was written. `stored` has the size of the newest.
+    static Segment read(Range range, ParityShare share, std::string stored);
+
     const Layout& layout() const { return layout_; }
     bool is_intact() const;
 
@@ -52,6 +55,7 @@ private:
     std::uint32_t check_of(std::size_t index) const;
     Bytes parity_block(std::size_t row, std::size_t group) const;
     std::vector<std::size_t> sound_rows(std::size_t group) const;
+    std::size_t sound_blocks() const;
 
     Layout layout_;
     std::string stored_;

@@ -48,7 +48,7 @@ Result<OpenFile> Store::open_file(const std::string& name) const {
 }
 
 void Store::load() {
-    files_.clear();
+    packs_.clear();
     places_.clear();
     manifests_.clear();
     strays_.clear();
@@ -61,17 +61,16 @@ void Store::load() {
         const std::string name(listing[i].text);
         listing[i].type == FileType::file ? load_file(name) : strays_.push_back(name);
     }
-    std::sort(places_.begin(), places_.end(),
-              [](const Place& a, const Place& b) { return a.label.key < b.label.key; });
+    // A record that has replaced a weaker one is longer, or is no longer in a pack.
+    std::sort(places_.begin(), places_.end(), [](const Place& a, const Place& b) {
+        if (a.label.key != b.label.key) return a.label.key < b.label.key;
+        return std::pair(a.pack == none, a.size) > std::pair(b.pack == none, b.size);
+    });
 }
 
 void Store::load_file(const std::string& name) {
-    const auto index = static_cast<std::uint32_t>(files_.size());
     if (const auto manifest = manifest_named(name)) return manifests_.push_back(*manifest);
-    if (const auto label = Label::parse(name)) {
-        files_.push_back({.name = name, .bytes_in_all = 1});
-        return places_.push_back({{.label = *label, .size = 1}, index});
-    }
+    if (const auto label = Label::parse(name)) return places_.push_back({*label});
     if (!name.starts_with(pack_prefix)) return strays_.push_back(name);
     auto opened = open_file(name);
     if (!opened && opened.error().code == EACCES) {
@@ -82,11 +81,11 @@ void Store::load_file(const std::string& name) {
     }
     SalvageReader pack(context_, std::move(opened).or_fail(join_path(folder_, name)));
     const PackDirectory directory = PackDirectory::read(pack, audit_);
-    File& file =
-        files_.emplace_back(File{name, true, directory.is_damaged,
-                                 directory.records.empty() && !pack.bad_sectors().empty()});
+    const auto index = static_cast<std::uint32_t>(packs_.size());
+    Pack& file = packs_.emplace_back(
+        Pack{name, directory.is_damaged, directory.records.empty() && !pack.bad_sectors().empty()});
     for (const PackedRecord& record : directory.records) {
-        places_.push_back({record, index});
+        places_.push_back({record.label, false, index, record.offset, record.size});
         file.bytes_in_all += record.size;
     }
 }
@@ -103,25 +102,46 @@ std::optional<std::size_t> Store::find(const Label& label) const {
     return found;
 }
 
-bool Store::has(const Label& label) {
-    if (const auto found = find(label); found && places_[*found].label.share == label.share)
-        return true;
+const Store::Place* Store::find_with_share(const Label& label) const {
+    const auto found = find(label);
+    return found && places_[*found].label.share == label.share ? &places_[*found] : nullptr;
+}
+
+bool Store::is_shorter(const Place& place, std::uint64_t size) const {
+    if (place.pack != none) return place.size < size;
+    const auto status = status_of(join_path(folder_, file_of(place)));
+    return status && status->size < size;
+}
+
+bool Store::has(const Label& label, std::uint64_t content_size) {
+    if (const Place* const place = find_with_share(label)) {
+        const Range whole{0, content_size};
+        const bool may_be_weak =
+            content_size > 0 && content_size < 8 * mib &&
+            layout_of(whole, label.share, 1).rows < layout_of(whole, label.share).rows;
+        if (!may_be_weak || !is_shorter(*place, stored_size(content_size, label.share)))
+            return true;
+    }
     const std::scoped_lock lock(mutex_);
-    return added_.contains(label.key);
+    return std::ranges::binary_search(added_[label.key[0]], label.key);
+}
+
+std::string Store::file_of(const Place& place) const {
+    return place.pack == none ? place.label.name() : packs_[place.pack].name;
 }
 
 std::string Store::file_of(const Label& label) const {
     const auto found = find(label);
-    return found ? files_[places_[*found].file].name : "";
+    return found ? file_of(places_[*found]) : "";
 }
 
 std::optional<Record> Store::open(const Label& label, std::uint64_t content_size) const {
     const auto found = find(label);
     if (!found) return std::nullopt;
     const Place& place = places_[*found];
-    auto file = open_file(files_[place.file].name);
+    auto file = open_file(file_of(place));
     if (!file && (file.error().is_absence() || file.error().code == EACCES)) return std::nullopt;
-    return Record(context_, std::move(file).or_fail(join_path(folder_, files_[place.file].name)),
+    return Record(context_, std::move(file).or_fail(join_path(folder_, file_of(place))),
                   place.offset, content_size, place.label.share);
 }
 
@@ -132,18 +152,19 @@ std::optional<Record> Store::open(const OfManifest& manifest) const {
 }
 
 void Store::add(const Label& label, Draft& draft, std::uint32_t owner, bool replaces) {
-    const auto found = find(label);
-    const Place* const old =
-        found && places_[*found].label.share == label.share ? &places_[*found] : nullptr;
-    if (old != nullptr && !replaces) return;
+    const Place* const old = find_with_share(label);
+    if (old != nullptr && !replaces && !is_shorter(*old, draft.size())) return;
     std::unique_lock lock(mutex_);
-    if (!added_.insert(label.key).second) return;
+    auto& keys = added_[label.key[0]];
+    const auto next = std::ranges::lower_bound(keys, label.key);
+    if (next != keys.end() && *next == label.key) return;
+    keys.insert(next, label.key);
     if (old == nullptr && draft.is_in_memory()) return add_to_pack(label, draft.bytes(), owner);
     lock.unlock();
-    if (old == nullptr || !files_[old->file].is_pack || old->size != draft.bytes().size())
+    if (old == nullptr || old->pack == none || old->size != draft.bytes().size())
         return draft.store_as(label.name(), {owner});
-    // The same content gives the same bytes, so to write them over their ruins can lose nothing.
-    const std::string path = join_path(folder_, files_[old->file].name);
+    // The same content gives the same rows, so to write them over their ruins can lose nothing.
+    const std::string path = join_path(folder_, file_of(*old));
     const Fd pack = Fd::open(path, O_WRONLY | O_NOFOLLOW).or_fail(path);
     if (const auto error = write_all_at(pack.get(), bytes_of(draft.bytes()), old->offset))
         throw Failure("cannot write " + path, *error);
@@ -168,20 +189,26 @@ void Store::commit() {
     write_pack();
     if (!exists_) return;
     sync_folder_of(folder_ + "/.");
-    if (!std::exchange(added_, {}).empty()) load();
+    if (std::ranges::all_of(added_, [](const auto& keys) { return keys.empty(); })) return;
+    added_ = {};
+    load();
 }
 
 void Store::mark_needed(const Label& label) {
     const auto found = find(label);
     if (!found || std::exchange(places_[*found].is_needed, true)) return;
-    files_[places_[*found].file].bytes_needed += places_[*found].size;
+    if (const Place& place = places_[*found]; place.pack != none)
+        packs_[place.pack].bytes_needed += place.size;
 }
 
 std::vector<Store::Problem> Store::problems() const {
     std::vector<Problem> problems;
     problems.reserve(strays_.size());
     for (const std::string& name : strays_) problems.push_back({name, true});
-    for (const File& file : files_) {
+    for (const Place& place : places_) {
+        if (place.pack == none && !place.is_needed) problems.push_back({file_of(place), true});
+    }
+    for (const Pack& file : packs_) {
         if (file.is_damaged || file.is_wasteful())
             problems.push_back({file.name, !file.is_damaged});
     }
@@ -201,18 +228,19 @@ void Store::remove_other_manifests(const std::string& current) const {
 }
 
 void Store::reclaim(const std::string& current) {
-    const auto goes = [](const File& file) {
+    const auto goes = [](const Pack& file) {
         return !file.is_unreadable && (file.is_wasteful() || file.is_damaged);
     };
     std::vector<const Place*> survivors;
     for (const Place& place : places_) {
-        if (place.is_needed && goes(files_[place.file])) survivors.push_back(&place);
+        if (place.is_needed && place.pack != none && goes(packs_[place.pack]))
+            survivors.push_back(&place);
     }
     std::sort(survivors.begin(), survivors.end(), [](const Place* a, const Place* b) {
-        return std::pair(a->file, a->offset) < std::pair(b->file, b->offset);
+        return std::pair(a->pack, a->offset) < std::pair(b->pack, b->offset);
     });
     for (const Place* place : survivors) {
-        File& file = files_[place->file];
+        Pack& file = packs_[place->pack];
         std::string stored(place->size, '\0');
         SalvageReader pack(context_, open_file(file.name).or_fail(join_path(folder_, file.name)));
         pack.read(place->offset, writable_bytes_of(stored));
@@ -220,8 +248,11 @@ void Store::reclaim(const std::string& current) {
         if (pack.bad_sectors().empty()) add_to_pack(place->label, stored, pack.file().status.uid);
     }
     commit();
-    for (const File& file : files_) {
+    for (const Pack& file : packs_) {
         if (goes(file)) remove(file.name);
+    }
+    for (const Place& place : places_) {
+        if (place.pack == none && !place.is_needed) remove(file_of(place));
     }
     remove_other_manifests(current);
     for (const std::string& name : strays_) {

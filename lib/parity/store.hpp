@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <set>
 
@@ -35,12 +36,13 @@ public:
     void create();
 
     // These are safe from any thread. Until commit(), only has() knows what was added.
-    bool has(const Label& label);
+    /// Given the content's size, a record of version 1 that has too few rows does not count.
+    bool has(const Label& label, std::uint64_t content_size = 0);
     /// Of that share or, failing that, of any.
     std::optional<Record> open(const Label& label, std::uint64_t content_size) const;
     /// The name of the file that open() would read, or "".
     std::string file_of(const Label& label) const;
-    /// Unless it `replaces` damaged parity, it is dropped if there is some.
+    /// Unless it `replaces` damaged parity, it is dropped if there is some that is as strong.
     void add(const Label& label, Draft& draft, std::uint32_t owner, bool replaces = false);
 
     /// Makes all that was added durable.
@@ -58,9 +60,8 @@ public:
     void remove_other_manifests(const std::string& current) const;
 
 private:
-    struct File {
+    struct Pack {
         std::string name;
-        bool is_pack = false;
         bool is_damaged = false;
         bool is_unreadable = false;
         std::uint64_t bytes_needed = 0;
@@ -71,15 +72,23 @@ private:
             return bytes_needed == 0 || bytes_needed * 16 < bytes_in_all * 15;
         }
     };
-    struct Place : PackedRecord {
-        std::uint32_t file = 0;
+    /// 32 bytes, as there may be millions.
+    struct Place {
+        Label label;
         bool is_needed = false;
+        std::uint32_t pack = none;  // else it is a file of its own, and the rest is 0
+        std::uint32_t offset = 0;
+        std::uint32_t size = 0;
     };
+    static constexpr std::uint32_t none = UINT32_MAX;
 
     void load();
     void load_file(const std::string& name);
     Result<OpenFile> open_file(const std::string& name) const;
     std::optional<std::size_t> find(const Label& label) const;
+    const Place* find_with_share(const Label& label) const;
+    std::string file_of(const Place& place) const;
+    bool is_shorter(const Place& place, std::uint64_t size) const;
     void add_to_pack(const Label& label, std::string_view stored, std::uint32_t owner);
     void write_pack();
     void remove(const std::string& name) const;
@@ -88,14 +97,14 @@ private:
     std::string folder_;
     bool audit_;
     bool exists_ = false;
-    std::vector<File> files_;
-    std::vector<Place> places_;  // by key
+    std::vector<Pack> packs_;
+    std::deque<Place> places_;  // by key, and then the one to use first
     std::vector<OfManifest> manifests_;
     std::vector<std::string> strays_;
     std::set<std::string> closed_;  // the packs that a warning has named
 
     std::mutex mutex_;
-    std::set<Label::Key> added_;
+    std::array<std::vector<Label::Key>, 256> added_;  // by first byte, and sorted
     PackBuilder pack_;
     Owners pack_owners_;
 };

@@ -65,7 +65,7 @@ def records_in(folder):
 
 def decode_one_lost_block(record, content):
     magic, _, length, size, groups, rows = struct.unpack_from("<8sQIIII", record)
-    assert (magic, length) == (b"FHPARv1\n", len(content))
+    assert (magic, length) == (b"FHPARv2\n", len(content))
     blocks = [content[at : at + size] for at in range(0, length, size)]
     checks = struct.unpack_from(f"<{len(blocks)}I", record, 32)
     (lost,) = (n for n, block in enumerate(blocks) if zlib.crc32(block) != checks[n])
