@@ -39,12 +39,13 @@ Result<GuardedFile> GuardedFile::open(Location location) {
 
 std::optional<Error> GuardedFile::take_lease() {
     const int fd = opened_.fd.get();
+    const std::uint32_t type = file_system_type(fd);
+    // There a lease is a delegation, which our own link or rename recalls and then waits for.
+    if (type == NFS_SUPER_MAGIC) return std::nullopt;
     // A lease break sends SIGIO, which would kill us. SIGURG is ignored by default.
     has_lease_ = fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
-    if (has_lease_ || errno != EAGAIN) return std::nullopt;
-    // These give EAGAIN whenever the server has granted no delegation or oplock.
-    if (const auto type = file_system_type(fd); type == NFS_SUPER_MAGIC || is_smb(type))
-        return std::nullopt;
+    // SMB gives EAGAIN whenever the server has granted no oplock.
+    if (has_lease_ || errno != EAGAIN || is_smb(type)) return std::nullopt;
     return Error{ETXTBSY, path_ + " is open for writing"};
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import as_root, fhash, make_tree, needs, rot, run, unprivileged, unsanitized, write
-from mounting import tmpfs
+from mounting import Mount, tmpfs
 from repair_support import SECTOR, contents, damage, noise
 
 FILM = noise(300_000)
@@ -398,3 +398,50 @@ def test_bad_sectors_are_read_around():
     result = fhash("repair", *options, under=failing("one/d/film", "1..3"))
     assert "this copy cannot be read at byte 0" in result.err
     fhash("verify", "m.json")
+
+
+def test_a_kept_file_is_not_in_the_way_of_a_folder():
+    write("kept/d", "of an earlier repair")
+    rot("t/d/film")
+    repair("--from", "one", "--damaged-to", "kept")
+    assert set(contents("kept")) == {Path("kept/d"), Path("kept/d.~1~/film")}
+
+
+def test_two_files_that_have_become_one_are_both_restored():
+    os.unlink("t/note")
+    os.link("t/d/film", "t/note")
+    Path("t/note").write_text("an edit")
+    repair("--from", "one", "--restore", "modified")
+    assert (Path("t/d/film").read_bytes(), Path("t/note").read_text()) == (FILM, "a short note")
+
+
+@as_root
+def test_an_immutable_file_is_refused_before_anything_is_kept():
+    rot("t/note")
+    if run("chattr", "+i", "t/note", code=None).code != 0:
+        pytest.skip("no file can be made immutable here")
+    try:
+        assert "immutable" in repair("--from", "one", "-n").err
+        assert "immutable" in repair("--from", "one", "--damaged-to", "kept", code=2).err
+    finally:
+        run("chattr", "-i", "t/note")
+    assert not os.path.exists("kept")
+
+
+def test_a_planted_candidate_is_not_given_the_files_mode():
+    planted = write("t/.note.fhash-tmp-repair", "a short note")
+    planted.chmod(0o666)
+    os.link(planted, "planted")
+    rot("t/note")
+    repair("--from", "one")
+    assert not os.path.samefile("t/note", "planted")
+
+
+def test_behind_a_view_an_edit_is_replaced_only_if_its_inode_is_kept():
+    Path("t/note").write_text("an edit")
+    restore = ("--root", "view", "--from", "one", "--restore", "modified")
+    with Mount("view", "bindfs", Path("t").absolute()), open("t/note", "a") as unseen:
+        assert "could not be detected" in repair(*restore, code=2).err
+        repair(*restore, "--damaged-to", "view/kept")
+        unseen.write(", and more")
+    assert Path("t/kept/note").read_text() == "an edit, and more"
