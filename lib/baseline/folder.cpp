@@ -8,7 +8,7 @@
 #include "baseline/history_file.hpp"
 #include "baseline/journal.hpp"
 #include "fs/output.hpp"
-#include "fs/swap.hpp"
+#include "fs/rename.hpp"
 
 namespace fhash {
 namespace {
