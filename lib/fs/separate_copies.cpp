@@ -52,9 +52,9 @@ Separation judge_separation(const StoredFile& a, const StoredFile& b) {
         return {Separate::no, "they are one file, seen through two mounts"};
 
     if (either_is(view))
-        return {
-            Separate::unknown,
-            "a FUSE mount, a pool or a share of this machine may show a file that lies elsewhere"};
+        return {Separate::unknown,
+                "one is on a file system that may show files which lie elsewhere, as FUSE mounts "
+                "and shares of this machine do"};
     if (either_is(stacked) && !on_one_file_system)
         return {Separate::unknown, "an overlay or eCryptfs shows files that lie elsewhere"};
     if (on_one_file_system && !ours.has_stable_inodes && (a.path_hash == 0 || b.path_hash == 0))

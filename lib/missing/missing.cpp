@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "entry/entry_spool.hpp"
 #include "hash/batch.hpp"
 #include "lists/bag.hpp"
@@ -53,6 +54,7 @@ private:
     struct Item {
         Entry entry;
         std::optional<FileStatus> status;  // of what was found on the disk
+        Checksums recorded;                // of a file that a record has led to
     };
 
     struct Scan {
@@ -95,6 +97,7 @@ private:
             {.request =
                  [&](Item& item, Workspace& workspace, ReadRequests& requests) {
                      Entry& entry = item.entry;
+                     if (entry.access == Access::listed) std::swap(item.recorded, entry.checksums);
                      if (!entry.is_unread()) return;
                      // One that cannot be opened is left for the reader to name.
                      const auto file =
@@ -230,20 +233,35 @@ private:
     void read_recorded_files(MissingOperand& record) {
         bool has_files = false;
         bool is_attached = false;
+        std::uint64_t lost = 0;
         const auto prepare = [&](Entry& entry) {
             const bool wanted = is_wanted(entry);
             const bool is_file = entry.is_file();
+            Checksums recorded = std::move(entry.checksums);
             entry = {.path = std::move(entry.path)};
             if (!is_file || (is_attached && !wanted)) return;
             has_files = true;
             auto [path, status] = record.find(entry);
             const bool is_absent = !status && status.error().is_absence();
             is_attached |= !is_absent;
-            if (!wanted || is_absent || (status && status->type != FileType::file)) return;
+            const bool is_gone = is_absent || (status && status->type != FileType::file);
+            lost += wanted && is_gone ? 1 : 0;
+            if (!wanted || is_gone) return;
             entry.location = {std::move(path)};
             entry.access = Access::listed;
+            entry.checksums = std::move(recorded);
         };
-        scan(record, {.prepare = prepare}, [&](Item& item) { offer(record, item); });
+        scan(record, {.prepare = prepare}, [&](Item& item) {
+            const Checksums& found = item.entry.checksums;
+            const Checksum* const recorded =
+                found.empty() ? nullptr : item.recorded.find(*found[0].algorithm);
+            lost += recorded != nullptr && recorded->digest != found[0].digest ? 1 : 0;
+            offer(record, item);
+        });
+        if (is_attached && lost > 0)
+            notify_(Severity::warning, record.name() + ": its tree no longer has " +
+                                           counted(lost, "file") +
+                                           " as recorded; 'fhash verify' names them");
         if (has_files && !is_attached)
             notify_(Severity::error,
                     record.name() +

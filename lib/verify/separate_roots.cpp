@@ -17,7 +17,7 @@ class RootComparison {
 public:
     explicit RootComparison(const VerifyRequest& request) : copies_(request.assume_separate) {
         for (const std::string& root : request.roots) {
-            if (auto real = real_path(root + "/.")) roots_.emplace_back(std::move(*real));
+            if (auto real = real_path(root + "/.")) roots_.emplace_back(root, std::move(*real));
         }
     }
 
@@ -62,8 +62,14 @@ public:
 
 private:
     struct Root {
-        explicit Root(std::string real) : path(std::move(real)) {}
+        Root(std::string given, std::string real) : name(std::move(given)), path(std::move(real)) {}
 
+        /// Two roots may have one real path.
+        std::string shown_place() const {
+            return is_within(place, path) ? join_path(name, relative_path(place, path)) : place;
+        }
+
+        std::string name;
         std::string path;
         NameFinder finder{path, true, "", say_nothing};
         Resolver resolver;
@@ -110,7 +116,7 @@ private:
         const Separation separation = copies_.compare(*a.file, *b.file);
         if (separation.answer == Separate::yes) return;
         Finding& finding = findings_[{first, second, separation.answer}];
-        if (finding.count == 0) finding = {a.place, b.place, separation};
+        if (finding.count == 0) finding = {a.shown_place(), b.shown_place(), separation};
         ++finding.count;
     }
 

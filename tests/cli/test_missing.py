@@ -194,6 +194,7 @@ def test_a_record_is_not_believed_against_its_tree(kind, lose):
     os.utime("mirror/2")
     assert missing("old", "--in", record) == []
     lose("mirror/1")
+    assert "no longer has 1 file" in fhash("missing", "old", "--in", record, code=1).err
     assert missing("old", "--in", record, code=1) == ["a.jpg"]
 
 

@@ -32,7 +32,7 @@ def test_links_are_no_second_copy(record):
     verify(record, "A", "B")
     for other in ["A", "alias", "hard", "soft"]:
         result = verify(record, "A", "B", other, options=["--assume-separate"], code=2)
-        assert "(and 2 more files) are not separate copies" in result.err
+        assert f"A/a and {other}/a (and 2 more files) are not separate copies" in result.err
 
 
 @pytest.mark.parametrize("record", ["m.json", "SUMS"])
