@@ -278,7 +278,9 @@ private:
             const Entry& entry = item.entry;
             if (base_name(entry.path) == moved_copies_marker)
                 moved_folders.push_back(normal_path(parent_path(entry.path)));
-            if (is_wanted(entry)) handles.push_back(claims.add(entry));
+            if (!is_wanted(entry)) return;
+            if (record.baseline() == nullptr || !record.baseline()->is_damaged(entry))
+                handles.push_back(claims.add(entry));
         });
         for (const EntrySpool::Handle handle : handles) {
             const Entry entry = claims.get(handle);

@@ -96,6 +96,14 @@ def test_a_damaged_copy_holds_nothing():
         assert missing("old", "--in", reference, code=1) == ["a.jpg"]
 
 
+def test_rot_that_verify_has_seen_is_not_believed_offline():
+    record = as_kind("archive", "manifest")
+    rot("archive/2020/x")
+    fhash("verify", record, code=1)
+    shutil.rmtree("archive")
+    assert missing("old", "--offline", record, code=1) == ["a.jpg"]
+
+
 @pytest.mark.parametrize("closed", ["old/a.jpg", "old/sub", "archive/z", "archive/2020"])
 def test_anything_unreadable_is_trouble(closed):
     os.chmod(closed, 0)
