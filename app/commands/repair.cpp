@@ -34,6 +34,9 @@ public:
               text("--state", "FILE", "Look only at the damage that this scrub knows",
                    request_.state),
               restore_option(request_.restores), only_option(request_.only),
+              parsed(
+                  "--generation", "N", "Mend towards this earlier generation", request_.generation,
+                  [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
               flag("-n,--dry-run", "Say what could be repaired, but change nothing",
                    request_.dry_run),
               text("--damaged-to", "DIR", "Keep the damaged versions here", request_.damaged_to),
@@ -58,11 +61,14 @@ public:
         run.finish((result_.root.empty() ? manifest : result_.root) + ": " +
                    describe_counts(tally.counts(), tally) +
                    (request_.dry_run ? "; nothing was written" : ""));
-        if (result_.other_differences > 0)
-            console.say(Severity::note, "left alone as no damage: " +
-                                            counted(result_.other_differences, "difference") +
-                                            "; 'fhash verify' names them, and --restore puts back "
-                                            "what is missing or modified");
+        if (result_.skipped > 0)
+            console.say(Severity::note,
+                        "skipped, as not corrupt: " + counted(result_.skipped, "difference") +
+                            "; 'fhash verify' names them, and --restore puts back "
+                            "what is missing or modified");
+        if (result_.rolled_back > 0 && !request_.dry_run)
+            console.say(Severity::note, "run 'fhash update' to record the earlier content of " +
+                                            counted(result_.rolled_back, "file"));
         return result_.damage_left > 0 ? Exit::differences : Exit::clean;
     }
 
@@ -86,6 +92,7 @@ extern const CommandInfo repair_command{"repair", "MANIFEST",
                                         R"(  fhash repair manifest.json
   fhash repair manifest.json --from /mnt/backup --from /mnt/older --state scrub.json
   fhash repair manifest.json --from /mnt/backup --restore missing --only letters -n
+  fhash repair /srv/archive --generation 6 --only scans/0042.tif
 )",
                                         make_command<Repair>};
 

@@ -14,15 +14,6 @@ namespace {
 constexpr std::string_view history_opening =
     R"({"format":"fhash-history","version":2,"previous":")";
 
-/// The name on the first line: "" in the oldest file, and nothing if the line is not as written.
-std::optional<std::string> previous_of(const Location& location) {
-    const auto file = Resolver().open(location);
-    const auto start = file ? read_text_at(file->fd.get(), 256, 0) : file.error();
-    if (!start || !start->starts_with(history_opening)) return std::nullopt;
-    const std::size_t end = start->find('"', history_opening.size());
-    return start->substr(history_opening.size(), end - history_opening.size());
-}
-
 bool history_is_absent(const BaselineFolder& folder, const HistoryExtent& extent) {
     const auto status = status_of(folder[BaselineFolder::Part::history]);
     return extent.exists() && !status && status.error().is_absence() &&
@@ -58,6 +49,14 @@ void read_lines_of(const std::string& path, Range range, const Notify& notify,
 
 }  // namespace
 
+std::optional<std::string> previous_history_file(const Location& location) {
+    const auto file = Resolver().open(location);
+    const auto start = file ? read_text_at(file->fd.get(), 256, 0) : file.error();
+    if (!start || !start->starts_with(history_opening)) return std::nullopt;
+    const std::size_t end = start->find('"', history_opening.size());
+    return start->substr(history_opening.size(), end - history_opening.size());
+}
+
 History::History(ReadContext& context, const BaselineFolder& folder, const Header& header)
     : folder_(folder[BaselineFolder::Part::history]),
       extent_(header.history),
@@ -66,7 +65,7 @@ History::History(ReadContext& context, const BaselineFolder& folder, const Heade
     if (is_absent_) return;
     for (auto file = HistoryFile::named(extent_.head); file;) {
         const Link& link = links_.emplace_back(examine(context, *file));
-        const auto previous = previous_of(link.found.location);
+        const auto previous = previous_history_file(link.found.location);
         file = HistoryFile::named(previous.value_or(""));
         if (!link.is_intact() && previous != "" &&
             !(file && status_of(join_path(folder_, file->name())))) {

@@ -10,6 +10,9 @@
 
 namespace fhash {
 
+/// The name on the first line: "" in the oldest file, and nothing if the line is not as written.
+std::optional<std::string> previous_history_file(const Location& location);
+
 class History {
 public:
     struct Link {

@@ -1,6 +1,7 @@
 #include "baseline/parity_check.hpp"
 
 #include "base/path.hpp"
+#include "compare/mtimes.hpp"
 #include "parity/assemble.hpp"
 
 namespace fhash {
@@ -23,6 +24,16 @@ bool has_bad_sectors(const Verdict& verdict) {
     return std::any_of(failures.begin(), failures.end(), [&](int code) {
         return verdict.after->error == Error::system(code).message;
     });
+}
+
+bool is_proven_damage(const Verdict& verdict) {
+    if (!verdict.before || !verdict.after || verdict.record_is_damaged) return false;
+    if (!has_bad_sectors(verdict))
+        return verdict.status == Status::corrupt && verdict.changes.content;
+    const Entry& recorded = *verdict.before;
+    const Entry& found = *verdict.after;
+    return (!recorded.mtime || !found.mtime || is_same_moment(*recorded.mtime, *found.mtime)) &&
+           (!recorded.size || is_same_or_cut(*recorded.size, found.size.value_or(0)));
 }
 
 std::unique_ptr<parity::Store> ParityCheck::open_store(const Baseline& baseline) {
@@ -66,8 +77,7 @@ std::shared_ptr<const Verdict> ParityCheck::judge_record(const Entry& recorded,
 }
 
 void ParityCheck::diagnose(Verdict& verdict) const {
-    if (!verdict.before || !verdict.after ||
-        (verdict.status != Status::corrupt && !has_bad_sectors(verdict)) ||
+    if (!verdict.before || !verdict.after || !is_proven_damage(verdict) ||
         !gets_parity(*verdict.before, header_.scope.rules))
         return;
     auto record = store_.open(parity_label(verdict.before->checksums, header_.parity),
@@ -81,7 +91,7 @@ void ParityCheck::diagnose(Verdict& verdict) const {
     verdict.damage = std::make_shared<const Damage>(std::move(damage));
 }
 
-std::vector<Verdict> ParityCheck::audit() const {
+std::vector<Verdict> ParityCheck::audit(const Entry* rebuilt) const {
     Baseline& baseline = check_.baseline;
     const std::string& location = baseline.folder().manifest();
     const Entry manifest{.path = std::string(base_name(location))};
@@ -106,9 +116,13 @@ std::vector<Verdict> ParityCheck::audit() const {
         if (const auto verdict = judge_record(found, found)) verdicts.push_back(*verdict);
     }
     const parity::Store::OfManifest own =
-        identify_manifest(baseline.executor().context(), location, header_.parity);
+        rebuilt != nullptr
+            ? parity::Store::OfManifest{rebuilt->checksums[0].digest, rebuilt->size.value_or(0),
+                                        header_.parity}
+            : identify_manifest(baseline.executor().context(), location, header_.parity);
     auto record = store_.open(own);
-    if (!record || !record->is_intact())
+    // A damaged manifest has another digest, and its parity is not to blame for that.
+    if (record ? !record->is_intact() : baseline.scan([](const Entry&) {}))
         verdicts.push_back(
             verdict_on(own.name(), record ? Status::corrupt : Status::missing, manifest));
     for (const parity::Store::OfManifest& other : store_.manifests()) {

@@ -16,7 +16,11 @@ Rollback::Rollback(const Baseline& baseline, std::uint64_t generation)
 
     std::optional<Timestamp> created;
     const auto refuse = [](Severity, const std::string& problem) { throw Failure(problem); };
+    // The records of one generation all tell where files were before it.
+    std::map<std::string, std::string> renamed;
+    std::uint64_t step = 0;
     baseline.history().read({generation}, refuse, [&](const HistoryRecord& record) {
+        if (std::exchange(step, record.generation) != record.generation) old_names_.merge(renamed);
         if (!created) created = record.base_created;
         // The first step that mentions a path tells what was there before.
         if (record.after)
@@ -28,10 +32,25 @@ Rollback::Rollback(const Baseline& baseline, std::uint64_t generation)
                 .try_emplace(record.before->order_key(), Earlier{std::nullopt, record.generation})
                 .first->second;
         if (earlier.changed_in == record.generation) earlier.entry = record.before;
+        if (record.after && record.after->path == record.before->path) return;
+        const auto old_name = old_names_.extract(record.before->path);
+        if (record.after && record.after->is_file() && (old_name || earlier.entry))
+            renamed[record.after->path] = old_name ? old_name.mapped() : record.before->path;
     });
+    old_names_.merge(renamed);
     if (auto top = earlier_.extract("./")) header_.top = std::move(top.mapped().entry);
     header_.generation = generation;
     header_.created = created.value_or(header.created);
+}
+
+void Rollback::follow_renames() {
+    for (const auto& [name, old_name] : std::exchange(old_names_, {})) {
+        std::optional<Entry>& now = earlier_[name].entry;
+        std::optional<Entry>& then = earlier_[old_name].entry;
+        if (now || !then) continue;
+        now.swap(then);
+        if (now) now->path = name;
+    }
 }
 
 std::optional<Entry> Rollback::next(const std::function<std::optional<Entry>()>& later) {

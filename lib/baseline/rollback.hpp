@@ -14,6 +14,10 @@ public:
     Rollback(const Baseline& baseline, std::uint64_t generation);
 
     const Header& header() const { return header_; }
+    /// A file that has been renamed since is given under its new name, unless another had that.
+    void follow_renames();
+    /// For the entry that `later` is about to give: whether it was any different.
+    bool has_changed(const Entry& latest) const { return earlier_.contains(latest.order_key()); }
     /// `later` gives the manifest's entries in order.
     std::optional<Entry> next(const std::function<std::optional<Entry>()>& later);
 
@@ -24,7 +28,8 @@ private:
     };
 
     Header header_;
-    std::map<std::string, Earlier> earlier_;  // by order key
+    std::map<std::string, Earlier> earlier_;        // by order key
+    std::map<std::string, std::string> old_names_;  // of the renamed files, by their latest
     std::optional<Entry> head_;
 };
 

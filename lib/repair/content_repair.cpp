@@ -3,40 +3,30 @@
 #include <algorithm>
 
 #include "base/path.hpp"
-#include "compare/mtimes.hpp"
+#include "baseline/parity_check.hpp"
+#include "entry/content.hpp"
 
-namespace fhash {
-namespace {
+namespace fhash::repair {
 
-/// Under these names a copy may have a manifest of its own.
-std::vector<std::string> manifest_names(const std::string& location, const std::string& root) {
-    return {"manifest.json", std::string(base_name(location)),
-            is_within(location, root) ? relative_path(location, root) : "manifest.json"};
-}
-
-}  // namespace
-
-bool seems_edited(const Entry& recorded, const Entry& found) {
-    return recorded.mtime && found.mtime && !is_same_moment(*recorded.mtime, *found.mtime);
-}
-
-ContentRepair::ContentRepair(Executor& executor, const RepairRequest& request,
-                             const TreeCheck& check, std::string damaged_folder)
-    : executor_(executor),
-      request_(request),
+ContentRepair::ContentRepair(const RepairRequest& request, const TreeCheck& check, Copies& copies,
+                             DamagedFolder& damaged_folder, const parity::Store* parity)
+    : request_(request),
       check_(check),
-      damaged_folder_(std::move(damaged_folder)),
-      copies_(request.from, manifest_names(check.baseline.folder().manifest(), check.root)) {}
+      copies_(copies),
+      damaged_folder_(damaged_folder),
+      parity_(parity),
+      off_limits_(request.from) {
+    off_limits_.push_back(damaged_folder.path());
+}
 
-void ContentRepair::find_sources(const std::deque<Verdict>& damaged) {
-    for (const Verdict& verdict : damaged) {
-        if (verdict.before) copies_.want(verdict.before->checksums);
-    }
-    copies_.search(executor_);
-    check_.baseline.scan([&](const Entry& entry) { copies_.consider(check_.root, entry); });
-    std::vector<std::string> off_limits = request_.from;
-    off_limits.push_back(damaged_folder_);
-    names_ = LinkedNames(check_, damaged, off_limits);
+void ContentRepair::find_sources(const VerdictSpool& damaged, EntrySource& records) {
+    damaged.for_each([&](const Verdict& verdict) {
+        if (verdict.before) copies_.want(*verdict.before, verdict.subject().path);
+    });
+    copies_.search_records(check_);
+    names_ = LinkedNames(check_, records, damaged, off_limits_);
+    if (request_.restores.has(Status::missing) && !request_.dry_run)
+        links_.emplace(records, copies_);
 }
 
 /// Why it cannot be repaired, if it cannot.
@@ -52,46 +42,90 @@ std::string ContentRepair::shortfall_of(const FileRepair& job) const {
 }
 
 void ContentRepair::warn(const Location& place, const std::string& text) const {
-    executor_.context().notify()(Severity::warning, place.path + ": " + text);
+    check_.baseline.notify()(Severity::warning, place.path + ": " + text);
 }
 
-Damage ContentRepair::mend(const Verdict& verdict, const Entry& recorded,
-                           const parity::Store* parity) {
+FileRepair ContentRepair::job_for(const Verdict& verdict, const Entry& recorded,
+                                  const std::vector<Location>& names) {
     const std::string& path = verdict.subject().path;
-    const Entry* const found = verdict.after ? &*verdict.after : nullptr;
-    const Location place = found != nullptr ? found->location : Location::below(check_.root, path);
-    // Another name of it has had its turn.
-    if (const auto done = outcomes_.find(place_key(place)); done != outcomes_.end())
-        return done->second.first.match(recorded.checksums) ? done->second.second : Damage();
-
-    const Changes& changes = verdict.changes;
-    const bool undoes_changes = request_.restores.has(Status::modified);
-    const bool is_rot =
-        verdict.status == Status::corrupt || (found != nullptr && !seems_edited(recorded, *found));
-    const std::vector<Location> names =
-        found != nullptr ? names_.of(*found, recorded.checksums, is_rot) : std::vector{place};
-    FileRepair job{.recorded = recorded,
-                   .names = names,
-                   .found = found,
-                   .undone = undoes_changes ? changes : Changes(),
-                   .copies = copies_.places_of(recorded.checksums, {recorded.path, path}),
-                   .keep_as = join_path(damaged_folder_, path)};
+    FileRepair job{
+        .recorded = recorded,
+        .names = names,
+        .found = verdict.after ? &*verdict.after : nullptr,
+        .undone = request_.restores.has(Status::modified) ? verdict.changes : Changes(),
+        .copies = copies_.places_of(recorded.checksums, check_.root, {recorded.path, path})};
     std::erase_if(job.copies,
                   [&](const Location& copy) { return copy.path == join_path(check_.root, path); });
-    if (parity != nullptr && recorded.size > 0U)
-        job.parity = parity->open(parity_label(recorded.checksums, check_.baseline.header().parity),
-                                  recorded.size.value_or(0));
-    const std::string shortfall = shortfall_of(job);
-    Damage damage = repair_file(executor_, std::move(job), request_.dry_run);
-    for (const Location& name : names) outcomes_[place_key(name)] = {recorded.checksums, damage};
+    if (parity_ != nullptr && recorded.size > 0U)
+        job.parity =
+            parity_->open(parity_label(recorded.checksums, check_.baseline.header().parity),
+                          recorded.size.value_or(0));
+    // It may be what another file is to hold, as when two have swapped their names.
+    job.on_kept = [this, &verdict](const std::string& kept) {
+        if (copies_.is_wanted(verdict.subject().checksums))
+            copies_.add_whole(verdict.subject().checksums, {kept});
+    };
+    return job;
+}
 
-    if (!damage.is_repairable) {
-        warn(place, "cannot be repaired: " + shortfall);
-        return damage;
+Damage ContentRepair::rebuild(const Verdict& verdict, const Entry& recorded,
+                              const std::vector<Location>& names) {
+    Executor& executor = check_.baseline.executor();
+    if (!verdict.after && links_ && links_->restore(recorded, check_.root, executor.context()))
+        return {.is_repairable = true};
+    const auto attempt = [&] {
+        return damaged_folder_.repair(executor, job_for(verdict, recorded, names),
+                                      verdict.subject().path, request_.dry_run);
+    };
+    Damage damage = attempt();
+    if (!damage.is_repairable && !copies_.has_whole(recorded.checksums)) {
+        copies_.search_files(check_, damaged_folder_.path());
+        if (copies_.has_whole(recorded.checksums)) damage = attempt();
     }
-    if (!undoes_changes && (changes.mode || changes.uid || changes.gid || changes.xattrs))
-        warn(place, "its mode, owner or attributes are still not the recorded ones");
+    // A dry run has not written the mended duplicate that the real one will copy.
+    damage.is_repairable |= request_.dry_run && mended_.contains(content_key(recorded));
+    if (damage.is_repairable && request_.dry_run) {
+        mended_.insert(content_key(recorded));
+    } else if (damage.is_repairable) {
+        copies_.add_whole(recorded.checksums, names.front());
+    }
     return damage;
 }
 
-}  // namespace fhash
+std::uint64_t ContentRepair::content_key(const Entry& recorded) const {
+    return content_key_of(recorded, check_.baseline.header().algorithms[0]);
+}
+
+Damage ContentRepair::mend(const Verdict& verdict, const Entry& recorded) {
+    const Entry* const found = verdict.after ? &*verdict.after : nullptr;
+    const Location place =
+        found != nullptr ? found->location : Location::below(check_.root, recorded.path);
+    const std::string key = place_key(place);
+    // Another name of it has had its turn.
+    if (const auto done = outcomes_.find(text_key(key)); done != outcomes_.end()) {
+        const Entry wanted = wanted_.get(done->second.wanted);
+        return wanted.path == key && wanted.checksums.match(recorded.checksums)
+                   ? done->second.damage
+                   : Damage();
+    }
+
+    const std::vector<Location> names =
+        found != nullptr ? names_.of(*found, recorded.checksums, is_proven_damage(verdict))
+                         : std::vector{place};
+    Damage damage = rebuild(verdict, recorded, names);
+    for (const Location& name : names) {
+        const Entry wanted{.path = place_key(name), .checksums = recorded.checksums};
+        outcomes_[text_key(wanted.path)] = {wanted_.add(wanted), damage};
+    }
+
+    const Changes& changes = verdict.changes;
+    if (!damage.is_repairable) {
+        warn(place, "cannot be repaired: " + shortfall_of(job_for(verdict, recorded, names)));
+    } else if (!request_.restores.has(Status::modified) &&
+               (changes.mode || changes.uid || changes.gid || changes.xattrs)) {
+        warn(place, "its mode, owner or attributes are still not the recorded ones");
+    }
+    return damage;
+}
+
+}  // namespace fhash::repair

@@ -63,6 +63,7 @@ void swap_in(const Notify& notify, const FileRepair& job, SalvageReader& damaged
     const repair::KeptVersion kept =
         repair::replace(damaged, job.names, candidate, keep_request(job));
     notify(Severity::detail, path + ": the damaged version is now " + kept.path);
+    if (job.on_kept) job.on_kept(kept.path);
     const std::size_t known = job.names.size() + (kept.is_new ? 0 : 1);
     if (const std::size_t links = damaged.file().status.links; links > known)
         notify(Severity::warning, path + ": the damaged version keeps " +

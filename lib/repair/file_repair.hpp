@@ -20,14 +20,12 @@ struct FileRepair {
     std::string keep_as;
     /// Optional: may throw, to keep the file at that path from being swapped in.
     std::function<void(const std::string& path)> approve;
+    /// Optional: is told where the replaced version now lies.
+    std::function<void(const std::string& path)> on_kept;
 };
 
 /// The damage is repairable if the file has been repaired or, in a dry run, would be. Throws a
 /// Failure if it cannot be written.
 Damage repair_file(Executor& executor, FileRepair job, bool dry_run);
-
-/// Heals the manifest itself from its parity, if it is damaged. Returns the verdict on that.
-std::optional<Verdict> repair_manifest(Executor& executor, const RepairRequest& request,
-                                       const std::string& damaged_folder);
 
 }  // namespace fhash

@@ -3,115 +3,134 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "baseline/mount_guard.hpp"
-#include "baseline/parity_check.hpp"
 #include "baseline/scrub_state.hpp"
-#include "fs/lock.hpp"
+#include "compare/mtimes.hpp"
+#include "entry/content.hpp"
 #include "repair/content_repair.hpp"
+#include "repair/decision.hpp"
+#include "repair/earlier_generation.hpp"
+#include "repair/manifest_repair.hpp"
+#include "repair/parity_repair.hpp"
 #include "repair/replacement.hpp"
 #include "sign/signature.hpp"
-#include "walk/named_paths.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
+namespace repair {
 namespace {
 
-/// `path` need not exist yet.
-bool will_lie_in(const std::string& path, const std::string& folder) {
-    const auto real = real_path(path);
-    if (!real)
-        return parent_path(path) != path && will_lie_in(std::string(parent_path(path)), folder);
-    const auto real_folder = real_path(folder);
-    return real_folder && is_within(*real, *real_folder);
+std::unique_ptr<ParityRepair> open_parity(const TreeCheck& check, const RepairRequest& request) {
+    if (!check.baseline.header().parity) return nullptr;
+    if (parity::is_supported() || request.from.empty())
+        return std::make_unique<ParityRepair>(check, request.dry_run);
+    check.baseline.notify()(Severity::warning,
+                            "this fhash was built without ISA-L, so it uses only the copies");
+    return nullptr;
 }
 
-/// Where the damaged versions go.
-std::string damaged_folder_of(const RepairRequest& request) {
-    if (request.damaged_to.empty())
-        return BaselineFolder(request.manifest)[BaselineFolder::Part::damaged];
-    for (const std::string& copy : request.from) {
-        if (will_lie_in(normal_path(request.damaged_to), copy))
-            throw Failure("--damaged-to " + request.damaged_to + " is inside the copy " + copy +
-                          ", which is never written");
-    }
-    return normal_path(request.damaged_to);
-}
-
+/// Finds all the damage, and only then mends it.
 class Repairer {
 public:
-    Repairer(Executor& executor, const RepairRequest& request, TreeCheck check,
-             std::string damaged_folder, Tally& tally, RepairResult& result)
-        : executor_(executor),
-          notify_(executor.context().notify()),
-          request_(request),
-          check_(std::move(check)),
-          baseline_(check_.baseline),
+    Repairer(const RepairRequest& request, TreeCheck& check, Copies& copies,
+             DamagedFolder& damaged_folder, Tally& tally, RepairResult& result)
+        : request_(request),
+          check_(check),
+          baseline_(check.baseline),
+          notify_(baseline_.notify()),
+          known_(baseline_.damage().known()),
+          copies_(copies),
+          damaged_folder_(damaged_folder),
           tally_(tally),
           result_(result),
-          contents_(executor, request, check_, std::move(damaged_folder)) {
-        const ParityShare share = baseline_.header().parity;
-        if (!share) return;
-        if (!parity::is_supported() && !request.from.empty()) {
-            notify_(Severity::warning,
-                    "this fhash was built without ISA-L, so it uses only the copies");
-            return;
-        }
-        keeper_ = std::make_unique<ParityKeeper>(executor, baseline_.folder(), share, true);
-        parity_ = std::make_unique<ParityCheck>(check_, keeper_->store());
-    }
+          only_("--only", request.only),
+          parity_(open_parity(check, request)),
+          contents_(request, check, copies, damaged_folder, parity_store()) {}
 
-    void run() {
-        const auto records = baseline_.records();
-        find_damage(*records);
-        if (!request_.dry_run) baseline_.damage().try_to_save(notify_, true);
-        if (!request_.dry_run && !files_.empty() && request_.damaged_to.empty())
-            baseline_.folder().create();
-        if (!files_.empty()) contents_.find_sources(files_);
-        for (Verdict& verdict : files_) mend(verdict);
-        for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder)
-            reporting_failure([&] {
-                repair::apply_folder_metadata(*folder, Location::below(check_.root, folder->path));
-            });
+    /// `rebuilt` is RepairedManifest::content, or null.
+    void run(const Entry* rebuilt) {
+        const auto latest = baseline_.records();
+        latest->tolerate_damage(notify_);
+        find_damage(*latest);
+        save_damage();
+        const bool does_all = request_.only.empty() && !latest->is_damaged();
+        if (parity_ && does_all) parity_->audit(rebuilt);
+        if (request_.only.empty()) reporting_failure([&] { mend_history(); });
+
+        if (!damaged_.empty())
+            contents_.find_sources(damaged_,
+                                   earlier_ ? static_cast<EntrySource&>(*earlier_) : *latest);
+        damaged_.for_each(std::bind_front(&Repairer::mend, this));
+        finish_folders();
+        save_damage();
         if (without_owner_ > 0)
             notify_(Severity::warning, "only root could give " + counted(without_owner_, "path") +
                                            " the recorded owner, and with it any setuid bit");
-        if (!request_.dry_run) baseline_.damage().try_to_save(notify_, true);
-        if (keeper_) repair_parity(!records->is_damaged());
-        if (!request_.dry_run) baseline_.folder().remove_if_empty();
+        if (!parity_) return;
+        parity_->repair_files(std::bind_front(&Repairer::report, this));
+        if (result_.damage_left == 0)
+            parity_->repair_rest(std::bind_front(&Repairer::report, this));
     }
 
 private:
+    const parity::Store* parity_store() const { return parity_ ? &parity_->store() : nullptr; }
+
+    void save_damage() {
+        if (!request_.dry_run) baseline_.damage().try_to_save(notify_, true);
+    }
+
     void select_known_damage() {
         const ScrubState state =
             ScrubState::read_of_tree(request_.state, check_.root, baseline_.header().root);
-        KnownDamage& known = baseline_.damage().known();
-        state.tell_rot(known, baseline_.header().algorithms[0], KnownDamage::State::past,
+        state.tell_rot(known_, baseline_.header().algorithms[0], KnownDamage::State::past,
                        !request_.trust.key);
         std::set<std::string> paths;
         for (const auto& [key, seen] : state.damage)
             paths.insert(key.substr(0, key.find_last_not_of('/') + 1));
-        known.for_each([&](const KnownDamage::Row& row) {
-            if (known.concerns(row.bad.path)) paths.insert(row.bad.path);
+        known_.for_each([&](const KnownDamage::Row& row) {
+            if (known_.concerns(row.bad.path)) paths.insert(row.bad.path);
         });
         std::erase_if(paths,
                       [&](const std::string& path) { return !check_.selection.covers(path); });
         check_.selection = {.paths = {{paths.begin(), paths.end()}}, .recursive = false};
     }
 
-    void find_damage(ManifestReader& manifest) {
-        NamedPaths only("--only", request_.only);
-        check_.selection.paths = only.resolve(check_.root);
-        if (check_.is_copy) baseline_.damage().known().forget_paths();
+    /// What differs from an earlier generation is no damage to remember, so the scan gets a copy of
+    /// the damage record.
+    void compare_with_earlier(Comparison::Options options, Tally& findings,
+                              EarlierGeneration& earlier) {
+        KnownDamage scratch(baseline_.header().algorithms[0]);
+        known_.for_each([&](const KnownDamage::Row& row) { scratch.add(row); });
+        scratch.index_paths();
+        if (check_.is_copy) scratch.forget_paths();
+        options.damage = &scratch;
+        Selection selected = check_.selection;
+        selected.shards = {check_.scope.shard};
+        selected.unreadable_folders = true;
+        TreeSource tree(baseline_.executor(), check_.tree(std::move(selected)), notify_);
+        Comparison comparison(baseline_.executor(), std::move(options), findings);
+        comparison.compare(earlier, tree);
+        comparison.finish(earlier);
+    }
+
+    void find_damage(ManifestReader& latest) {
+        check_.selection.paths = only_.resolve(check_.root);
+        if (check_.is_copy) known_.forget_paths();
         if (!request_.state.empty()) select_known_damage();
         Tally findings({}, std::bind_front(&Repairer::sort_finding, this));
         Comparison::Options options = check_.options();
-        options.parity = parity_.get();
+        options.parity = parity_ ? &parity_->judge() : nullptr;
         options.diagnoses = false;
-        options.named = &only;
-        Comparison comparison(executor_, std::move(options), findings);
-        manifest.tolerate_damage(notify_);
-        check_.compare(comparison, manifest, notify_);
-        comparison.finish(manifest);
+        options.named = &only_;
+        if (request_.generation) {
+            compare_with_earlier(std::move(options), findings,
+                                 earlier_.emplace(check_, *request_.generation));
+        } else {
+            Comparison comparison(baseline_.executor(), std::move(options), findings);
+            check_.compare(comparison, latest, notify_);
+            comparison.finish(latest);
+        }
         tally_.add_ok(findings.counts().front());
-        if (request_.state.empty()) only.expect_all_used();
+        if (request_.state.empty()) only_.expect_all_used();
         if (!request_.restores.has(Status::missing) || findings.count(Status::missing) == 0) return;
         // What is restored onto a bare mount point fills another disk.
         const MountGuard guard{
@@ -120,70 +139,105 @@ private:
             throw Failure(bare);
     }
 
-    bool is_to_be_repaired(const Verdict& verdict) const {
-        if (!verdict.before || verdict.changes.type) return false;
-        const Entry& recorded = *verdict.before;
-        if (verdict.status == Status::missing) return request_.restores.has(Status::missing);
-        if (recorded.checksums.empty() || !verdict.after || verdict.after->access == Access::stream)
-            return false;
-        if (has_bad_sectors(verdict))
-            return !seems_edited(recorded, *verdict.after) ||
-                   request_.restores.has(Status::modified);
-        if (!verdict.changes.content) return false;
-        return verdict.status == Status::corrupt ||
-               (verdict.status == Status::modified && request_.restores.has(Status::modified));
+    Circumstances circumstances_of(const Verdict& verdict) const {
+        const Entry& subject = verdict.subject();
+        Circumstances circumstances{
+            .restores = request_.restores,
+            .is_superseded = earlier_ && earlier_->superseding(verdict),
+            .is_named = only_.names(subject.path),
+            .is_off_limits = verdict.borrows_record && contents_.is_off_limits(subject.location)};
+        if (!verdict.before || verdict.before->checksums.empty()) return circumstances;
+        circumstances.is_known_rot = known_.evidence_on(&*verdict.before, subject).is_known_rot;
+        const auto rot = known_.rot_like(*verdict.before);
+        circumstances.record_is_rot = rot && rot->bad.path == verdict.before->path &&
+                                      verdict.before->size != 0U && !is_proven_damage(verdict);
+        return circumstances;
     }
 
     void sort_finding(Verdict verdict) {
         if (verdict.status == Status::ok) return;
-        if (verdict.parity_of) return parity_findings_.push_back(std::move(verdict));
-        if (!verdict.record_is_damaged && is_to_be_repaired(verdict))
-            return files_.push_back(std::move(verdict));
-        if (verdict.status == Status::unreadable && !has_bad_sectors(verdict) && !verdict.implied)
-            notify_(Severity::error,
-                    verdict.subject().path + ": cannot be read, so it is not known to be well");
-        if (verdict.changes.type && request_.restores.has(verdict.status))
-            notify_(Severity::warning,
-                    verdict.subject().path +
-                        ": is now of another type; move it away, and give '--restore missing'");
-        verdict.refused = verdict.is_held();
-        if (verdict.record_is_damaged || verdict.refused || verdict.status == Status::unreadable ||
-            verdict.status == Status::corrupt || request_.restores.has(verdict.status))
-            return leave(std::move(verdict));
-        ++result_.other_differences;
+        if (verdict.parity_of) return parity_->add(verdict);
+        if (verdict.after) copies_.add_whole(verdict.after->checksums, verdict.after->location);
+        if (verdict.before && verdict.status == Status::metadata &&
+            is_unfinished_folder(verdict.subject()) && request_.restores.has(Status::missing))
+            return damaged_.add(verdict);
+
+        const Circumstances circumstances = circumstances_of(verdict);
+        if (circumstances.is_superseded && !circumstances.is_known_rot) {
+            if (verdict.status == Status::corrupt) verdict.status = Status::modified;
+            verdict.change = ChangeKind::edit;
+        } else if (earlier_ && !circumstances.is_superseded && verdict.changes.content &&
+                   !verdict.record_is_damaged) {
+            known_.note(verdict);
+        }
+        const Decision decision = decide(verdict, circumstances);
+        if (!decision.reason.empty())
+            notify_(decision.severity,
+                    verdict.subject().path + ": " + std::string(decision.reason));
+        switch (decision.action) {
+            case Action::mend: return damaged_.add(verdict);
+            case Action::leave:
+                verdict.refused = verdict.is_held();
+                return report(std::move(verdict), false);
+            case Action::skip:
+                ++result_.skipped;
+                if (verdict.status == Status::missing) missing_.insert(key_of(verdict.subject()));
+        }
     }
 
-    Damage repair_content(const Verdict& verdict, const Entry& recorded) {
-        Damage damage = contents_.mend(verdict, recorded, keeper_ ? &keeper_->store() : nullptr);
-        if (!damage.is_repairable || request_.dry_run) return damage;
-        baseline_.damage().known().mended(verdict.subject());
-        if (!parity_) return damage;
-        Entry mended = recorded;
-        mended.location = Location::below(check_.root, verdict.subject().path);
-        if (verdict.after) mended.location = verdict.after->location;
-        if (const auto on_parity = parity_->judge_parity_of(recorded, mended))
-            parity_findings_.push_back(*on_parity);
+    std::uint64_t key_of(const Entry& entry) const {
+        return content_key_of(entry, baseline_.header().algorithms[0]);
+    }
+
+    void mend_history() {
+        for (Verdict& verdict :
+             repair_history(check_, copies_, parity_store(), damaged_folder_, request_.dry_run)) {
+            const bool is_repaired = verdict.damage != nullptr;
+            if (is_repaired && parity_) parity_->check_mended(verdict);
+            report(std::move(verdict), is_repaired);
+        }
+    }
+
+    Damage mend_content(const Verdict& verdict, Entry recorded) {
+        // With the mtime of the latest record, the earlier content would look like rot of it.
+        const auto latest = earlier_ ? earlier_->superseding(verdict) : std::nullopt;
+        const auto mtime = recorded.mtime ? recorded.mtime : verdict.subject().mtime;
+        if (latest && latest->mtime && mtime && is_same_moment(*latest->mtime, *mtime))
+            recorded.mtime = Timestamp::now();
+
+        Damage damage = contents_.mend(verdict, recorded);
+        if (!damage.is_repairable) return damage;
+        if (latest) ++result_.rolled_back;
+        if (verdict.after) known_.mended(*verdict.after);
+        if (parity_) parity_->check_mended(verdict);
+        if (verdict.after && verdict.after->size > 0U && missing_.contains(key_of(*verdict.after)))
+            notify_(Severity::warning,
+                    verdict.after->path +
+                        ": held the content of a missing file; --restore missing "
+                        "takes that from " +
+                        damaged_folder_.path());
         return damage;
     }
 
-    Damage restore_other(const Entry& recorded) {
+    Damage restore_other(const Verdict& verdict, const Entry& recorded) {
         if (!recorded.is_folder() && recorded.type != FileType::symlink) return {};
         if (request_.dry_run) return {.is_repairable = true};
-        repair::make_folder_or_link(recorded, Location::below(check_.root, recorded.path));
+        if (!verdict.after)
+            make_folder_or_link(recorded, Location::below(check_.root, recorded.path));
         if (recorded.is_folder()) new_folders_.push_back(recorded);
         return {.is_repairable = true};
     }
 
-    void mend(Verdict& verdict) {
+    void mend(Verdict verdict) {
         Entry recorded = verdict.before.value_or(Entry());
-        const bool restores_owner =
-            !verdict.after || (request_.restores.has(Status::modified) &&
-                               (verdict.changes.uid || verdict.changes.gid));
-        const bool lacks_owner = restores_owner && repair::drop_foreign_owner(recorded);
+        const bool restores_owner = !verdict.after || recorded.is_folder() ||
+                                    (request_.restores.has(Status::modified) &&
+                                     (verdict.changes.uid || verdict.changes.gid));
+        const bool lacks_owner = restores_owner && drop_foreign_owner(recorded);
         Damage damage;
         reporting_failure([&] {
-            damage = recorded.checksums.empty() ? restore_other(recorded)
-                                                : repair_content(verdict, recorded);
+            damage = recorded.checksums.empty() ? restore_other(verdict, recorded)
+                                                : mend_content(verdict, recorded);
         });
         const bool is_repaired = damage.is_repairable;
         if (is_repaired && lacks_owner &&
@@ -191,107 +245,96 @@ private:
             ++without_owner_;
         if (is_repaired || !damage.ranges.empty())
             verdict.damage = std::make_shared<const Damage>(std::move(damage));
-        is_repaired ? report_repaired(std::move(verdict)) : leave(std::move(verdict));
+        report(std::move(verdict), is_repaired);
     }
 
-    void repair_parity(bool manifest_is_whole) {
-        Entries owners;
-        for (const Verdict& verdict : parity_findings_) owners.push_back(*verdict.parity_of);
-        std::set<std::string> failed;
-        if (!request_.dry_run && !owners.empty()) {
-            keeper_->create();
-            for (const Entry& entry : keeper_->make_for(std::move(owners), true))
-                failed.insert(entry.path);
-            keeper_->store().commit();
-        }
-        for (Verdict& verdict : parity_findings_)
-            failed.contains(verdict.parity_of->path) ? leave(std::move(verdict))
-                                                     : report_repaired(std::move(verdict));
-        if (!manifest_is_whole || !request_.only.empty() || result_.damage_left > 0) return;
-
-        std::vector<Verdict> rest = parity_->audit();
-        std::erase_if(rest, [](const Verdict& verdict) { return !verdict.parity_of; });
-        if (!rest.empty() && !request_.dry_run) {
-            keeper_->create();
-            keeper_->complete(request_.manifest, check_.root);
-            keeper_->reclaim();
-        }
-        for (Verdict& verdict : rest) report_repaired(std::move(verdict));
+    /// The innermost first, as a mode may close a folder to us.
+    void finish_folders() {
+        std::ranges::sort(new_folders_, std::greater(), &Entry::path);
+        for (const Entry& folder : new_folders_)
+            reporting_failure(
+                [&] { apply_folder_metadata(folder, Location::below(check_.root, folder.path)); });
     }
 
     void reporting_failure(const std::function<void()>& action) const {
         try {
             action();
-        } catch (const repair::LeftAlone& failure) {
+        } catch (const LeftAlone& failure) {
             notify_(Severity::warning, failure.what());
         } catch (const Failure& failure) {
             notify_(Severity::error, failure.what());
         }
     }
 
-    void report_repaired(Verdict verdict) {
-        verdict.status = Status::repaired;
-        verdict.changes = {};
-        verdict.implied = false;
+    void report(Verdict verdict, bool is_repaired) {
+        if (is_repaired) {
+            verdict.status = Status::repaired;
+            verdict.changes = {};
+        } else {
+            ++result_.damage_left;
+        }
         tally_.add(std::move(verdict));
     }
 
-    void leave(Verdict verdict) {
-        ++result_.damage_left;
-        tally_.add(std::move(verdict));
-    }
-
-    Executor& executor_;
-    const Notify& notify_;
     const RepairRequest& request_;
-    TreeCheck check_;
+    TreeCheck& check_;
     Baseline& baseline_;
+    const Notify& notify_;
+    KnownDamage& known_;
+    Copies& copies_;
+    DamagedFolder& damaged_folder_;
     Tally& tally_;
     RepairResult& result_;
+    NamedPaths only_;
+    std::unique_ptr<ParityRepair> parity_;
     ContentRepair contents_;
-    std::unique_ptr<ParityKeeper> keeper_;
-    std::unique_ptr<ParityCheck> parity_;
+    std::optional<EarlierGeneration> earlier_;
 
-    std::deque<Verdict> files_;
-    std::deque<Verdict> parity_findings_;
+    VerdictSpool damaged_;
+    /// The contents of the missing files that are not to come back.
+    std::unordered_set<std::uint64_t> missing_;
     Entries new_folders_;
     std::uint64_t without_owner_ = 0;
 };
 
 }  // namespace
+}  // namespace repair
 
 void repair_tree(Executor& executor, RepairRequest request, Tally& tally, RepairResult& result) {
-    const Notify& notify = executor.context().notify();
-    const std::string operand =
-        std::exchange(request.manifest, writable_manifest(request.manifest));
+    const std::string operand = request.manifest;
+    request.manifest = manifest_meant_by(operand);
+    const bool is_lost = operand != "-" && !status_of(request.manifest) &&
+                         status_of(std::string(parent_path(request.manifest)));
+    if (!is_lost) writable_manifest(operand);
     if (!request.trust.key && has_signature(request.manifest))
         throw Untrusted(
             request.manifest +
             " is signed; give --pubkey, so that only what was signed can be put in place");
+    const BaselineFolder folder(request.manifest);
     std::optional<ReplaceLock> lock;
     if (!request.dry_run) {
         lock.emplace(request.manifest);
-        BaselineFolder(request.manifest).migrate(executor.context());
+        folder.migrate(executor.context());
     }
-    const std::string damaged_folder = damaged_folder_of(request);
+    repair::DamagedFolder damaged_folder(request);
+    repair::Copies copies(request.from, folder.manifest());
 
-    if (auto verdict = repair_manifest(executor, request, damaged_folder)) {
-        tally.add(std::move(*verdict));
-        if (request.dry_run)
-            return notify(Severity::warning,
-                          "the files can be looked at only once the manifest has been repaired");
-    }
-    Baseline baseline(executor, operand,
-                      request.dry_run ? Baseline::Access::read : Baseline::Access::replace,
-                      request.trust);
+    repair::RepairedManifest repaired = repair_manifest(executor, request, copies, damaged_folder);
+    for (Verdict& verdict : repaired.verdicts) tally.add(std::move(verdict));
+    const auto access = request.dry_run ? Baseline::Access::read : Baseline::Access::replace;
+    Baseline baseline = repaired.stand_in
+                            ? Baseline(executor, operand, repaired.stand_in, request.trust)
+                            : Baseline(executor, operand, access, request.trust);
     result.generation = baseline.header().generation;
     TreeCheck check(baseline, request.root);
     result.root = check.root;
-    if (!request.damaged_to.empty() && will_lie_in(damaged_folder, check.root))
-        notify(Severity::warning, damaged_folder +
-                                      " is inside the tree, where 'fhash update' may record it; "
-                                      "the default folder is never recorded");
-    Repairer(executor, request, std::move(check), damaged_folder, tally, result).run();
+    if (!request.damaged_to.empty() && damaged_folder.lies_in(check.root))
+        baseline.notify()(Severity::warning,
+                          damaged_folder.path() +
+                              " is inside the tree, where 'fhash update' may record it; the "
+                              "default folder is never recorded");
+    repair::Repairer(request, check, copies, damaged_folder, tally, result)
+        .run(repaired.content ? &*repaired.content : nullptr);
 }
 
 }  // namespace fhash

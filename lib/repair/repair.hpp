@@ -16,6 +16,8 @@ struct RepairRequest {
     std::vector<std::string> only;
     /// Beside what is corrupt or has bad sectors: missing, modified.
     StatusSet restores;
+    /// The one to mend towards, if not the latest.
+    std::optional<std::uint64_t> generation;
     std::string damaged_to;
     Trust trust;
     bool dry_run = false;
@@ -26,7 +28,9 @@ struct RepairResult {
     std::optional<std::uint64_t> generation;
     std::uint64_t damage_left = 0;
     /// Edits, new files and the like, which are no damage.
-    std::uint64_t other_differences = 0;
+    std::uint64_t skipped = 0;
+    /// Files that now have an earlier content than the manifest records.
+    std::uint64_t rolled_back = 0;
 };
 
 /// The verdicts say what was repaired, and what damage is left. `result` is filled in as far as the

@@ -9,6 +9,8 @@
 namespace fhash::repair {
 namespace {
 
+constexpr unsigned unfinished_mode = S_ISVTX | S_IRWXU;
+
 void expect_success(const std::string& path, const std::optional<Error>& error) {
     if (error && (error->code == ESTALE || error->code == ETXTBSY)) throw LeftAlone(path);
     if (error) throw Failure("cannot write " + path, *error);
@@ -88,7 +90,8 @@ void make_folder_or_link(const Entry& recorded, const Location& name) {
     const char* const own = target.name.c_str();
     expect_success(name.path, attempt([&] {
                        return recorded.is_folder()
-                                  ? mkdirat(target.folder, own, recorded.mode ? 0700 : 0777)
+                                  ? mkdirat(target.folder, own,
+                                            recorded.mode ? unfinished_mode : 0777)
                                   : symlinkat(recorded.target.c_str(), target.folder, own);
                    }));
     const FileStatus made = target.status().or_fail(name.path);
@@ -98,6 +101,10 @@ void make_folder_or_link(const Entry& recorded, const Location& name) {
         retry([&] { return fchownat(target.folder, own, uid, gid, AT_SYMLINK_NOFOLLOW); }) != 0)
         throw Failure(name.path + ": cannot set its owner", Error::last());
     expect_success(name.path, sync_folder(target.folder));
+}
+
+bool is_unfinished_folder(const Entry& found) {
+    return found.is_folder() && (found.mode.value_or(0) & ~S_ISGID) == unfinished_mode;
 }
 
 void apply_folder_metadata(const Entry& recorded, const Location& name) {

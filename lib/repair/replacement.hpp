@@ -29,6 +29,8 @@ std::optional<Error> obstacle_to_writing(const Location& name);
 
 /// For what is missing. Nothing is overwritten.
 void make_folder_or_link(const Entry& recorded, const Location& name);
+/// Such a folder has a mode that nothing else has, so that a later run can finish it.
+bool is_unfinished_folder(const Entry& found);
 /// Last, as the mode may forbid putting anything in.
 void apply_folder_metadata(const Entry& recorded, const Location& name);
 

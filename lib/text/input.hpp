@@ -27,6 +27,12 @@ public:
         fd_ = -1;
     }
 
+    /// It is to pass for the file with that name and real path, which need not exist.
+    void stand_in_for(std::string name, std::string location) {
+        name_ = std::move(name);
+        location_ = std::move(location);
+    }
+
     /// For messages.
     const std::string& name() const { return name_; }
     /// The file's real path; "" for a pipe.
@@ -54,6 +60,7 @@ private:
 
     std::string name_;
     std::string path_;
+    std::string location_;
     Fd owned_;
     int fd_ = -1;
     bool seekable_ = false;

@@ -33,6 +33,16 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+def foretold(*arguments, code=0):
+    """Repairs after a dry run, which must write nothing and say the same."""
+    before = contents(".")
+    dry = fhash("repair", *arguments, "--json", "-n", code=code)
+    assert contents(".") == before
+    real = fhash("repair", *arguments, "--json", code=code)
+    assert dry.verdicts == real.verdicts
+    return real
+
+
 def record_with_parity(files, share="2%", manifest="m.json"):
     result = fhash("sum", make_tree("t", files), "-o", manifest, "--parity", share, code=None)
     if "built without ISA-L" in result.err:

@@ -23,7 +23,7 @@ from repair_support import (
 MIB = 1 << 20
 SIZES = (1, 100, 4096, 4097, 50_000, 260_000, 1_000_003, 5 * MIB + 1)
 FILES = {str(size): noise(size) for size in SIZES}
-FOLDER = Path("m.json.parity")
+FOLDER = Path("m.json.fhash/parity")
 
 
 def shapes(size, share, rng):
@@ -80,18 +80,18 @@ def test_a_gibibyte_survives_a_run_in_each_segment():
     assert "repaired   film: bytes " in fhash("repair", "m.json").text
     fhash("verify", "m.json")
     assert path.stat().st_blocks * 512 < 128 * MIB
-    shutil.rmtree("m.json.damaged")
+    shutil.rmtree("m.json.fhash/damaged")
 
 
 def test_damage_beyond_the_promise_changes_nothing_and_says_so():
     record_with_parity(FILES)
     damage("t/1000003", (1000, 100_000))
-    before = contents(".")
+    before = contents("t"), contents(FOLDER)
     line = "corrupt    1000003: bytes 0-101375; beyond repair from parity\n"
     assert fhash("verify", "m.json", code=1).text == line
     result = fhash("repair", "m.json", code=1)
     assert result.text == line and "too much is lost" in result.err
-    assert contents(".") == before
+    assert (contents("t"), contents(FOLDER)) == before
 
 
 def test_parity_picks_the_good_blocks_of_damaged_copies():
@@ -112,42 +112,39 @@ def test_the_manual_is_enough_to_write_a_decoder():
         assert decode_one_lost_block(record, Path("t", name).read_bytes()) == FILES[name]
 
 
-def stamps():
-    return {
-        path.name: (path.stat().st_ino, path.stat().st_mtime_ns)
-        for path in FOLDER.iterdir()
-        if not path.name.startswith("manifest-")
-    }
+def test_parity_belongs_to_content_and_outlasts_one_edit():
+    def protected():
+        """But for the manifest and its history, whose names have their digests."""
+        history = {name.split("-")[1][:32] for name in os.listdir("m.json.fhash/history")}
+        return set(records_in(FOLDER)) - history - {"manifest"}
 
+    def recorded():
+        return {e["digest"][:32] for e in entries_of("m.json").values() if "digest" in e}
 
-def test_parity_belongs_to_content():
-    record_with_parity({**FILES, "other": noise(4 * MIB)})
-    first = stamps()
-    os.renames("t/other", "t/moved/other")
-    shutil.copy("t/50000", "t/copy")
+    record_with_parity({"big": noise(4 * MIB), "edited": noise(5 * MIB), "small": noise(50_000)})
+    first = {path: path.stat().st_ino for path in FOLDER.glob("[!m]*")}
+    os.renames("t/big", "t/moved/big")
+    shutil.copy("t/small", "t/copy")
     fhash("update", "m.json")
-    assert stamps() == first
-    write("t/new", "new")
-    os.unlink("t/moved/other")
-    fhash("update", "m.json")
-    assert len(first.items() - stamps().items()) == len(stamps().items() - first.items()) == 1
-    os.unlink("t/1000003")
-    fhash("update", "m.json")
-    needed = {e["digest"][:32] for e in entries_of("m.json").values() if "digest" in e}
-    assert set(records_in(FOLDER)) == needed | {"manifest"}
+    assert {path: path.stat().st_ino for path in first} == first and protected() == recorded()
+    os.unlink("t/moved/big")
+    for previous, content in ((noise(5 * MIB), noise(4 * MIB, 1)), (noise(4 * MIB, 1), b"short")):
+        write("t/edited", content, None)
+        fhash("update", "m.json")
+        assert protected() == recorded() | {hashlib.sha256(previous).hexdigest()[:32]}
     fhash("verify", "m.json")
 
 
 def test_update_adds_changes_and_removes_parity_but_makes_none_of_rot():
     record_with_parity(FILES, manifest="t/m.json")
     fhash("update", "t/m.json", "--parity", "0")
-    assert not Path("t/m.json.parity").exists()
-    assert json.loads(Path("t/m.json").read_text())["version"] == 1
+    assert not Path("t/m.json.fhash/parity").exists()
+    assert "parity" not in json.loads(Path("t/m.json").read_text())
     rot("t/100")
     assert fhash("update", "t/m.json", "--parity", "2", "--json", code=1).verdicts == {
         "100": "corrupt"
     }
-    assert entries_of("t/m.json")["100"]["digest"][:32] not in records_in("t/m.json.parity")
+    assert entries_of("t/m.json")["100"]["digest"][:32] not in records_in("t/m.json.fhash/parity")
     rot("t/50000")
     fhash("update", "t/m.json", "--parity", "5%", code=1)
     assert fhash("info", "t/m.json", "--json").json["parity"] == "5%"
@@ -190,14 +187,17 @@ def test_damaged_parity_still_mends_and_is_not_rebuilt_from_a_damaged_file():
 
 def test_nothing_can_hide_in_the_folder():
     record_with_parity({"a": "a"}, manifest="t/m.json")
+    fhash("keygen", "-o", "k", "--no-password")
+    fhash("convert", "t/m.json", "-o", "t/m.json", "--sign", "k.key")
     names = ("shell", "sub/shell", "pack-0", "0" * 32 + "-200", f"manifest-{'0' * 64}-9-200")
     for name in names:
-        write(f"t/m.json.parity/{name}", "#!/bin/sh")
-    found = fhash("verify", "t/m.json", "--json", code=1).verdicts
-    assert set(found) == {f"m.json.parity/{name.split('/')[0]}" for name in names}
-    fhash("sum", "t", "-o", "t/plain.json")
-    write("t/plain.json.parity/shell", "#!/bin/sh")
-    fhash("verify", "t/plain.json", code=1)
+        write(f"t/m.json.fhash/parity/{name}", "#!/bin/sh")
+    for trust, reported in (((), names[:3]), (("--pubkey", "k.pub"), names)):
+        found = fhash("verify", "t/m.json", "--json", *trust, code=1).verdicts
+        assert set(found) == {f"m.json.fhash/parity/{name.split('/')[0]}" for name in reported}
+    fhash("sum", "t", "-o", "t/plain.json", "--sign", "k.key")
+    write("t/plain.json.fhash/parity/shell", "#!/bin/sh")
+    fhash("verify", "t/plain.json", "--pubkey", "k.pub", code=1)
 
 
 @pytest.mark.parametrize("signed", [False, True])
@@ -247,8 +247,8 @@ def test_a_sum_that_cannot_tell_rot_reclaims_nothing(cause):
         unprivileged(*again, code=2)
         os.chmod("t/a", 0o644)
     else:
-        assert "old parity stays" in fhash(*again, "-a", "sha512").err
-    assert len(list(Path("m.json.parity").glob("manifest-*"))) == 1
+        assert "nothing was written" in fhash(*again, "-a", "sha512", code=2).err
+    assert len(list(Path("m.json.fhash/parity").glob("manifest-*"))) == 1
     shutil.copy("old.json", "m.json")
     fhash("repair", "m.json")
     assert Path("t/a").read_bytes() == noise(9000)
@@ -259,20 +259,20 @@ def test_a_sum_that_cannot_tell_rot_reclaims_nothing(cause):
 @pytest.mark.parametrize("owner", [7, 0])
 def test_what_root_adds_goes_to_the_folders_owner_unless_it_is_anothers(owner, size):
     record_with_parity({"a": "a"})
-    run("chown", "-R", "7:8", "m.json", "m.json.parity")
+    run("chown", "-R", "7:8", "m.json", "m.json.fhash/parity")
     os.chown(write("t/b", noise(size)), owner, 0)
     fhash("update", "m.json")
-    assert {path.stat().st_uid for path in Path("m.json.parity").iterdir()} == {7, owner}
+    assert {path.stat().st_uid for path in Path("m.json.fhash/parity").iterdir()} == {7, owner}
 
 
 @as_root
 @pytest.mark.parametrize("size", [1, 4_000_000])
 def test_parity_that_is_closed_to_us_is_made_anew(size):
     record_with_parity({"a": "a"})
-    before = set(Path("m.json.parity").iterdir())
+    before = set(Path("m.json.fhash/parity").iterdir())
     write("t/b", noise(size))
     fhash("update", "m.json")
-    for path in set(Path("m.json.parity").iterdir()) - before:
+    for path in set(Path("m.json.fhash/parity").iterdir()) - before:
         if not path.name.startswith("manifest-"):
             os.chown(path, 7, 8)
     damage("t/a", (0, 1))

@@ -34,14 +34,14 @@ def test_from_a_good_copy_with_its_ranges_and_the_damaged_version_kept():
     damage("t/d/film", (5000, 1), (200_000, 5000))
     damaged = contents("t")
     assert repair("--from", "one", "-n").verdicts == {"d/film": "repaired"}
-    assert contents("t") == damaged and not Path("m.json.damaged").exists()
+    assert contents("t") == damaged and not Path("m.json.fhash").exists()
     result = fhash("repair", "m.json", "--from", "one")
     assert result.text == "repaired   d/film: bytes 4096-8191, 196608-208895\n"
-    assert Path("m.json.damaged/d/film").read_bytes() == damaged[Path("t/d/film")]
-    assert "m.json.damaged holds" in fhash("verify", "m.json").err
+    assert Path("m.json.fhash/damaged/d/film").read_bytes() == damaged[Path("t/d/film")]
+    assert "m.json.fhash/damaged holds" in fhash("verify", "m.json").err
     rot("t/d/film")
     repair("--from", "one")
-    assert len(contents("m.json.damaged")) == 2
+    assert len(contents("m.json.fhash/damaged")) == 2
 
 
 def blocks(*numbers):
@@ -73,10 +73,10 @@ def test_every_copy_is_damaged(own, one, two, algorithm):
 def test_what_cannot_be_put_together_is_left_as_it_is(own, one):
     damage("t/d/film", *own)
     damage("one/d/film", *one)
-    before = contents(".")
+    before = contents("t")
     result = repair("--from", "one", code=1)
     assert result.verdicts == {"d/film": "corrupt"} and "cannot be repaired" in result.err
-    assert contents(".") == before
+    assert contents("t") == before and os.listdir("m.json.fhash") == ["damage"]
 
 
 def test_content_is_found_by_a_copys_own_manifest_and_follows_a_move():
@@ -128,60 +128,42 @@ def test_edits_and_deletions_come_back_only_when_asked_for():
     assert set(repair("--restore", "missing", code=1).verdicts.values()) == {"repaired", "missing"}
     repair("--from", "one", "--restore", "missing,modified", "--damaged-to", "kept")
     assert Path("kept/note").read_text() == "an edit"
-    assert "0 B read" in fhash("update", "m.json").err
+    assert "still generation 1" in fhash("update", "m.json").err
+    assert not Path("m.json.fhash").exists()
     fhash("verify", "m.json")
 
 
-def test_a_scrubs_state_spares_reading_and_remembers_rot_that_was_taken_for_an_edit():
+def test_a_scrubs_state_spares_reading_and_rot_stays_rot_after_a_touch():
     rot("t/note")
     fhash("verify", "m.json", "--state", "state", code=1)
     os.utime("t/note")
-    fhash("update", "m.json")
+    fhash("update", "m.json", code=1)
     rot("t/d/film")
     assert repair("--from", "one", "--state", "state").verdicts == {"note": "repaired"}
     assert Path("t/note").read_text() == "a short note"
 
 
-def take_rot_for_an_edit(*sign, trust=()):
+def test_a_held_change_is_reverted_only_when_asked_for():
     rot("t/note")
-    fhash("verify", "m.json", "--state", "state", *trust, code=1)
-    os.utime("t/note", (1_700_000_000, 1_700_000_000))
-    fhash("update", "m.json", *sign)
-
-
-def test_a_later_repair_does_not_put_remembered_rot_back():
-    take_rot_for_an_edit()
-    shutil.copy2("t/note", "two/note")
-    assert "run 'fhash update'" in repair("--from", "one", "--state", "state").err
-    assert repair("--from", "two").verdicts == {}
-    fhash("update", "m.json")
-    fhash("verify", "m.json", "--state", "state")
-    assert Path("t/note").read_text() == "a short note"
-
-
-@pytest.mark.parametrize("updated", [False, True])
-def test_an_edit_since_the_scrub_is_reverted_only_when_asked_for(updated):
-    rot("t/note")
-    fhash("verify", "m.json", "--state", "state", code=1)
+    fhash("verify", "m.json", code=1)
     Path("t/note").write_text("typed anew")
-    if updated:
-        fhash("update", "m.json")
-    for _ in range(2):
-        assert "since the scrub" in repair("--from", "one", "--state", "state", code=1).err
-        fhash("verify", "m.json", "--state", "state", code=1)
+    result = repair("--from", "one", code=1)
+    assert result.verdicts == {"note": "modified"}
+    assert "update --accept" in result.err and "--restore modified" in result.err
     assert Path("t/note").read_text() == "typed anew"
-    repair("--from", "one", "--state", "state", "--restore", "modified")
+    repair("--from", "one", "--restore", "modified")
     assert Path("t/note").read_text() == "a short note"
 
 
-def test_an_unsigned_state_does_not_overrule_a_signed_manifest():
+def test_the_unsigned_damage_record_permits_nothing_under_a_signature():
     fhash("keygen", "-o", "k", "--no-password")
     fhash("sum", "t", "-o", "m.json", "--sign", "k.key")
-    take_rot_for_an_edit("--sign", "k.key", trust=("--pubkey", "k.pub"))
-    signed = Path("t/note").read_bytes()
-    result = repair("--from", "one", "--state", "state", "--pubkey", "k.pub", code=1)
-    assert "state is not signed" in result.err
-    assert Path("t/note").read_bytes() == signed
+    rot("t/note")
+    fhash("verify", "m.json", "--pubkey", "k.pub", code=1)
+    os.utime("t/note")
+    before = contents("t")
+    assert repair("--from", "one", "--pubkey", "k.pub", code=1).verdicts == {"note": "modified"}
+    assert contents("t") == before
 
 
 @pytest.mark.parametrize("kept", ["t", "link-to-t", "links"])
@@ -199,10 +181,10 @@ def test_the_file_itself_is_not_taken_for_its_kept_version(kept):
 
 def test_the_link_that_a_killed_run_kept_is_used_again():
     rot("t/note")
-    os.mkdir("m.json.damaged")
-    os.link("t/note", "m.json.damaged/note")
+    os.makedirs("m.json.fhash/damaged")
+    os.link("t/note", "m.json.fhash/damaged/note")
     assert "hard link" not in repair("--from", "one").err
-    assert os.listdir("m.json.damaged") == ["note"]
+    assert os.listdir("m.json.fhash/damaged") == ["note"]
 
 
 def test_the_longest_name_is_kept_twice():
@@ -213,7 +195,7 @@ def test_the_longest_name_is_kept_twice():
     for _ in range(2):
         rot(f"t/{name}")
         repair("--from", "one")
-    assert len(os.listdir("m.json.damaged")) == 2
+    assert len(os.listdir("m.json.fhash/damaged")) == 2
 
 
 def test_a_hard_link_with_another_record_keeps_its_content():
@@ -243,8 +225,9 @@ def test_a_new_hard_link_that_is_not_ours_to_replace_keeps_the_rot(cause):
     rot("t/note")
     os.chmod("t/snap", 0o555 if cause == "closed" else 0o755)
     copies = ("--from", "one", "--from", "t/snap" if cause == "copy" else "two")
-    assert "keeps 1 hard link" in unprivileged("repair", "m.json", *copies).err
-    assert os.path.samefile("t/snap/note", "m.json.damaged/note")
+    result = unprivileged("repair", "m.json", *copies, "--json", code=1 if cause == "copy" else 2)
+    assert result.verdicts == {"note": "repaired", "snap/note": "corrupt"}
+    assert os.path.samefile("t/snap/note", "m.json.fhash/damaged/note")
 
 
 def test_rot_that_has_spread_is_still_followed_into_a_copy():
@@ -253,7 +236,7 @@ def test_rot_that_has_spread_is_still_followed_into_a_copy():
         fhash("verify", "m.json", "--state", "state", code=1)
     shutil.copy("t/note", "t/copy")
     os.unlink("t/note")
-    fhash("update", "m.json")
+    fhash("update", "m.json", code=1)
     found = fhash("verify", "m.json", "--state", "state", "--json", code=1).verdicts
     assert found == {"copy": "corrupt"}
 
@@ -344,7 +327,7 @@ def test_dedup_does_not_keep_the_damaged_version_as_the_only_copy():
     write("saved/note", Path("t/wanted").read_bytes())
     assert "damaged/\n" not in fhash("dedup", ".", "--folders").text
     shutil.rmtree("saved")
-    fhash("dedup", "m.json.damaged", "t", "--apply", "move", "--to", "away")
+    fhash("dedup", "m.json.fhash/damaged", "t", "--apply", "move", "--to", "away")
     assert os.path.exists("t/wanted")
 
 
@@ -366,7 +349,7 @@ def test_the_damaged_folder_is_never_recorded_but_cannot_hide_from_a_signature()
     assert fhash("update", "t/m.json", "--sign", "k.key").text == ""
     fhash("verify", "t/m.json")
     found = fhash("verify", "t/m.json", "--pubkey", "k.pub", "--json", code=1).verdicts
-    assert found == {"m.json.damaged": "added", "m.json.damaged/note": "added"}
+    assert found == dict.fromkeys(["m.json.fhash/damaged", "m.json.fhash/damaged/note"], "added")
 
 
 @as_root
@@ -380,7 +363,7 @@ def test_a_full_disk_loses_nothing_and_another_disk_takes_the_damaged_version():
         assert contents("small") == before
         run("mount", "-o", "remount,size=1m", "small")
         repair("--root", "small/t", "--from", "one")
-        assert Path("m.json.damaged/d/film").read_bytes() == before[Path("small/t/d/film")]
+        assert Path("m.json.fhash/damaged/d/film").read_bytes() == before[Path("small/t/d/film")]
 
 
 @unsanitized

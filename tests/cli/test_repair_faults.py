@@ -50,7 +50,7 @@ def test_a_repair_that_ends_anywhere_loses_neither_version(fault):
     for what, result in each_fault("repair m.json", fault):
         now = [Path("work", name).read_bytes() for name in ("a", "twin")]
         assert set(now) <= {GOOD, bad}, what
-        assert bad in now or bad in contents("work/m.json.damaged").values(), what
+        assert bad in now or bad in contents("work/m.json.fhash/damaged").values(), what
         assert result.code != 0 or now == [GOOD, GOOD], what
         outcomes.add(now.count(GOOD))
         fhash("repair", "work/m.json")
