@@ -30,6 +30,7 @@ public:
                       texts("--keep", "GLOB", "Such files stay, and are never changed or moved",
                             request_.selection.keep),
                       text("--to", "DIR", "Where --apply move puts the copies", destination_),
+                      assume_separate_option(request_.selection.assume_separate),
                       flag("-n,--dry-run", "Print what --apply would do, and change nothing",
                            request_.dry_run),
                       text("--save-plan", "FILE", "Write what --apply would do, and change nothing",
@@ -53,9 +54,10 @@ public:
         dedup::FileSet& selection = request_.selection;
         selection.walk = walk_.walk;
         // An empty name is the default only if neither operands nor --files-from were given.
-        const bool has_operands = !operands.empty();
+        const std::size_t typed = operands.size();
         selection.operands = walk_.operands(std::move(operands), "");
-        const bool names_nothing = !has_operands && selection.operands == Operands{""};
+        const bool names_nothing = typed == 0 && selection.operands == Operands{""};
+        if (!names_nothing) selection.listed_operands = selection.operands.size() - typed;
         check(names_nothing);
         selection.is_offline = names_nothing && !selection.manifests.empty();
         if (names_nothing) selection.operands = selection.is_offline ? Operands() : Operands{"."};
@@ -66,7 +68,8 @@ public:
         run.show_progress({.bytes = [&] { return bytes_to_read.load(); }});
         const dedup::Report report =
             plan_.empty() ? dedup::run(run.executor(), std::move(request_), bytes_to_read)
-                          : dedup::run_saved_plan(run.executor(), plan_, request_.dry_run);
+                          : dedup::run_saved_plan(run.executor(), plan_, request_.dry_run,
+                                                  selection.assume_separate);
         run.end_progress();
         if (json_) {
             print_dedup_json(report, console);

@@ -1,5 +1,4 @@
 #include "app/reports/dedup_report.hpp"
-#include "base/path.hpp"
 #include "dedup/move.hpp"
 #include "text/json_object.hpp"
 
@@ -64,7 +63,7 @@ JsonObject json_of(const dedup::Action& action, const dedup::PlanOptions& option
     if (!action.reason.empty()) {
         json.text("reason", action.reason);
     } else if (options.method == dedup::Method::move) {
-        json.name("to", join_path(options.destination, dedup::path_below_destination(path)));
+        json.name("to", dedup::place_below(options.destination, path).path);
     }
     return json;
 }
@@ -101,6 +100,15 @@ void print_dedup_json(const dedup::Report& report, Console& console) {
         StreamedArray array("actions", console);
         for (const dedup::Action& action : report.outcome->actions)
             array.add(json_of(action, report.outcome->options, report.files));
+        array.close();
+    }
+    if (report.outcome && report.outcome->options.method == dedup::Method::move) {
+        StreamedArray array("left", console);
+        for (const auto& [reason, left] : report.outcome->skipped())
+            array.add(JsonObject()
+                          .text("reason", reason)
+                          .number("files", left.files)
+                          .number("bytes", left.bytes));
         array.close();
     }
     console.print("}\n");

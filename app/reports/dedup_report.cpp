@@ -247,6 +247,16 @@ private:
         }
     }
 
+    void print_left(const Outcome& outcome) {
+        const auto by_reason = outcome.skipped();
+        if (by_reason.empty()) return;
+        line(bold("Left in place") + (brief_ ? dim("; -v lists them") : ""));
+        for (const auto& [reason, left] : by_reason)
+            line(size_column(left.bytes) + "  " + counted(left.files, "file") + ": " +
+                 printable(reason));
+        line();
+    }
+
     void print_actions(const Outcome& outcome) {
         const std::string method(name_of(outcome.options.method));
         const bool is_move = outcome.options.method == dedup::Method::move;
@@ -257,6 +267,7 @@ private:
         if (!follows_totals && outcome.actions.empty()) return line("Nothing is left to do");
         if (follows_totals && !outcome.actions.empty()) line();
         for (const Action& action : outcome.actions) {
+            if (is_move && brief_ && action.status == Action::Status::skipped) continue;
             const std::string verb =
                 fmt::format("{:<8}", action.reason.empty() ? method : name_of(action.status));
             const Colour colour = action.reason.empty()                      ? Colour::green
@@ -272,6 +283,7 @@ private:
             if (std::exchange(last_target, action.target) != action.target) ++targets;
         }
         line();
+        if (is_move) print_left(outcome);
         const std::string total = format_size(bytes) + " in " + counted(targets, "file");
         const std::string to = is_move ? " to " + printable(outcome.options.destination) : "";
         if (outcome.freed_bytes && is_move) {

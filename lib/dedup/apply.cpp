@@ -2,8 +2,12 @@
 
 #include "base/path.hpp"
 #include "dedup/hard_link.hpp"
+#include "dedup/leftovers.hpp"
 #include "dedup/move.hpp"
+#include "dedup/real_paths.hpp"
 #include "fs/guarded_file.hpp"
+#include "fs/page_cache.hpp"
+#include "walk/places.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -112,7 +116,7 @@ private:
         if (const auto error = meter_.record_baseline(*volume, probe)) return fail(action, *error);
 
         action.status = Action::Status::done;
-        const auto error = is_move                       ? move(target, source)
+        const auto error = is_move                       ? move(action, target, source)
                            : method_ == Method::hardlink ? hard_link(action, target, source)
                                                          : reflink(target, source, step);
         if (!error) return;
@@ -152,18 +156,12 @@ private:
         return hole_.get();
     }
 
-    std::vector<Location> names_of(const File& file) const {
-        std::vector<Location> names = files_.other_names(file.index);
-        names.insert(names.begin(), file.location);
-        return names;
-    }
-
     std::optional<Error> hard_link(Action& action, const File& target, const File& first) {
         // When the kept copy can take no more links, the next copy stays in its place.
         const File source =
             successors_.contains(first.status.id) ? successors_[first.status.id] : first;
         action.source = source.index;
-        for (const Location& name : names_of(target)) {
+        for (const Location& name : files_.all_names(target)) {
             auto error = replace_with_link(context_, source, target, name);
             if (!error) continue;
             if (error->code != EMLINK || !is_at_link_limit(source)) return error;
@@ -175,11 +173,33 @@ private:
         return std::nullopt;
     }
 
-    std::optional<Error> move(const File& target, const File& source) {
+    /// The plan has moved those first, unless that failed.
+    bool has_main_file(const File& file) {
+        const auto real = real_paths_.of(file.location);
+        const auto mains = real ? places_.main_files(*real) : real.error();
+        return !mains || std::any_of(mains->begin(), mains->end(), [&](const std::string& name) {
+            return resolver_.status({join_path(parent_path(*real), name)});
+        });
+    }
+
+    std::optional<Error> move(Action& action, const File& target, const File& source) {
+        if (has_main_file(target)) {
+            action.status = Action::Status::skipped;
+            action.reason = describe(Place::sidecar);
+            return std::nullopt;
+        }
+        if (!synced_devices_.contains(source.status.id.device)) {
+            if (auto error = sync_file_system(source.location)) return error;
+            synced_devices_.insert(source.status.id.device);
+        }
+        const std::string& destination = plan_.options.destination;
         bool has_moved = false;
-        for (const Location& name : names_of(target)) {
+        for (const Location& name : files_.all_names(target)) {
             if (has_moved && is_followed_link(name)) continue;
-            auto error = move_copy(context_, source, target, name, plan_.options.destination);
+            if (const Location folder = folder_of(name);
+                cleaned_folders_.insert(folder.path).second)
+                remove_partial_copies(folder, destination);
+            auto error = move_copy(context_, source, target, name, destination);
             // The walk may have reached one name by two paths.
             if (error && !(has_moved && error->code == ENOENT)) return error;
             has_moved = true;
@@ -209,6 +229,10 @@ private:
     Fd hole_;
     std::size_t hole_file_ = 0;
     std::map<FileId, File> successors_;
+    RealPaths real_paths_;
+    Places places_;
+    std::set<std::uint64_t> synced_devices_;
+    std::set<std::string> cleaned_folders_;
     FreeSpaceMeter meter_;
     std::set<std::uint64_t> unsupported_volumes_;
 };

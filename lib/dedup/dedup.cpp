@@ -6,8 +6,12 @@
 #include "base/units.hpp"
 #include "dedup/apply.hpp"
 #include "dedup/facts.hpp"
+#include "dedup/keep_rules.hpp"
+#include "dedup/leftovers.hpp"
 #include "dedup/move.hpp"
+#include "dedup/move_plan.hpp"
 #include "dedup/plan_file.hpp"
+#include "dedup/separation.hpp"
 #include "dedup/whole_files.hpp"
 #include "fs/host.hpp"
 
@@ -37,8 +41,26 @@ void check(const Request& request) {
         throw Failure("--apply reflink needs one fixed --chunk size that is a multiple of 4K");
 }
 
+/// The walk tries patterns only below an operand. A folder that the user has typed is meant.
+void apply_excludes_to_operands(FileSet& selection) {
+    if (selection.walk.excludes.empty()) return;
+    selection.walk.excludes = with_exact_names(selection.walk.excludes);
+    const GlobList excludes(selection.walk.excludes);
+    const std::vector<std::string> operands = std::exchange(selection.operands, {});
+    const std::size_t typed = operands.size() - std::exchange(selection.listed_operands, 0);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        const auto status = status_of(operands[i]);
+        const bool is_folder = status && status->type == FileType::dir;
+        if ((i >= typed || !is_folder) && excludes_named_path(excludes, operands[i], is_folder))
+            continue;
+        selection.operands.push_back(operands[i]);
+        selection.listed_operands += i >= typed ? 1 : 0;
+    }
+}
+
 void leave_out_what_is_written(Request& request) {
     FileSet& selection = request.selection;
+    selection.is_for_apply = request.apply.has_value();
     selection.own_files = {request.cache, request.save_plan};
     if (!request.apply || request.apply->method != Method::move) return;
     std::string& destination = request.apply->destination;
@@ -58,6 +80,16 @@ Outcome execute(Plan plan, Inventory& inventory, bool dry_run) {
     return {std::move(plan.options), std::move(plan.actions), freed_bytes};
 }
 
+bool clean_up(Inventory& inventory, std::span<const Location> folders, const PlanOptions& options) {
+    std::set<std::string_view> seen;
+    bool has_removed = false;
+    for (const Location& folder : folders) {
+        if (seen.insert(folder.path).second)
+            has_removed |= remove_leftovers(inventory.context(), folder, options.destination);
+    }
+    return has_removed;
+}
+
 std::uint64_t default_memory() { return usable_memory() / 4; }
 
 class Run {
@@ -71,6 +103,12 @@ public:
         if (request.apply && inventory_.has_misread_excludes())
             throw Failure("nothing was changed, as an --exclude pattern missed what it names");
         if (!request.save_plan.empty()) plan_output_.emplace(request.save_plan);
+    }
+
+    /// If it removes any, link counts and ctimes have changed, and this run cannot go on.
+    bool remove_leftovers() {
+        return request_.apply && !request_.dry_run && !plan_output_ &&
+               clean_up(inventory_, inventory_.folders_with_leftovers(), *request_.apply);
     }
 
     Report report(std::atomic<std::uint64_t>& bytes_to_read) && {
@@ -103,39 +141,43 @@ private:
         find_equal_files(inventory_, cache_, memory_ / 4 * 3, groups, bytes_to_read);
         end_search();
         report_.reclaimable_bytes = groups.totals().reclaimable_bytes;
-        if (request_.folders)
+        if (request_.folders) {
             report_.folders = find_equal_folders(inventory_, request_.selection, groups);
+        } else if (!request_.apply) {
+            GroupSeparation separation(inventory_, Severity::warning);
+            groups.for_each([&](const Group& group) { separation.separate_files(group); });
+        }
         if (!request_.apply) return;
 
         Scratch scratch(memory_ / 4);
         Planner planner(inventory_.files(), *request_.apply, scratch);
-        groups.for_each([&](const Group& group) { plan_group(planner, *request_.apply, group); });
+        if (request_.apply->method == Method::move) {
+            const std::uint64_t left =
+                plan_moves(inventory_, groups, request_.apply->destination, planner);
+            report_.reclaimable_bytes -= std::min(left, report_.reclaimable_bytes);
+        } else if (request_.apply->method == Method::hardlink) {
+            groups.for_each([&](const Group& group) { plan_hard_links(planner, group); });
+        } else {
+            groups.for_each([&](const Group& group) { plan_reflinks(planner, group); });
+        }
         conclude(std::move(planner).finish());
     }
 
-    void plan_group(Planner& planner, const PlanOptions& options, const Group& group) {
-        const FileList& files = inventory_.files();
-        switch (options.method) {
-            case Method::reflink:
-                for (const Copy& copy : group.copies)
-                    add_volume(volumes_, inventory_, resolver_, files[copy.file]);
-                return planner.add_reflinks(group, volumes_);
-            case Method::hardlink: {
-                const std::set<std::size_t> linked =
-                    planner.add_hard_links(gather_link_facts(inventory_, resolver_, group));
-                if (linked.size() + 1 == group.copies.size()) return;
-                std::uint64_t freed = 0;
-                for (const Copy& copy : group.copies)
-                    freed += linked.contains(copy.file) ? copy.footprint.own : 0;
-                report_.reclaimable_bytes -=
-                    group.reclaimable_bytes - std::min(group.reclaimable_bytes, freed);
-                return;
-            }
-            case Method::move:
-                return planner.add_moves(group, [&](std::size_t target) {
-                    return obstacle_to_move(resolver_, files[target], options.destination);
-                });
-        }
+    void plan_reflinks(Planner& planner, const Group& group) {
+        for (const Copy& copy : group.copies)
+            add_volume(volumes_, inventory_, resolver_, inventory_.files()[copy.file]);
+        planner.add_reflinks(group, volumes_);
+    }
+
+    void plan_hard_links(Planner& planner, const Group& group) {
+        const std::set<std::size_t> linked =
+            planner.add_hard_links(gather_link_facts(inventory_, resolver_, group));
+        if (linked.size() + 1 == group.copies.size()) return;
+        std::uint64_t freed = 0;
+        for (const Copy& copy : group.copies)
+            freed += linked.contains(copy.file) ? copy.footprint.own : 0;
+        report_.reclaimable_bytes -=
+            group.reclaimable_bytes - std::min(group.reclaimable_bytes, freed);
     }
 
     void dedup_chunks() {
@@ -195,17 +237,32 @@ private:
 
 }  // namespace
 
+std::map<std::string_view, Outcome::Skipped> Outcome::skipped() const {
+    std::map<std::string_view, Skipped> by_reason;
+    for (const Action& action : actions) {
+        if (action.status != Action::Status::skipped) continue;
+        ++by_reason[action.reason].files;
+        by_reason[action.reason].bytes += action.bytes;
+    }
+    return by_reason;
+}
+
 Report run(Executor& executor, Request request, std::atomic<std::uint64_t>& bytes_to_read) {
     check(request);
+    apply_excludes_to_operands(request.selection);
     leave_out_what_is_written(request);
+    if (Run first(executor, request); !first.remove_leftovers())
+        return std::move(first).report(bytes_to_read);
     return Run(executor, request).report(bytes_to_read);
 }
 
-Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run) {
+Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run,
+                      bool assume_separate) {
     const SavedPlan saved = SavedPlan::read(path);
     if (!saved.lines.empty() && chdir(saved.folder.c_str()) != 0)
         throw Failure("the plan's folder " + saved.folder, Error::last());
-    Inventory inventory(executor, FileList(default_memory() / 2));
+    Inventory inventory(executor, FileList(default_memory() / 2), assume_separate);
+    if (!dry_run) clean_up(inventory, saved.folders(), saved.options);
     Scratch scratch(default_memory() / 2);
     Planner planner(inventory.files(), saved.options, scratch);
     replan(saved, inventory, planner);

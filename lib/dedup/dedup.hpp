@@ -27,6 +27,13 @@ struct Outcome {
     Actions actions;
     /// How much the file systems' free space grew. Empty for a dry run.
     std::optional<std::uint64_t> freed_bytes;
+
+    struct Skipped {
+        std::uint64_t files = 0;
+        std::uint64_t bytes = 0;
+    };
+    /// By reason.
+    std::map<std::string_view, Skipped> skipped() const;
 };
 
 /// It has groups or chunkings, unless it comes from a saved plan.
@@ -48,6 +55,7 @@ struct Report {
 Report run(Executor& executor, Request request, std::atomic<std::uint64_t>& bytes_to_read);
 
 /// Changes the current folder to the one in which the plan was made.
-Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run);
+Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run,
+                      bool assume_separate);
 
 }  // namespace fhash::dedup

@@ -41,11 +41,21 @@ std::vector<LinkFacts> gather_link_facts(Inventory& inventory, Resolver& resolve
     return facts;
 }
 
-std::optional<Obstacle> obstacle_to_move(Resolver& resolver, const File& file,
+std::optional<Obstacle> obstacle_to_move(Inventory& inventory, Resolver& resolver,
+                                         const File& target, const File& source,
                                          const std::string& destination) {
-    if (is_followed_link(file.location)) return Obstacle{"it is named by a symbolic link"};
-    const Location place = Location::below(destination, path_below_destination(file.path()));
-    if (resolver.status(place)) return Obstacle{place.path + " exists already", true};
+    if (is_followed_link(target.location)) return Obstacle{"named by a symbolic link"};
+    SeparateCopies& test = inventory.separate_copies();
+    const Separation separation = test.compare(test.locate(target.path(), target.status),
+                                               test.locate(source.path(), source.status));
+    if (separation.answer != Separate::yes)
+        return Obstacle{describe_separation("it", "that file", separation), true};
+    const Location place = place_below(destination, target.path());
+    if (!resolver.status(place)) return std::nullopt;
+    const auto opened = resolver.open(target.location);
+    if (!opened) return Obstacle{opened.error().message, true};
+    if (!is_finished_copy(inventory.context(), *opened, place))
+        return Obstacle{place.path + " exists already", true};
     return std::nullopt;
 }
 

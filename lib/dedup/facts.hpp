@@ -12,7 +12,9 @@ void add_volume(VolumeMap& volumes, Inventory& inventory, Resolver& resolver, co
 std::vector<LinkFacts> gather_link_facts(Inventory& inventory, Resolver& resolver,
                                          const Group& group);
 
-std::optional<Obstacle> obstacle_to_move(Resolver& resolver, const File& file,
+/// All that speaks against moving `target` because of `source`, other than where they lie.
+std::optional<Obstacle> obstacle_to_move(Inventory& inventory, Resolver& resolver,
+                                         const File& target, const File& source,
                                          const std::string& destination);
 
 }  // namespace fhash::dedup

@@ -26,7 +26,8 @@ std::size_t FileList::add(const File& file) {
         throw Failure("the files add up to 8 EiB or more");
     offsets_.push_back(store(file));
     positions_.push_back(positions_.back() + file.status.size);
-    flags_.push_back({file.is_device(), file.is_protected, file.recorded.has_value()});
+    flags_.push_back(
+        {file.is_device(), file.is_protected, file.recorded.has_value(), file.is_link_target});
     has_protected_ |= file.is_protected;
     return size() - 1;
 }
@@ -38,6 +39,7 @@ void FileList::add_name(const Location& name) {
 void FileList::merge(std::size_t first, std::size_t again, bool is_name) {
     if (is_name) other_names_.emplace_back(first, offsets_[again]);
     if (is_protected(again)) flags_[first].is_protected = true;
+    if (flags_[again].is_link_target) flags_[first].is_link_target = true;
     flags_[again].is_merged = true;
 }
 
@@ -82,6 +84,7 @@ File FileList::operator[](std::size_t file) const {
     File found = load(offsets_[file]);
     if (!is_recorded(file)) found.recorded.reset();
     found.is_protected = is_protected(file);
+    found.is_link_target = flags_[file].is_link_target;
     found.index = file;
     found.position = position(file);
     return found;
@@ -93,6 +96,12 @@ std::vector<Location> FileList::other_names(std::size_t file) const {
                                           [&](const auto& other) { return other.first < file; });
          name != other_names_.end() && name->first == file; ++name)
         names.push_back(load(name->second).location);
+    return names;
+}
+
+std::vector<Location> FileList::all_names(const File& file) const {
+    std::vector<Location> names = other_names(file.index);
+    names.insert(names.begin(), file.location);
     return names;
 }
 

@@ -24,6 +24,8 @@ struct File {
     std::optional<Sha256> recorded;
     /// --keep names it.
     bool is_protected = false;
+    /// A symbolic link in the scan leads to it. Known only for a move.
+    bool is_link_target = false;
 
     // The list sets these.
     std::size_t index = 0;
@@ -55,6 +57,8 @@ public:
     std::string path(std::size_t file) const { return (*this)[file].location.path; }
     /// Its other hard links, as far as the walk met them.
     std::vector<Location> other_names(std::size_t file) const;
+    /// Its own location, and then those.
+    std::vector<Location> all_names(const File& file) const;
 
     // These never go to the disk.
     std::uint64_t position(std::size_t file) const { return positions_[file]; }
@@ -74,6 +78,7 @@ private:
         bool is_device : 1;
         bool is_protected : 1;
         bool is_recorded : 1;
+        bool is_link_target : 1;
         bool has_failed : 1;
         bool is_merged : 1;
     };

@@ -23,7 +23,9 @@ struct FolderMatch {
 class FolderTree {
 public:
     // A depth-first walk builds it.
-    void enter(std::string path);
+    /// Of equal folders, the one with the fewest `copy_marks` stays; a folder has at least as many
+    /// as its parent. One that `is_needed` is no copy, except with a folder around it.
+    void enter(std::string path, std::size_t copy_marks = 0, bool is_needed = false);
     /// `content` is a small number that equal files share. Only a link has size 0. Returns the
     /// number of the item.
     std::size_t add(std::size_t content, std::uint64_t size);
@@ -46,9 +48,11 @@ private:
         /// Its items, with those of its subfolders.
         std::size_t begin = 0;
         std::size_t end = 0;
+        std::size_t copy_marks = 0;
+        bool is_needed = false;
+        bool has_unmatched = false;
         std::uint64_t bytes = 0;
         std::uint64_t files = 0;
-        bool has_unmatched = false;
 
         bool holds(std::size_t item) const { return item >= begin && item < end; }
     };
@@ -62,15 +66,19 @@ private:
     using Use = std::pair<std::size_t, std::size_t>;
 
     Contents contents_of(const Folder& folder) const;
-    std::span<const Use> uses_within(std::size_t content, std::size_t begin, std::size_t end) const;
-    bool keeps_all(const Folder& folder, const Contents& contents) const;
-    const Folder* find_container(const Folder& folder, Contents contents) const;
+    /// The index in `uses_` of the first that is not before this one.
+    std::size_t find_use(std::size_t content, std::size_t item) const;
+    /// The first index from `use` on whose item is in no copy.
+    std::size_t next_kept_use(std::size_t use);
+    bool keeps_all(const Folder& folder, const Contents& contents);
+    const Folder* find_container(const Folder& folder, Contents contents);
     void match_equals(std::vector<std::size_t> folders, std::vector<FolderMatch>& matches);
     void mark_copy(const Folder& folder);
 
     std::vector<Folder> folders_;
     std::vector<Item> items_;
-    std::vector<Use> uses_;  // sorted
+    std::vector<Use> uses_;             // sorted
+    std::vector<std::size_t> skip_to_;  // for a use that is in a copy: all up to there are too
     std::vector<bool> is_copy_;
     std::size_t current_ = none;
 };

@@ -2,13 +2,13 @@
 
 #include <fcntl.h>
 
-#include <map>
 #include <set>
 #include <unordered_map>
 
 #include "base/path.hpp"
+#include "dedup/keeper.hpp"
 #include "dedup/manifests.hpp"
-#include "fs/identity.hpp"
+#include "dedup/separation.hpp"
 #include "fs/listing.hpp"
 #include "walk/tree_source.hpp"
 
@@ -24,18 +24,20 @@ bool is_recorded_as(const Entry& entry, const File& file) {
 class FolderSurvey {
 public:
     FolderSurvey(Inventory& inventory, const FileSet& selection, const Groups& groups)
-        : executor_(inventory.executor()),
+        : inventory_(inventory),
+          executor_(inventory.executor()),
           files_(inventory.files()),
           selection_(selection),
           excludes_(selection.walk.excludes),
           excluded_places_(selection.walk.excluded_paths, selection.operands) {
+        GroupSeparation separation(inventory, Severity::error);
         groups.for_each([&](const Group& group) {
-            for (const Copy& copy : group.copies) learn_names(copy.file);
+            for (const std::size_t file : separation.separate_files(group)) add_names(files_[file]);
             ++contents_;
         });
         for (std::size_t file = 0; file < files_.size(); ++file) {
             if (files_.has_failed(file) || files_.other_names(file).empty()) continue;
-            learn_names(file);  // hard links are copies too
+            add_names(files_[file]);  // a hard link outlives the deletion of another
             ++contents_;
         }
     }
@@ -53,7 +55,7 @@ public:
                                   .one_file_system = selection_.walk.one_file_system};
         TreeSource source(executor_, {.root = *root, .scope = {.paths = {"."}, .walk = options}},
                           say_nothing);
-        add_source(source, operand, *top,
+        add_source(source, operand, *root, *top,
                    [&](const Entry& entry) { return examine_folder(entry.location); });
     }
 
@@ -73,7 +75,7 @@ public:
         };
         const auto top = examine(root, std::count(scope.paths.begin(), scope.paths.end(), ".") > 0);
         if (!top) return;
-        add_source(*baseline.records(), root, *top,
+        add_source(*baseline.records(), root, root, *top,
                    [&](const Entry& entry) { return examine(join_path(root, entry.path), true); });
     }
 
@@ -102,36 +104,31 @@ private:
     /// Nothing for a folder that must not be entered.
     using Examine = std::function<std::optional<Level>(const Entry&)>;
 
-    void learn_names(std::size_t file) {
-        duplicates_.try_emplace(files_.path(file), Duplicate{contents_, file});
-        for (Location& name : files_.other_names(file))
-            duplicates_.try_emplace(std::move(name.path), Duplicate{contents_, file});
-    }
-
-    bool is_first_visit(const OpenFile& folder) {
-        // NFS, an overlay or FUSE shows it under another device, but with its inode and ctime.
-        const FileStatus& status = folder.status;
-        const bool is_local = has_unique_id(folder);
-        const auto [alike, is_new] =
-            are_local_.try_emplace({status.id.inode, status.ctime}, is_local);
-        return folders_seen_.insert(status.id).second && (is_new || (is_local && alike->second));
+    void add_names(const File& file) {
+        std::vector<Location> names = files_.all_names(file);
+        // Where inode numbers do not tell, two names may be one.
+        if (names.size() > 1 && !inventory_.separate_copies()
+                                     .locate(file.path(), file.status)
+                                     .storage->has_stable_inodes)
+            names.resize(1);
+        for (Location& name : names)
+            duplicates_.try_emplace(std::move(name.path), Duplicate{contents_, file.index});
     }
 
     std::optional<Level> examine_folder(const Location& location) {
-        if (is_kept_by_repair(location.path + '/')) return std::nullopt;  // it is to be deleted
         const auto status = resolver_.status(location);
         if (!status || (selection_.walk.one_file_system && status->id.device != device_))
             return std::nullopt;
         const auto opened = resolver_.open(location, O_DIRECTORY);
         // By a second route, it would be a copy of itself.
-        if (!opened || !is_first_visit(*opened)) return std::nullopt;
+        if (!opened || !folders_seen_.insert(opened->status.id).second) return std::nullopt;
         const auto listing = Listing::read(opened->fd.get());
         if (!listing) return std::nullopt;
         return Level{.names_left = listing->size()};
     }
 
-    void add_source(EntrySource& source, const std::string& top, const Level& top_level,
-                    const Examine& examine) {
+    void add_source(EntrySource& source, const std::string& top, const std::string& real_top,
+                    const Level& top_level, const Examine& examine) {
         const std::string prefix = top.ends_with('/') ? top : top + '/';
         std::vector<Level> levels{top_level};
         const auto leave = [&] {
@@ -150,43 +147,53 @@ private:
             const bool is_known = entry.error.empty() &&
                                   !excludes_.matches(entry.path, entry.is_folder()) &&
                                   !excluded_places_.holds(prefix + entry.path);
+            const std::string path = prefix + entry.path;
+            const std::string real = join_path(real_top, entry.path);
             if (!entry.is_folder()) {
-                if (!is_known || !add_content(entry, prefix + entry.path)) tree_.add_unmatched();
+                if (!is_known || is_transient(places_.transient(real)) ||
+                    !add_content(entry, path, places_.whole_above(real, real_top)))
+                    tree_.add_unmatched();
             } else if (auto level = is_known ? examine(entry) : std::nullopt) {
                 level->prefix = entry.path + '/';
                 levels.push_back(std::move(*level));
-                tree_.enter(prefix + entry.path);
+                tree_.enter(path, copy_marks(path),
+                            places_.whole_above(real, real_top) != Place::ordinary);
             } else {
                 skipped = entry.path + '/';
                 tree_.add_unmatched();
             }
         };
-        tree_.enter(top);
+        tree_.enter(top, copy_marks(top));
         for (Entries batch; !(batch = source.next_batch()).empty();)
             std::for_each(batch.begin(), batch.end(), add);
         while (!levels.empty()) leave();
     }
 
-    /// False if nothing else is known to hold the same.
-    bool add_content(const Entry& entry, const std::string& path) {
+    /// False if its folder cannot go: it is protected, or nothing else is known to hold the same.
+    bool add_content(const Entry& entry, const std::string& path, Place place) {
+        // What is private to a whole matches only its like.
+        const auto number_of = [&](std::size_t content) {
+            return 2 * content + (is_private_to_whole(place) ? 1 : 0);
+        };
         if (entry.type == FileType::symlink) {
             const auto [known, is_new] = link_targets_.try_emplace(entry.target, contents_);
             contents_ += is_new ? 1 : 0;
-            tree_.add(known->second, 0);
+            tree_.add(number_of(known->second), 0);
             return true;
         }
         if (!entry.is_file()) return false;
         if (const auto found = duplicates_.find(path); found != duplicates_.end()) {
             const auto [content, file] = found->second;
             if (selection_.is_offline && !is_recorded_as(entry, files_[file])) return false;
-            file_of_item_.emplace_back(tree_.add(content, files_.size_of(file)), file);
-            return true;
+            file_of_item_.emplace_back(tree_.add(number_of(content), files_.size_of(file)), file);
+            return !files_.is_protected(file);
         }
         if (selection_.is_offline) return entry.size == 0 && !entry.corrupt;
         const auto status = resolver_.status(entry.location);
         return status && status->size == 0;
     }
 
+    Inventory& inventory_;
     Executor& executor_;
     const FileList& files_;
     const FileSet& selection_;
@@ -199,7 +206,7 @@ private:
     std::unordered_map<std::string, Duplicate> duplicates_;
     std::unordered_map<std::string, std::size_t> link_targets_;
     std::set<FileId> folders_seen_;
-    std::map<std::pair<std::uint64_t, Timestamp>, bool> are_local_;
+    Places places_;
     std::set<std::string> recorded_folders_;
     FolderTree tree_;
     std::vector<std::pair<std::size_t, std::size_t>> file_of_item_;

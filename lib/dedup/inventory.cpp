@@ -5,13 +5,15 @@
 #include <algorithm>
 
 #include "dedup/keep_rules.hpp"
+#include "dedup/leftovers.hpp"
 #include "dedup/link_targets.hpp"
 #include "dedup/manifests.hpp"
-#include "dedup/move.hpp"
 #include "dedup/real_paths.hpp"
 #include "fs/identity.hpp"
+#include "fs/output.hpp"
 #include "fs/sorter.hpp"
 #include "pipeline/pipeline.hpp"
+#include "walk/places.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash::dedup {
@@ -82,28 +84,38 @@ Error changed_since_read(const File& file) {
 }
 
 Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t memory)
-    : executor_(executor), files_(memory / 4), is_offline_(selection.is_offline) {
+    : executor_(executor),
+      files_(memory / 4),
+      separate_copies_(selection.assume_separate),
+      is_offline_(selection.is_offline) {
     context().choice(sha256());  // an unknown kernel is an error even with no file to hash
     Sorter<FileRef> refs(memory / 8 * 3);
     KeepRules keep(selection.keep, selection.operands);
-    const bool moves = !selection.own_folder.empty();
-    const bool needs_real_paths = !keep.empty() || moves;
-    const std::string here = keep.empty() ? "" : real_path(".").or_fail("the current folder");
+    if (const auto here = real_path(".")) here_ = *here;
+    for (std::size_t i = 0; i < selection.operands.size() - selection.listed_operands; ++i) {
+        if (auto real = real_path(selection.operands[i] + "/.")) named_folders_.insert(*real);
+    }
     const auto is_kept = [&](const std::string& path, const std::string& real) {
-        return keep.protects(path, {real, normal_path(join_path(here, path))});
+        return !keep.empty() && keep.protects(path, {real, normal_path(join_path(here_, path))});
     };
-    LinkTargets linked;
-    if (moves && !keep.empty()) linked.find(executor, selection, is_kept);
+    const bool moves = !selection.own_folder.empty();
+    LinkTargets links;
+    if (moves) links.find(executor, selection, is_kept);
     RealPaths real_paths;
+    Places places;
     const Take take = [&](File& file) {
-        if (needs_real_paths) {
+        if (!keep.empty() || selection.is_for_apply) {
             const auto real = is_offline_ ? file.path() : real_paths.of(file.location);
             if (!real)
                 return context().notify()(Severity::error,
                                           file.path() + ": " + real.error().message);
-            if (moves && is_disposable(*real, selection.own_folder)) return;
-            file.is_protected =
-                !keep.empty() && (is_kept(file.path(), *real) || linked.holds(*real));
+            if (moves && is_within(*real, selection.own_folder)) return;
+            if (is_temporary_name(base_name(*real)))
+                folders_with_leftovers_.push_back(folder_of(file.location));
+            // First, so that a pattern for what is left out still counts as matched.
+            file.is_protected = is_kept(file.path(), *real) || links.is_kept(*real);
+            file.is_link_target = links.contains(*real);
+            if (selection.is_for_apply && places.transient(*real) == Place::fhash_data) return;
         }
         if (file.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
             refs.add({identity(file), files_.add(file)});
@@ -167,6 +179,15 @@ void Inventory::walk(const FileSet& selection, const Take& take) {
         context().notify()(Severity::warning, hint);
         has_misread_excludes_ = true;
     }
+}
+
+std::string_view Inventory::named_folder_of(std::string_view real) const {
+    for (; real != "/" && real != "."; real = parent_path(real)) {
+        if (const auto named = named_folders_.find(parent_path(real));
+            named != named_folders_.end())
+            return *named;
+    }
+    return here_;
 }
 
 Result<Volume> Inventory::volume_of(Resolver& resolver, const File& file) {

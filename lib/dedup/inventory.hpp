@@ -1,8 +1,11 @@
 #pragma once
 
+#include <set>
+
 #include "dedup/file_list.hpp"
 #include "entry/scope.hpp"
 #include "fs/extents.hpp"
+#include "fs/separate_copies.hpp"
 #include "pipeline/executor.hpp"
 #include "pipeline/stability.hpp"
 
@@ -10,6 +13,8 @@ namespace fhash::dedup {
 
 struct FileSet {
     std::vector<std::string> operands;
+    /// How many of them, at the end, come from --files-from, and so were not picked by the user.
+    std::size_t listed_operands = 0;
     std::vector<std::string> manifests;
     /// There are no operands: the manifests' entries are the files.
     bool is_offline = false;
@@ -19,6 +24,9 @@ struct FileSet {
     /// What the run writes, and so leaves out: files, and the real path of a folder.
     std::vector<std::string> own_files;
     std::string own_folder;
+    /// Files are to be changed, so what belongs to a manifest is left out.
+    bool is_for_apply = false;
+    bool assume_separate = false;
 };
 
 Error changed_since_read(const File& file);
@@ -28,13 +36,21 @@ class Inventory {
 public:
     /// Throws a Failure if a --keep pattern matches nothing.
     Inventory(Executor& executor, const FileSet& selection, std::uint64_t memory);
-    Inventory(Executor& executor, FileList files) : executor_(executor), files_(std::move(files)) {}
+    Inventory(Executor& executor, FileList files, bool assume_separate)
+        : executor_(executor), files_(std::move(files)), separate_copies_(assume_separate) {}
 
     Executor& executor() const { return executor_; }
     ReadContext& context() const { return executor_.context(); }
     FileList& files() { return files_; }
     const FileList& files() const { return files_; }
     Volumes& volumes() { return volumes_; }
+
+    SeparateCopies& separate_copies() { return separate_copies_; }
+
+    /// The nearest folder above this real path that the user has named; else the current one.
+    std::string_view named_folder_of(std::string_view real) const;
+    /// For --apply: the folders in which the walk met temporary files of fhash.
+    const std::vector<Location>& folders_with_leftovers() const { return folders_with_leftovers_; }
 
     /// Opens the file only if it is the first on its device. Safe from any thread.
     Result<Volume> volume_of(Resolver& resolver, const File& file);
@@ -61,6 +77,10 @@ private:
     Executor& executor_;
     FileList files_;
     Volumes volumes_;
+    SeparateCopies separate_copies_;
+    std::string here_;
+    std::set<std::string, std::less<>> named_folders_;  // real paths
+    std::vector<Location> folders_with_leftovers_;
     std::uint64_t failed_count_ = 0;
     std::uint64_t failed_bytes_ = 0;
     bool is_offline_ = false;

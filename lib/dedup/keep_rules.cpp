@@ -3,12 +3,52 @@
 #include <optional>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 
 namespace fhash::dedup {
 
+namespace {
+
+/// "*" and "?" match themselves anyway.
+std::string escaped_as_name(std::string_view pattern) {
+    std::string escaped = pattern.starts_with('!') ? "\\" : "";
+    for (const char c : pattern) {
+        if (c == '[' || c == '\\') escaped += '\\';
+        escaped += c;
+    }
+    return escaped;
+}
+
+}  // namespace
+
+std::vector<std::string> with_exact_names(const std::vector<std::string>& patterns) {
+    std::vector<std::string> all;
+    for (const std::string& pattern : patterns) {
+        all.push_back(pattern);
+        // "!*.jpg" is meant as a negation, and need not cost a second match for every name.
+        if (pattern.starts_with('!') && pattern.find('*') != pattern.npos) continue;
+        if (std::string exact = escaped_as_name(pattern); exact != pattern)
+            all.push_back(std::move(exact));
+    }
+    return all;
+}
+
+bool excludes_named_path(const GlobList& excludes, std::string_view path, bool is_folder) {
+    const std::string normal = normal_path(path);
+    bool excluded = false;
+    for (std::string_view rest = normal; !rest.empty() && !excluded; take_until(rest, "/")) {
+        if (rest.starts_with('/') || rest == "." || rest == ".." || rest.starts_with("../"))
+            continue;
+        for_each_level(rest, [&](std::string_view level, bool is_above) {
+            excluded = excluded || excludes.matches(level, is_above || is_folder);
+        });
+    }
+    return excluded;
+}
+
 KeepRules::KeepRules(const std::vector<std::string>& patterns,
                      const std::vector<std::string>& operands)
-    : patterns_(patterns), globs_(patterns), matched_(globs_.globs().size()) {
+    : patterns_(patterns), globs_(with_exact_names(patterns)), matched_(globs_.globs().size()) {
     if (empty()) return;
     for (const std::string& operand : operands)
         prefixes_.insert(operand.ends_with('/') ? operand : operand + '/');
@@ -42,7 +82,9 @@ std::vector<std::string> KeepRules::unmatched() const {
         if (matched_[i]) used.insert(globs_.globs()[i].text);
     }
     std::vector<std::string> unused = patterns_;
-    std::erase_if(unused, [&](const std::string& pattern) { return used.contains(pattern); });
+    std::erase_if(unused, [&](const std::string& pattern) {
+        return used.contains(pattern) || used.contains(escaped_as_name(pattern));
+    });
     return unused;
 }
 

@@ -26,6 +26,13 @@ private:
     std::set<std::string, std::less<>> prefixes_;
 };
 
+/// Follows each pattern by one for the very name that it spells, such as "Live [2019]" or "!new".
+std::vector<std::string> with_exact_names(const std::vector<std::string>& patterns);
+
+/// For a path that was given, and not found below an operand. What the patterns are relative to is
+/// then not known, so it is excluded if it would be as seen from any folder on its way.
+bool excludes_named_path(const GlobList& excludes, std::string_view path, bool is_folder);
+
 /// Calls `visit(path, is_folder)` for each folder that leads to a relative path, and then for it.
 template <class Visit>
 void for_each_level(std::string_view path, Visit visit) {

@@ -1,6 +1,7 @@
 #include "dedup/link_targets.hpp"
 
 #include "base/path.hpp"
+#include "fs/guarded_file.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash::dedup {
@@ -10,19 +11,27 @@ bool leads_nowhere(const Error& error) {
     return error.is_absence() || error.code == ELOOP || error.code == EACCES;
 }
 
+/// Gives each link's path as printed, and with its folder resolved.
 void for_each_link(Executor& executor, const FileSet& selection,
                    const std::function<void(const std::string&, const std::string&)>& visit) {
     const WalkOptions options{.excludes = selection.walk.excludes,
                               .one_file_system = selection.walk.one_file_system};
-    for (const std::string& operand : selection.operands) {
-        const auto root = real_path(operand + "/.");
-        if (!root) continue;  // it is no folder, or the search for files will say what is wrong
+    std::vector<std::string> tops = selection.operands;
+    std::set<std::string> walked;
+    while (!tops.empty()) {
+        const std::string top = std::move(tops.back());
+        tops.pop_back();
+        const auto root = real_path(top + "/.");
+        if (!root && is_followed_link({top})) visit(top, real_folder_path(top).or_fail(top));
+        // Of any other failure, the search for files will tell.
+        if (!root || !walked.insert(*root).second) continue;
         TreeSource source(executor, {.root = *root, .scope = {.paths = {"."}, .walk = options}},
                           say_nothing);
         for (Entries batch; !(batch = source.next_batch()).empty();) {
             for (const Entry& entry : batch) {
-                if (entry.type == FileType::symlink)
-                    visit(join_path(operand, entry.path), entry.location.path);
+                if (entry.type != FileType::symlink) continue;
+                visit(join_path(top, entry.path), entry.location.path);
+                if (selection.walk.follow_links) tops.push_back(join_path(top, entry.path));
             }
         }
     }
@@ -30,24 +39,25 @@ void for_each_link(Executor& executor, const FileSet& selection,
 
 }  // namespace
 
-void LinkTargets::find(Executor& executor, const FileSet& selection, const IsKept& is_kept) {
-    // A link to a folder keeps the links in that folder too, which the walk may have passed.
+void LinkTargets::find(Executor& executor, const FileSet& selection, const IsKept& is_kept_link) {
+    // A kept link to a folder keeps the links in that folder too, which the walk may have passed.
     for (bool has_new_folder = true; std::exchange(has_new_folder, false);) {
         for_each_link(executor, selection,
                       [&](const std::string& printed, const std::string& link) {
                           const auto target = real_path(link);
                           // First, since a link that leads nowhere is no match for a pattern.
                           if (!target && leads_nowhere(target.error())) return;
-                          if (!is_kept(printed, link) && !holds(link)) return;
+                          if (target) targets_.insert(*target);
+                          if (!is_kept_link(printed, link) && !is_kept(link)) return;
                           if (!target) throw Failure(printed, target.error());
-                          if (!holds(*target) && real_path(*target + "/.")) has_new_folder = true;
-                          targets_.insert(*target);
+                          if (!is_kept(*target) && real_path(*target + "/.")) has_new_folder = true;
+                          kept_.insert(*target);
                       });
     }
 }
 
-bool LinkTargets::holds(std::string_view real) const {
-    for (; !targets_.contains(real); real = parent_path(real)) {
+bool LinkTargets::is_kept(std::string_view real) const {
+    for (; !kept_.contains(real); real = parent_path(real)) {
         if (real == "/" || real == ".") return false;
     }
     return true;

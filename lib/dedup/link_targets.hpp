@@ -6,18 +6,22 @@
 
 namespace fhash::dedup {
 
-/// What the symbolic links that --keep names lead to. To move that would leave them dangling.
+/// What the symbolic links in the scan lead to. To move that would leave them dangling.
 class LinkTargets {
 public:
     using IsKept = std::function<bool(const std::string& printed, const std::string& real)>;
 
     /// Walks the operands once more, since the search for files passes over links.
-    void find(Executor& executor, const FileSet& selection, const IsKept& is_kept);
-    /// Whether it is one of them, or lies in one.
-    bool holds(std::string_view real) const;
+    void find(Executor& executor, const FileSet& selection, const IsKept& is_kept_link);
+
+    bool contains(const std::string& real) const { return targets_.contains(real); }
+    /// Whether it is, or lies in, what a link that --keep names leads to.
+    bool is_kept(std::string_view real) const;
 
 private:
-    std::set<std::string, std::less<>> targets_;  // real paths
+    // Real paths.
+    std::set<std::string> targets_;
+    std::set<std::string, std::less<>> kept_;
 };
 
 }  // namespace fhash::dedup

@@ -9,11 +9,19 @@
 #include "dedup/same_content.hpp"
 #include "fs/guarded_file.hpp"
 #include "fs/output.hpp"
-#include "manifest/header.hpp"
+#include "fs/page_cache.hpp"
 #include "pipeline/file_reader.hpp"
+#include "walk/places.hpp"
 
 namespace fhash::dedup {
 namespace {
+
+std::optional<Error> mark_destination(int folder) {
+    const std::string name(moved_copies_marker);
+    if (status_at(folder, name.c_str(), false)) return std::nullopt;
+    const auto marker = Fd::open_at(folder, name.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW, 0644);
+    return marker ? sync_folder(folder) : marker.error();
+}
 
 /// Makes what is missing of `destination` and of `below` in it, and follows no link there. New
 /// folders are private, since those that a file leaves may have been all that hid it.
@@ -32,6 +40,7 @@ Result<Fd> make_folders(const std::string& destination, std::string_view below) 
         folder = Fd::open(std::string(parent_path(destination)), flags);
         if (folder) folder = enter(folder->get(), std::string(base_name(destination)));
     }
+    if (auto error = folder ? mark_destination(folder->get()) : std::nullopt) return *error;
     while (folder && !below.empty())
         folder = enter(folder->get(), std::string(take_until(below, "/")));
     return folder;
@@ -54,16 +63,27 @@ std::optional<Error> copy_content(ReadContext& context, const OpenFile& from, in
 class Move {
 public:
     Move(ReadContext& context, const GuardedFile& kept, const GuardedFile& moved, DirectoryEntry to,
-         std::string to_path)
+         Location place)
         : context_(context),
           kept_(kept),
           moved_(moved),
           to_(std::move(to)),
-          to_path_(std::move(to_path)) {}
+          place_(std::move(place)) {}
 
     std::optional<Error> run() {
-        auto error = take_away(to_, to_path_);
-        return error && error->code == EXDEV ? copy_and_remove() : error;
+        auto error = take_away(to_, place_.path);
+        if (!error || (error->code != EXDEV && error->code != EEXIST)) return error;
+        const auto taken = to_.status();
+        if (taken && !is_finished_copy(context_, moved_.opened(), place_))
+            return Error::system(EEXIST);
+        const bool is_linked_there = taken && taken->id == moved_.opened().status.id;
+        if (!is_linked_there && !moved_.sees_all_writers()) {
+            if (taken) return Error::system(EEXIST);
+            return Error{0,
+                         "a program writing to it could not be detected, so it can be moved "
+                         "only within its file system"};
+        }
+        return taken ? remove_original() : copy_and_remove();
     }
 
 private:
@@ -77,6 +97,7 @@ private:
             const auto opened =
                 Fd::open_at(kept.folder, kept.name.c_str(), O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
             if (!opened) return Error{0, "the copy that is to stay: " + opened.error().message};
+            if (const auto arrived = to_.status(); !arrived) return arrived.error();
             return kept_.check_is_at(kept);
         });
     }
@@ -101,12 +122,7 @@ private:
     }
 
     std::optional<Error> copy_and_remove() {
-        if (!moved_.sees_all_writers()) {
-            return Error{0,
-                         "a program writing to it could not be detected, so it can be moved "
-                         "only within its file system"};
-        }
-        const std::string temporary_path = temporary_path_for(to_path_);
+        const std::string temporary_path = temporary_path_for(place_.path);
         const DirectoryEntry temporary{to_.folder, std::string(base_name(temporary_path))};
         std::optional<TemporaryName> cleanup;
         Result<Fd> file = Error();
@@ -122,16 +138,20 @@ private:
         const DeferInterrupts until_moved;
         if (auto error = publish_file(temporary, to_)) return error;
         cleanup->keep();
+        auto error = remove_original();
+        // Our copy may be the last one with these bytes, unless the original is untouched.
+        if (error && (moved_.check_is_at(moved_.entry()) || remove_entry(to_)))
+            error->message += "; a copy is left as " + place_.path;
+        return error;
+    }
+
+    std::optional<Error> remove_original() {
+        const DeferInterrupts until_removed;
         // Under a name that no writer knows, the last check still holds when the file is removed.
         const DirectoryEntry hidden =
             moved_.entry().sibling(temporary_path_for(moved_.entry().name));
-        auto error = sync_folder(to_.folder);
-        if (!error) error = take_away(hidden, "beside it as " + hidden.name);
-        if (error) {
-            // Our copy may be the last one with these bytes, unless the original is untouched.
-            if (!moved_.check_is_at(moved_.entry()) && !remove_entry(to_)) return error;
-            return Error{error->code, error->message + "; a copy is left as " + to_path_};
-        }
+        if (auto error = sync_folder(to_.folder)) return error;
+        if (auto error = take_away(hidden, "beside it as " + hidden.name)) return error;
         if (const auto left = remove_entry(hidden))
             return Error{0, left->message + "; " + hidden.name + " is left beside it"};
         return std::nullopt;
@@ -141,7 +161,7 @@ private:
     const GuardedFile& kept_;
     const GuardedFile& moved_;
     DirectoryEntry to_;
-    std::string to_path_;
+    Location place_;
 };
 
 }  // namespace
@@ -154,16 +174,26 @@ std::string real_destination(const std::string& folder) {
     return real_path(folder).or_fail(folder);
 }
 
-bool is_disposable(std::string_view real, std::string_view destination) {
-    return is_within(real, destination) || is_kept_by_repair(real) ||
-           is_temporary_name(base_name(real));
+Location place_below(const std::string& destination, const std::string& path) {
+    std::string normal = normal_path(path);
+    if (is_within(normal, ".."))
+        normal = normal_path(join_path(real_path(".").or_fail("the current folder"), normal));
+    return Location::below(destination,
+                           normal.substr(std::min(normal.find_first_not_of('/'), normal.size())));
 }
 
-std::string path_below_destination(const std::string& path) {
-    std::string normal = normal_path(path);
-    if (normal.starts_with("../"))
-        normal = normal_path(join_path(real_path(".").or_fail("the current folder"), normal));
-    return normal.substr(std::min(normal.find_first_not_of('/'), normal.size()));
+bool is_finished_copy(ReadContext& context, const OpenFile& file, const Location& place) {
+    const auto copy = Resolver().open(place);
+    constexpr std::int64_t coarsest_mtime = 2;  // seconds, on FAT
+    if (!copy || copy->status.type != FileType::file ||
+        std::abs(copy->status.mtime.seconds - file.status.mtime.seconds) > coarsest_mtime)
+        return false;
+    const auto ours = read_xattrs(file.fd.get());
+    const auto theirs = read_xattrs(copy->fd.get());
+    return ours && theirs && !compare_content(context, file, *copy) &&
+           std::all_of(ours->begin(), ours->end(), [&](const auto& xattr) {
+               return !xattr.first.starts_with("user.") || std::ranges::count(*theirs, xattr) > 0;
+           });
 }
 
 std::optional<Error> move_copy(ReadContext& context, const File& source, const File& target,
@@ -173,22 +203,22 @@ std::optional<Error> move_copy(ReadContext& context, const File& source, const F
     if (!kept) return Error{0, source.path() + ": " + kept.error().message};
     auto moved = GuardedFile::open(name);
     if (!moved) return moved.error();
-    if (kept->opened().status.id == moved->opened().status.id) return Error{0, "they are one file"};
     if (!is_unwritten(kept->opened().status, source)) return changed_since_read(source);
     if (!is_unwritten(moved->opened().status, target)) return changed_since_read(target);
 
     if (auto error = kept->take_lease()) return error;
     if (auto error = moved->take_lease()) return error;
+    context.note_cache_use(bypass_cache(kept->opened()));
     if (auto error = compare_content(context, kept->opened(), moved->opened())) return error;
 
-    const std::string below = path_below_destination(name.path);
-    const std::string to_path = join_path(destination, below);
-    const std::size_t name_begin = below.rfind('/') + 1;
-    const auto folder = make_folders(destination, std::string_view(below).substr(0, name_begin));
-    if (!folder) return Error{0, std::string(parent_path(to_path)) + ": " + folder.error().message};
-    auto error =
-        Move(context, *kept, *moved, {folder->get(), below.substr(name_begin)}, to_path).run();
-    if (error && error->code == EEXIST) return Error{0, to_path + " exists already"};
+    const Location place = place_below(destination, name.path);
+    const std::string_view below = std::string_view(place.path).substr(place.followed);
+    const auto folder = make_folders(destination, below.substr(0, below.rfind('/') + 1));
+    if (!folder)
+        return Error{0, std::string(parent_path(place.path)) + ": " + folder.error().message};
+    const DirectoryEntry to{folder->get(), std::string(base_name(below))};
+    auto error = Move(context, *kept, *moved, to, place).run();
+    if (error && error->code == EEXIST) return Error{0, place.path + " exists already"};
     return error;
 }
 

@@ -8,16 +8,16 @@ namespace fhash::dedup {
 /// The real path that --to names. Only its last part may be missing. Throws a Failure.
 std::string real_destination(const std::string& folder);
 
-/// What an earlier run has moved or has left when it was killed, and what repair has replaced, is
-/// there to be deleted. So it must never be the copy that stays.
-bool is_disposable(std::string_view real, std::string_view destination);
+/// Where a file or folder goes: under its path as printed or, if that leads upward, under its
+/// absolute one.
+Location place_below(const std::string& destination, const std::string& path);
 
-/// Where a file goes, below the destination: under its path as printed or, if that leads upward,
-/// under its absolute one.
-std::string path_below_destination(const std::string& path);
+/// Whether `place` has the bytes, mtime and user attributes of `file`, as an interrupted move
+/// leaves it.
+bool is_finished_copy(ReadContext& context, const OpenFile& file, const Location& place);
 
-/// Moves `name`, one of the names of `target`, below the real path `destination`, if `source` is
-/// another file with the same bytes at this moment. It overwrites nothing.
+/// Moves `name`, one of the names of `target`, below the real path `destination`, if `source`, a
+/// separate copy, has the same bytes on its disk at this moment. It overwrites nothing.
 [[nodiscard]] std::optional<Error> move_copy(ReadContext& context, const File& source,
                                              const File& target, const Location& name,
                                              const std::string& destination);

@@ -119,17 +119,6 @@ bool Planner::add_hard_link(const LinkFacts& target, const LinkFacts& source) {
     return action->status == Action::Status::planned;
 }
 
-void Planner::add_moves(const Group& group,
-                        const std::function<std::optional<Obstacle>(std::size_t)>& obstacle_to) {
-    const auto& copies = group.copies;
-    auto kept = std::find_if(copies.begin(), copies.end(), std::mem_fn(&Copy::is_protected));
-    if (kept == copies.end()) kept = copies.begin();
-    for (const Copy& copy : copies) {
-        if (copy.file != kept->file && !copy.is_protected)
-            add_move(copy.file, kept->file, obstacle_to(copy.file));
-    }
-}
-
 void Planner::add_move(std::size_t target, std::size_t source,
                        const std::optional<Obstacle>& obstacle) {
     Action* const action = add_to_action(target, source, files_.size_of(target));

@@ -84,9 +84,6 @@ public:
     /// Takes the copies of one group, and keeps the first of each set with equal attributes.
     /// Returns the files that will be linked.
     std::set<std::size_t> add_hard_links(std::span<const LinkFacts> copies);
-    /// Keeps the first copy.
-    void add_moves(const Group& group,
-                   const std::function<std::optional<Obstacle>(std::size_t file)>& obstacle_to);
     void add_move(std::size_t target, std::size_t source, const std::optional<Obstacle>& obstacle);
 
     Plan finish() &&;

@@ -5,11 +5,13 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "dedup/facts.hpp"
+#include "dedup/leftovers.hpp"
 #include "dedup/move.hpp"
 #include "dedup/real_paths.hpp"
 #include "text/json_fields.hpp"
 #include "text/json_object.hpp"
 #include "text/lines.hpp"
+#include "walk/places.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -80,13 +82,16 @@ public:
         : options_(options), inventory_(inventory), files_(inventory.files()), planner_(planner) {}
 
     void add(const SavedPlan::Line& line) {
-        if (options_.method == Method::move) return add_move(line);
-        const auto target = examine(line.target, line.other_names);
+        std::vector<Location> names = line.other_names;
+        names.insert(names.begin(), line.target);
+        std::erase_if(names, [&](const Location& name) { return is_done(name, line.source); });
+        if (names.empty()) return;
+        const auto target = examine(names.front(), std::span(names).subspan(1));
         const auto source = examine(line.source, {});
         if (!target || !source) return;
         if (options_.method == Method::reflink) return add_reflink(line, *target, *source);
-        if (target->status.id == source->status.id) return;  // done by an earlier run
         if (!have_planned_size(line, *target, *source)) return;
+        if (options_.method == Method::move) return add_move(*target, *source);
         const Group pair{.copies = {{source->index}, {target->index}}};
         planner_.add_hard_links(gather_link_facts(inventory_, resolver_, pair));
     }
@@ -106,12 +111,21 @@ private:
             report_error(location.path, status.error().message);
         } else if (status->type != FileType::file || status->size == 0) {
             report_error(location.path, "has changed since the plan was made");
+        } else if (is_fhash_data(location) ||
+                   std::any_of(other_names.begin(), other_names.end(),
+                               [&](const Location& name) { return is_fhash_data(name); })) {
+            report_error(location.path, "is " + std::string(describe(Place::fhash_data)));
         } else {
             index = files_.add({location, *status});
             for (const Location& name : other_names) files_.add_name(name);
         }
         if (options_.method == Method::reflink) indexes_[location.path] = index;
         return index ? std::optional(files_[*index]) : std::nullopt;
+    }
+
+    bool is_fhash_data(const Location& location) {
+        const auto real = real_paths_.of(location);
+        return real && places_.transient(*real) == Place::fhash_data;
     }
 
     bool have_planned_size(const SavedPlan::Line& line, const File& target, const File& source) {
@@ -138,34 +152,45 @@ private:
                              volumes_);
     }
 
-    void add_move(const SavedPlan::Line& line) {
-        std::vector<Location> names = line.other_names;
-        names.insert(names.begin(), line.target);
-        std::erase_if(names, [&](const Location& name) { return was_moved(name); });
-        if (names.empty()) return;
-        const auto target = examine(names.front(), std::span(names).subspan(1));
-        const auto source = examine(line.source, {});
-        if (!target || !source || !have_planned_size(line, *target, *source)) return;
-        planner_.add_move(target->index, source->index, obstacle_to(*target, *source));
-        planned_moves_.insert(target->status.id);
+    void add_move(const File& target, const File& source) {
+        const auto obstacle = obstacle_to(target, source);
+        planner_.add_move(target.index, source.index, obstacle);
+        if (!obstacle) planned_moves_.insert(target.status.id);
     }
 
-    /// Apply finds most of these too. But a dry run should show them, and the first of two lines
+    /// Apply finds some of these too. But a dry run should show them, and the first of two lines
     /// that name each other should not depend on the second failing.
     std::optional<Obstacle> obstacle_to(const File& target, const File& source) {
-        if (target.status.id == source.status.id) return Obstacle{"they are one file", true};
-        const auto real = real_paths_.of(source.location);
-        if (!real) return Obstacle{real.error().message, true};
-        if (is_disposable(*real, options_.destination) || planned_moves_.contains(source.status.id))
+        const auto kept = real_paths_.of(source.location);
+        if (!kept) return Obstacle{kept.error().message, true};
+        if (is_within(*kept, options_.destination) || planned_moves_.contains(source.status.id))
             return Obstacle{source.path() + " is itself a copy that is moved", true};
-        return obstacle_to_move(resolver_, target, options_.destination);
+        if (const Place place = places_.transient(*kept); place != Place::ordinary)
+            return Obstacle{source.path() + " is " + std::string(describe(place)), true};
+        if (has_main_file_that_stays(target))
+            return Obstacle{std::string(describe(Place::sidecar))};
+        return obstacle_to_move(inventory_, resolver_, target, source, options_.destination);
     }
 
-    bool was_moved(const Location& name) {
+    bool has_main_file_that_stays(const File& file) {
+        const auto real = real_paths_.of(file.location);
+        const auto mains = real ? target_places_.main_files(*real) : real.error();
+        return !mains || std::any_of(mains->begin(), mains->end(), [&](const std::string& name) {
+            const auto status = resolver_.status({join_path(parent_path(*real), name)});
+            return !status || !planned_moves_.contains(status->id);
+        });
+    }
+
+    /// By an earlier run.
+    bool is_done(const Location& name, const Location& source) {
+        if (options_.method == Method::reflink) return false;
         const auto status = resolver_.status(name);
+        if (options_.method == Method::hardlink) {
+            const auto kept = resolver_.status(source);
+            return status && kept && status->id == kept->id;
+        }
         return !status && status.error().is_absence() &&
-               resolver_.status(
-                   Location::below(options_.destination, path_below_destination(name.path)));
+               resolver_.status(place_below(options_.destination, name.path));
     }
 
     const PlanOptions& options_;
@@ -174,6 +199,8 @@ private:
     Planner& planner_;
     Resolver resolver_;
     RealPaths real_paths_;
+    Places places_;
+    Places target_places_;  // apart, so that it keeps a folder's listing from line to line
     VolumeMap volumes_;
     std::map<std::string, std::optional<std::size_t>> indexes_;
     std::set<FileId> planned_moves_;
@@ -264,6 +291,19 @@ SavedPlan SavedPlan::read(const std::string& path) {
     std::string& destination = plan.options.destination;
     if (!destination.empty()) destination = real_destination(destination);
     return plan;
+}
+
+std::vector<Location> SavedPlan::folders() const {
+    std::vector<Location> found;
+    const auto add = [&](const Location& name) {
+        if (found.empty() || found.back().path != parent_path(name.path))
+            found.push_back(folder_of(name));
+    };
+    for (const Line& line : lines) {
+        add(line.target);
+        std::for_each(line.other_names.begin(), line.other_names.end(), add);
+    }
+    return found;
 }
 
 void replan(const SavedPlan& saved, Inventory& inventory, Planner& planner) {

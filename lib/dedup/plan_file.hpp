@@ -27,6 +27,9 @@ struct SavedPlan {
     /// Throws a Failure, with the line, for anything that is wrong with it.
     static SavedPlan read(const std::string& path);
 
+    /// Those of the files that are to change.
+    std::vector<Location> folders() const;
+
     PlanOptions options;
     /// What the paths are relative to.
     std::string folder;

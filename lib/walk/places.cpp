@@ -59,7 +59,9 @@ constexpr std::array<PlaceRow, 14> place_table{{
     {.place = Place::sequence,
      .description = "in a numbered sequence",
      .files = "*.[0-9][0-9][0-9]|*.[rz][0-9][0-9]|*.part[0-9]*.rar"},
-    {Place::manifest, "a manifest with a history or parity"},
+    {.place = Place::manifest,
+     .description = "a manifest, or in a folder that has one",
+     .markers = "manifest.json"},
     {.place = Place::sidecar,
      .description = "the sidecar of a file that stays",
      .files = "._?*|*.thm|*.lrv|*.json|*.xml|*.srt|*.vtt|*.ass|*.sub|*.idx|*.nfo|*.cue|*.lrc|*.prj|"
@@ -156,13 +158,16 @@ Place Places::transient(std::string_view file) {
 
 Place Places::whole_above(std::string_view path, std::string_view named) {
     enter(parent_path(path));
+    Place found = Place::ordinary;
     for (Level& level : levels_) {
         const std::string_view folder = path.substr(0, level.size);
         if (is_within(named, folder)) continue;
         if (!level.whole) level.whole = by_table(folder, false);
-        if (*level.whole != Place::ordinary) return *level.whole;
+        if (*level.whole != Place::ordinary) found = *level.whole;
+        // An archive may hold anything, so what lies in it says more.
+        if (found != Place::ordinary && found != Place::manifest) break;
     }
-    return Place::ordinary;
+    return found;
 }
 
 Place Places::whole(std::string_view file, std::string_view named) {

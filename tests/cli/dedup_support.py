@@ -12,6 +12,7 @@ from harness import FHASH, fhash, write
 
 KIB = 1024
 MIB = 1024 * KIB
+MARKER = ".fhash-moved"
 
 
 def noise(size, seed=0):
@@ -34,7 +35,7 @@ def state_of(root):
     return {
         path: (path.read_bytes(), s.st_mtime_ns, s.st_uid, s.st_gid, s.st_mode, s.st_ino)
         for path in Path(root).rglob("*")
-        if path.is_file() and (s := path.stat())
+        if path.is_file() and path.name != MARKER and (s := path.stat())
     }
 
 
@@ -59,4 +60,5 @@ def stopped_after(call, *arguments, faults=()):
 
 
 def texts_in(root):
-    return {str(p.relative_to(root)): p.read_text() for p in Path(root).rglob("*") if p.is_file()}
+    files = (path for path in Path(root).rglob("*") if path.is_file() and path.name != MARKER)
+    return {str(path.relative_to(root)): path.read_text() for path in files}

@@ -143,7 +143,7 @@ def test_what_a_kept_link_leads_to_stays(keep, target):
     os.symlink("nowhere", "t/album/dangling")
     os.symlink("d", "t/not-kept")
     dedup("t", "--keep", keep, *MOVE)
-    assert Path("t/b/x").exists() and Path("out/t/a").exists() and Path("out/t/d").exists()
+    assert Path("t/b/x").exists() and Path("out/t/a").exists() and Path("t/d").exists()
 
 
 def test_a_link_to_a_disk_that_is_not_there_is_no_match_for_keep():
@@ -180,16 +180,79 @@ def test_a_plan_that_is_laid_out_otherwise_is_refused_with_the_cause():
 def test_two_views_of_one_file_are_not_two_copies():
     make_tree("t", {"a": "only"})
     with mounting.Mount("view", "bindfs", Path("t").absolute()):
-        fhash("dedup", "view", "t", *MOVE, code=2)
+        assert "not separate copies" in fhash("dedup", "view", "t").err
+        fhash("dedup", "view", "t", *MOVE, "--assume-separate", code=2)
     assert texts_in("t") == {"a": "only"}
+
+
+def test_copies_in_a_view_need_the_users_word():
+    make_tree("t", {"a/x": "same", "b/x": "same"})
+    with mounting.bindfs("t", "view"):
+        save = ("view", *MOVE[:3], "view/out", "--save-plan", "plan")
+        assert "--assume-separate" in fhash("dedup", *save, code=2).err
+        assert dedup("view", "--folders", code=2)["folders"] == []
+        assert len(dedup(*save, "--folders", "--assume-separate")["folders"]) == 1
+        fhash("dedup", "--plan", "plan", code=2)
+        fhash("dedup", "--plan", "plan", "--assume-separate")
+    assert sorted(texts_in("t")) == ["a/x", "out/view/b/x"]
+
+
+@traced
+def test_the_copy_that_stays_is_synced_and_read_from_its_disk():
+    with mounting.disk("ext4", "archive"):
+        make_tree(".", {"archive/d/a": "same", "t/b": "same"})
+        trace = ("strace", "-fy", "-o", "trace", "-e", "syncfs,fcntl,renameat2")
+        fhash("dedup", "archive/d", "t", *MOVE, under=trace)
+    before = Path("trace").read_text().split("renameat2")[0].splitlines()
+    for call in ("syncfs", "O_DIRECT"):
+        assert any(call in line and "archive/d/a" in line for line in before)
+
+
+@traced
+@pytest.mark.parametrize("planned", [False, True], ids=["scan", "plan"])
+@pytest.mark.parametrize(
+    ("method", "fault"),
+    [
+        (MOVE, "pwrite64:when=1"),
+        (MOVE, "renameat2:when=3"),
+        (MOVE, "unlinkat:when=1"),
+        (("--apply", "hardlink"), "renameat2:when=1"),
+        (("--apply", "hardlink"), "unlinkat:when=1"),
+    ],
+    ids=["copying", "copied", "hidden", "linked", "exchanged"],
+)
+def test_a_killed_run_is_finished_by_the_same_command(method, fault, planned):
+    with mounting.tmpfs("t"):
+        make_tree("t", {"a": "same", "d/b": "same"})
+        os.link("t/d/b", "t/d/c")
+        command = ("dedup", "-j1", "t", *method)
+        if planned:
+            fhash(*command, "--save-plan", "plan")
+            command = ("dedup", "-j1", "--plan", "plan")
+        fhash(*command, under=injecting(f"{fault}:signal=KILL"), code=-9)
+        fhash(*command)
+        if method == MOVE:
+            assert texts_in("t") == {"a": "same"}
+            assert texts_in("out") == {"t/d/b": "same", "t/d/c": "same"}
+        else:
+            assert len(texts_in("t")) == os.stat("t/a").st_nlink == 3
+
+
+def test_only_a_proven_duplicate_is_removed():
+    make_tree("t", {"a": "same", "b": "same", ".a.fhash-tmp-0-1": "edit"})
+    make_tree("out", {"t/b": "same"})
+    os.utime("out/t/b", (1, 1))
+    assert "exists already" in fhash("dedup", "t", *MOVE, code=2).err
+    assert len(texts_in("t")) == 3
 
 
 @pytest.mark.parametrize("kind", ["overlay", "bindfs"])
 def test_where_writers_cannot_be_seen_a_file_stays_on_its_file_system(kind):
     with mounting.disk(kind, "t"):
         make_tree("t", {"a": "same", "b": "same"})
-        assert "only within its file system" in fhash("dedup", "t", *MOVE, code=2).err
-        dedup("t", *MOVE[:3], "t/out")
+        command = ("dedup", "t", *(["--assume-separate"] if kind == "bindfs" else []))
+        assert "only within its file system" in fhash(*command, *MOVE, code=2).err
+        fhash(*command, *MOVE[:3], "t/out")
         assert texts_in("t") == {"a": "same", "out/t/b": "same"}
 
 
@@ -285,12 +348,14 @@ def test_a_plan_is_saved_edited_and_carried_out_from_anywhere():
         [("t/b", "t/a"), ("t/a", "./t/../t/a")],
         [("t/b", "t/a"), ("t/a", "t/other")],
         [("t/b", "t/a"), ("t/a", "t/absent")],
+        [("t/b", "t/a"), ("t/a", ".Trash/a")],
     ],
     ids=lambda pairs: pairs[1][1],
 )
 def test_no_edit_of_a_plan_moves_the_last_copy(pairs):
     make_tree("t", {"a": "same", "b": "same", "other": "diff"})
     os.symlink("t/a", "link")
+    write(".Trash/a", "same")
     fhash("dedup", "t", *MOVE, "--save-plan", "plan")
     edit_plan(lambda lines: [{**lines[0], "path": a, "source": b} for a, b in pairs])
     for _ in range(2):

@@ -12,10 +12,11 @@ using dedup::FolderMatch;
 using dedup::FolderTree;
 
 /// "A(xyB(z))": a capital opens a folder, a small letter is a file, and "?" a unique one.
+/// M is named like a copy, and N is needed where it is.
 std::string folder_matches_in(std::string_view layout) {
     FolderTree tree;
     for (const char c : layout) {
-        if (c >= 'A' && c <= 'Z') tree.enter({c});
+        if (c >= 'A' && c <= 'Z') tree.enter({c}, c == 'M' ? 1 : 0, c == 'N');
         if (c >= 'a' && c <= 'z') tree.add(c, 1);
         if (c == '?') tree.add_unmatched();
         if (c == ')') tree.leave();
@@ -47,11 +48,20 @@ TEST_CASE("folders are matched once, at the highest level, largest first") {
         {"T(A(xB(y))C(xD(y))E(y))", "A=C B=E "},
         {"A(xx)B(x)", "A=B "},
         {"T(A()B())", ""},
+        {"T(M(xy)A(xy))", "A=M "},
+        {"T(A(?B(x))C(?N(x)))", "B<N "},
+        {"T(A(xN(y))B(xN(y)))", "A=B "},
     };
     for (const auto& [layout, expected] : cases) {
         INFO(layout);
         CHECK(folder_matches_in(layout) == expected);
     }
+}
+
+TEST_CASE("a container is found behind any number of copies") {
+    std::string layout = "T(";
+    for (int i = 0; i < 500; ++i) layout += "A(xy)";
+    CHECK(folder_matches_in(layout + "C(xy?))").ends_with("=A A<C "));
 }
 
 TEST_CASE("removing every folder that is called a copy loses no content") {

@@ -249,37 +249,24 @@ TEST_CASE("the plan for runs of chunks") {
 
 TEST_CASE("the plan for moves") {
     struct Case {
-        const char* name;
-        std::vector<bool> is_protected;
+        std::optional<Obstacle> obstacle;
         Lines actions;
         Runs steps;
         Lines errors;
-        std::optional<Obstacle> obstacle;
     };
     const Case cases[] = {
-        {"the first copy stays",
-         {false, false, false},
-         {"b<a 100", "c<a 100"},
-         {{100, 0, 100}, {200, 0, 100}}},
-        {"protected copies stay instead", {false, true, true}, {"a<b 100"}, {{0, 100, 100}}},
-        {"all are protected", {true, true}},
-        {"a reason to skip", {false, false}, {"b<a 100 skipped: odd"}, {}, {}, Obstacle{"odd"}},
-        {"a reason to fail",
-         {false, false},
+        {std::nullopt, {"b<a 100"}, {{100, 0, 100}}},
+        {Obstacle{"odd"}, {"b<a 100 skipped: odd"}},
+        {Obstacle{"taken", true},
          {"b<a 100 failed: taken"},
          {},
-         {"b: cannot move this copy of a: taken"},
-         Obstacle{"taken", true}},
+         {"b: cannot move this copy of a: taken"}},
     };
     for (const Case& test : cases) {
-        INFO(test.name);
-        const FileList list = list_of(files_of_size(test.is_protected.size(), file_size));
-        Group group{.size = file_size};
-        for (std::size_t i = 0; i < list.size(); ++i)
-            group.copies.push_back({.file = i, .is_protected = test.is_protected[i]});
+        const FileList list = list_of(files_of_size(2, file_size));
         Scratch scratch(mib);
         Planner planner(list, {Method::move}, scratch);
-        planner.add_moves(group, [&](std::size_t /*file*/) { return test.obstacle; });
+        planner.add_move(1, 0, test.obstacle);
         check_plan(std::move(planner), list, test);
     }
 }

@@ -77,6 +77,9 @@ TEST_CASE_METHOD(PlacesFixture, "a whole holds all below it, unless the user has
     CHECK(whole("bag/data/Tool.app/a", "bag") == Place::bundle);
     CHECK(whole("Photos.photoslibrary/originals/a") == Place::bundle);
     CHECK(whole("plain/.a") == Place::ordinary);
+    make({"archive/manifest.json"});
+    CHECK(whole("archive/2020/a") == Place::manifest);
+    CHECK(whole("archive/.cache/a") == Place::hidden_folder);
 }
 
 TEST_CASE_METHOD(PlacesFixture, "three numbers in a row are a sequence, except from a camera") {

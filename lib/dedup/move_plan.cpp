@@ -1,0 +1,154 @@
+#include "dedup/move_plan.hpp"
+
+#include <unordered_set>
+
+#include "dedup/facts.hpp"
+#include "dedup/keeper.hpp"
+#include "dedup/quick_hash.hpp"
+#include "dedup/real_paths.hpp"
+#include "fs/guarded_file.hpp"
+
+namespace fhash::dedup {
+namespace {
+
+/// The disk is asked in the order of the walk, so that each folder is examined once in each pass.
+class MovePlanner {
+public:
+    explicit MovePlanner(Inventory& inventory)
+        : inventory_(inventory), files_(inventory.files()), standings_(files_.size()) {}
+
+    std::uint64_t plan(const Groups& groups, const std::string& destination, Planner& planner) {
+        groups.for_each([&](const Group& group) {
+            for (const Copy& copy : group.copies) standings_[copy.file].is_duplicate = true;
+        });
+        for (std::size_t file = 0; file < files_.size(); ++file) {
+            if (standings_[file].is_duplicate) examine(files_[file]);
+        }
+        groups.for_each([&](const Group& group) { choose(group); });
+        std::sort(copies_.begin(), copies_.end(),
+                  [](const Surplus& a, const Surplus& b) { return a.file < b.file; });
+        keep_companions_together();
+        // Sidecars go last, so that each can be left if its main file could not be moved.
+        std::stable_sort(copies_.begin(), copies_.end(), [&](const Surplus& a, const Surplus& b) {
+            return standings_[a.file].turn < standings_[b.file].turn;
+        });
+
+        std::uint64_t left_bytes = 0;
+        for (const Surplus& copy : copies_) {
+            const Place place = standings_[copy.file].place;
+            const auto obstacle = place != Place::ordinary
+                                      ? Obstacle{std::string(describe(place))}
+                                      : obstacle_to_move(inventory_, resolver_, files_[copy.file],
+                                                         files_[copy.keeper], destination);
+            planner.add_move(copy.file, copy.keeper, obstacle);
+            left_bytes += obstacle ? copy.own_bytes : 0;
+        }
+        return left_bytes;
+    }
+
+private:
+    struct Standing {
+        Place place = Place::ordinary;
+        bool is_duplicate : 1 = false;
+        bool has_edits : 1 = false;
+        /// 1 for a sidecar, 2 for a "._" file, whose main file may be a sidecar.
+        std::uint8_t turn : 2 = 0;
+    };
+    struct Surplus {
+        std::size_t file;
+        std::size_t keeper;
+        std::uint64_t own_bytes;
+    };
+
+    /// The real paths of all its names.
+    std::vector<std::string> real_names(const File& file) {
+        std::vector<std::string> names;
+        for (const Location& name : files_.all_names(file))
+            names.push_back(real_paths_.of(name).or_fail(name.path));
+        return names;
+    }
+
+    void examine(const File& file) {
+        Standing& standing = standings_[file.index];
+        for (const std::string& real : real_names(file)) {
+            const Place transient = places_.transient(real);
+            if (transient != Place::ordinary) standing.place = transient;
+            if (standing.place != Place::ordinary) continue;
+            standing.place = places_.whole(real, inventory_.named_folder_of(real));
+            const auto edits = places_.edit_files(real);
+            const auto mains = places_.main_files(real);
+            standing.has_edits |= !edits || !edits->empty();
+            if (!mains || !mains->empty())
+                standing.turn = base_name(real).starts_with("._") ? 2 : 1;
+        }
+        if (standing.place == Place::ordinary && file.is_link_target)
+            standing.place = Place::link_target;
+    }
+
+    void choose(const Group& group) {
+        std::vector<KeeperCandidate> candidates;
+        candidates.reserve(group.copies.size());
+        for (const Copy& copy : group.copies) {
+            const Standing standing = standings_[copy.file];
+            const File file = files_[copy.file];
+            candidates.push_back({file.path(), standing.place, copy.is_protected,
+                                  standing.has_edits,
+                                  file.is_link_target && is_followed_link(file.location)});
+        }
+        const std::size_t keeper = group.copies[choose_keeper(candidates)].file;
+        for (const Copy& copy : group.copies) {
+            if (copy.file != keeper && !copy.is_protected)
+                copies_.push_back({copy.file, keeper, copy.footprint.own});
+        }
+    }
+
+    /// A sidecar goes only with its main files, and a picture only with its edits.
+    void keep_companions_together() {
+        std::unordered_set<std::uint64_t> going;
+        const auto key_of = [](const std::string& real) { return quick_hash(bytes_of(real), 0); };
+        for (const Surplus& copy : copies_) {
+            if (standings_[copy.file].place != Place::ordinary) continue;
+            for (const std::string& real : real_names(files_[copy.file]))
+                going.insert(key_of(real));
+        }
+        const auto all_go = [&](const std::string& real,
+                                const Result<std::vector<std::string>>& names) {
+            return names && std::all_of(names->begin(), names->end(), [&](const std::string& name) {
+                       return going.contains(key_of(join_path(parent_path(real), name)));
+                   });
+        };
+        for (bool has_changed = true; std::exchange(has_changed, false);) {
+            for (const Surplus& copy : copies_) {
+                Standing& standing = standings_[copy.file];
+                if (standing.place != Place::ordinary ||
+                    (standing.turn == 0 && !standing.has_edits))
+                    continue;
+                const std::vector<std::string> names = real_names(files_[copy.file]);
+                for (const std::string& real : names) {
+                    if (!all_go(real, places_.main_files(real))) standing.place = Place::sidecar;
+                    if (!all_go(real, places_.edit_files(real))) standing.place = Place::edited;
+                }
+                if (standing.place == Place::ordinary) continue;
+                for (const std::string& real : names) going.erase(key_of(real));
+                has_changed = true;
+            }
+        }
+    }
+
+    Inventory& inventory_;
+    const FileList& files_;
+    std::vector<Standing> standings_;  // by file
+    std::vector<Surplus> copies_;
+    Places places_;
+    RealPaths real_paths_;
+    Resolver resolver_;
+};
+
+}  // namespace
+
+std::uint64_t plan_moves(Inventory& inventory, const Groups& groups, const std::string& destination,
+                         Planner& planner) {
+    return MovePlanner(inventory).plan(groups, destination, planner);
+}
+
+}  // namespace fhash::dedup

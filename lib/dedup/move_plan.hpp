@@ -1,0 +1,13 @@
+// Which copies --apply move takes, and which it leaves and why. It changes no file.
+#pragma once
+
+#include "dedup/inventory.hpp"
+#include "dedup/plan.hpp"
+
+namespace fhash::dedup {
+
+/// Returns the disk space of the copies that are left, though they are not the one that stays.
+std::uint64_t plan_moves(Inventory& inventory, const Groups& groups, const std::string& destination,
+                         Planner& planner);
+
+}  // namespace fhash::dedup
