@@ -13,17 +13,20 @@ std::uint64_t ByteSpool::add(std::string_view bytes) {
 
 std::string_view ByteSpool::get(std::uint64_t offset, std::size_t size) const {
     if (offset >= cached_offset_ && offset + size <= cached_offset_ + cached_.size())
-        return std::string_view(cached_).substr(offset - cached_offset_, size);
-    const std::size_t limit = std::max<std::size_t>(size, 4 * kib);  // reads ahead
-    auto part = bytes_.read(offset, buffer_, limit);
-    if (part.size() >= size && part.data() != buffer_.data()) return {part.data(), size};
-    cached_offset_ = offset;
-    cached_.assign(part.data(), part.size());
-    while (cached_.size() < size && !part.empty()) {
-        part = bytes_.read(offset + cached_.size(), buffer_, limit);
-        cached_.append(part.data(), std::min(part.size(), limit));
+        return {cached_.data() + (offset - cached_offset_), size};
+    auto part = bytes_.read(offset, cached_, std::max<std::size_t>(size, 4 * kib));  // reads ahead
+    if (part.data() != cached_.data()) {
+        if (part.size() >= size) return {part.data(), size};
+        cached_.assign(part.begin(), part.end());
     }
-    return std::string_view(cached_).substr(0, size);
+    cached_offset_ = offset;
+    for (std::vector<char> buffer; cached_.size() < size && !part.empty();) {
+        const std::size_t rest = size - cached_.size();
+        part = bytes_.read(offset + cached_.size(), buffer, rest);
+        part = part.first(std::min(part.size(), rest));
+        cached_.insert(cached_.end(), part.begin(), part.end());
+    }
+    return {cached_.data(), std::min(size, cached_.size())};
 }
 
 void ByteSpool::overwrite(std::uint64_t offset, std::string_view bytes) {

@@ -25,8 +25,7 @@ public:
 private:
     std::unique_ptr<Scratch> scratch_;
     Spool<char> bytes_;
-    mutable std::vector<char> buffer_;
-    mutable std::string cached_;
+    mutable std::vector<char> cached_;
     mutable std::uint64_t cached_offset_ = 0;
 };
 
