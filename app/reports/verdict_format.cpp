@@ -21,8 +21,8 @@ std::string with_separators(const std::vector<std::string>& words) {
     return text;
 }
 
-void add_entry(JsonObject& line, std::string_view key, const Entry* entry) {
-    if (entry == nullptr) {
+void add_entry(JsonObject& line, std::string_view key, const std::optional<Entry>& entry) {
+    if (!entry) {
         line.null(key);
         return;
     }
@@ -70,10 +70,8 @@ std::string verdict_as_json(const Verdict& verdict, const std::string& root) {
     if (verdict.refused && verdict.is_held()) line.boolean("held", true);
     if (!root.empty()) line.name("root", root);
     if (verdict.status != Status::ok && !verdict.parity_of) {
-        add_entry(
-            line, "old",
-            verdict.before && !verdict.borrows_record ? &*verdict.before : verdict.own_record());
-        add_entry(line, "new", verdict.after ? &*verdict.after : nullptr);
+        add_entry(line, "old", verdict.before);
+        add_entry(line, "new", verdict.after);
     }
     return line.line();
 }

@@ -20,11 +20,10 @@ bool is_scrub_state(const std::string& path) {
 }
 
 /// Also one that no manifest has come to name, as after a kill or `update -o`.
-bool is_history_file(ReadContext& context, const std::string& path) {
+bool is_history_file(const std::string& path) {
     const auto file = HistoryFile::named(base_name(path));
-    const auto start = Input(path).peek().substr(0, 14) == R"({"generation":)" ||
-                       Input(path).peek().starts_with(R"({"format":"fhash-history")");
-    return file && start && HistoryFile::of(context, path, file->generation).digest == file->digest;
+    return file && Input(path).peek().starts_with(history_opening) &&
+           HistoryFile::of(path, file->generation).digest == file->digest;
 }
 
 }  // namespace
@@ -78,7 +77,7 @@ void audit_folder(const TreeCheck& check, const VerdictSink& add) {
         return path == folder.first_history() ||
                (parent_path(path) == history.folder() &&
                 (std::any_of(history.links().begin(), history.links().end(), is_that) ||
-                 is_history_file(baseline.executor().context(), path)));
+                 is_history_file(path)));
     };
     TreeSource source(baseline.executor(), std::move(tree), say_nothing);
     Resolver resolver;

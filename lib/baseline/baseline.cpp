@@ -31,7 +31,7 @@ Baseline::Baseline(Executor& executor, const std::string& operand, Access access
     if (access == Access::write) lock_.emplace(path_);
     input_ = std::make_shared<Input>(trust.open(path_, notify()));
     read_header(operand, trust);
-    if (access != Access::read) folder_.migrate(executor.context());
+    if (access != Access::read) folder_.migrate();
 }
 
 Baseline::Baseline(Executor& executor, const std::string& operand, std::shared_ptr<Input> input,

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "base/notice.hpp"
 #include "baseline/folder.hpp"
 #include "compare/known_damage.hpp"
 

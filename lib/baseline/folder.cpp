@@ -115,15 +115,15 @@ void BaselineFolder::hand_over(const std::string& path) const {
         std::ignore = attempt([&] { return lchown(path.c_str(), folder->uid, folder->gid); });
 }
 
-void BaselineFolder::migrate(ReadContext& context) const {
+void BaselineFolder::migrate() const {
     for (const Part part : parts_once_beside) {
         const std::string old = beside_manifest(part);
         if (old.empty()) continue;
         if (part == Part::history && !is_file_that_begins(old, R"({"generation":)")) continue;
         part == Part::history ? create(part) : create();
-        const std::string place =
-            part == Part::history ? join_path(inside(part), HistoryFile::of(context, old, 0).name())
-                                  : inside(part);
+        const std::string place = part == Part::history
+                                      ? join_path(inside(part), HistoryFile::of(old, 0).name())
+                                      : inside(part);
         if (const auto error = attempt([&] { return rename(old.c_str(), place.c_str()); }))
             throw Failure("cannot move " + old, *error);
         sync_folder_of(place);

@@ -1,7 +1,6 @@
 // MANIFEST.fhash/: the one place that names what is stored with a manifest. See fhash-baseline(5).
 #pragma once
 
-#include "pipeline/read_context.hpp"
 #include "walk/own_files.hpp"
 
 namespace fhash {
@@ -30,7 +29,7 @@ public:
     /// Gives what root has made in it to the folder's owner.
     void hand_over(const std::string& path) const;
     /// Moves in what lies beside the manifest, each part by one rename. Hold the manifest's lock.
-    void migrate(ReadContext& context) const;
+    void migrate() const;
     void remove_if_empty() const;
 
     /// With the manifest and its signature.

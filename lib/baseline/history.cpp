@@ -11,9 +11,6 @@
 namespace fhash {
 namespace {
 
-constexpr std::string_view history_opening =
-    R"({"format":"fhash-history","version":2,"previous":")";
-
 bool history_is_absent(const BaselineFolder& folder, const HistoryExtent& extent) {
     const auto status = status_of(folder[BaselineFolder::Part::history]);
     return extent.exists() && !status && status.error().is_absence() &&
@@ -140,8 +137,8 @@ void History::read(const Query& query, const Notify& notify,
     }
 }
 
-HistoryWriter::HistoryWriter(ReadContext& context, const BaselineFolder& folder, const Header& old)
-    : context_(context), folder_(folder), old_(old), extent_(old.history) {
+HistoryWriter::HistoryWriter(const BaselineFolder& folder, const Header& old)
+    : folder_(folder), old_(old), extent_(old.history) {
     if (history_is_absent(folder, extent_)) extent_ = {};
     if (extent_.since == 0) extent_.since = old.generation;
 }
@@ -163,7 +160,7 @@ HistoryExtent HistoryWriter::commit() {
     if (!output_) return extent_;
     output_->sync();
     const std::string draft = output_->temporary_path();
-    extent_.head = HistoryFile::of(context_, draft, old_.generation + 1).name();
+    extent_.head = HistoryFile::of(draft, old_.generation + 1).name();
     folder_.hand_over(draft);
     rename_durably(draft, join_path(parent_path(draft), extent_.head));
     return extent_;

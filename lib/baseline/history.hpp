@@ -7,6 +7,7 @@
 #include "baseline/history_file.hpp"
 #include "fs/output.hpp"
 #include "manifest/header.hpp"
+#include "pipeline/read_context.hpp"
 
 namespace fhash {
 
@@ -57,7 +58,7 @@ private:
 class HistoryWriter {
 public:
     /// `old` is the header of the manifest that is being replaced.
-    HistoryWriter(ReadContext& context, const BaselineFolder& folder, const Header& old);
+    HistoryWriter(const BaselineFolder& folder, const Header& old);
 
     void add(std::string_view status, const std::optional<Entry>& before,
              std::optional<Entry> after, bool accepted = false);
@@ -65,7 +66,6 @@ public:
     HistoryExtent commit();
 
 private:
-    ReadContext& context_;
     const BaselineFolder& folder_;
     const Header& old_;
     HistoryExtent extent_;

@@ -27,8 +27,8 @@ std::optional<HistoryFile> HistoryFile::named(std::string_view name) {
                                                                              : std::nullopt;
 }
 
-HistoryFile HistoryFile::of(ReadContext& context, const std::string& path,
-                            std::uint64_t generation) {
+HistoryFile HistoryFile::of(const std::string& path, std::uint64_t generation) {
+    ReadContext context({.jobs = 1}, say_nothing);  // this is no part of what a run has read
     const ReadResult read = read_now(context, {.location = {path}, .algorithms = sha256()});
     if (read.error) throw Failure(path, *read.error);
     return {generation, read.checksums[0].digest, read.status.value_or(FileStatus()).size};

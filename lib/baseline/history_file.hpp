@@ -2,10 +2,13 @@
 #pragma once
 
 #include "entry/entry.hpp"
-#include "pipeline/read_context.hpp"
 #include "text/json_object.hpp"
 
 namespace fhash {
+
+/// A file of version 2 begins so, and goes on with the name of the one before it.
+inline constexpr std::string_view history_opening =
+    R"({"format":"fhash-history","version":2,"previous":")";
 
 /// The changes of one generation. It is never rewritten, and its name says what it holds.
 struct HistoryFile {
@@ -16,7 +19,7 @@ struct HistoryFile {
 
     static std::optional<HistoryFile> named(std::string_view name);
     /// Reads the file at `path`. Throws if it cannot.
-    static HistoryFile of(ReadContext& context, const std::string& path, std::uint64_t generation);
+    static HistoryFile of(const std::string& path, std::uint64_t generation);
     /// By generation.
     static std::vector<HistoryFile> all_in(const std::string& folder);
 

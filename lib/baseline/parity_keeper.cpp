@@ -52,11 +52,8 @@ void ParityKeeper::attach(ReadRequest& request) {
 }
 
 void ParityKeeper::on_read(Ticket& read) {
-    if (parity::Draft* draft = parity_made_for(read);
-        draft != nullptr && !has(read.result.checksums)) {
+    if (parity::Draft* draft = parity_made_for(read))
         store_.add(parity_label(read.result.checksums, share_), *draft, owner_of(read));
-        has_added_ = true;
-    }
     read.request.sink.reset();
 }
 
@@ -124,7 +121,11 @@ void ParityKeeper::cover(const std::string& file) {
     const parity::Store::OfManifest manifest =
         identify_manifest(executor_.context(), file, share_, encoder);
     current_ = manifest.name();
-    if (parity::Draft* draft = encoder->result(manifest.size))
+    const bool is_covered = [&] {
+        auto record = store_.open(manifest);
+        return record && record->is_intact();
+    }();
+    if (parity::Draft* draft = is_covered ? nullptr : encoder->result(manifest.size))
         draft->store_as(current_, {status_of(file).or_fail(file).uid});
     store_.commit();
 }

@@ -23,8 +23,6 @@ public:
     parity::Store& store() { return store_; }
     /// Before anything is added.
     void create();
-    /// Whether on_read() has kept anything.
-    bool has_added() const { return has_added_; }
 
     // These three are safe from any thread.
     bool has(const Checksums& content) { return store_.has(parity_label(content, share_)); }
@@ -51,7 +49,6 @@ private:
     Executor& executor_;
     BaselineFolder folder_;
     ParityShare share_;
-    std::atomic<bool> has_added_{false};
     parity::Store store_;
     parity::MemoryBudget budget_;
     std::string current_;

@@ -39,44 +39,87 @@ void MoveTracer::follow(std::uint32_t before, std::uint32_t after) {
     if (origin.is_free()) origin.partner = after;
 }
 
-void MoveTracer::trace_intact_files() {
+// What some record has as its content is no damage of another.
+void MoveTracer::trace_intact_files(EntrySource& records) {
+    const Keyed displaced = sorted_by(before_, nonempty_content_key, is_traceable);
     for_each_match(before_, is_traceable, after_, is_traceable, identity_key,
                    [&](std::uint32_t a, std::uint32_t b) {
                        before_.state(a).traceable = after_.state(b).traceable = false;
-                       after_.state(b).has_moved_here = true;
+                       after_.state(b).has_moved_here = after_.state(b).is_intact = true;
                    });
-    const Keyed missing_content = sorted_by(before_, content_key, is_free);
+    const Keyed contents = sorted_by(after_, content_key, is_traceable);
+    for (const auto& [content, index] : contents)
+        after_.state(index).has_moved_here = find(displaced, content).has_value();
+    const bool has_origins = !sorted_by(before_, content_key, is_traceable).empty();
+    if (!contents.empty() && (has_origins || !damage_.empty())) {
+        records.scan_records([&](const Entry& entry) {
+            const std::uint64_t content = content_key_of(entry, algorithms_[0]);
+            if (entry.size == 0U || !find(contents, content) ||
+                damage_.is_still(KnownDamage::State::corrupt, entry))
+                return;
+            // The first record of a content marks all files that have it.
+            find_if(
+                contents, content,
+                [&](std::uint32_t index) {
+                    const bool was_marked = after_.state(index).is_intact;
+                    after_.state(index).is_intact = true;
+                    return was_marked;
+                },
+                SIZE_MAX);
+        });
+    }
+    const Keyed missing = sorted_by(before_, content_key, is_free);
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
         TraceState& found = after_.state(i);
-        if (found.is_unread || (found.is_free() && find(missing_content, after_[i].content)))
+        if (found.is_unread || found.has_moved_here ||
+            (found.is_free() && (found.is_intact || find(missing, after_[i].content))))
             found.traceable = false;
     }
 }
 
+// Damage that is still in its place has the first claim to its record.
+std::vector<std::uint64_t> MoveTracer::trace_damage_in_place() {
+    std::vector<std::uint64_t> contents;
+    for (std::uint32_t i = 0; i < after_.size(); ++i) {
+        if (!after_.state(i).traceable || !after_.state(i).in_place) continue;
+        const Trace found = after_[i];
+        const Trace own = before_[found.partner];
+        const auto origins = damage_.origins_of(found.content, false);
+        if (own.traceable && (has_same_stamp(own, found) ||
+                              std::count(origins.begin(), origins.end(), own.content) > 0)) {
+            follow(found.partner, i);
+            contents.push_back(found.content);
+        }
+        if (found.is_intact) after_.state(i).traceable = false;
+    }
+    std::sort(contents.begin(), contents.end());
+    return contents;
+}
+
 void MoveTracer::trace_known_damage() {
+    const std::vector<std::uint64_t> in_place = trace_damage_in_place();
     const Keyed records = damage_.empty() ? Keyed() : sorted_by(before_, content_key, is_traceable);
-    // Damage that is still in its place has the first claim to its record.
-    for (const bool stays : {true, false}) {
+    for (const bool needs_name : {true, false}) {
         for (std::uint32_t i = 0; i < after_.size(); ++i) {
-            if (!after_.state(i).traceable || (stays && !after_.state(i).in_place)) continue;
+            if (!after_.state(i).traceable) continue;
             const Trace found = after_[i];
+            if (found.size == 0) continue;
             const auto origins = damage_.origins_of(found.content, false);
-            if (stays) {
-                const Trace own = before_[found.partner];
-                const bool is_own = has_same_stamp(own, found) ||
-                                    std::count(origins.begin(), origins.end(), own.content) > 0;
-                if (own.traceable && is_own) follow(found.partner, i);
-                continue;
-            }
             const auto trusted = damage_.origins_of(found.content, true);
-            for (const std::uint64_t content : found.size == 0 ? decltype(origins)() : origins) {
+            for (const std::uint64_t content : origins) {
                 const bool is_trusted = std::count(trusted.begin(), trusted.end(), content) > 0;
                 const auto origin = find_if(records, content, [&](std::uint32_t index) {
-                    return before_.state(index).traceable &&
-                           (is_trusted || before_.state(index).corrupt);
+                    const Trace record = before_[index];
+                    return record.traceable && (is_trusted || record.corrupt) &&
+                           (!needs_name || record.name == found.name);
                 });
                 if (origin && after_.state(i).traceable) follow(*origin, i);
             }
+            // It is a copy of that damage, so nothing is left to guess.
+            if (!needs_name &&
+                (!trusted.empty() ||
+                 std::binary_search(in_place.begin(), in_place.end(), found.content)))
+                after_.state(i).traceable = false;
         }
     }
 }
@@ -97,8 +140,8 @@ void MoveTracer::trace_by_stamp(Key key) {
     });
 }
 
-void MoveTracer::trace_damage() {
-    trace_intact_files();
+void MoveTracer::trace_damage(EntrySource& records) {
+    trace_intact_files(records);
     trace_known_damage();
     for (const Key key :
          {with_name<stamp_key>, stamp_key, with_name<rounded_stamp_key<rounded_down>>,
@@ -157,54 +200,45 @@ bool MoveTracer::has_other_content(std::uint32_t found) const {
            after_[found].content != before_[state.partner].content;
 }
 
-void MoveTracer::find_copies_of_rot(EntrySource& records) {
-    Keyed copies;
+// Damage that is found in one file tells on its other names, so it is noted before they are judged.
+void MoveTracer::note_damage() {
+    for (const bool is_rot : {true, false}) {
+        for (std::uint32_t i = 0; i < after_.size(); ++i) {
+            if (after_.state(i).is_noted || !has_other_content(i)) continue;
+            const Verdict verdict = verdict_on_found(i);
+            if (verdict.record_is_damaged ||
+                (verdict.status != Status::corrupt && (is_rot || !verdict.is_held())))
+                continue;
+            damage_.note(verdict);
+            after_.state(i).is_noted = verdict.status == Status::corrupt;
+        }
+        damage_.index_contents();
+    }
     for (std::uint32_t i = 0; !damage_.empty() && i < after_.size(); ++i) {
         const Trace found = after_[i];
+        const bool is_stranger =
+            found.partner == Trace::nobody || (found.in_place && has_other_content(i));
         // Any file may be empty.
-        if (found.type != FileType::file || found.settled || found.has_moved_here ||
-            found.size == 0 ||
-            !(found.partner == Trace::nobody || (found.in_place && has_other_content(i))))
+        if (found.type != FileType::file || found.settled || found.is_noted || found.is_intact ||
+            found.size == 0 || !is_stranger)
             continue;
         const Verdict verdict = verdict_on_found(i);
-        if (verdict.status != Status::corrupt && verdict.status != Status::ok &&
-            damage_.rot_like(verdict.subject()))
-            copies.emplace_back(found.content, i);
-    }
-    if (copies.empty()) return;
-    std::sort(copies.begin(), copies.end());
-    for (const auto& [content, index] : copies) after_.state(index).is_copy_of_rot = true;
-    // One file's rot may be what another is meant to hold.
-    records.scan_records([&](const Entry& entry) {
-        if (entry.corrupt || damage_.is_still(KnownDamage::State::corrupt, entry)) return;
-        find_if(
-            copies, content_key_of(entry, algorithms_[0]),
-            [&](std::uint32_t index) { return after_.state(index).is_copy_of_rot = false; },
-            SIZE_MAX);
-    });
-}
-
-// Rot that is found in one file tells on its other names, so it is noted before they are judged.
-void MoveTracer::note_damage(EntrySource& records) {
-    for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        if (!has_other_content(i)) continue;
-        const Verdict verdict = verdict_on_found(i);
-        after_.state(i).is_noted = verdict.status == Status::corrupt;
-        if (after_.state(i).is_noted && !verdict.record_is_damaged) damage_.note(verdict);
-    }
-    damage_.index_contents();
-    find_copies_of_rot(records);
-    for (std::uint32_t i = 0; i < after_.size(); ++i) {
-        const TraceState& found = after_.state(i);
-        if (found.is_noted || !(found.is_copy_of_rot || has_other_content(i))) continue;
-        if (const Verdict verdict = verdict_on_found(i); !verdict.record_is_damaged)
-            damage_.note(verdict);
+        if (verdict.status == Status::ok || verdict.record_is_damaged ||
+            !damage_.damage_like(verdict.subject()))
+            continue;
+        after_.state(i).is_copy_of_damage = true;
+        if (const Verdict copy = verdict_on_found(i); copy.status == Status::corrupt)
+            damage_.note(copy);
     }
 }
 
-Verdict MoveTracer::verdict_on_copy_of_rot(Verdict plain) const {
+Verdict MoveTracer::verdict_on_copy_of_damage(Verdict plain) const {
     const Entry& found = plain.subject();
-    const auto rot = damage_.rot_like(found);
+    const auto rot = damage_.damage_like(found);
+    if (rot && rot->state == KnownDamage::State::held) {
+        plain.change = std::max(plain.change, ChangeKind::held);
+        return plain;
+    }
     Entry record = found;
     record.checksums =
         rot && rot->good ? checksums_by(algorithms_, rot->good->checksums) : Checksums();
@@ -212,8 +246,8 @@ Verdict MoveTracer::verdict_on_copy_of_rot(Verdict plain) const {
         plain.change = ChangeKind::suspect;
         return plain;
     }
-    std::tie(record.path, record.size, record.mtime) =
-        std::tie(rot->bad.path, rot->good->size, rot->good->mtime);
+    record.size = rot->good->size;
+    record.mtime = rot->good->mtime;
     record.access = Access::none;
     Verdict verdict =
         judge({.before = record, .after = found, .evidence = {.is_known_rot = true}}, rule_);

@@ -58,11 +58,14 @@ void FolderTimes::count(EntrySource& records) {
 
 bool FolderTimes::were_lost(std::string_view path) const {
     if (counts_.empty()) return false;
-    for (const std::uint64_t key : surroundings_of(path)) {
+    const std::vector<std::uint64_t> keys = surroundings_of(path);
+    for (const std::uint64_t key : keys) {
         const auto counts = counts_.find(key);
         if (counts == counts_.end() || counts->second.intact == 0) continue;
+        const std::uint64_t touched = counts->second.touched;
         const std::uint64_t others = counts->second.present - (fate_of(path) == Fate::gone ? 0 : 1);
-        return 2 * counts->second.touched > others;
+        return key == keys.front() ? 2 * touched > others
+                                   : touched >= 3 && 4 * touched >= 3 * others;
     }
     return false;
 }

@@ -20,7 +20,7 @@ public:
     void count(EntrySource& records);
 
     /// Whether most other files of its folder are touched. Where none has its old content, the
-    /// folders above tell.
+    /// nearest folder above tells, and it takes three files in four.
     bool were_lost(std::string_view path) const;
 
 private:

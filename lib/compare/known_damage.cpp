@@ -92,6 +92,8 @@ Evidence KnownDamage::evidence_on(const Entry* recorded, const Entry& found) con
          items_with(IndexItems(by_content_).first(indexed_), content_key_of(found, algorithm_))) {
         const Slot& slot = slots_[index];
         if (slot.state == State::held || (slot.has_good && slot.good_key != good)) continue;
+        // Any file may be emptied on purpose.
+        if (found.size == 0U && entries_.get(slot.bad).path != recorded->path) continue;
         const bool is_proof = slot.has_good && (slot.is_trusted || recorded->corrupt);
         (is_proof ? evidence.is_known_rot : evidence.is_alleged_rot) = true;
         if (is_proof) break;
@@ -108,17 +110,17 @@ std::vector<std::uint64_t> KnownDamage::origins_of(std::uint64_t content, bool o
     return origins;
 }
 
-std::optional<KnownDamage::Row> KnownDamage::rot_like(const Entry& found) const {
+std::optional<KnownDamage::Row> KnownDamage::damage_like(const Entry& found) const {
     std::optional<Row> best;
     for (const auto& [key, index] :
          items_with(IndexItems(by_content_).first(indexed_), content_key_of(found, algorithm_))) {
-        if (slots_[index].state == State::held) continue;
+        if (best && slots_[index].state == State::held) continue;
         Row rot = row(slots_[index]);
         if (!rot.bad.checksums.match(found.checksums) ||
             (rot.bad.size && rot.bad.size != found.size))
             continue;
         best = std::move(rot);
-        if (best->is_trusted && best->good) break;
+        if (best->is_trusted && best->good && best->state != State::held) break;
     }
     return best;
 }

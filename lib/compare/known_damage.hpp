@@ -48,8 +48,8 @@ public:
     Evidence evidence_on(const Entry* recorded, const Entry& found) const;
     /// The content keys of the records that a file with this content key was damage of.
     std::vector<std::uint64_t> origins_of(std::uint64_t content, bool only_trusted) const;
-    /// Some rot that has this file's content; a trusted one if there is any.
-    std::optional<Row> rot_like(const Entry& found) const;
+    /// Some damage that has this file's content: rot if there is any, and trusted rot before other.
+    std::optional<Row> damage_like(const Entry& found) const;
     std::vector<std::uint64_t> sizes() const;
 
     /// For a verdict that is corrupt or held.

@@ -158,13 +158,13 @@ void MoveTracer::trace(EntrySource& records) {
     pair_by(path_key);
     damage_.index_contents();
     pair_odd_paths();
-    trace_damage();
+    trace_damage(records);
     pair_renamed_folders();
     for (const Key key :
          {with_name<identity_key>, identity_key, with_name<content_key>, nonempty_content_key})
         pair_by(key);
     trace_lost_mtimes(records);
-    note_damage(records);
+    note_damage();
     order_verdicts();
 }
 
@@ -254,7 +254,7 @@ Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
             evidence.was_damaged = evidence.is_alleged_rot = false;
     }
     Verdict verdict = judge(std::move(pair), rule_);
-    if (trace.is_copy_of_rot) return verdict_on_copy_of_rot(std::move(verdict));
+    if (trace.is_copy_of_damage) return verdict_on_copy_of_damage(std::move(verdict));
     verdict.borrows_record =
         has_record && !has_stayed && before_.state(trace.partner).partner != subject;
     verdict.implied =

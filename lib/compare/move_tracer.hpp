@@ -5,7 +5,7 @@
 //
 //   1. the same path; or the path that a damaged record's check value tells; or the same path as
 //      macOS or Windows spells it
-//   2. content that no missing file had, and that is known as a record's damage, or has a record's
+//   2. content that no record has, and that is known as a record's damage, or has a record's
 //      size and mtime, or its name and mtime: it moved and was damaged
 //   3. the same content, size and mtime; before that, the same place in a renamed folder
 //   4. the same content, unless the files are empty and have different names
@@ -80,15 +80,16 @@ private:
 
     // In damage_tracing.cpp.
     void follow(std::uint32_t before, std::uint32_t after);
-    void trace_intact_files();
+    void trace_intact_files(EntrySource& records);
+    /// Returns the keys of the damaged contents.
+    std::vector<std::uint64_t> trace_damage_in_place();
     void trace_known_damage();
     void trace_by_stamp(std::uint64_t (*key)(const Trace&));
-    void trace_damage();
+    void trace_damage(EntrySource& records);
     void trace_lost_mtimes(EntrySource& records);
     bool has_other_content(std::uint32_t found) const;
-    void find_copies_of_rot(EntrySource& records);
-    void note_damage(EntrySource& records);
-    Verdict verdict_on_copy_of_rot(Verdict plain) const;
+    void note_damage();
+    Verdict verdict_on_copy_of_damage(Verdict plain) const;
 
     AlgorithmList algorithms_;
     Rule rule_;

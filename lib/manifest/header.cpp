@@ -20,18 +20,21 @@ void set_root(Header& header, const std::string& root, const std::string& locati
     const auto holds_manifest = [&](const std::string& path) {
         return is_within(location, path == "." ? root : join_path(root, path));
     };
-    header.root = root;
-    header.relative_root = location.empty() ? "" : relative_path(root, parent_path(location));
     // A manifest inside its tree travels with it. If all else there is lost, it must still not
     // check the original.
-    if (!location.empty() &&
-        std::any_of(header.scope.paths.begin(), header.scope.paths.end(), holds_manifest))
-        header.root = std::exchange(header.relative_root, "");
+    const bool is_inside =
+        !location.empty() &&
+        std::any_of(header.scope.paths.begin(), header.scope.paths.end(), holds_manifest);
+    header.root = is_inside ? relative_path(root, parent_path(location)) : root;
+    header.home = is_inside || location.empty() ? "" : parent_path(location);
 }
 
 std::string recorded_root(const Header& header, const std::string& location) {
-    if (!header.relative_root.empty() && !location.empty()) {
-        std::string here = normal_path(join_path(parent_path(location), header.relative_root));
+    if (header.root.starts_with('/') && header.home.starts_with('/') && !location.empty() &&
+        header.home != parent_path(location)) {
+        std::string here =
+            normal_path(join_path(parent_path(location), relative_path(normal_path(header.root),
+                                                                       normal_path(header.home))));
         const auto is_here = [&](const std::string& path) {
             return static_cast<bool>(status_of(join_path(here, path)));
         };

@@ -36,8 +36,9 @@ struct Header {
     std::uint64_t generation = 1;
     /// As recorded: absolute, or relative to the manifest's own folder.
     std::string root;
-    /// If the root is absolute: the way to it from the manifest's folder, for when both are copied.
-    std::string relative_root;
+    /// If the root is absolute: the folder in which the manifest was written. Where the manifest is
+    /// found in another, its tree may have been copied along.
+    std::string home;
     Scope scope;
     /// The root folder itself, as ".", if it is an operand.
     std::optional<Entry> top;

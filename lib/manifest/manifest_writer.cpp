@@ -104,7 +104,7 @@ void write_header(Output& output, const Header& header) {
     json.text("created", header.created.to_seconds());
     if (header.created.nanoseconds != 0) json.number("created_ns", header.created.nanoseconds);
     json.number("generation", header.generation).name("root", header.root);
-    if (!header.relative_root.empty()) json.name("relative_root", header.relative_root);
+    if (!header.home.empty()) json.name("home", header.home);
     json.object("scope", scope_to_json(header.scope));
     if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
     if (header.parity) json.text("parity", header.parity.text());

@@ -146,6 +146,8 @@ private:
             finding.old_end_holds |=
                 (has_new || !verdict.after) && is_as_reviewed(*before, *record);
         }
+        if (before && has_new && verdict.before && verdict.borrows_record)
+            finding.old_end_holds |= is_as_reviewed(*before, *verdict.before);
         if (!has_new || !verdict.after || !is_as_reviewed(*after, *verdict.after)) return;
         finding.is_recorded_already = verdict.status == Status::ok;
         finding.new_end_holds = before || record == nullptr;

@@ -81,7 +81,7 @@ private:
 
     /// Records `root` as the input did, if that still means it and follows copies.
     void set_root_here(Header& header, const Header& old, const std::string& root) const {
-        std::tie(header.root, header.relative_root) = std::tie(old.root, old.relative_root);
+        std::tie(header.root, header.home) = std::tie(old.root, old.home);
         const bool is_relative = !old.root.starts_with('/');
         if (is_relative ? location_.empty() || recorded_root(old, location_) != root
                         : !location_.empty() || old.root != root)
@@ -123,8 +123,8 @@ private:
                 request_.lists.root.empty() ? baseline.root() : real_root(request_.lists.root));
             // A copy has no history, parity or damage record beside it.
             if (!header.scope.shard.is_whole() || here.root != header.root ||
-                here.relative_root != header.relative_root || header.history.exists() ||
-                header.parity || !baseline.damage().known().empty())
+                here.home != header.home || header.history.exists() || header.parity ||
+                !baseline.damage().known().empty())
                 return false;
         }
         destination_.expect_signable(header.algorithms);

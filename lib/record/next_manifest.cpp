@@ -138,7 +138,7 @@ void NextManifest::settle_damage() const {
 }
 
 HistoryExtent NextManifest::write_history(const BaselineFolder& folder, const Header& old) const {
-    HistoryWriter history(executor_.context(), folder, old);
+    HistoryWriter history(folder, old);
     for_each([&](const Decision& decision) {
         const Verdict& verdict = decision.report;
         if (!replaces_all_ && !changes_entries(decision) && !accepts_file(decision)) return;

@@ -9,16 +9,23 @@ void Recording::keep_journal(const BaselineFolder& folder, const AlgorithmList& 
                                          is_signed, notify);
 }
 
+void Recording::foresee_parity(Executor& executor, const BaselineFolder& folder,
+                               ParityShare share) {
+    parity_ = std::make_unique<ParityKeeper>(executor, folder, share);
+    wants_parity_ = static_cast<bool>(share);
+}
+
 void Recording::keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share,
                             const KnownDamage* damage) {
-    parity_ = std::make_unique<ParityKeeper>(executor, folder, share);
+    foresee_parity(executor, folder, share);
     damage_ = damage;
-    makes_parity_ = static_cast<bool>(share);
+    makes_parity_ = wants_parity_;
     if (share) parity_->create();
 }
 
 void Recording::attach(const Entry& file, ReadRequest& request) const {
-    if (parity_ && (damage_ == nullptr || !damage_->concerns(file.path))) parity_->attach(request);
+    if (makes_parity_ && (damage_ == nullptr || !damage_->concerns(file.path)))
+        parity_->attach(request);
 }
 
 void Recording::on_read(Ticket& read) const {
@@ -42,7 +49,7 @@ void Recording::commit(Destination& destination, const std::string& root, Reclai
 }
 
 void Recording::keep(const std::string& path, const std::string& root) const {
-    if (!parity_ || !parity_->has_added()) return;
+    if (!parity_) return;
     parity_->complete(path, root);
     parity_->reclaim();
 }

@@ -17,6 +17,9 @@ public:
     void keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share,
                      const KnownDamage* damage);
 
+    /// For a dry run: only lacks_parity() is to work.
+    void foresee_parity(Executor& executor, const BaselineFolder& folder, ParityShare share);
+
     // These are safe from any thread.
     bool resumes() const { return journal_ && journal_->has_earlier_run(); }
     /// For a file that has been examined: its content, if an interrupted run has finished it.
@@ -25,7 +28,7 @@ public:
     }
     /// The file has to be read, though it has not changed.
     bool lacks_parity(const Entry& recorded) const {
-        return makes_parity_ && recorded.size != 0U && !parity_->has(recorded.checksums);
+        return wants_parity_ && recorded.size != 0U && !parity_->has(recorded.checksums);
     }
     void attach(const Entry& file, ReadRequest& request) const override;
     void on_read(Ticket& read) const override;
@@ -45,6 +48,7 @@ private:
     std::optional<BaselineFolder> journal_folder_;
     std::unique_ptr<ParityKeeper> parity_;
     const KnownDamage* damage_ = nullptr;
+    bool wants_parity_ = false;
     bool makes_parity_ = false;
 };
 

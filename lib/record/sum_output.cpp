@@ -36,7 +36,7 @@ SumOutput::SumOutput(Executor& executor, Destination& destination, const Algorit
         damage_ = &old_->damage();
         return;
     }
-    folder_.migrate(executor.context());
+    folder_.migrate();
     if (root_.empty()) return;
     damage_ = &orphaned_damage_.emplace(folder_, algorithms[0], !destination.key());
     if (!damage_->error().empty()) throw Failure(damage_->error());
@@ -45,14 +45,16 @@ SumOutput::SumOutput(Executor& executor, Destination& destination, const Algorit
 void SumOutput::open_old() {
     const std::string& path = destination_.output().path();
     if (const auto status = status_of(path); !status || status->size == 0) return;
-    Trust trust;
-    if (destination_.key() && has_signature(path)) trust.key = destination_.key()->public_key();
-    try {
+    const auto open = [&](const Trust& trust) {
         old_ = std::make_unique<Baseline>(executor_, path, Baseline::Access::replace, trust);
-    } catch (const Untrusted& failure) {
-        if (begins_like_manifest(path))
-            throw Untrusted(failure.what() + std::string("; remove it to begin anew"));
-        return;
+    };
+    try {
+        try {
+            const auto& key = destination_.key();
+            open({key ? std::optional(key->public_key()) : std::nullopt});
+        } catch (const Untrusted&) {
+            open({});  // none of its records will then be signed
+        }
     } catch (const Failure& failure) {
         if (failure.code() == 0 && !begins_like_manifest(path)) return;
         throw Failure(failure.what() + ("; repair " + path + ", or remove it to begin anew"));
@@ -147,9 +149,9 @@ std::uint64_t SumOutput::reconcile(Header header) {
                           " is damaged, so nothing was written; 'fhash repair' may mend it, or "
                           "'update --accept PATH' records a file anew");
         if (keeps_any && destination_.key() && !old_->is_signature_checked())
-            throw Untrusted(
-                old_->name() +
-                " is not signed, so the records that must stay cannot be; nothing was written");
+            throw Untrusted(old_->name() +
+                            " is not signed by this key, so the records that must stay cannot be; "
+                            "nothing was written");
         next.guard_deletions(TreeCheck(*old_, ""), {}, std::nullopt);
         const bool differs =
             next.differs() || header.scope != old.scope || header.parity != old.parity;

@@ -48,6 +48,9 @@ public:
                  acceptance_ ? std::bind_front(&Acceptance::consent, acceptance_.get())
                              : decltype(UpdatePlan::Options::consent)()}) {
         if (!request.scope.empty()) scope_change_.emplace(request.scope, check_);
+        const ParityShare share = request.parity.value_or(old_.parity);
+        if (destination == nullptr && share)
+            recording_.foresee_parity(baseline.executor(), baseline.folder(), share);
         if (destination == nullptr) return;
         const BaselineFolder target(destination->output().path());
         target.leave_out_of(check_.own_files);
@@ -55,7 +58,7 @@ public:
             recording_.keep_journal(target, old_.algorithms,
                                     request.key || has_signature(baseline.path()),
                                     baseline.notify());
-        if (const ParityShare share = request.parity.value_or(old_.parity); share || old_.parity)
+        if (share || old_.parity)
             recording_.keep_parity(baseline.executor(), baseline.folder(), share, &damage_);
     }
 
@@ -122,8 +125,10 @@ private:
         constexpr std::uint64_t most_bytes_read_in_vain = 256 * mib;
         const bool has_new_key = request_.key && request_.trust.key &&
                                  request_.key->public_key().id() != request_.trust.key->id();
+        const bool was_interrupted =
+            request_.key && status_of(signature_path(baseline_.path(), next_signature_suffix));
         return next.scope != old_.scope || next.parity != old_.parity || has_new_key ||
-               (takes_all() && bytes_read_for_ctime_ > most_bytes_read_in_vain);
+               was_interrupted || (takes_all() && bytes_read_for_ctime_ > most_bytes_read_in_vain);
     }
 
     Checksums known_content(const Entry* recorded, const Entry& found) {
@@ -229,7 +234,10 @@ private:
         next.for_each([&](Decision decision) {
             Verdict& verdict = decision.report;
             if (scope_change_) scope_change_->count(decision);
-            if (!decision.is_reported) return;
+            // A reviewer has seen the other findings, and left them.
+            const bool is_reviewed =
+                !request_.accept_from.empty() && !acceptance_->covers(verdict.subject().path);
+            if (!decision.is_reported || is_reviewed) return;
             verdict.is_explained = request_.accepts_packages && !verdict.refused &&
                                    verdict.status != Status::ok &&
                                    verdict.status != Status::unreadable;

@@ -117,7 +117,8 @@ Decision UpdatePlan::decide(Verdict verdict, Consent consent) const {
     const bool is_held = verdict.change == ChangeKind::held && consent != Consent::folder_named;
     const bool is_barred = options_.add_only && verdict.changes != Changes();
     if (!is_rot && !is_held && !is_barred) return record_as_found(std::move(verdict));
-    if (!verdict.before || verdict.changes.type) return refuse(std::move(verdict));
+    if (!verdict.before || verdict.changes.type || (options_.add_only && verdict.overwritten))
+        return refuse(std::move(verdict));
 
     // The record follows its file. The mark is for whoever has only the manifest.
     Entry kept = carried_over(*verdict.before, found);

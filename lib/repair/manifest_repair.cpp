@@ -28,8 +28,8 @@ Entry content_of(ReadContext& context, const std::string& path) {
 }
 
 bool is_same_version(const Header& a, const Header& b) {
-    return std::tie(a.generation, a.created, a.root, a.relative_root) ==
-           std::tie(b.generation, b.created, b.root, b.relative_root);
+    return std::tie(a.generation, a.created, a.root, a.home) ==
+           std::tie(b.generation, b.created, b.root, b.home);
 }
 
 /// What has been rebuilt is an older manifest, or one from before an edit.
@@ -213,7 +213,7 @@ private:
         const std::string root = recorded_root(header, path_);
         const std::string made_for = normal_path(
             join_path(parent_path(BaselineFolder(copy).manifest()),
-                      header.relative_root.empty() ? header.root : header.relative_root));
+                      header.home.empty() ? header.root : relative_path(header.root, header.home)));
         return root == made_for || std::ranges::any_of(copies_.roots(), [&](const auto& folder) {
                    return is_within(root, folder);
                });

@@ -148,8 +148,9 @@ private:
             .is_off_limits = verdict.borrows_record && contents_.is_off_limits(subject.location)};
         if (!verdict.before || verdict.before->checksums.empty()) return circumstances;
         circumstances.is_known_rot = known_.evidence_on(&*verdict.before, subject).is_known_rot;
-        const auto rot = known_.rot_like(*verdict.before);
-        circumstances.record_is_rot = rot && rot->bad.path == verdict.before->path &&
+        const auto rot = known_.damage_like(*verdict.before);
+        circumstances.record_is_rot = rot && rot->state != KnownDamage::State::held &&
+                                      rot->bad.path == verdict.before->path &&
                                       verdict.before->size != 0U && !is_proven_damage(verdict);
         return circumstances;
     }
@@ -314,7 +315,7 @@ void repair_tree(Executor& executor, RepairRequest request, Tally& tally, Repair
     std::optional<ReplaceLock> lock;
     if (!request.dry_run) {
         lock.emplace(request.manifest);
-        folder.migrate(executor.context());
+        folder.migrate();
     }
     repair::DamagedFolder damaged_folder(request);
     repair::Copies copies(request.from, folder.manifest());

@@ -104,6 +104,11 @@ def write(path, content, mtime=LONG_AGO):
     return path
 
 
+def edit(path, content):
+    """Rewrites a file under an mtime that it has not had, as a person's edit does."""
+    return write(path, content, int(os.stat(path).st_mtime) + 100_003)
+
+
 def make_tree(root, files):
     """`files` maps relative names to content. Each file gets an old mtime of its own."""
     Path(root).mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROJECT, as_root, entries_of, fhash, make_tree, needs, rot, run, write
+from harness import PROJECT, as_root, edit, entries_of, fhash, make_tree, needs, rot, run, write
 
 
 def found():
@@ -78,7 +78,7 @@ def test_the_next_generation_can_be_signed_elsewhere():
     fhash("keygen", "-o", "k", "--no-password")
     fhash("sum", "t", "-o", "t/m.json", "--sign", "k.key")
     signed = Path("t/m.json").read_bytes()
-    write("t/a", "edited")
+    edit("t/a", "edited")
     fhash("update", "t/m.json", "--pubkey", "k.pub", "-o", "next.json")
     assert Path("t/m.json").read_bytes() == signed and not Path("next.json.minisig").exists()
     assert fhash("log", "t/m.json").text == ""
@@ -199,7 +199,7 @@ class TestPackages:
             os.utime(self.ROOT / data, (version, version))
             assert self.rest() == rest
 
-    @pytest.mark.parametrize("harden", [lambda path: write(path, "hardened"), os.unlink])
+    @pytest.mark.parametrize("harden", [lambda path: edit(path, "hardened"), os.unlink])
     def test_a_conffile_that_is_put_back_without_dpkg(self, harden):
         conffile = self.ROOT / "etc/tool.conf"
         harden(conffile)
@@ -251,7 +251,8 @@ class TestPackages:
         self.dpkg(*override, program="dpkg-statoverride")
         self.install("tool", 2, self.tool(2))
         assert self.rest() == {"usr/bin/tool", "var/lib/dpkg/statoverride"}
-        fhash("update", "m.json", "--accept", "var/lib/dpkg/statoverride")
+        # The two versions of the tool have one size and mtime, which looks like rot.
+        fhash("update", "m.json", "--accept", "var/lib/dpkg/statoverride", code=1)
         assert self.rest() == set()
 
 

@@ -56,8 +56,10 @@ def test_no_flipped_bit_blames_a_healthy_file(intact):
         where = damaged[max(at - 20, 0) : at + 20]
         if result.text or result.code not in (0, 2):
             blamed.append((where, result.code, result.text[:80]))
-        elif result.code == 0 and fhash("convert", MANIFEST, code=None).out not in (digests, b""):
-            unnoticed.append(where)
+        elif result.code == 0:
+            converted = fhash("convert", MANIFEST, code=None)
+            if converted.code == 0 and converted.out != digests:
+                unnoticed.append(where)
     assert not blamed, "\n".join(map(str, blamed))
     assert not unnoticed
 

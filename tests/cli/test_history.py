@@ -1,4 +1,4 @@
-"""MANIFEST.history: nothing that update replaces is forgotten."""
+"""The history: nothing that update replaces is forgotten."""
 
 import itertools
 import json
@@ -11,19 +11,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import LONG_AGO, entries_of, fhash, make_tree, rot, write
+from harness import LONG_AGO, edit, entries_of, fhash, make_tree, rot, run, write
 from trust_support import (
     THOROUGH,
     digests_of,
     files_below,
     generation_of,
+    history_files,
     history_of,
     sha256,
     strace,
     verdicts,
 )
 
-HISTORY = Path("m.json.history")
+HISTORY = Path("m.json.fhash/history")
 
 
 @pytest.fixture(autouse=True)
@@ -53,7 +54,7 @@ def entries():
 
 def test_a_line_for_each_entry_that_is_replaced_moved_or_dropped():
     old = entries_of("m.json")
-    write("t/a", "edited")
+    edit("t/a", "edited")
     os.rename("t/d/b", "t/moved")
     os.chmod("t/d/c", 0o600)
     os.remove("t/z")
@@ -79,15 +80,11 @@ def test_accepted_rot_leaves_its_good_digest_in_the_history():
 def test_it_grows_with_the_changes_and_not_with_the_tree():
     make_tree("t/many", {str(i): str(i) for i in range(500)})
     fhash("sum", "t", "-o", "big.json")
-    earlier = b""
     for edits in range(1, 4):
-        write("t/a", "x" * edits)
-        fhash("update", "big.json")
-        now = Path("big.json.history").read_bytes()
-        assert now.startswith(earlier) and len(history_of("big.json")) == edits
-        fhash("update", "big.json")
-        earlier = Path("big.json.history").read_bytes()
-        assert earlier == now
+        edit("t/a", "x" * edits)
+        for _ in range(2):
+            fhash("update", "big.json")
+            assert len(history_files("big.json")) == len(history_of("big.json")) == edits
 
 
 def test_a_corrupt_file_is_not_logged_again_by_every_update():
@@ -100,54 +97,54 @@ def test_a_corrupt_file_is_not_logged_again_by_every_update():
 
 @pytest.mark.parametrize("option", ["--no-history", "--dry-run"])
 def test_options_that_write_no_history(option):
-    write("t/a", "edited")
+    edit("t/a", "edited")
     assert update(option) == {"a": "modified"}
     assert not HISTORY.exists()
     update()
-    write("t/z", "edited")
+    edit("t/z", "edited")
     update()
-    before = HISTORY.read_bytes()
-    write("t/y", "edited again")
+    before = history_of("m.json")
+    edit("t/y", "edited again")
     update(option)
-    assert HISTORY.read_bytes() == before
+    assert history_of("m.json") == before
 
 
 def test_a_history_inside_the_tree_is_not_part_of_it():
     fhash("keygen", "-o", "k", "--no-password")
     fhash("sum", "t", "-o", "t/m.json", "--sign", "k.key")
     for content in ("edited", "edited again"):
-        write("t/a", content)
+        edit("t/a", content)
         assert verdicts("update", "t/m.json", "--sign", "k.key", code=0) == {"a": "modified"}
         fhash("verify", "t/m.json", "--pubkey", "k.pub")
     assert len(history_of("t/m.json")) == 2
     fhash("sum", "t", "-o", "t/m.json", "--sign", "k.key")
-    assert "m.json.history" not in entries_of("t/m.json")
+    assert not any(path.startswith("m.json") for path in entries_of("t/m.json"))
 
 
 def test_a_history_is_as_private_as_its_manifest():
     os.chmod("m.json", 0o600)
-    write("t/a", "edited")
+    edit("t/a", "edited")
     update()
-    assert HISTORY.stat().st_mode & 0o077 == 0
+    assert HISTORY.parent.stat().st_mode & 0o077 == 0
 
 
 def test_the_manifest_stays_if_the_history_cannot_be_written():
     before = Path("m.json").read_bytes()
-    HISTORY.mkdir()
-    write("t/a", "edited")
+    write(HISTORY, "in the way")
+    edit("t/a", "edited")
     assert str(HISTORY) in fhash("update", "m.json", code=2).err
     assert Path("m.json").read_bytes() == before
 
 
 def test_log_follows_a_file_through_its_moves():
-    write("t/d/b", "edited")
-    write("t/z", "edited too")
+    edit("t/d/b", "edited")
+    edit("t/z", "edited too")
     update()
     os.rename("t/d", "t/e")
     update()
     os.rename("t/e/b", "t/last")
     update()
-    write("t/last", "edited again")
+    edit("t/last", "edited again")
     update()
     life = [(2, "modified", "d/b"), (3, "moved", "e/b"), (4, "moved", "last")]
     life.append((5, "modified", "last"))
@@ -218,7 +215,7 @@ def test_every_earlier_generation_is_rebuilt_exactly(seed):
 
 def test_an_earlier_generation_verifies_a_backup_of_its_time():
     shutil.copytree("t", "backup")
-    write("t/a", "edited")
+    edit("t/a", "edited")
     write("t/new", "new")
     update()
     fhash("convert", "m.json", "--generation", 1, "-o", "then.json")
@@ -230,15 +227,16 @@ def test_an_earlier_generation_verifies_a_backup_of_its_time():
 
 @pytest.mark.parametrize("gap", ["--no-history", "deleted", "line lost"])
 def test_a_generation_beyond_a_gap_is_refused_and_not_guessed(gap):
-    write("t/a", "edited")
-    write("t/y", "edited too")
+    edit("t/a", "edited")
+    edit("t/y", "edited too")
     update(*[gap] * (gap == "--no-history"))
     if gap == "deleted":
-        HISTORY.unlink()
+        shutil.rmtree(HISTORY)
     elif gap == "line lost":
-        HISTORY.write_bytes(HISTORY.read_bytes().split(b"\n", 1)[1])
+        (only,) = history_files("m.json")
+        only.write_bytes(b"".join(only.read_bytes().splitlines(keepends=True)[:-1]))
     second = entries()
-    write("t/z", "edited")
+    edit("t/z", "edited")
     update()
     assert rebuilt(2) == second
     assert "history" in fhash("convert", "m.json", "--generation", 1, code=2).err
@@ -249,7 +247,7 @@ def test_add_only_records_new_files_and_moves_and_nothing_else():
     write("t/new", "new")
     os.rename("t/y", "t/moved")
     assert update("--add-only") == {"new": "added", "moved": "moved"}
-    write("t/a", "edited")
+    edit("t/a", "edited")
     os.remove("t/z")
     write("t/newer", "newer", LONG_AGO + 100)
     refused = {"a": "modified", "z": "missing"}
@@ -264,7 +262,7 @@ def test_max_delete_writes_nothing_if_more_would_be_dropped():
     before = Path("m.json").read_bytes()
     os.remove("t/y")
     os.remove("t/z")
-    write("t/a", "edited")
+    edit("t/a", "edited")
     for options in (("0",), ("1",), ("1", "--dry-run")):
         assert "--max-delete" in fhash("update", "m.json", "--max-delete", *options, code=2).err
     assert Path("m.json").read_bytes() == before and sorted(os.listdir()) == ["m.json", "t"]
@@ -278,12 +276,12 @@ def test_max_delete_does_not_count_moves():
 
 
 def test_the_history_is_durable_before_the_manifest_is_replaced():
-    write("t/a", "edited")
+    edit("t/a", "edited")
     traced = strace("-y", "-z", "-e", "trace=fsync,fdatasync,rename,renameat,renameat2")
     fhash("update", "m.json", under=traced)
     trace = Path("trace").read_text()
     before = trace[: re.search(r'rename.*["/]m\.json"', trace).start()]
-    assert re.search(r"sync\(\d+<.*m\.json\.history", before)
+    assert re.search(r"sync\(\d+<.*m\.json\.fhash/history/", before)
     assert re.search(rf"sync\(\d+<{re.escape(os.getcwd())}>", before), "a new name needs it too"
 
 
@@ -305,10 +303,10 @@ WRITING = [
 def test_manifest_and_history_agree_after_a_mishap_at_any_write(earlier_updates, fault):
     generations = {1: entries()}
     if earlier_updates:
-        write("t/y", "edited earlier")
+        edit("t/y", "edited earlier")
         update()
         generations[2] = entries()
-    saved = {path: path.read_bytes() for path in Path().glob("m.json*")}
+    saved = {path: path.read_bytes() for path in (Path("m.json"), *history_files("m.json"))}
     os.remove("t/z")
     os.rename("t/d/b", "t/moved")
 
@@ -324,10 +322,11 @@ def test_manifest_and_history_agree_after_a_mishap_at_any_write(earlier_updates,
     tracer, outcomes = strace(), set()
     for call in WRITING:
         for use in itertools.count(1):
+            shutil.rmtree(HISTORY.parent, ignore_errors=True)
             for path in Path().glob("*m.json*"):
                 path.unlink()
             for path, content in saved.items():
-                path.write_bytes(content)
+                write(path, content)
             write("t/a", "seen by the run that fails", LONG_AGO + 100)
             inject = ("-e", f"trace=?{call}", "-e", f"inject=?{call}:{fault}:when={use}")
             result = fhash("update", "m.json", under=(*tracer, *inject), code=None)
@@ -345,44 +344,64 @@ def test_manifest_and_history_agree_after_a_mishap_at_any_write(earlier_updates,
     assert outcomes == {False, True}
 
 
-@pytest.mark.parametrize("kept", [1, 30, -20, -1])
-def test_a_line_torn_by_a_power_cut_does_not_harm_the_next(kept):
-    first = entries()
-    write("t/a", "edited")
+@pytest.mark.parametrize("mishap", ["flip", "zeros", "junk", "deleted"])
+def test_a_damaged_file_is_a_finding_and_is_never_believed(mishap):
+    for name in "ayz":
+        edit(f"t/{name}", "edited")
+        update()
+    middle = history_files("m.json")[1]
+    if mishap == "flip":
+        rot(middle)
+    elif mishap == "deleted":
+        middle.unlink()
+    else:
+        middle.write_bytes(bytes(middle.stat().st_size) if mishap == "zeros" else b"?\n" * 10**6)
+    status = "missing" if mishap == "deleted" else "corrupt"
+    assert verdicts("verify", "m.json", code=1) == {str(middle.resolve()): status}
+    result = fhash("log", "m.json", "--json", code=2)
+    assert list(result.verdicts) == ["a", "z"] and result.err.count(middle.name) == 1
+    fhash("convert", "m.json", "--generation", 2, code=2)
+    assert len(rebuilt(3)) == len(entries())
+
+
+def test_a_manifest_that_is_copied_alone_begins_a_history_of_its_own():
+    edit("t/a", "edited")
     update()
-    manifest, history = Path("m.json").read_bytes(), HISTORY.read_bytes()
-    write("t/z", "edited")
+    shutil.rmtree(HISTORY.parent)
+    assert "history is missing" in fhash("verify", "m.json").err
+    edit("t/z", "edited")
     update()
-    write("m.json", manifest)
-    write(HISTORY, history + HISTORY.read_bytes()[len(history) :][:kept])
+    assert log() == [(3, "modified", "z")]
+
+
+def test_copies_by_hard_links_do_not_harm_each_other():
+    fhash("sum", "t", "-o", "t/m.json")
+    edit("t/a", "edited")
+    fhash("update", "t/m.json")
+    run("cp", "-al", "t", "u")
+    for tree, name in (("t", "y"), ("u", "z")):
+        os.remove(f"{tree}/{name}")
+        fhash("update", f"{tree}/m.json")
+    for tree, name in (("t", "y"), ("u", "z")):
+        assert list(fhash("log", f"{tree}/m.json", "--json").verdicts) == ["a", name]
+
+
+def test_of_two_unsigned_generations_the_one_that_is_put_in_place_counts():
+    for name in "az":
+        edit(f"t/{name}", "edited")
+    for name in "az":
+        update("--accept", name, "-o", f"{name}.json")
+    os.rename("a.json", "m.json")
     assert log() == [(2, "modified", "a")]
-    update()
-    assert log() == [(2, "modified", "a"), (3, "modified", "z")]
-    assert rebuilt(1) == first
 
 
 def test_digests_outlive_an_older_manifest_that_is_put_back():
     older = Path("m.json").read_bytes()
     for content in ("second", "the third", "and the fourth"):
-        write("t/a", content)
+        edit("t/a", content)
         update()
     write("m.json", older)
     fhash("update", "m.json", code=None)
-    kept = "".join(path.read_text() for path in Path().glob("m.json*"))
+    kept = "".join(path.read_text() for path in history_files("m.json"))
     assert sha256("second") in kept and sha256("the third") in kept
     assert rebuilt(1) == json.loads(older)["entries"]
-
-
-def test_a_history_that_has_lost_its_last_line_end_loses_no_record():
-    write("own/a", "first")
-    fhash("sum", "own", "-o", "own.json")
-    history = Path("own.json.history")
-    for content in ("the second", "and the third"):
-        if history.exists():
-            history.write_bytes(history.read_bytes().rstrip())
-        write("own/a", content)
-        fhash("update", "own.json")
-    assert [line["old"]["size"] for line in fhash("log", "own.json", "--json").json_lines] == [
-        5,
-        10,
-    ]

@@ -23,7 +23,7 @@ def bytes_read(result):
 def interrupt(how, *arguments):
     """Once the small files are finished, while their output still waits for the big one."""
     time.sleep(0.05)  # a file that is fresher goes into no journal
-    journal = Path("t/m.json.journal")
+    journal = Path("t/m.json.fhash/journal")
     with subprocess.Popen([FHASH, *arguments, "--resume", "--bwlimit", "400K", "-j2"]) as process:
         while not journal.exists() or journal.read_text().count("\n") <= len(FILES):
             assert process.poll() is None
@@ -39,7 +39,7 @@ def test_a_resumed_run_reads_the_rest_and_gives_the_entries_of_one_run(command, 
     make_tree("t", {"0": b"x" * HUGE, **FILES})
     interrupt(how, *command.split())
     rot("t/03")
-    journal = Path("t/m.json.journal")
+    journal = Path("t/m.json.fhash/journal")
     lines = journal.read_bytes().splitlines(keepends=True)
     lines[5] = lines[5][:40] + bytes(20) + lines[5][60:]
     journal.write_bytes(b"".join(lines) + b"torn")
@@ -52,9 +52,9 @@ def test_a_resumed_run_reads_the_rest_and_gives_the_entries_of_one_run(command, 
 
 def test_a_journal_is_neither_mistaken_nor_believed_lightly():
     make_tree("t", FILES)
-    write("m.json.journal", "my diary")
+    write("m.json.fhash/journal", "my diary")
     assert "no journal" in fhash("sum", "t", "-o", "m.json", "--resume", code=2).err
-    write("m.json.journal", "fhash-journal 1 sha256\n").chmod(0o666)
+    write("m.json.fhash/journal", "fhash-journal 1 sha256\n").chmod(0o666)
     fhash("keygen", "-o", "k", "--no-password")
     fhash("sum", "t", "-o", "m.json", "--resume", "--sign", "k.key", code=2)
     fhash("sum", "t", "--resume", code=2)

@@ -14,6 +14,7 @@ from harness import (
     LONG_AGO,
     PROJECT,
     as_root,
+    edit,
     entries_of,
     fhash,
     make_tree,
@@ -362,7 +363,7 @@ class TestScope:
     def tampered_tree(self):
         make_tree("t", {name: f"{name}\n" for name in FILES})
         fhash("sum", "t", "-o", "m.json", "--exclude", "/tmp")
-        write("t/etc/a", "edited")
+        edit("t/etc/a", "edited")
         os.chmod("t/etc/a", 0o600)
         write("t/etc/new", "new")
         os.unlink("t/log/app.log")
@@ -403,12 +404,11 @@ class TestScope:
 
     @pytest.mark.parametrize("word", ["perms", "skip"])
     def test_the_digest_of_a_corrupt_file_is_not_dropped(self, word):
-        # As the file is no older than the scan, update reads it again.
-        fhash("sum", "t", "-o", "m.json", env={"SOURCE_DATE_EPOCH": str(LONG_AGO)})
+        fhash("update", "m.json")
         rot("t/data/a")
         fhash("update", "m.json", code=1)
         change = ("update", "m.json", "--rules", write("rules", f"/data/ {word}"))
-        assert "data/a is marked corrupt" in fhash(*change, code=2).err
+        assert "data/a is corrupt" in fhash(*change, code=2).err
         assert found() == {"data/a": "corrupt"}
         fhash("update", "m.json", "--accept", "data/a")
         fhash(*change)
@@ -441,6 +441,7 @@ def test_exclude_path_leaves_out_that_path_alone():
     listed = fhash("sum", "./a/", "b", *leave_out).text.splitlines()
     assert [line.split()[1] for line in listed] == ["./a/xy/1", "b/x*/1"]
     for operands, files in ((["a", "b"], ["a/xy/1", "b/x*/1"]), (["a"], ["xy/1"])):
+        Path("m.json").unlink(missing_ok=True)
         fhash("sum", *operands, *leave_out, "-o", "m.json")
         assert [path for path in entries_of("m.json") if path.endswith("1")] == files
         fhash("verify", "m.json")

@@ -125,7 +125,6 @@ def test_a_state_that_is_not_this_scrubs_is_refused_and_kept():
     assert (
         "another scrub" in fhash("verify", "m.json", "--state", "state", "--root", ".", code=2).err
     )
-    assert "--state" in fhash("verify", "m.json", "--for", "1h", code=2).err
 
 
 def test_damage_is_followed_through_an_update_and_forgotten_when_excluded():

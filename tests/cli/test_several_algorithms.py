@@ -80,7 +80,7 @@ def test_json(manifest):
 
 
 def test_one_algorithm_named_twice_stays_version_1(tree):
-    assert fhash("sum", "t", "-a", "sha256,SHA-256", "--format", "json").json["version"] == 1
+    assert fhash("sum", "t", "-a", "sha256,SHA-256", "--format", "json").json["requires"] == []
 
 
 def test_bsd(tree):

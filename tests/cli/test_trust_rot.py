@@ -2,12 +2,11 @@
 
 import os
 import shutil
-import time
 from pathlib import Path
 
 import pytest
 
-from harness import LONG_AGO, entries_of, fhash, make_tree, needs, rot, run, write
+from harness import LONG_AGO, edit, entries_of, fhash, make_tree, needs, rot, run, write
 from trust_support import SECOND, digests_of, files_below, history_of, set_mtime, sha256, verdicts
 
 FILES = {f"{folder}/{i}": f"file {i} of {folder}\n" * 1000 for folder in "de" for i in range(10)}
@@ -93,7 +92,7 @@ def test_rot_that_lost_both_its_name_and_its_exact_mtime_leaves_its_digest_on_re
     rot("t/d/0")
     os.rename("t/d/0", "t/d/renamed")
     fhash("update", "m.json", code=None)
-    assert GOOD["d/0"] in "".join(path.read_text() for path in Path().glob("m.json*"))
+    assert GOOD["d/0"] in Path("m.json").read_text() + fhash("log", "m.json").text
 
 
 @needs("tar")
@@ -121,11 +120,10 @@ def test_same_size_changes_are_held_back_after_a_copy_that_lost_all_mtimes():
     planned = verdicts("update", "m.json", "-n", code=1)
     assert planned.keys() == {"d/0", "e/0"}
     result = fhash("update", "m.json", "--json", code=1)
-    assert result.verdicts == planned and "mtime" in result.err and "--accept" in result.err
+    assert result.verdicts == planned and "--accept" in result.err
     assert digests_of("m.json") == {**GOOD, "e/0": sha256("of another size")}
-    assert entries_of("m.json")["d/0"]["corrupt"] is True
-    assert verdicts("update", "m.json", code=1) == {"d/0": "corrupt"}
-    fhash("update", "m.json", "--accept", "d/0")
+    assert verdicts("update", "m.json", code=1) == {"d/0": "modified"}
+    fhash("update", "m.json", "--accept", "d")
     fhash("verify", "m.json")
 
 
@@ -160,9 +158,14 @@ def test_a_file_cut_as_by_a_crash_is_corrupt(size):
 
 
 @pytest.mark.parametrize("size", [1, 4095, 4097, 12_001, 16_384])
-def test_another_size_under_the_old_mtime_is_an_edit(size):
+def test_another_size_under_the_old_mtime_is_held(size):
     resize("t/d/0", size)
-    assert verdicts("update", "m.json", code=0) == {"d/0": "modified"}
+    assert verdicts("verify", "m.json", code=1) == {"d/0": "modified"}
+    os.utime("t/d/0")
+    (line, _) = fhash("update", "m.json", "--json", code=1).json_lines
+    assert (line["status"], line["held"]) == ("modified", True) and digests_of("m.json") == GOOD
+    assert verdicts("update", "m.json", "--accept", "d", code=0) == {"d/0": "modified"}
+    fhash("verify", "m.json")
 
 
 def test_a_file_emptied_under_a_new_mtime_is_an_edit():
@@ -194,7 +197,7 @@ def test_accepting_a_folder_does_not_accept_the_rot_in_it(folder, marked):
         mark_corrupt()
     else:
         rot("t/d/0")
-    write("t/d/1", "edited")
+    edit("t/d/1", "edited")
     accept = ("update", "m.json", "--accept", folder)
     expected = {bad: "corrupt", "d/1": "modified"}
     assert verdicts(*accept, "--dry-run", code=1) == verdicts(*accept, code=1) == expected
@@ -243,37 +246,42 @@ def test_a_new_hard_link_of_a_rotten_file_keeps_the_good_digest(link, history, o
 
 
 @pytest.mark.parametrize("options", [(), ("--trust-moves",)])
-def test_a_new_hard_link_of_a_healthy_file_is_all_that_is_read(options):
+def test_a_new_hard_link_of_a_healthy_file_makes_no_other_be_read(options):
     # Its neighbours have its size and mtime, and other names too.
     for i in range(10):
         os.link(f"t/d/{i}", f"outside-{i}")
         set_mtime(f"t/d/{i}", LONG_AGO * SECOND)
     fhash("update", "m.json")
-    time.sleep(0.05)  # for a ctime of its own
     os.link("t/d/0", "t/link")
     summary = fhash("update", "m.json", *options).err
-    # A file whose ctime is fresh may be read twice.
-    assert "(11.7 KiB read" in summary or "(23.4 KiB read" in summary
+    assert "19 files unchanged, not read, 1 file read and unchanged" in summary
     assert digests_of("m.json") == {**GOOD, "link": GOOD["d/0"]}
 
 
-@pytest.mark.parametrize("mishap", ["rot", "bare"])
-def test_sum_over_a_manifest_warns_and_keeps_the_old_entries(mishap):
+def test_sum_over_a_manifest_is_an_update_that_reads_everything():
     before = entries_of("m.json")
-    if mishap == "rot":
-        rot("t/d/0")
-    else:
-        shutil.rmtree("t")
-        write("t/NOT_MOUNTED", "")
-    assert "update" in fhash("sum", "t", "-o", "m.json").err
-    now = {str(path.relative_to("t")): sha256(path.read_bytes()) for path in files_below("t")}
-    assert digests_of("m.json") == now
-    kept = [line.get("old") for line in history_of("m.json")]
-    assert all(before[path] in kept for path in GOOD if now.get(path) != GOOD[path])
-
-
-def test_sum_over_the_manifest_of_a_healthy_or_another_tree_does_not_warn():
-    assert fhash("sum", "t", "-o", "m.json", "-q").err == ""
     rot("t/d/0")
+    edit("t/d/1", "edited")
+    assert "d/0: is corrupt" in fhash("sum", "t", "-o", "m.json", code=1).err
+    assert digests_of("m.json") == {**GOOD, "d/1": sha256("edited")}
+    assert before["d/1"] in [line["old"] for line in history_of("m.json")]
+    assert "must stay" in fhash("sum", "t", "-o", "m.json", "-a", "md5", code=2).err
+    fhash("keygen", "-o", "k", "--no-password")
+    assert "not signed" in fhash("sum", "t", "-o", "m.json", "--sign", "k.key", code=3).err
+
+
+def test_sum_with_other_algorithms_leaves_the_old_digests_in_the_history():
+    fhash("sum", "t", "-o", "m.json", "-a", "md5")
+    fhash("verify", "m.json")
+    olds = [line["old"] for line in history_of("m.json")]
+    assert {old["path"]: old["digest"] for old in olds if "digest" in old} == GOOD
+
+
+def test_sum_leaves_the_manifest_of_another_tree_or_of_a_disk_that_is_away():
+    assert fhash("sum", "t", "-o", "m.json", "-q").err == ""
     Path("t").rename("u")
-    assert fhash("sum", "u", "-o", "m.json", "-q").err == ""
+    write("t/NOT_MOUNTED", "")
+    assert "mounted" in fhash("sum", "t", "-o", "m.json", code=2).err
+    for options in ((), ("--format", "gnu")):
+        assert "remove it first" in fhash("sum", "u", "-o", "m.json", *options, code=2).err
+    assert digests_of("m.json") == GOOD

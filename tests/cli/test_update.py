@@ -1,13 +1,12 @@
 import fcntl
 import json
 import os
-import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import entries_of, fhash, make_tree, rot, unprivileged, write
+from harness import edit, entries_of, fhash, make_tree, rot, unprivileged, write
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +24,7 @@ def generation():
 
 
 def test_it_ends_where_a_new_sum_would():
-    write("t/a", "edited")
+    edit("t/a", "edited")
     write("t/new/file", "new")
     os.rename("t/d", "t/e")
     os.chmod("t/e/c", 0o600)
@@ -61,8 +60,7 @@ def test_unchanged_files_are_not_read_but_a_new_mtime_is_recorded():
 def test_rot_in_place_keeps_its_digest():
     digest = entries_of("m.json")["a"]["digest"]
     rot("t/a")
-    os.chmod("t/a", 0o600)
-    assert update() == {"a": "metadata"}
+    assert update(code=1) == {"a": "corrupt"}  # its ctime tells
     assert entries_of("m.json")["a"]["digest"] == digest
     assert update("--accept", "t/a") == {"a": "modified"}
     fhash("verify", "m.json")
@@ -89,6 +87,7 @@ def test_rot_that_moved_stays_corrupt_until_restored_or_accepted(destination):
     fhash("verify", "m.json", code=1)
 
     shutil.copy("m.json", "restored.json")
+    shutil.copytree("m.json.fhash", "restored.json.fhash")
     assert update("--accept", destination) == {destination: "modified"}
     fhash("verify", "m.json")
     write(f"t/{destination}", "bravo")
@@ -97,7 +96,7 @@ def test_rot_that_moved_stays_corrupt_until_restored_or_accepted(destination):
 
 
 def test_accept_changes_only_what_it_names():
-    write("t/a", "edited")
+    edit("t/a", "edited")
     write("t/d/new", "new")
     os.remove("t/d/b")
     os.remove("t/z")
@@ -111,7 +110,7 @@ def test_accept_changes_only_what_it_names():
 
 def test_what_cannot_be_read_keeps_its_entry():
     before = entries_of("m.json")
-    write("t/a", "edited").chmod(0)
+    edit("t/a", "edited").chmod(0)
     os.chmod("t/d", 0)
     found = unprivileged("update", "m.json", "--json", code=2).verdicts
     assert found == dict.fromkeys(["a", "d", "d/b", "d/c"], "unreadable")
@@ -120,6 +119,7 @@ def test_what_cannot_be_read_keeps_its_entry():
 
 def test_a_file_that_could_not_be_read_at_first_gets_its_digest_later():
     os.chmod("t/a", 0)
+    os.remove("m.json")
     unprivileged("sum", "t", "-o", "m.json", code=2)
     os.chmod("t/a", 0o644)
     assert update() == {"a": "added"}
@@ -200,21 +200,28 @@ def test_a_shard_is_not_updated():
     assert "convert" in fhash("update", "m.json", code=2).err
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        lambda text: text,
-        lambda text: re.sub(r',"check":"\w+"},', "},", text, count=1),
-        lambda text: re.sub(r',"check":"\w+"}\n]', "}\n]", text),
-        lambda text: text.replace('],"count"', '],"note":[\n],"count"'),
-        lambda text: text.replace("\n", "\r\n"),
-        lambda text: json.dumps(json.loads(text), indent=1),
-    ],
-)
-def test_an_idle_update_gives_the_lines_that_sum_wrote(edit):
-    fhash("sum", make_tree("many", {f"{i:04}": str(i) for i in range(3000)}), "-o", "many.json")
-    written = Path("many.json").read_text()
-    write("many.json", edit(written))
-    fhash("update", "many.json")
-    header, entries = Path("many.json").read_bytes().decode().split("\n", 1)
-    assert entries == written.split("\n", 1)[1] and '"generation":2' in header
+@pytest.mark.parametrize("parity", ["0", "2%"])
+def test_with_nothing_to_record_nothing_is_written(parity):
+    fhash("update", "m.json", "--parity", parity)
+
+    def stored():
+        paths = [Path("m.json"), *Path().glob("m.json.fhash/**/*")]
+        return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in paths}
+
+    before = stored()
+    os.link("t/a", "elsewhere")  # so it is read
+    last = fhash("update", "m.json", "--json").json
+    assert (last["changed"], last["generation"]) == (False, generation())
+    fhash("verify", "m.json")
+    assert stored() == before and Path("m.json.fhash").exists() == (parity != "0")
+    os.utime("t/a", (5, 5))
+    assert fhash("update", "m.json", "--json").json["changed"]
+
+
+def test_a_scan_that_read_much_in_vain_is_recorded():
+    os.truncate(write("t/big", ""), 300 << 20)
+    os.utime("t/big", (5, 5))
+    update()
+    os.chmod("t/big", 0o644)
+    assert fhash("update", "m.json", "--json").json["changed"]
+    assert "(0 B read" in fhash("update", "m.json").err

@@ -146,6 +146,7 @@ def test_a_manifest_inside_its_tree_checks_the_copy():
     rot("copy/z")
     assert fhash("verify", "copy/redirected", "--json", code=1).verdicts == {"z": "corrupt"}
     os.remove("copy/redirected")
+    shutil.rmtree("copy/redirected.fhash")
     assert fhash("verify", "copy/a/m.json", "--json", code=1).verdicts == {"z": "corrupt"}
     assert verdicts("--root", "copy") == {"z": "corrupt", "a/m.json": "added"}
 
@@ -202,7 +203,7 @@ def test_a_manifest_cut_anywhere_or_short_of_a_line_is_trouble():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version":1', '"version":2', "version 2"),
+        ('"requires":[],', "", "version 2"),
         ('"fhash-manifest"', '"other"', "not an fhash-manifest"),
         ('"sha256"', '"sha9"', "sha9"),
         ('"sha256"', '"sha512"', "no sha512 digest"),

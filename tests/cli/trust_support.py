@@ -35,10 +35,13 @@ def generation_of(manifest):
     return json.loads(Path(manifest).read_bytes())["generation"]
 
 
+def history_files(manifest):
+    return sorted(Path(f"{manifest}.fhash/history").glob("*.jsonl"))
+
+
 def history_of(manifest):
-    history = Path(f"{manifest}.history")
-    lines = history.read_bytes().splitlines() if history.exists() else []
-    return [json.loads(line) for line in lines]
+    files = history_files(manifest)
+    return [json.loads(line) for path in files for line in path.read_bytes().splitlines()[1:]]
 
 
 def set_mtime(path, nanoseconds):

@@ -35,8 +35,8 @@ TEST_CASE_METHOD(WithRot, "rot is known under any name, but only as its own reco
     CHECK(damage.evidence_on(&good, file("b", "onf", 1)).is_known_rot);
     const Entry other = file("c", "two");
     CHECK_FALSE(damage.evidence_on(&other, file("c", "onf", 1)).is_known_rot);
-    CHECK(damage.rot_like(file("b", "onf", 1)));
-    CHECK_FALSE(damage.rot_like(file("b", "new", 1)));
+    CHECK(damage.damage_like(file("b", "onf", 1)));
+    CHECK_FALSE(damage.damage_like(file("b", "new", 1)));
 }
 
 TEST_CASE("what nothing vouches for is proof only beside a mark") {
