@@ -51,7 +51,7 @@ def repair_one_sector(setting: Setting) -> Figure:
     sum_with_parity(setting, tree).seconds()
 
     def damage() -> None:
-        shutil.rmtree(setting.scratch / "p.json.damaged", ignore_errors=True)
+        shutil.rmtree(setting.scratch / "p.json.fhash/damaged", ignore_errors=True)
         status = file.stat()
         with file.open("r+b") as content:
             content.seek(status.st_size // 2 // SECTOR * SECTOR)
