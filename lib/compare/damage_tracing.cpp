@@ -187,8 +187,10 @@ void MoveTracer::trace_lost_mtimes(EntrySource& records) {
     }
     folder_times_.count(records);
     for_each_namesake([&](std::uint32_t a, std::uint32_t b) {
+        const std::string path = before_.entry(a).path;
+        // A mark without a bad digest leaves nothing better to go by.
         const bool is_it =
-            before_.state(a).corrupt || folder_times_.were_lost(before_.entry(a).path);
+            (before_.state(a).corrupt && !damage_.concerns(path)) || folder_times_.were_lost(path);
         if (is_it) follow(a, b);
         return is_it;
     });
@@ -217,7 +219,8 @@ void MoveTracer::note_damage() {
     for (std::uint32_t i = 0; !damage_.empty() && i < after_.size(); ++i) {
         const Trace found = after_[i];
         const bool is_stranger =
-            found.partner == Trace::nobody || (found.in_place && has_other_content(i));
+            found.partner == Trace::nobody ||
+            (found.in_place && has_other_content(i) && !overwritten_.contains(i));
         // Any file may be empty.
         if (found.type != FileType::file || found.settled || found.is_noted || found.is_intact ||
             found.size == 0 || !is_stranger)

@@ -102,9 +102,14 @@ Evidence KnownDamage::evidence_on(const Entry* recorded, const Entry& found) con
 }
 
 std::vector<std::uint64_t> KnownDamage::origins_of(std::uint64_t content, bool only_trusted) const {
+    const IndexItems items = items_with(IndexItems(by_content_).first(indexed_), content);
+    const bool is_rot = std::any_of(items.begin(), items.end(), [&](const auto& item) {
+        return slots_[item.second].state != State::held;
+    });
     std::vector<std::uint64_t> origins;
-    for (const auto& [key, index] : items_with(IndexItems(by_content_).first(indexed_), content)) {
+    for (const auto& [key, index] : items) {
         const Slot& slot = slots_[index];
+        if (is_rot && slot.state == State::held) continue;
         if (slot.has_good && (slot.is_trusted || !only_trusted)) origins.push_back(slot.good_key);
     }
     return origins;

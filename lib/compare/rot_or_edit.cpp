@@ -12,8 +12,9 @@ bool is_same_or_cut(std::uint64_t recorded_size, std::uint64_t found_size) {
 
 ChangeKind rot_or_edit(const Entry& recorded, const Entry& found, const Evidence& evidence) {
     if (recorded.checksums.empty() || found.checksums.empty()) return ChangeKind::edit;
-    if (evidence.has_moved_here) return evidence.was_damaged ? ChangeKind::held : ChangeKind::edit;
     if (evidence.is_known_rot) return ChangeKind::rot;
+    if (evidence.has_moved_here && !evidence.is_alleged_rot)
+        return evidence.was_damaged ? ChangeKind::held : ChangeKind::edit;
 
     const bool has_mtime = recorded.mtime && !is_placeholder(*recorded.mtime);
     const bool same_mtime =
@@ -21,7 +22,7 @@ ChangeKind rot_or_edit(const Entry& recorded, const Entry& found, const Evidence
     const bool same_or_cut =
         recorded.size && found.size && is_same_or_cut(*recorded.size, *found.size);
 
-    if (same_mtime && same_or_cut)
+    if (same_mtime && same_or_cut && !evidence.has_moved_here)
         return evidence.has_rivals ? ChangeKind::suspect : ChangeKind::rot;
     if (evidence.is_alleged_rot) return ChangeKind::suspect;
     if (same_mtime || !has_mtime || evidence.was_damaged ||

@@ -191,6 +191,14 @@ TEST_CASE("known rot is followed through a renumbering, whatever its mtime") {
           Lines{"missing 1", "modified 2", "corrupt 3 from 2"});
 }
 
+TEST_CASE("a held file that lands on another takes its own record along") {
+    const Entries before{file("1", "first"), file("2", "second", 1)};
+    const Entries after{file("1", "second", 1), file("2", "rewritten", 2)};
+    CHECK(traced(by_path(before, after), mib,
+                 {{KnownDamage::State::held, before[0], file("1", "rewritten", 2)}}) ==
+          Lines{"modified 1", "modified 2 from 1 over 2, held"});
+}
+
 TEST_CASE("neither spilling nor the order of arrival changes a verdict") {
     Entries before;
     Entries after;

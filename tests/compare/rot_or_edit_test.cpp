@@ -35,6 +35,12 @@ TEST_CASE("the table tells rot from an edit, and holds what it cannot tell") {
          {.is_known_rot = true},
          rot},
 
+        {"known rot that another file had too",
+         good,
+         written,
+         {.is_known_rot = true, .has_moved_here = true},
+         rot},
+
         {"cut within a block", good, sized(unwritten, 9000), {}, held},
         {"grown to whole blocks", good, sized(unwritten, 12'288), {}, held},
         {"no mtime recorded", listed("a", "one"), written, {}, held},
