@@ -164,7 +164,9 @@ def test_a_manifest_of_another_algorithm_is_named():
 @pytest.mark.parametrize("rotten", "ab")
 def test_a_recorded_digest_permits_no_change(method, rotten):
     with mounting.tmpfs("t"):
-        fhash("sum", make_tree("t", {"a": "same", "b": "same"}), "-o", "m.json")
+        # Real rot leaves the ctime older than the manifest.
+        later = {"SOURCE_DATE_EPOCH": str(int(time.time()) + 3600)}
+        fhash("sum", make_tree("t", {"a": "same", "b": "same"}), "-o", "m.json", env=later)
         rot(f"t/{rotten}")
         result = fhash("dedup", "t", "--manifest", "m.json", "--apply", *method, code=2)
         assert "content has changed" in result.err
