@@ -48,7 +48,7 @@ void Baseline::read_header(const std::string& operand, const Trust& trust) {
     header_error_ = reader.header_error();
     trust.check_generation(*input_, header_.generation);
     is_signature_checked_ = trust.key.has_value();
-    folder_ = BaselineFolder(input_->location());
+    folder_ = BaselineFolder(access_ == Access::read ? input_->location() : path_);
     if (const auto status = status_of(folder_.manifest())) opened_ = *status;
     if (path_ != operand) top_folder_ = real_root(operand);
 }

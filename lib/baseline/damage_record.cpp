@@ -58,7 +58,11 @@ DamageRecord::DamageRecord(BaselineFolder folder, const Algorithm& algorithm, bo
 
 std::optional<FileStatus> DamageRecord::stored_status() const {
     const auto status = status_at(AT_FDCWD, path_.c_str(), false);
-    return status ? std::optional(*status) : std::nullopt;
+    if (status) return *status;
+    // A reader may be shut out of the folder, and a name may be too long to have one.
+    const int code = status.error().code;
+    if (status.error().is_absence() || code == EACCES || code == ENAMETOOLONG) return std::nullopt;
+    throw Failure(path_, status.error());
 }
 
 void DamageRecord::read(const std::function<void(const KnownDamage::Row&)>& take) {

@@ -36,7 +36,8 @@ std::string recorded_root(const Header& header, const std::string& location) {
             normal_path(join_path(parent_path(location), relative_path(normal_path(header.root),
                                                                        normal_path(header.home))));
         const auto is_here = [&](const std::string& path) {
-            return static_cast<bool>(status_of(join_path(here, path)));
+            const auto status = status_of(join_path(here, path));
+            return status || !status.error().is_absence();
         };
         if (std::any_of(header.scope.paths.begin(), header.scope.paths.end(), is_here)) return here;
     }

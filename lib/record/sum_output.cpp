@@ -44,7 +44,7 @@ SumOutput::SumOutput(Executor& executor, Destination& destination, const Algorit
 
 void SumOutput::open_old() {
     const std::string& path = destination_.output().path();
-    if (const auto status = status_of(path); !status || status->size == 0) return;
+    if (const auto status = status_of(path); !status && status.error().is_absence()) return;
     const auto open = [&](const Trust& trust) {
         old_ = std::make_unique<Baseline>(executor_, path, Baseline::Access::replace, trust);
     };
@@ -52,11 +52,14 @@ void SumOutput::open_old() {
         try {
             const auto& key = destination_.key();
             open({key ? std::optional(key->public_key()) : std::nullopt});
-        } catch (const Untrusted&) {
+        } catch (const Untrusted& failure) {
+            if (failure.code() != 0 && failure.code() != ENOENT) throw;
             open({});  // none of its records will then be signed
         }
     } catch (const Failure& failure) {
-        if (failure.code() == 0 && !begins_like_manifest(path)) return;
+        if (failure.code() == 0 &&
+            Input(path).peek().substr(0, 64).find(manifest_format) == std::string_view::npos)
+            return;
         throw Failure(failure.what() + ("; repair " + path + ", or remove it to begin anew"));
     }
     if (old_->header().scope.paths == std::vector<std::string>{"-"}) return old_.reset();

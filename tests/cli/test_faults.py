@@ -126,6 +126,7 @@ class Bench:
         self.calls = self.traced_calls()
 
     def run(self, *strace_options):
+        shutil.rmtree("m.json.fhash", ignore_errors=True)
         for path in Path().iterdir():
             if path.is_file():
                 path.unlink()
@@ -155,7 +156,7 @@ class Bench:
         now = contents("t")
         for folder in MOVED:
             for path, content in contents(folder).items():
-                if "fhash-tmp" not in path.name:
+                if "fhash-tmp" not in path.name and path.name != ".fhash-moved":
                     assert path.relative_to(folder) == Path("t/d/b"), what
                     assert now.setdefault(Path("t/d/b"), content) == content, what
         assert {path: now.get(path) for path in self.tree} == self.tree, what

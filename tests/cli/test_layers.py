@@ -43,7 +43,7 @@ def test_an_include_may_point_down(folder, included):
         ("kernels", "lib/base"),
         ("lib/fs", "kernels"),
         ("lib/walk", "lib/manifest"),
-        ("lib/compare", "lib/fs"),
+        ("lib/compare", "lib/baseline"),
         ("lib/record", "lib/dedup"),
         ("lib/record", "app/cli"),
     ],

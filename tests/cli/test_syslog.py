@@ -23,6 +23,7 @@ def test_findings_reach_the_log_and_names_stay_text():
         script = 'mount --bind dev /dev && exec "$0" verify m.json --syslog -q'
         assert run("unshare", "--mount", "sh", "-c", script, FHASH, code=1).err == ""
         finding, summary = log.recv(4096).decode(), log.recv(4096).decode()
+        rot(f"t/{name}")  # and so back
         write("t/new", "new")
         script = 'mount --bind dev /dev && exec "$0" update m.json --syslog -q'
         run("unshare", "--mount", "sh", "-c", script, FHASH)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import FHASH, as_root, fhash, make_tree, rot, unprivileged, write
+from harness import FHASH, as_root, edit, fhash, make_tree, rot, unprivileged, write
 from trust_support import verdicts
 
 FILES = {"a": "alpha", "d/b": "bravo", "d/c": "charlie", "d/e/f": "foxtrot", "z": "zulu"}
@@ -70,7 +70,7 @@ def test_run_says_what_was_checked_where_and_when(command):
     def now():
         return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%S")
 
-    write("t/a", "edited")
+    edit("t/a", "edited")
     fhash("update", "m.json")
     before = now()
     about = last_object(f"{command} m.json", 0)["run"]
@@ -111,7 +111,6 @@ def test_sum_records_content_only():
 
 
 def test_update_does_not_call_ok_what_it_did_not_read():
-    rot("t/a")
     write("t/z", "edited")
     summary = fhash("update", "m.json").err
     assert re.search(r"\b4 (files )?unchanged, not read", summary), summary

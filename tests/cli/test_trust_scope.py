@@ -90,7 +90,7 @@ def test_files_and_folders_with_one_inode_number_are_each_read():
     assert verdicts("verify", "m.json", "--state", "state", code=1) == rotten
     write("view/f", "first", mtime=5)
     write("view/in/f", "other", mtime=5)
-    fhash("update", "m.json")
+    fhash("update", "m.json", "--accept", "in", "--accept", "f", "--accept", "link")
     fhash("verify", "m.json", "--root", "pool/top")
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import mounting
-from harness import FHASH, entries_of, fhash, make_tree, needs, run, write
+from harness import FHASH, edit, entries_of, fhash, make_tree, needs, run, write
 from trust_support import Paused, digests_of, sha256, strace, wait_until
 
 UPDATE = ("update", "m.json")
@@ -34,6 +34,7 @@ def test_a_second_run_onto_a_new_output_is_refused(output, second):
     with Paused("sum", "t", "-o", output, after=READS, on=Path("t/a").absolute()) as first:
         assert "locked" in fhash(*second, "-o", output, code=2).err
     assert first.result.code == 0 and sha256("alpha") in Path(output).read_text()
+    os.remove(output)
     fhash(*second, "-o", output)
 
 
@@ -182,10 +183,10 @@ def uses_past_a_lock(trace):
     ids=["update", "scrub", "sum", "convert"],
 )
 def test_a_locked_file_is_read_only_through_the_locking_descriptor(command):
-    write("t/a", "edited")
+    edit("t/a", "edited")
     fhash(*UPDATE)
     fhash(*SCRUB)
-    write("t/z", "edited")
+    edit("t/z", "edited")
     calls = f"openat,openat2,close,dup,dup2,dup3,fcntl,flock,write,pwrite64,{READS}"
     traced = strace("-y", "-z", "-s0", "-e", f"trace={calls}")
     fhash(*command, under=traced, code=int(command == SCRUB))
@@ -206,7 +207,7 @@ def test_a_locked_file_is_read_only_through_the_locking_descriptor(command):
 def test_update_and_scrub_work_where_a_mount_lacks_a_call(fault):
     lacking = strace("-e", f"inject={fault}")
     for content in ("edited", "edited again"):
-        write("t/a", content)
+        edit("t/a", content)
         fhash(*UPDATE, under=lacking)
         assert digests_of("m.json")["a"] == sha256(content)
         fhash(*SCRUB, under=lacking)
@@ -241,7 +242,7 @@ def test_update_keeps_the_keys_that_it_does_not_know():
     for entry in manifest["entries"]:
         entry["x-note"] = entry["path"]
     write("m.json", json.dumps({"x-first": 1, **manifest}))
-    write("t/a", "edited")
+    edit("t/a", "edited")
     os.rename("t/d/b", "t/d/moved")
     for _ in range(2):
         fhash(*UPDATE)

@@ -148,6 +148,7 @@ def test_a_manifest_inside_its_tree_checks_the_copy():
     os.remove("copy/redirected")
     shutil.rmtree("copy/redirected.fhash")
     assert fhash("verify", "copy/a/m.json", "--json", code=1).verdicts == {"z": "corrupt"}
+    shutil.rmtree("copy/a/m.json.fhash")
     assert verdicts("--root", "copy") == {"z": "corrupt", "a/m.json": "added"}
 
 

@@ -44,10 +44,11 @@ TEST_CASE_METHOD(BagFixture, "a bag is made around its payload") {
 TEST_CASE_METHOD(BagFixture, "a bag that is made again keeps what it had") {
     make("md5", {"Title=old", "Contact-Name=me"});
     bag.write("data/a", "changed");
-    make("sha256", {"Title=new"});
+    CHECK(contains(failure_of([&] { make("sha256"); }), "nothing was written"));
     CHECK(contains(messages, "data/a: has changed"));
-    CHECK(contains(messages, "900150983cd24fb0d6963f7d28e17f72"));
-    CHECK(!contains(bag.read("manifest-md5.txt"), "900150983cd24fb0d6963f7d28e17f72"));
+    bag.write("data/a", "abc");
+    make("sha256", {"Title=new"});
+    CHECK(contains(bag.read("manifest-md5.txt"), "900150983cd24fb0d6963f7d28e17f72"));
     CHECK(bag.read("bag-info.txt").starts_with("Contact-Name: me\nTitle: new\n"));
     messages.clear();
     CHECK(Bag::read(bag.path(), {}, collect_into(messages)).payload.at("data/a").size() == 2);
