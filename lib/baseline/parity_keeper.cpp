@@ -102,7 +102,7 @@ void ParityKeeper::complete(const std::string& file, const std::string& root) {
                 Severity::warning, entry.location.path + ": does not verify, so it gets no parity");
     };
     for_each_protected(executor_, file, [&](Entry entry) {
-        if (entry.corrupt || has(entry.checksums)) return;
+        if (entry.corrupt || has(entry.checksums, entry.size)) return;
         entry.location = {join_path(root, entry.path)};
         lacking.push_back(std::move(entry));
         if (lacking.size() == 32 * batch_size) make_lacking();

@@ -25,7 +25,9 @@ public:
     void create();
 
     // These three are safe from any thread.
-    bool has(const Checksums& content) { return store_.has(parity_label(content, share_)); }
+    bool has(const Checksums& content, std::optional<std::uint64_t> size = {}) {
+        return store_.has(parity_label(content, share_), size.value_or(0));
+    }
     void attach(ReadRequest& request);
     /// Keeps the parity that was made while the file was read, unless there is some already.
     void on_read(Ticket& read);

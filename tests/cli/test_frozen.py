@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROJECT, entries_of, fhash, make_tree, rot, unsanitized
+from repair_support import damage, record_with_parity
 
 OWNERS = ("--ignore", "metadata")  # the sample's files were root's, and had attributes
 
@@ -98,3 +99,24 @@ def test_parity_rules_and_a_journal():
     repaired = fhash("repair", "new/manifest.json", "--json").verdicts
     assert repaired == dict.fromkeys(("manifest.json", "big", "small"), "repaired")
     assert "has 2 files" in fhash("update", "new/manifest.json", "--resume").err
+
+
+@pytest.mark.parametrize(("sample", "rows"), [("parity-v1-two-rows", 2), ("parity-v2", 4)])
+def test_a_parity_record_mends_and_a_weak_one_is_replaced(sample, rows):
+    (frozen,) = (PROJECT / "tests/frozen" / sample).iterdir()
+    content = bytes(range(251)) * 18_133
+    record_with_parity({"a": content})
+    (record,) = Path().rglob(frozen.name)
+    newest = record.read_bytes()
+    stripe = int.from_bytes(frozen.read_bytes()[24:28], "little") * 4096
+    for header_is_lost in (True, False):
+        record.write_bytes(frozen.read_bytes())
+        damage(record, (0, 32 * header_is_lost))
+        damage("t/a", *((row * stripe, 100) for row in range(rows)))
+        fhash("repair", "m.json")
+        assert Path("t/a").read_bytes() == content
+    assert record.read_bytes() == frozen.read_bytes()
+    make_tree("t", {"b": "new"})
+    fhash("update", "m.json")
+    assert record.read_bytes() == newest
+    fhash("verify", "m.json")
