@@ -41,11 +41,12 @@ bool is_as_judged(ReadContext& context, const FileStatus& now, const FileRepair&
     if (now.type != FileType::file || now.size != found.size || now.mtime != found.mtime)
         return false;
     if (now.ctime == found.ctime) return true;
-    // The repair of another of its hard links renews the ctime.
-    return found.links > 1 && (found.checksums.empty() ||
-                               read_now(context, {.location = job.names.front(),
-                                                  .algorithms = found.checksums.algorithms()})
-                                   .checksums.match(found.checksums));
+    // The repair of another of its hard links renews the ctime, and so does SMB when it swaps a
+    // cached one for the server's.
+    if (found.checksums.empty()) return found.links > 1;
+    const ReadRequest again{.location = job.names.front(),
+                            .algorithms = found.checksums.algorithms()};
+    return read_now(context, again).checksums.match(found.checksums);
 }
 
 repair::KeepRequest keep_request(const FileRepair& job) {
@@ -99,12 +100,13 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
     std::optional<PinnedEntry> pinned;
     std::optional<FolderTimeKeeper> folder_time;
     if (job.found != nullptr) {
+        pinned = PinnedEntry::of(place).or_fail(place.path);
+        pinned->status().or_fail(place.path);  // refreshes a cached one
         damaged =
             std::make_unique<SalvageReader>(context, Resolver().open(place).or_fail(place.path));
         if (!is_as_judged(context, damaged->file().status, job))
             throw repair::LeftAlone(place.path);
-        if (!dry_run)
-            folder_time.emplace(pinned.emplace(PinnedEntry::of(place).or_fail(place.path)).folder);
+        if (!dry_run) folder_time.emplace(pinned->folder);
     }
     const Metadata metadata =
         damaged ? metadata_for(damaged->file(), job) : repair::metadata_of(job.recorded);
