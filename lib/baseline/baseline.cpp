@@ -115,6 +115,7 @@ OwnFiles Baseline::own_files() const {
     OwnFiles own_files;
     if (path_ != "-") own_files.add(path_);
     folder_.leave_out_of(own_files);
+    own_files.includes_leftovers = !is_signature_checked_;
     return own_files;
 }
 

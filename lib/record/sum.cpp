@@ -130,6 +130,7 @@ private:
         const std::string location = output.location();
         if (output.is_file()) tree.own_files.add(output.path());
         target.folder().leave_out_of(tree.own_files);
+        tree.own_files.includes_leftovers = request_.format == Format::json;
         // Without /proc, a file that the shell redirected us to is known only by its inode.
         const auto standard_output = status_of(STDOUT_FILENO);
         if (location.empty() && standard_output && standard_output->type == FileType::file)

@@ -47,6 +47,7 @@ public:
           plan_({check_.rule, request.add_only,
                  acceptance_ ? std::bind_front(&Acceptance::consent, acceptance_.get())
                              : decltype(UpdatePlan::Options::consent)()}) {
+        check_.own_files.includes_leftovers = true;
         if (!request.scope.empty()) scope_change_.emplace(request.scope, check_);
         const ParityShare share = request.parity.value_or(old_.parity);
         if (destination == nullptr && share)

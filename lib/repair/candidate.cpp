@@ -13,6 +13,19 @@
 
 namespace fhash::repair {
 
+namespace {
+
+bool is_beside_its_file(const DirectoryEntry& candidate) {
+    const auto folder = Fd::open_at(candidate.folder, ".", O_RDONLY | O_DIRECTORY);
+    const auto names = folder ? Listing::read(folder->get()) : folder.error();
+    for (std::size_t i = 0; names && i < names->size(); ++i) {
+        if (Candidate::name_for((*names)[i].text) == candidate.name) return true;
+    }
+    return false;
+}
+
+}  // namespace
+
 std::string Candidate::name_for(std::string_view name) { return temporary_prefix(name) + "repair"; }
 
 Location Candidate::beside(const Location& file) {
@@ -101,16 +114,15 @@ void Candidate::publish_as(const Location& name) {
     if (error) throw Failure("cannot write " + name.path, *error);
 }
 
-bool remove_leftover(const Location& location) {
-    auto file = GuardedFile::open(location);
-    if (!file || file->take_lease()) return false;  // another run is writing it
-    const DirectoryEntry& entry = file->entry();
-    const auto folder = Fd::open_at(entry.folder, ".", O_RDONLY | O_DIRECTORY);
-    const auto names = folder ? Listing::read(folder->get()) : folder.error();
-    for (std::size_t i = 0; names && i < names->size(); ++i) {
-        if (Candidate::name_for((*names)[i].text) == entry.name) return !remove_entry(entry);
+void remove_leftovers(const std::set<std::string>& paths, const Notify& notify) {
+    for (const std::string& path : paths) {
+        auto file = GuardedFile::open({path, path.rfind('/') + 1});
+        // Without the lease, another run is writing it.
+        if (!file || !is_beside_its_file(file->entry()) || file->take_lease()) continue;
+        const FolderTimeKeeper keeper(file->entry().folder);
+        if (const auto error = remove_entry(file->entry()))
+            notify(Severity::warning, "cannot remove " + path + ": " + error->message);
     }
-    return false;
 }
 
 }  // namespace fhash::repair

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "entry/entry.hpp"
 #include "fs/interrupts.hpp"
 #include "fs/metadata.hpp"
@@ -54,8 +56,9 @@ private:
     std::unique_ptr<TemporaryName> name_;
 };
 
-/// Removes the file if a killed repair has left it, and the one that it stood in for is there.
-bool remove_leftover(const Location& location);
+/// Of these temporary files, removes each that a killed repair has left beside a file that is
+/// there.
+void remove_leftovers(const std::set<std::string>& paths, const Notify& notify);
 
 using parity::Versions;
 

@@ -48,6 +48,8 @@ public:
 
     /// `rebuilt` is RepairedManifest::content, or null.
     void run(const Entry* rebuilt) {
+        check_.own_files.includes_leftovers = true;
+        check_.own_files.on_leftover = [this](const std::string& path) { leftovers_.insert(path); };
         const auto latest = baseline_.records();
         latest->tolerate_damage(notify_);
         find_damage(*latest);
@@ -60,6 +62,8 @@ public:
             contents_.find_sources(damaged_,
                                    earlier_ ? static_cast<EntrySource&>(*earlier_) : *latest);
         damaged_.for_each(std::bind_front(&Repairer::mend, this));
+        // While damage is left, one of them may be what mends it.
+        if (!request_.dry_run && result_.damage_left == 0) remove_leftovers(leftovers_, notify_);
         finish_folders();
         save_damage();
         if (without_owner_ > 0)
@@ -295,6 +299,7 @@ private:
     /// The contents of the missing files that are not to come back.
     std::unordered_set<std::uint64_t> missing_;
     Entries new_folders_;
+    std::set<std::string> leftovers_;
     std::uint64_t without_owner_ = 0;
 };
 

@@ -231,6 +231,8 @@ EntrySource& DiffOperand::entries(Selection selection, const DiffOperand& other)
         if (other.input_)
             tree.own_files.add(other.path_ == "-" ? other.input_->location() : other.path_);
         if (other.baseline_) other.baseline_->folder().leave_out_of(tree.own_files);
+        tree.own_files.includes_leftovers =
+            other.baseline_ && !other.baseline_->is_signature_checked();
         source_ = std::make_unique<TreeSource>(executor_, std::move(tree), notify_);
     } else {
         source_ = std::make_unique<ListSource>(std::move(files_), selection);

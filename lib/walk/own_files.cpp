@@ -6,6 +6,7 @@
 #include "entry/scope.hpp"
 #include "fs/identity.hpp"
 #include "fs/lock.hpp"
+#include "fs/output.hpp"
 #include "sign/signature.hpp"
 
 namespace fhash {
@@ -49,6 +50,7 @@ std::optional<OwnFiles::Found> OwnFiles::find(const std::string& folder, const F
         if ((type == file.type || is_our_link) && is_same_place(folder, file.folder))
             return Found{name != file.name && is_stale(join_path(folder, name), file.owner)};
     }
+    if (includes_leftovers && type == FileType::file && is_temporary_name(name)) return Found{true};
     return std::nullopt;
 }
 

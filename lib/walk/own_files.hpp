@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,12 @@ public:
     std::optional<Found> find(const std::string& folder, const FileId& id, std::string_view name,
                               FileType type) const;
     bool holds(const std::string& path) const;
+
+    /// Also the temporary file of any other run, as a killed repair leaves one, with a warning. Not
+    /// where a signature is checked: anyone can give a file such a name.
+    bool includes_leftovers = false;
+    /// If set, the walk calls this in place of the warning.
+    std::function<void(const std::string& path)> on_leftover;
 
 private:
     struct File {

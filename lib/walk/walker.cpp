@@ -150,9 +150,11 @@ WalkStep Walker::enter(Ahead& ahead) {
     if (folder->is_beyond_mount)
         notify_(Severity::note,
                 folder->location.path + ": not entered, as it is another file system");
-    for (const std::string& path : folder->stale_files)
-        notify_(Severity::warning,
-                path + ": left out as a temporary file of fhash, but no run is using it");
+    for (const std::string& path : folder->stale_files) {
+        const auto& on_leftover = rules_->own_files.on_leftover;
+        on_leftover ? on_leftover(path)
+                    : notify_(Severity::warning, path + ": left out as a temporary file of fhash");
+    }
     if (folder->status && folder->listing.size() > 0 && !closes_loop(*folder)) {
         prefix_ = folder->prefix;
         Level& level = levels_.emplace_back(Level{folder, prefix_.size()});

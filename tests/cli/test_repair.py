@@ -428,3 +428,17 @@ def test_behind_a_view_an_edit_is_replaced_only_if_its_inode_is_kept():
         repair(*restore, "--damaged-to", "view/kept")
         unseen.write(", and more")
     assert Path("t/kept/note").read_text() == "an edit, and more"
+
+
+def test_a_leftover_is_never_recorded_but_cannot_hide_from_a_signature():
+    fhash("keygen", "-o", "k", "--no-password")
+    leftover = write("t/.note.fhash-tmp-repair", "a short nose")
+    alone = write("t/.gone.fhash-tmp-repair", "may be the last version")
+    for command in (("update", "m.json"), ("sum", "t", "-o", "m.json", "--sign", "k.key")):
+        assert leftover.name in fhash(*command).err
+        assert "fhash-tmp" not in Path("m.json").read_text()
+    for command in (("verify", "m.json"), ("diff", "m.json", "t")):
+        found = fhash(*command, "--pubkey", "k.pub", "--json", code=1).verdicts
+        assert found == {leftover.name: "added", alone.name: "added"}
+    fhash("repair", "m.json", "--pubkey", "k.pub")
+    assert alone.exists() and not leftover.exists()

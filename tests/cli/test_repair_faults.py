@@ -54,6 +54,7 @@ def test_a_repair_that_ends_anywhere_loses_neither_version(fault):
         assert result.code != 0 or now == [GOOD, GOOD], what
         outcomes.add(now.count(GOOD))
         fhash("repair", "work/m.json")
+        assert not list(Path("work").glob("*fhash-tmp-repair")), what
         fhash("verify", "work/m.json", "--ignore", "added")
         assert os.path.samefile("work/a", "work/twin"), what
     assert outcomes == {0, 1, 2}
