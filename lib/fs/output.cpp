@@ -40,8 +40,8 @@ Output::Output(std::string path, unsigned mode) : path_(std::move(path)) {
     }
     if (!target_.empty()) {
         open_temporary(0600);
-        if (const auto error =
-                apply_metadata(owned_.get(), {permissions_.uid, permissions_.gid}, Fidelity::best_effort))
+        if (const auto error = apply_metadata(owned_.get(), {permissions_.uid, permissions_.gid},
+                                              Fidelity::best_effort))
             fail(*error);
         group_ = status_of(owned_.get()).or_fail(path_).gid;
     }

@@ -57,20 +57,18 @@ repair_while_open() { rot t/a && fhash repair m.json 9<t/a && cmp t/a /tmp/a && 
 repair_manifest() { cp m.json /tmp && rot m.json && fhash repair m.json && cmp m.json /tmp/m.json; }
 restore() { rm t/b && fhash repair m.json --restore missing && records b; }
 move() { cp t/a t/a2 && fhash dedup t --apply move --to out && cmp out/t/a2 t/a && [[ ! -e t/a2 ]]; }
-hard_links() {
-    [[ $kind != nfs ]] && return # exFAT has none, and Samba links no file that is open
-    cp t/a t/a2 && fhash dedup t --apply hardlink && [[ t/a -ef t/a2 ]]
-}
+hard_links() { cp t/a t/a2 && fhash dedup t --apply hardlink && [[ t/a -ef t/a2 ]]; }
 no_leftovers() { ! find . -name '*fhash-tmp*' | grep .; }
 
 start_servers
 head -c 100000 /dev/urandom >/tmp/a
 for kind in smb nfs exfat; do
     mountpoint -q "/mnt/$kind" && cd "/mnt/$kind" && mkdir t && cp /tmp/a t || continue
-    elsewhere=
+    elsewhere='' links=''
+    [[ $kind == nfs ]] && links=hard_links # exFAT has none, and Samba links no file that is open
     [[ $kind == smb ]] && elsewhere=/mnt/smb2
     for step in sum update sum_again update_while_open update_while_open_elsewhere scrub repair \
-        repair_while_open repair_manifest restore move hard_links no_leftovers; do
+        repair_while_open repair_manifest restore move $links no_leftovers; do
         if $step; then echo "step $kind $step ok"; else echo "step $kind $step FAILED:" $(ls -A); fi
     done
 done 2>&1 | cat
