@@ -1,6 +1,7 @@
 #!/bin/bash
 # The guest's init. It serves itself some file systems, and takes fhash through its writing commands
 # on each. test_network_shares.py reads the lines that begin with "step".
+# shellcheck disable=SC2094 # some steps hold open what fhash replaces
 export PATH=/usr/sbin:/usr/bin LC_ALL=C.UTF-8
 
 fhash() { /opt/ld.so --library-path /opt /opt/fhash "$@"; }
@@ -63,13 +64,15 @@ no_leftovers() { ! find . -name '*fhash-tmp*' | grep .; }
 start_servers
 head -c 100000 /dev/urandom >/tmp/a
 for kind in smb nfs exfat; do
-    mountpoint -q "/mnt/$kind" && cd "/mnt/$kind" && mkdir t && cp /tmp/a t || continue
+    mountpoint -q "/mnt/$kind" || continue
+    cd "/mnt/$kind" || continue
+    mkdir t && cp /tmp/a t
     elsewhere='' links=''
     [[ $kind == nfs ]] && links=hard_links # exFAT has none, and Samba links no file that is open
     [[ $kind == smb ]] && elsewhere=/mnt/smb2
     for step in sum update sum_again update_while_open update_while_open_elsewhere scrub repair \
         repair_while_open repair_manifest restore move $links no_leftovers; do
-        if $step; then echo "step $kind $step ok"; else echo "step $kind $step FAILED:" $(ls -A); fi
+        if $step; then echo "step $kind $step ok"; else echo "step $kind $step FAILED: $(ls -Am)"; fi
     done
 done 2>&1 | cat
 echo o >/proc/sysrq-trigger
