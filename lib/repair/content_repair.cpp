@@ -15,8 +15,14 @@ ContentRepair::ContentRepair(const RepairRequest& request, const TreeCheck& chec
       copies_(copies),
       damaged_folder_(damaged_folder),
       parity_(parity),
-      off_limits_(request.from) {
+      off_limits_(copies.roots()) {
     off_limits_.push_back(damaged_folder.path());
+    for (const Copies::Manifest& copy : copies.manifests()) {
+        if (!copy.root.empty()) continue;
+        // A spare of our own manifest names no other tree.
+        std::string root = Baseline(check.baseline.executor(), copy.path).root();
+        if (root != check.root) off_limits_.push_back(std::move(root));
+    }
 }
 
 void ContentRepair::find_sources(const VerdictSpool& damaged, EntrySource& records) {

@@ -3,6 +3,7 @@
 #include "baseline/rollback.hpp"
 #include "entry/content.hpp"
 #include "walk/coverage.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash::repair {
 namespace {
@@ -40,6 +41,22 @@ EarlierGeneration::EarlierGeneration(const TreeCheck& check, std::uint64_t gener
         if (coverage.holds(entry->path, entry->is_folder()))
             records_.push_back(entries_.add(*entry));
     }
+}
+
+void EarlierGeneration::compare(Comparison::Options options, Tally& findings) {
+    Baseline& baseline = check_.baseline;
+    KnownDamage scratch(baseline.header().algorithms[0]);
+    baseline.damage().known().for_each([&](const KnownDamage::Row& row) { scratch.add(row); });
+    scratch.index_paths();
+    if (check_.is_copy) scratch.forget_paths();
+    options.damage = &scratch;
+    Selection selected = check_.selection;
+    selected.shards = {check_.scope.shard};
+    selected.unreadable_folders = true;
+    TreeSource tree(baseline.executor(), check_.tree(std::move(selected)), baseline.notify());
+    Comparison comparison(baseline.executor(), std::move(options), findings);
+    comparison.compare(*this, tree);
+    comparison.finish(*this);
 }
 
 Entries EarlierGeneration::next_batch() {

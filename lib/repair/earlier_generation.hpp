@@ -13,6 +13,10 @@ public:
     /// Throws if the history cannot give them, or a signature does not vouch for that part of it.
     EarlierGeneration(const TreeCheck& check, std::uint64_t generation);
 
+    /// Holds the tree against them. What differs may be an edit that was recorded since, so the
+    /// damage record learns nothing of it.
+    void compare(Comparison::Options options, Tally& findings);
+
     /// Those that the check selects.
     Entries next_batch() override;
     void scan_records(const std::function<void(const Entry&)>& visit) override;

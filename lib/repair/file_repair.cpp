@@ -125,8 +125,10 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
     if (job.approve) job.approve(candidate->location().path);
 
     if (dry_run) {
+        const auto error = repair::obstacle_to_writing(place);
+        if (error && error->code != EROFS) throw Failure("cannot write " + place.path, *error);
         // Only a warning: a failing disk is best examined while it is mounted read-only.
-        if (const auto error = repair::obstacle_to_writing(place))
+        if (error)
             context.notify()(Severity::warning,
                              place.path + ": could not be replaced now: " + error->message);
         return damage;

@@ -120,6 +120,10 @@ private:
         const Header header = ManifestReader(*input).header();
         request_.trust.check_generation(*input, header.generation);
         if (own_.header && header.generation != own_.header->generation) throw NotThisManifest();
+        // Our own signature may be that of the newer one.
+        if (signed_at_ != request_.manifest && has_signature(request_.manifest) &&
+            history_is_newer_than(header))
+            throw NotThisManifest();
         if (request_.dry_run) result_.stand_in = input;
     }
 

@@ -10,10 +10,10 @@
 #include "repair/decision.hpp"
 #include "repair/earlier_generation.hpp"
 #include "repair/manifest_repair.hpp"
+#include "repair/missing_folders.hpp"
 #include "repair/parity_repair.hpp"
 #include "repair/replacement.hpp"
 #include "sign/signature.hpp"
-#include "walk/tree_source.hpp"
 
 namespace fhash {
 namespace repair {
@@ -58,13 +58,9 @@ public:
         if (parity_ && does_all) parity_->audit(rebuilt);
         if (request_.only.empty()) reporting_failure([&] { mend_history(); });
 
-        if (!damaged_.empty())
-            contents_.find_sources(damaged_,
-                                   earlier_ ? static_cast<EntrySource&>(*earlier_) : *latest);
-        damaged_.for_each(std::bind_front(&Repairer::mend, this));
+        if (!damaged_.empty()) mend_all(earlier_ ? static_cast<EntrySource&>(*earlier_) : *latest);
         // While damage is left, one of them may be what mends it.
         if (!request_.dry_run && result_.damage_left == 0) remove_leftovers(leftovers_, notify_);
-        finish_folders();
         save_damage();
         if (without_owner_ > 0)
             notify_(Severity::warning, "only root could give " + counted(without_owner_, "path") +
@@ -98,24 +94,6 @@ private:
         check_.selection = {.paths = {{paths.begin(), paths.end()}}, .recursive = false};
     }
 
-    /// What differs from an earlier generation is no damage to remember, so the scan gets a copy of
-    /// the damage record.
-    void compare_with_earlier(Comparison::Options options, Tally& findings,
-                              EarlierGeneration& earlier) {
-        KnownDamage scratch(baseline_.header().algorithms[0]);
-        known_.for_each([&](const KnownDamage::Row& row) { scratch.add(row); });
-        scratch.index_paths();
-        if (check_.is_copy) scratch.forget_paths();
-        options.damage = &scratch;
-        Selection selected = check_.selection;
-        selected.shards = {check_.scope.shard};
-        selected.unreadable_folders = true;
-        TreeSource tree(baseline_.executor(), check_.tree(std::move(selected)), notify_);
-        Comparison comparison(baseline_.executor(), std::move(options), findings);
-        comparison.compare(earlier, tree);
-        comparison.finish(earlier);
-    }
-
     void find_damage(ManifestReader& latest) {
         check_.selection.paths = only_.resolve(check_.root);
         if (check_.is_copy) known_.forget_paths();
@@ -126,8 +104,7 @@ private:
         options.diagnoses = false;
         options.named = &only_;
         if (request_.generation) {
-            compare_with_earlier(std::move(options), findings,
-                                 earlier_.emplace(check_, *request_.generation));
+            earlier_.emplace(check_, *request_.generation).compare(std::move(options), findings);
         } else {
             Comparison comparison(baseline_.executor(), std::move(options), findings);
             check_.compare(comparison, latest, notify_);
@@ -151,7 +128,8 @@ private:
             .is_named = only_.names(subject.path),
             .is_off_limits = verdict.borrows_record && contents_.is_off_limits(subject.location)};
         if (!verdict.before || verdict.before->checksums.empty()) return circumstances;
-        circumstances.is_known_rot = known_.evidence_on(&*verdict.before, subject).is_known_rot;
+        circumstances.is_known_rot = circumstances.is_superseded &&
+                                     known_.evidence_on(&*verdict.before, subject).is_known_rot;
         const auto rot = known_.damage_like(*verdict.before);
         circumstances.record_is_rot = rot && rot->state != KnownDamage::State::held &&
                                       rot->bad.path == verdict.before->path &&
@@ -224,26 +202,31 @@ private:
         return damage;
     }
 
-    Damage restore_other(const Verdict& verdict, const Entry& recorded) {
-        if (!recorded.is_folder() && recorded.type != FileType::symlink) return {};
-        if (request_.dry_run) return {.is_repairable = true};
-        if (!verdict.after)
+    Damage restore(const Verdict& verdict, const Entry& recorded, MissingFolders& folders) {
+        if (const auto parent =
+                verdict.after ? std::nullopt : folders.missing_parent(recorded.path)) {
+            mend(judge({.before = parent}, {}), folders);
+            folders.missing_parent(recorded.path);  // throws if that has failed
+        }
+        if (!recorded.checksums.empty()) return mend_content(verdict, recorded);
+        if (recorded.is_folder()) {
+            folders.restore(recorded, verdict.after.has_value());
+        } else if (recorded.type != FileType::symlink) {
+            return {};
+        } else if (!request_.dry_run) {
             make_folder_or_link(recorded, Location::below(check_.root, recorded.path));
-        if (recorded.is_folder()) new_folders_.push_back(recorded);
+        }
         return {.is_repairable = true};
     }
 
-    void mend(Verdict verdict) {
+    void mend(Verdict verdict, MissingFolders& folders) {
         Entry recorded = verdict.before.value_or(Entry());
         const bool restores_owner = !verdict.after || recorded.is_folder() ||
                                     (request_.restores.has(Status::modified) &&
                                      (verdict.changes.uid || verdict.changes.gid));
         const bool lacks_owner = restores_owner && drop_foreign_owner(recorded);
         Damage damage;
-        reporting_failure([&] {
-            damage = recorded.checksums.empty() ? restore_other(verdict, recorded)
-                                                : mend_content(verdict, recorded);
-        });
+        reporting_failure([&] { damage = restore(verdict, recorded, folders); });
         const bool is_repaired = damage.is_repairable;
         if (is_repaired && lacks_owner &&
             check_.rule.by_path.of(recorded.path, recorded.is_folder()).watch != Watch::content)
@@ -253,12 +236,15 @@ private:
         report(std::move(verdict), is_repaired);
     }
 
-    /// The innermost first, as a mode may close a folder to us.
-    void finish_folders() {
-        std::ranges::sort(new_folders_, std::greater(), &Entry::path);
-        for (const Entry& folder : new_folders_)
-            reporting_failure(
-                [&] { apply_folder_metadata(folder, Location::below(check_.root, folder.path)); });
+    void mend_all(EntrySource& records) {
+        contents_.find_sources(damaged_, records);
+        MissingFolders folders(records, check_.root, request_.dry_run);
+        damaged_.for_each([&](Verdict verdict) { mend(std::move(verdict), folders); });
+        if (request_.dry_run) return;
+        for (const auto& folder : folders.restored())
+            reporting_failure([&] {
+                apply_folder_metadata(folder.second, Location::below(check_.root, folder.first));
+            });
     }
 
     void reporting_failure(const std::function<void()>& action) const {
@@ -298,7 +284,6 @@ private:
     VerdictSpool damaged_;
     /// The contents of the missing files that are not to come back.
     std::unordered_set<std::uint64_t> missing_;
-    Entries new_folders_;
     std::set<std::string> leftovers_;
     std::uint64_t without_owner_ = 0;
 };
@@ -309,7 +294,8 @@ private:
 void repair_tree(Executor& executor, RepairRequest request, Tally& tally, RepairResult& result) {
     const std::string operand = request.manifest;
     request.manifest = manifest_meant_by(operand);
-    const bool is_lost = operand != "-" && !status_of(request.manifest) &&
+    const auto status = status_of(request.manifest);
+    const bool is_lost = operand != "-" && !status && status.error().is_absence() &&
                          status_of(std::string(parent_path(request.manifest)));
     if (!is_lost) writable_manifest(operand);
     if (!request.trust.key && has_signature(request.manifest))

@@ -39,7 +39,7 @@ def test_many_machines():
 
 
 def test_healing_an_archive():
-    files = {"film": noise(500_000), "letter": "letter"}
+    files = {"film": noise(500_000), "letter": "letter", "scan.tif": noise(9000)}
     record_with_parity({"probe": "skips the test if there can be no parity"})
     make_tree("srv/archive", files)
     os.makedirs("mnt/backup")
@@ -49,8 +49,18 @@ def test_healing_an_archive():
         rot("srv/archive/film")
         os.unlink("srv/archive/letter")
 
-    printed = [line[:2] for line in follow("heal-an-archive", rot=decay)]
-    assert printed[2:] == [["repaired", "film:"], ["repaired", "letter"]]
+    def mistake():
+        rot("srv/archive/scan.tif")
+        os.utime("srv/archive/scan.tif")
+        fhash("update", "srv/archive")
+
+    def lose():
+        os.unlink("srv/archive/manifest.json")
+
+    printed = follow("heal-an-archive", rot=decay, mistake=mistake, lose=lose)
+    repaired = [line[1] for line in printed if line[:1] == ["repaired"]]
+    assert repaired == ["film:", "letter", "manifest.json", "scan.tif:"]
+    assert Path("srv/archive/scan.tif").read_bytes() == files["scan.tif"]
 
 
 @pytest.mark.parametrize("is_copied_well", [True, False])

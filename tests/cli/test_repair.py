@@ -218,14 +218,16 @@ def test_a_new_hard_link_shares_the_repair_of_rot_but_keeps_an_edit():
     assert (Path("t/note").read_text(), Path("t/new").read_text()) == ("a short note", "an edit")
 
 
-@pytest.mark.parametrize("cause", ["copy", "closed"])
+@pytest.mark.parametrize("cause", ["copy", "its manifest", "closed"])
 def test_a_new_hard_link_that_is_not_ours_to_replace_keeps_the_rot(cause):
     os.mkdir("t/snap")
     os.link("t/note", "t/snap/note")
+    fhash("sum", "t/snap", "-o", "snap.json")
     rot("t/note")
     os.chmod("t/snap", 0o555 if cause == "closed" else 0o755)
-    copies = ("--from", "one", "--from", "t/snap" if cause == "copy" else "two")
-    result = unprivileged("repair", "m.json", *copies, "--json", code=1 if cause == "copy" else 2)
+    other = {"copy": "t/snap", "its manifest": "snap.json", "closed": "two"}[cause]
+    copies = ("--from", "one", "--from", other)
+    result = unprivileged("repair", "m.json", *copies, "--json", code=2 if cause == "closed" else 1)
     assert result.verdicts == {"note": "repaired", "snap/note": "corrupt"}
     assert os.path.samefile("t/snap/note", "m.json.fhash/damaged/note")
 
@@ -287,7 +289,7 @@ def test_a_dry_run_knows_that_a_folder_cannot_be_written():
     rot("t/d/film")
     os.chmod("t/d", 0o555)
     command = ("repair", "m.json", "--from", "one")
-    assert "replaced now: Permission denied" in unprivileged(*command, "-n").err
+    assert "Permission denied" in unprivileged(*command, "-n", code=2).err
     assert "Permission denied" in unprivileged(*command, code=2).err
 
 
@@ -322,8 +324,8 @@ def test_messages_name_the_cause():
 
 def test_dedup_does_not_keep_the_damaged_version_as_the_only_copy():
     rot("t/note")
-    shutil.copy("t/note", "t/wanted")
     repair("--from", "one")
+    shutil.copy("m.json.fhash/damaged/note", "t/wanted")
     write("saved/note", Path("t/wanted").read_bytes())
     assert "damaged/\n" not in fhash("dedup", ".", "--folders").text
     shutil.rmtree("saved")
@@ -404,7 +406,7 @@ def test_an_immutable_file_is_refused_before_anything_is_kept():
     if run("chattr", "+i", "t/note", code=None).code != 0:
         pytest.skip("no file can be made immutable here")
     try:
-        assert "immutable" in repair("--from", "one", "-n").err
+        assert "immutable" in repair("--from", "one", "-n", code=2).err
         assert "immutable" in repair("--from", "one", "--damaged-to", "kept", code=2).err
     finally:
         run("chattr", "-i", "t/note")

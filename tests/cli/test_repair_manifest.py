@@ -102,6 +102,16 @@ def test_a_signed_manifest_and_its_signature_come_back(lost):
     fhash("verify", "t", "--pubkey", "k.pub")
 
 
+def test_an_older_manifest_does_not_get_its_signature_back():
+    fhash("keygen", "-o", "k", "--no-password")
+    archive_and_copy("--sign", "k.key")
+    next_generation("--sign", "k.key")
+    shutil.copy("copy/manifest.json", MANIFEST)
+    before = contents("t")
+    fhash("repair", "t", "--from", "copy", "--pubkey", "k.pub", code=3)
+    assert contents("t") == before
+
+
 def test_the_history_is_mended_from_its_parity_or_a_copy():
     record_with_parity({"a": "text"}, manifest=MANIFEST)
     for _ in range(3):

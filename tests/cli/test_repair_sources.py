@@ -73,6 +73,20 @@ def test_missing_hard_links_come_back_as_the_copy_has_them():
     assert os.stat("t/one").st_nlink == 2
 
 
+def test_a_missing_file_brings_back_its_folders_unless_something_is_in_their_place():
+    make_tree("t", {"d/e/wanted": "text", "d/other": "more"})
+    os.chmod("t/d", 0o751)
+    record()
+    run("cp", "-a", "t", "copy")
+    shutil.rmtree("t/d")
+    command = ("m.json", "--from", "copy", "--restore", "missing", "--only", "d/e/wanted")
+    write("t/d", "a file")
+    assert "no folder d" in foretold(*command, code=2).err
+    os.unlink("t/d")
+    assert foretold(*command).verdicts == dict.fromkeys(["d", "d/e", "d/e/wanted"], "repaired")
+    assert fhash("verify", "m.json", "--json", code=1).verdicts == {"d/other": "missing"}
+
+
 def take_rot_for_an_edit():
     record_with_parity(FILES)
     damage("t/a", (5000, 10))
