@@ -13,9 +13,8 @@ public:
         return concatenated(
             {output_options(),
              {algorithm_option("The hash, where a list does not say or has several",
-                               request_.lists.algorithm),
-              text("--root", "DIR", "The folder that the paths are relative to",
-                   request_.lists.root),
+                               request_.algorithm),
+              text("--root", "DIR", "The folder that the paths are relative to", request_.root),
               parsed("--generation", "N", "Rebuild this earlier generation from the history",
                      request_.generation, [](const std::string& word) {
                          return parse_whole_number(word, 0, UINT64_MAX);

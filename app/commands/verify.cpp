@@ -5,6 +5,7 @@
 #include "app/reports/verdict_report.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "source/operand.hpp"
 #include "verify/expected_digest.hpp"
 
 namespace fhash::app {
@@ -113,7 +114,7 @@ private:
     void complete_request(Operands operands) {
         if (operands.empty())
             throw Failure("name a manifest, a checksum list or a bag; - is standard input");
-        manifest = request_.expected.empty() ? input_meant_by(operands.front()) : operands.front();
+        manifest = request_.expected.empty() ? manifest_or_bag(operands.front()) : operands.front();
         if (!scrub_.state.empty() || scrub_.time_limit) request_.scrub = scrub_;
         if (!request_.expected.empty() && (operands.size() > 1 || !request_.roots.empty() ||
                                            request_.scrub || !request_.shard.is_whole()))

@@ -7,8 +7,8 @@
 
 namespace fhash {
 
-/// An external merge sort of trivially copyable items, not stable: beyond `memory`, sorted runs go
-/// to spools. To sort strings or entries, sort their handles in a ByteSpool or EntrySpool.
+/// An external merge sort of strings or trivially copyable items, not stable: beyond `memory`,
+/// sorted runs go to spools.
 template <class Item, class Less = std::less<Item>>
 class Sorter {
 public:
@@ -20,11 +20,12 @@ public:
     explicit Sorter(std::uint64_t memory, Less less = {})
         : Sorter(std::make_unique<Scratch>(memory / 3), memory / 3 * 2, std::move(less)) {}
 
-    void add(const Item& item) {
-        if (items_.size() == capacity_) spill();
+    void add(Item item) {
+        if (items_.size() + heap_bytes_ / sizeof(Item) >= capacity_) spill();
+        if constexpr (std::is_same_v<Item, std::string>) heap_bytes_ += item.capacity();
         if (items_.size() == items_.capacity())
             items_.reserve(std::min(capacity_, 4 * items_.size() + 64));
-        items_.push_back(item);
+        items_.push_back(std::move(item));
     }
 
     /// Calls `visit` with each item in order.
@@ -45,6 +46,7 @@ public:
     void drain(Visit visit) {
         for_each(visit);
         items_ = std::vector<Item>();
+        heap_bytes_ = 0;
         drop_runs(0);
     }
 
@@ -69,6 +71,7 @@ private:
         runs_.push_back({Spool<Item>(*scratch_)});
         runs_.back().items.append(items_);
         items_.clear();
+        heap_bytes_ = 0;
         // Each run holds a block in memory, so there must never be many.
         while (runs_.size() >= fan_out &&
                runs_[runs_.size() - fan_out].merges == runs_.back().merges) {
@@ -87,30 +90,25 @@ private:
     template <class Visit>
     void merge(std::span<const Run> runs, Visit&& visit) {
         struct Cursor {
-            const Spool<Item>* spool;
-            std::uint64_t next = 0;
-            std::vector<Item> buffer;
-            std::span<const Item> rest;
+            typename Spool<Item>::Reader reader;
+            const Item* head = nullptr;
         };
         const auto later = [this](const Cursor* a, const Cursor* b) {
-            return less_(b->rest.front(), a->rest.front());
+            return less_(*b->head, *a->head);
         };
         std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(later)> heads(later);
         const auto enqueue = [&](Cursor& cursor) {
-            if (cursor.rest.empty()) {
-                cursor.rest = cursor.spool->read(cursor.next, cursor.buffer);
-                cursor.next += cursor.rest.size();
-            }
-            if (!cursor.rest.empty()) heads.push(&cursor);
+            cursor.head = cursor.reader.next();
+            if (cursor.head != nullptr) heads.push(&cursor);
         };
         std::vector<Cursor> cursors;
         cursors.reserve(runs.size());
-        for (const Run& run : runs) enqueue(cursors.emplace_back(Cursor{&run.items}));
+        for (const Run& run : runs)
+            enqueue(cursors.emplace_back(Cursor{typename Spool<Item>::Reader(run.items)}));
         while (!heads.empty()) {
             Cursor& least = *heads.top();
             heads.pop();
-            visit(least.rest.front());
-            least.rest = least.rest.subspan(1);
+            visit(*least.head);
             enqueue(least);
         }
     }
@@ -120,6 +118,7 @@ private:
     std::size_t capacity_;
     Less less_;
     std::vector<Item> items_;
+    std::size_t heap_bytes_ = 0;  // what `items_` point to
     std::vector<Run> runs_;
 };
 

@@ -1,5 +1,7 @@
 #include "fs/spool.hpp"
 
+#include <cstring>
+
 #include "fs/output.hpp"
 
 namespace fhash {
@@ -46,6 +48,28 @@ void Scratch::read(std::uint64_t offset, std::span<std::byte> bytes) const {
         file_.get(), {reinterpret_cast<std::uint8_t*>(bytes.data()), bytes.size()}, offset);
     if (!got) fail_in_scratch(got.error());
     if (*got != bytes.size()) fail_in_scratch(Error::system(EIO));
+}
+
+void Spool<std::string>::add(std::string_view text) {
+    const std::size_t size = text.size();
+    bytes_.append({reinterpret_cast<const char*>(&size), sizeof size});
+    bytes_.append(text);
+}
+
+bool Spool<std::string>::Reader::fill(std::size_t size) {
+    for (text_.clear(); text_.size() < size;) {
+        const auto part = bytes_.take(size - text_.size());
+        if (part.empty()) return false;
+        text_.append(part.data(), part.size());
+    }
+    return true;
+}
+
+const std::string* Spool<std::string>::Reader::next() {
+    std::size_t size = 0;
+    if (!fill(sizeof size)) return nullptr;
+    std::memcpy(&size, text_.data(), sizeof size);
+    return fill(size) ? &text_ : nullptr;
 }
 
 }  // namespace fhash

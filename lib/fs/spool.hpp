@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "fs/fd.hpp"
@@ -47,6 +48,34 @@ class Spool {
     static_assert(std::is_trivially_copyable_v<Item>);
 
 public:
+    /// Goes through a spool that does not change meanwhile.
+    class Reader {
+    public:
+        explicit Reader(const Spool& spool) : spool_(&spool) {}
+
+        /// At least one item and at most `limit`, valid until the next call. None at the end.
+        std::span<const Item> take(std::size_t limit) {
+            if (rest_.empty()) {
+                rest_ = spool_->read(index_, buffer_);
+                index_ += rest_.size();
+            }
+            const auto part = rest_.first(std::min(limit, rest_.size()));
+            rest_ = rest_.subspan(part.size());
+            return part;
+        }
+        /// Null at the end.
+        const Item* next() {
+            const auto one = take(1);
+            return one.empty() ? nullptr : one.data();
+        }
+
+    private:
+        const Spool* spool_;
+        std::uint64_t index_ = 0;
+        std::vector<Item> buffer_;
+        std::span<const Item> rest_;
+    };
+
     explicit Spool(Scratch& scratch)
         : scratch_(&scratch), per_block_(scratch.block_size() / sizeof(Item)) {}
 
@@ -142,6 +171,36 @@ private:
     std::size_t per_block_;
     std::vector<Block> blocks_;
     std::vector<Item> last_;
+};
+
+/// Strings, each stored as its size and its bytes. They are only read in order.
+template <>
+class Spool<std::string> {
+public:
+    class Reader {
+    public:
+        explicit Reader(const Spool& spool) : bytes_(spool.bytes_) {}
+        /// Valid until the next call. Null at the end.
+        const std::string* next();
+
+    private:
+        bool fill(std::size_t size);
+
+        Spool<char>::Reader bytes_;
+        std::string text_;
+    };
+
+    explicit Spool(Scratch& scratch) : bytes_(scratch) {}
+
+    bool empty() const { return bytes_.size() == 0; }
+    void add(std::string_view text);
+    void append(std::span<const std::string> texts) {
+        for (const std::string& text : texts) add(text);
+    }
+    void clear() { bytes_.clear(); }
+
+private:
+    Spool<char> bytes_;
 };
 
 }  // namespace fhash

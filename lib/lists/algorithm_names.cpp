@@ -117,16 +117,16 @@ const Algorithm* usual_algorithm(std::size_t digest_size) {
     return nullptr;
 }
 
-AlgorithmList rivals_of(const Algorithm& guess) {
-    AlgorithmList rivals;
+AlgorithmList alternatives_to(const Algorithm& guess) {
+    AlgorithmList alternatives;
     for (const std::string_view name :
          {"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha512-256", "ripemd-160",
           "sha3-224", "sha3-256", "sha3-384", "sha3-512", "blake2b", "blake2b-256", "blake3",
           "xxh64", "xxh3", "xxh128"}) {
         const Algorithm& rival = algorithm_named(name);
-        if (&rival != &guess && rival.digest_size == guess.digest_size) rivals.add(rival);
+        if (&rival != &guess && rival.digest_size == guess.digest_size) alternatives.add(rival);
     }
-    return rivals;
+    return alternatives;
 }
 
 bool is_mere_checksum(const Algorithm& algorithm) {

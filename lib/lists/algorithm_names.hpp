@@ -28,7 +28,7 @@ const Algorithm* algorithm_mentioned_in(std::string_view list_name, std::size_t 
 /// The default algorithm for a digest of this many bytes. May be null.
 const Algorithm* usual_algorithm(std::size_t digest_size);
 /// The others of its size that are published without a tag.
-AlgorithmList rivals_of(const Algorithm& guess);
+AlgorithmList alternatives_to(const Algorithm& guess);
 /// Anyone can make a file with any given digest. MD5 and SHA-1 are broken, but not so far.
 bool is_mere_checksum(const Algorithm& algorithm);
 

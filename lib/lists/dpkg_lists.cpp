@@ -55,7 +55,8 @@ bool DpkgLists::is_replaced(const std::string& path) {
     return std::binary_search(all_paths_->begin(), all_paths_->end(), hash);
 }
 
-bool DpkgLists::place(Listed& file, ListRoot& checked, const Notify& notify) {
+bool DpkgLists::place(Listed& file, const std::function<Location(const std::string&)>& locate,
+                      const Notify& notify) {
     const std::string listed = file.path;
     const auto tell = [&](const std::string& what) {
         const std::string text = package_ + ": " + listed + " " + what;
@@ -70,7 +71,7 @@ bool DpkgLists::place(Listed& file, ListRoot& checked, const Notify& notify) {
     if (file.path != listed) tell("is diverted to " + file.path);
     if (!layout_.is_excluded(listed)) return true;
     // What was installed before the rule was made is still checked.
-    const auto status = Resolver().status(checked.location_of(file.path));
+    const auto status = Resolver().status(locate(file.path));
     if (status || !status.error().is_absence()) return true;
     tell("is not installed, by path-exclude");
     return false;

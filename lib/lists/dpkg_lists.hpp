@@ -2,8 +2,9 @@
 
 #include <optional>
 
+#include "base/notice.hpp"
 #include "lists/dpkg_layout.hpp"
-#include "lists/list_root.hpp"
+#include "lists/listed.hpp"
 
 namespace fhash {
 
@@ -20,7 +21,8 @@ public:
     void open(const std::string& list);
     /// Gives `file` its path after diversions. False if dpkg has no such file on the disk:
     /// path-exclude has kept it out, or another package has replaced it.
-    bool place(Listed& file, ListRoot& checked, const Notify& notify);
+    bool place(Listed& file, const std::function<Location(const std::string&)>& locate,
+               const Notify& notify);
 
 private:
     /// Sorted hashes of paths.

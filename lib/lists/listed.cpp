@@ -43,10 +43,4 @@ std::string at_line(const std::string& list, std::uint64_t line, std::string_vie
     return list + ": line " + std::to_string(line) + ": " + std::string(text);
 }
 
-std::string cut_short(const std::string& list, const Listed& file) {
-    return at_line(
-        list, file.line,
-        "the list seems cut short: the line has no end, and there is no file '" + file.path + "'");
-}
-
 }  // namespace fhash

@@ -47,7 +47,5 @@ std::string_view sidecar_subject(std::string_view list_name);
 
 /// "NAME: line 3: TEXT".
 std::string at_line(const std::string& list, std::uint64_t line, std::string_view text);
-/// The message for a file that `may_be_cut` and turns out not to exist.
-std::string cut_short(const std::string& list, const Listed& file);
 
 }  // namespace fhash

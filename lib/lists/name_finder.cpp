@@ -19,18 +19,13 @@ std::string_view unpadded(std::string_view name) {
     return name.substr(name.starts_with('*') ? 1 : 0);
 }
 
-}  // namespace
-
+/// "C:/..." or "//server/...".
 bool is_absolute_on_windows(std::string_view path) {
     return path.starts_with("//") || (path.size() > 2 && path.substr(1, 2) == ":/" &&
                                       std::isalpha(static_cast<unsigned char>(path[0])) != 0);
 }
 
-std::string encoding_hint(const std::string& list, const std::string& name) {
-    return list + ": '" + name +
-           "' is not UTF-8; if the list has another encoding, convert it with iconv, as in "
-           "'iconv -f CP1252 -t UTF-8'";
-}
+}  // namespace
 
 NameFinder::NameFinder(std::string folder, bool lenient, std::string subject, Notify notify)
     : folder_(std::move(folder)),
@@ -46,12 +41,15 @@ bool NameFinder::exists(const std::string& path) {
 std::string NameFinder::spelling(const std::string& listed) {
     const bool is_padded = lenient_ && unpadded(listed).size() < listed.size();
     const bool has_backslash = lenient_ && listed.find('\\') != std::string::npos;
-    if (!has_backslash && !is_padded && is_ascii(listed)) return listed;
+    if (!has_backslash && !is_padded && (is_recorded ? is_utf8(listed) : is_ascii(listed)))
+        return listed;
     auto found = find_respelt(listed);
     if (!found && is_padded) found = find_unpadded(listed);
     if (!found && lenient_ && !is_utf8(listed) && !std::exchange(noted_encoding_, true))
-        notify_(Severity::note, encoding_hint(subject_, listed));
-    if (!found || *found == listed) return listed;
+        notify_(Severity::note, subject_ + ": '" + listed +
+                                    "' is not UTF-8; if the list has another encoding, convert it "
+                                    "with iconv, as in 'iconv -f CP1252 -t UTF-8'");
+    if (!found || *found == listed || (is_listed && is_listed(*found))) return listed;
 
     std::string text = subject_ + ": '" + listed + "' is taken for '" + *found + "'";
     if (!has_backslash && !is_padded) text += ", which Unicode normalisation makes equal";
@@ -73,14 +71,14 @@ std::optional<std::string> NameFinder::find_unpadded(std::string_view path) {
          {path.substr(0, start + bare.size()), path.substr(start), bare}) {
         if (name.empty() || name == path) continue;
         if (auto found = find_respelt(std::string(name)))
-            return is_listed && is_listed(name) ? std::nullopt : found;
+            return is_listed && is_listed(std::string(name)) ? std::nullopt : found;
     }
     return std::nullopt;
 }
 
 std::optional<std::string> NameFinder::find(const std::string& path) {
-    if (exists(path)) return path;
-    if (is_ascii(path)) return std::nullopt;
+    if (is_recorded ? is_recorded(path) : exists(path)) return path;
+    if (is_recorded || is_ascii(path)) return std::nullopt;
     std::string found = path.starts_with('/') ? "/" : "";
     std::size_t depth = 0;
     for (std::string_view rest = path; !rest.empty();) {

@@ -8,12 +8,6 @@
 
 namespace fhash {
 
-/// "C:/..." or "//server/...".
-bool is_absolute_on_windows(std::string_view path);
-
-/// What to say of a listed name that is not UTF-8, and is no file's.
-std::string encoding_hint(const std::string& list, const std::string& name);
-
 /// Finds files whose names were spelt on another system. The exact bytes always come first.
 class NameFinder {
 public:
@@ -25,8 +19,10 @@ public:
     std::string spelling(const std::string& listed);
     bool exists(const std::string& path);
 
-    /// Optional. A name that is listed too does not stand in for a lost one with blanks around it.
-    std::function<bool(std::string_view)> is_listed;
+    /// Optional. A name that is listed too does not stand in for a lost one.
+    std::function<bool(const std::string&)> is_listed;
+    /// If set, this is asked in place of the disk. Unicode normalisation is then its business.
+    std::function<bool(const std::string&)> is_recorded;
 
 private:
     /// The names in one folder that are not ASCII, by their composed form; "" where two share it.

@@ -1,11 +1,76 @@
 #include "lists/sorted_list.hpp"
 
-#include <algorithm>
+#include <cstring>
 
 #include "base/path.hpp"
 
 namespace fhash {
 namespace {
+
+// A record is the path and a NUL, so that records sort as their paths do; then each checksum's
+// algorithm and digest; then this. It never leaves the process, so values are stored as they lie.
+struct RecordEnd {
+    std::uint64_t size;
+    std::uint64_t line;
+    std::uint32_t path_size;
+    std::uint8_t doubtful_prefix;
+    bool has_size;
+    bool is_alone;
+    bool may_be_cut;
+};
+
+struct AlgorithmTag {
+    const Algorithm* algorithm;
+};
+
+template <class Plain>
+void append_plain(std::string& record, const Plain& value) {
+    record.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+template <class Plain>
+Plain plain_at(std::string_view record, std::size_t offset) {
+    Plain value;
+    std::memcpy(&value, record.data() + offset, sizeof value);
+    return value;
+}
+
+std::string packed(const Listed& file) {
+    std::size_t size = file.path.size() + 1 + sizeof(RecordEnd);
+    for (const Checksum& checksum : file.checksums)
+        size += sizeof(AlgorithmTag) + checksum.digest.size();
+    std::string record;
+    record.reserve(size);
+    record.append(file.path) += '\0';
+    for (const auto& [algorithm, digest] : file.checksums) {
+        append_plain(record, AlgorithmTag{algorithm});
+        record += text_of(digest.bytes());
+    }
+    append_plain(
+        record,
+        RecordEnd{file.size.value_or(0), file.line, static_cast<std::uint32_t>(file.path.size()),
+                  file.doubtful_prefix, file.size.has_value(), file.is_alone, file.may_be_cut});
+    return record;
+}
+
+Listed unpacked(std::string_view record) {
+    const std::size_t limit = record.size() - sizeof(RecordEnd);
+    const auto end = plain_at<RecordEnd>(record, limit);
+    Listed file{.path = std::string(record.substr(0, end.path_size)),
+                .line = end.line,
+                .doubtful_prefix = end.doubtful_prefix,
+                .is_alone = end.is_alone,
+                .may_be_cut = end.may_be_cut};
+    if (end.has_size) file.size = end.size;
+    for (std::size_t at = end.path_size + 1; at < limit;) {
+        const Algorithm* const algorithm = plain_at<AlgorithmTag>(record, at).algorithm;
+        at += sizeof(AlgorithmTag);
+        file.checksums.push_back(
+            {algorithm, Digest(bytes_of(record.substr(at, algorithm->digest_size)))});
+        at += algorithm->digest_size;
+    }
+    return file;
+}
 
 void unite(Listed& file, const Listed& more, const std::string& subject) {
     bool agree = !file.size || !more.size || file.size == more.size;
@@ -16,7 +81,6 @@ void unite(Listed& file, const Listed& more, const std::string& subject) {
     }
     if (!agree) throw Failure(subject + ": " + file.path + " is listed twice, with other content");
     if (!file.size) file.size = more.size;
-    file.may_be_cut = file.may_be_cut && more.may_be_cut;
 }
 
 }  // namespace
@@ -29,33 +93,46 @@ std::string normal_listed_path(std::string path) {
     return is_normal ? std::move(path) : normal_path(path);
 }
 
-void sort_and_unite(ListedFiles& files, const std::string& subject) {
-    std::sort(files.begin(), files.end(),
-              [](const Listed& a, const Listed& b) { return a.path < b.path; });
-    ListedFiles united;
-    for (; !files.empty(); files.pop_front()) {
-        if (!united.empty() && united.back().path == files.front().path) {
-            unite(united.back(), files.front(), subject);
-        } else {
-            united.push_back(std::move(files.front()));
-        }
-    }
-    files = std::move(united);
+void ListSpool::add(const Listed& file) {
+    AlgorithmList own;
+    for (const Checksum& checksum : file.checksums) own.add(*checksum.algorithm);
+    if (own != shared_) shared_ = empty() ? own : shared_.shared_with(own);
+    records_.add(packed(file));
 }
 
-AlgorithmList shared_algorithms(const ListedFiles& files) {
-    AlgorithmList shared;
-    for (const Algorithm& algorithm : algorithms()) {
-        const auto has_it = [&](const Listed& file) { return file.checksum_by(algorithm); };
-        if (std::all_of(files.begin(), files.end(), has_it)) shared.add(algorithm);
-    }
-    return shared;
+void ListSpool::for_each(const std::function<void(Listed)>& visit) const {
+    Spool<std::string>::Reader reader(records_);
+    while (const std::string* const record = reader.next()) visit(unpacked(*record));
+}
+
+std::shared_ptr<ListSpool> spool_of(const BagFiles& files) {
+    auto spool = std::make_shared<ListSpool>();
+    for (const auto& [path, checksums] : files) spool->add({.path = path, .checksums = checksums});
+    return spool;
+}
+
+void ListSorter::add(const Listed& file) { sorter_.add(packed(file)); }
+
+std::shared_ptr<ListSpool> ListSorter::finish(const std::string& subject) {
+    auto sorted = std::make_shared<ListSpool>();
+    std::optional<Listed> last;
+    sorter_.drain([&](const std::string& record) {
+        Listed file = unpacked(record);
+        if (last && last->path == file.path) return unite(*last, file, subject);
+        if (last) sorted->add(*last);
+        last = std::move(file);
+    });
+    if (last) sorted->add(*last);
+    return sorted;
 }
 
 Entries ListSource::next_batch() {
     Entries batch;
-    for (; !files_.empty() && batch.size() < batch_size; files_.pop_front()) {
-        if (Entry entry = files_.front().entry(); selection_.holds(entry))
+    batch.reserve(batch_size);
+    while (batch.size() < batch_size) {
+        const std::string* const record = reader_.next();
+        if (record == nullptr) break;
+        if (Entry entry = unpacked(*record).entry(); selection_.holds(entry))
             batch.push_back(std::move(entry));
     }
     return batch;

@@ -1,35 +1,58 @@
-// A list may be in any order, so whatever needs a manifest's order holds it in memory.
+// Lists of any length in bounded memory, and in a manifest's order.
 #pragma once
-
-#include <deque>
 
 #include "entry/selection.hpp"
 #include "entry/source.hpp"
-#include "lists/listed.hpp"
+#include "fs/sorter.hpp"
+#include "lists/bagit.hpp"
 
 namespace fhash {
-
-using ListedFiles = std::deque<Listed>;
 
 /// Without "." parts and doubled slashes.
 std::string normal_listed_path(std::string path);
 
-/// Sorts by path and makes one of all that is said of a path. Throws if that is contradictory.
-void sort_and_unite(ListedFiles& files, const std::string& subject);
+/// Files in the order of adding. Of each, it keeps what a ListRoot or an Entry needs.
+class ListSpool {
+public:
+    void add(const Listed& file);
+    void for_each(const std::function<void(Listed)>& visit) const;
+    bool empty() const { return records_.empty(); }
+    /// Those by which every file has a digest.
+    const AlgorithmList& shared_algorithms() const { return shared_; }
 
-/// The algorithms by which every file has a digest.
-AlgorithmList shared_algorithms(const ListedFiles& files);
+private:
+    friend class ListSource;
 
-/// Sorted files as a source of entries.
+    Scratch scratch_{8 * mib};
+    Spool<std::string> records_{scratch_};
+    AlgorithmList shared_ = AlgorithmList::all();
+};
+
+/// In the order of their paths.
+std::shared_ptr<ListSpool> spool_of(const BagFiles& files);
+
+class ListSorter {
+public:
+    explicit ListSorter(std::uint64_t memory = 24 * mib) : sorter_(memory) {}
+
+    void add(const Listed& file);
+    /// Sorted by path, with all that is said of a path made one. Throws if that is contradictory.
+    std::shared_ptr<ListSpool> finish(const std::string& subject);
+
+private:
+    Sorter<std::string> sorter_;
+};
+
 class ListSource final : public EntrySource {
 public:
-    ListSource(ListedFiles files, Selection selection)
-        : files_(std::move(files)), selection_(std::move(selection)) {}
+    ListSource(std::shared_ptr<const ListSpool> files, Selection selection)
+        : files_(std::move(files)), reader_(files_->records_), selection_(std::move(selection)) {}
 
     Entries next_batch() override;
 
 private:
-    ListedFiles files_;
+    std::shared_ptr<const ListSpool> files_;
+    Spool<std::string>::Reader reader_;
     Selection selection_;
 };
 

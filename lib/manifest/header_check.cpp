@@ -17,23 +17,25 @@ constexpr std::uint64_t shifted(std::uint64_t crc) {
 }
 
 /// The time of creation blames no file, and is all that may differ between manifests of one tree.
-std::uint64_t crc_of(std::string_view opening) {
+std::uint64_t crc_of(std::span<const std::string_view> opening) {
     constexpr std::string_view created = R"("created":")";
     constexpr std::size_t time_length = 20;
-    std::string text(opening);
+    std::string text(opening.front());
     if (const std::size_t at = text.find(created); at != std::string::npos)
         text.replace(at + created.size(), time_length, time_length, '0');
     std::uint64_t crc = ~0ULL;
-    for (const unsigned char byte : text) {
-        crc ^= byte;
-        for (int bit = 0; bit < 8; ++bit) crc = shifted(crc);
+    for (std::size_t i = 0; i < opening.size(); ++i) {
+        for (const unsigned char byte : i == 0 ? text : opening[i]) {
+            crc ^= byte;
+            for (int bit = 0; bit < 8; ++bit) crc = shifted(crc);
+        }
     }
     return ~crc;
 }
 
 }  // namespace
 
-std::string header_check_member(std::string_view opening) {
+std::string header_check_member(std::span<const std::string_view> opening) {
     return fmt::format("{}{:016x}\"", member_start, crc_of(opening));
 }
 
@@ -48,7 +50,7 @@ std::optional<std::size_t> find_flipped_header_bit(std::string_view start) {
     if (!recorded || !line.ends_with(member_start)) return std::nullopt;
     line.remove_suffix(member_start.size());
 
-    const std::uint64_t error = crc_of(line) ^ *recorded;
+    const std::uint64_t error = crc_of({&line, 1}) ^ *recorded;
     std::uint64_t error_of_bit = 1;
     for (std::size_t bit = 8 * line.size(); error != 0 && bit-- > 0;) {
         if ((error_of_bit = shifted(error_of_bit)) == error) return bit / 8;

@@ -3,13 +3,15 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 namespace fhash {
 
-/// `opening` is the header's line up to its check value. Returns that member, with its comma.
-std::string header_check_member(std::string_view opening);
+/// `opening` is the header's line up to its check value, in parts of which the first holds the time
+/// of creation. Returns that member, with its comma.
+std::string header_check_member(std::span<const std::string_view> opening);
 
 /// The offset of the byte in which a bit has flipped, if one has. `start` begins the manifest.
 std::optional<std::size_t> find_flipped_header_bit(std::string_view start);

@@ -105,7 +105,10 @@ void write_header(Output& output, const Header& header) {
     if (header.created.nanoseconds != 0) json.number("created_ns", header.created.nanoseconds);
     json.number("generation", header.generation).name("root", header.root);
     if (!header.home.empty()) json.name("home", header.home);
-    json.object("scope", scope_to_json(header.scope));
+    // With an operand for each file, the scope is too long to be copied about.
+    const std::string before_scope = json.opening() + ",\"scope\":";
+    const JsonObject scope = scope_to_json(header.scope);
+    json = {};
     if (!header.scope.rules.empty()) json.names("rules", header.scope.rules.lines());
     if (header.parity) json.text("parity", header.parity.text());
     if (header.top) {
@@ -122,9 +125,13 @@ void write_header(Output& output, const Header& header) {
         json.object("history", history);
     }
     json.members(header.unknown);
-    if (json.opening().size() > limits::scope_length)
+    if (scope.opening().size() >= limits::scope_length)
         throw Failure("too many operands for one manifest");
-    output.write(json.opening() + header_check_member(json.opening()) + ",\"entries\":[");
+    const std::string_view rest = std::string_view(json.opening()).substr(1);
+    const std::array<std::string_view, 4> line{before_scope, scope.opening(),
+                                               rest.empty() ? "}" : "},", rest};
+    for (const std::string_view part : line) output.write(part);
+    output.write(header_check_member(line) + ",\"entries\":[");
 }
 
 std::unique_ptr<EntryWriter> manifest_writer(Output& output, const Header& header) {

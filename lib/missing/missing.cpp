@@ -12,6 +12,7 @@
 #include "missing/copy_finder.hpp"
 #include "missing/missing_operand.hpp"
 #include "pipeline/pipeline.hpp"
+#include "source/list_operand.hpp"
 #include "walk/places.hpp"
 
 namespace fhash {
@@ -28,7 +29,8 @@ public:
     MissingTotals run() {
         for (const std::string& path : request_.sources) open_source(path);
         for (const std::string& path : request_.references)
-            references_.emplace_back(executor_, path, request_.algorithm);
+            references_.push_back(
+                {open_operand(executor_, path, {.algorithm = request_.algorithm})});
         for (const std::string& path : request_.offline) open_offline(path);
         choose_algorithms(sources_, references_, request_.algorithm, notify_);
 
@@ -42,9 +44,10 @@ public:
         copies_.warn(totals_.missing > 0);
         for (const auto* side : {&sources_, &references_}) {
             for (const MissingOperand& operand : *side) {
-                if (side == &sources_ ? !operand.is_on_disk() : operand.is_offline)
-                    totals_.unread.push_back(operand.name());
-                if (totals_.held == 0 && totals_.missing > 0) operand.warn_of_guess();
+                if (side == &sources_ ? !operand->is_on_disk() : operand.is_offline)
+                    totals_.unread.push_back(operand->name());
+                if (totals_.held == 0 && totals_.missing > 0 && operand->list() != nullptr)
+                    operand->list()->warn_of_guessed_algorithm();
             }
         }
         return totals_;
@@ -67,7 +70,8 @@ private:
 
     void open_source(const std::string& path) {
         try {
-            sources_.emplace_back(executor_, path, request_.algorithm);
+            sources_.push_back({open_operand(executor_, path, {.algorithm = request_.algorithm})});
+            sources_.back()->algorithms();  // reads a list, and so shows whether it is one
         } catch (const Failure& failure) {
             if (failure.code() != 0) throw;
             throw Failure(failure.what() +
@@ -76,11 +80,15 @@ private:
     }
 
     void open_offline(const std::string& path) {
-        MissingOperand& record = references_.emplace_back(executor_, path, request_.algorithm);
-        if (record.is_on_disk())
-            throw Failure("--offline takes a manifest or list; give the folder " + path +
-                          " with --in");
-        record.is_offline = true;
+        if (const std::string manifest = manifest_meant_by(path);
+            manifest != path && !status_of(manifest))
+            throw Failure(path + ": has no manifest.json for --offline; give the folder with --in");
+        auto record = open_operand(executor_, path,
+                                   {.folders = OperandOptions::Folders::as_manifest,
+                                    .algorithm = request_.algorithm,
+                                    .marks_damage = true});
+        if (ListOperand* const list = record->list()) list->set_offline();
+        references_.push_back({.operand = std::move(record), .is_offline = true});
     }
 
     /// Whether a manifest has left out more than the user asks to leave out now.
@@ -117,8 +125,8 @@ private:
                  [&](Delivered<Item>& items) {
                      std::for_each(items.begin(), items.end(), visit);
                  }});
-        EntrySource& entries = operand.entries(how.walk);
-        for (Entries batch; !(batch = entries.next_batch()).empty();) {
+        const auto entries = operand->entries(how.walk);
+        for (Entries batch; !(batch = entries->next_batch()).empty();) {
             if (how.prepare) std::for_each(batch.begin(), batch.end(), how.prepare);
             pipeline.submit_as_items(std::move(batch));
         }
@@ -131,24 +139,22 @@ private:
     }
 
     void read_source(MissingOperand& source) {
-        const bool is_bag = source.is_on_disk() && Bag::is_at(source.root());
+        const bool is_bag = source->is_on_disk() && Bag::is_at(source->root());
         if (is_bag)
-            notify_(Severity::note, source.name() + ": the bag's own tag files are left out");
-        if (source.may_be_cut())
-            notify_(Severity::warning,
-                    source.name() + ": its last line has no end; is it cut short?");
-        const Header* const header = source.header();
+            notify_(Severity::note, source->name() + ": the bag's own tag files are left out");
+        const Baseline* const baseline = source->baseline();
+        const Header* const header = baseline != nullptr ? &baseline->header() : nullptr;
         if (header != nullptr && is_partial(header->scope))
             notify_(Severity::error,
-                    source.name() +
+                    source->name() +
                         ": was made with exclusions, skip rules, --shard or -x, and cannot answer "
                         "for what those left out; give the folder, a manifest of all of it, or the "
                         "same "
                         "--exclude and -x");
-        if (source.is_on_disk()) copies_.add_source_folder(source.root());
-        if (header != nullptr && !source.root().empty()) {
+        if (source->is_on_disk()) copies_.add_source_folder(source->root());
+        if (header != nullptr && !source->root().empty()) {
             for (const std::string& path : header->scope.paths)
-                copies_.add_source_folder(join_path(source.root(), path));
+                copies_.add_source_folder(join_path(source->root(), path));
         }
 
         bool has_files = false;
@@ -159,14 +165,14 @@ private:
             add_source_entry(source, item);
         });
         if (!has_files)
-            notify_(Severity::error, source.name() + ": holds no files; is its disk mounted?");
+            notify_(Severity::error, source->name() + ": holds no files; is its disk mounted?");
     }
 
     void add_source_entry(MissingOperand& source, const Item& item) {
         const Entry& entry = item.entry;
         if (!entry.error.empty()) {
             const std::string when =
-                source.is_on_disk() ? "" : "could not be read when it was recorded: ";
+                source->is_on_disk() ? "" : "could not be read when it was recorded: ";
             return report(source, entry, when + entry.error);
         }
         if (!entry.is_file()) {
@@ -208,14 +214,14 @@ private:
     }
 
     void search(MissingOperand& reference) {
-        const std::string list = reference.location();
+        const std::string list = reference->location();
         if (!list.empty() && std::any_of(sources_.begin(), sources_.end(), [&](const auto& source) {
-                return source.location() == list;
+                return source->location() == list;
             }))
             return notify_(Severity::warning,
-                           reference.name() + ": is a source, and so holds nothing");
+                           reference->name() + ": is a source, and so holds nothing");
         if (reference.is_offline) return believe(reference);
-        if (!reference.is_on_disk()) return read_recorded_files(reference);
+        if (!reference->is_on_disk()) return read_recorded_files(reference);
         const auto may_matter = [&](std::uint64_t size) {
             return !knows_all_sizes_ || std::binary_search(sizes_.begin(), sizes_.end(), size);
         };
@@ -226,7 +232,7 @@ private:
         const Entry& entry = item.entry;
         if (!entry.error.empty()) return report(reference, entry, entry.error);
         if (item.status && is_wanted(entry))
-            copies_.offer(reference.name(), entry.checksums, entry.location.path, *item.status);
+            copies_.offer(reference->name(), entry.checksums, entry.location.path, *item.status);
     }
 
     /// The record only says which files are worth reading.
@@ -259,12 +265,12 @@ private:
             offer(record, item);
         });
         if (is_attached && lost > 0)
-            notify_(Severity::warning, record.name() + ": its tree no longer has " +
+            notify_(Severity::warning, record->name() + ": its tree no longer has " +
                                            counted(lost, "file") +
                                            " as recorded; 'fhash verify' names them");
         if (has_files && !is_attached)
             notify_(Severity::error,
-                    record.name() +
+                    record->name() +
                         ": none of its files is there; attach its disk, or give it with --offline "
                         "to believe it unread");
     }
@@ -278,16 +284,14 @@ private:
             const Entry& entry = item.entry;
             if (base_name(entry.path) == moved_copies_marker)
                 moved_folders.push_back(normal_path(parent_path(entry.path)));
-            if (!is_wanted(entry)) return;
-            if (record.baseline() == nullptr || !record.baseline()->is_damaged(entry))
-                handles.push_back(claims.add(entry));
+            if (is_wanted(entry)) handles.push_back(claims.add(entry));
         });
         for (const EntrySpool::Handle handle : handles) {
             const Entry entry = claims.get(handle);
             const bool was_moved = std::ranges::any_of(moved_folders, [&](const auto& folder) {
                 return is_within(normal_listed_path(entry.path), folder);
             });
-            copies_.believe(record.name(), entry.checksums, record.find(entry).path, was_moved);
+            copies_.believe(record->name(), entry.checksums, record.find(entry).path, was_moved);
         }
     }
 

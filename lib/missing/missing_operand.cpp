@@ -17,7 +17,7 @@ const Algorithm& algorithm_for_pair(const MissingOperand& source, const MissingO
         if (shared[i].digest_size >= shortest_digest_for_search) long_enough.add(shared[i]);
     }
     if (!long_enough.empty()) return long_enough.best();
-    throw Failure("cannot look for " + source.described() + " in " + reference.described() +
+    throw Failure("cannot look for " + source->describe() + " in " + reference->describe() +
                   (shared.empty()
                        ? ""
                        : ": different files may share a " + shared.names() + " digest by chance"));
@@ -25,40 +25,20 @@ const Algorithm& algorithm_for_pair(const MissingOperand& source, const MissingO
 
 }  // namespace
 
-MissingOperand::MissingOperand(Executor& executor, const std::string& path,
-                               const Algorithm* algorithm)
-    : DiffOperand(executor, path, Side::alone, algorithm, {}),
-      notify_(executor.context().notify()) {
-    if (!is_list()) return;
-    // A list does not say where its paths start. As for verify, it is one of two folders.
-    const auto add_start = [&](const std::string& folder) {
-        starts_.emplace_back(folder, NameFinder(folder, true, "", say_nothing));
-    };
-    if (const std::string list = location(); !list.empty())
-        add_start(std::string(parent_path(list)));
-    add_start(real_path(".").or_fail("the current folder"));
-}
-
 MissingOperand::Found MissingOperand::find(const Entry& entry) {
-    std::string place = join_path(root().empty() ? "/" : root(), entry.path);
-    if (!is_list() && root().empty()) return {place, Error::system(ENOENT)};
-    for (auto& [folder, finder] : starts_) {
-        place = join_path(folder, finder.spelling(normal_listed_path(entry.path)));
-        if (finder.exists(place)) break;
-    }
-    const bool follows = header() != nullptr &&
-                         (header()->scope.walk.follow_links || !header()->scope.followed.empty());
-    auto status = resolver_.status({place, follows ? place.size() : place.rfind('/') + 1});
-    if (!status && is_list() && !is_offline && !is_utf8(entry.path) &&
-        !std::exchange(has_hinted_, true))
-        notify_(Severity::note, encoding_hint(name(), entry.path));
+    std::string place = operand->place_of(entry.path);
+    const Baseline* const baseline = operand->baseline();
+    if (baseline != nullptr && operand->root().empty()) return {place, Error::system(ENOENT)};
+    const bool follows = baseline != nullptr && (baseline->header().scope.walk.follow_links ||
+                                                 !baseline->header().scope.followed.empty());
+    auto status = resolver.status({place, follows ? place.size() : place.rfind('/') + 1});
     if (!status) return {normal_path(place), std::move(status)};
     auto real = real_path(place);
     return {real ? std::move(*real) : std::move(place), std::move(status)};
 }
 
 std::string MissingOperand::shown(const Entry& entry) const {
-    return join_path(is_on_disk() ? name() : root(), entry.path);
+    return join_path(operand->is_on_disk() ? operand->name() : operand->root(), entry.path);
 }
 
 void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOperand>& references,
@@ -66,8 +46,8 @@ void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOp
     AlgorithmList used;
     for (MissingOperand& source : sources) {
         for (MissingOperand& reference : references) {
-            const auto ours = source.algorithms();
-            const auto theirs = reference.algorithms();
+            const auto ours = source->algorithms();
+            const auto theirs = reference->algorithms();
             const AlgorithmList any = for_folders != nullptr ? *for_folders : sha256();
             const Algorithm& algorithm = algorithm_for_pair(
                 source, reference,

@@ -1,15 +1,11 @@
 #pragma once
 
-#include "lists/name_finder.hpp"
-#include "source/diff_operand.hpp"
+#include "source/operand.hpp"
 
 namespace fhash {
 
 /// A source or reference of `fhash missing`.
-class MissingOperand : public DiffOperand {
-public:
-    MissingOperand(Executor& executor, const std::string& path, const Algorithm* algorithm);
-
+struct MissingOperand {
     struct Found {
         /// Real if the file is there, and else where it would be.
         std::string path;
@@ -21,17 +17,14 @@ public:
     /// The path to show the user.
     std::string shown(const Entry& entry) const;
 
-    /// Those by which it is compared with the other side.
-    AlgorithmList compared_by;
+    Operand* operator->() const { return operand.get(); }
+
+    std::unique_ptr<Operand> operand;
     /// It is a record that is believed, wherever its paths lead.
     bool is_offline = false;
-
-private:
-    const Notify& notify_;
-    /// Where a list's paths may start.
-    std::deque<std::pair<std::string, NameFinder>> starts_;
-    Resolver resolver_;
-    bool has_hinted_ = false;
+    /// Those by which it is compared with the other side.
+    AlgorithmList compared_by;
+    Resolver resolver;
 };
 
 /// Picks an algorithm for each pair of a source and a reference, so that each file is read once.

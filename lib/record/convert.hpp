@@ -1,7 +1,6 @@
 #pragma once
 
 #include "entry/entry_writer.hpp"
-#include "lists/list_root.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/destination.hpp"
 
@@ -10,7 +9,10 @@ namespace fhash {
 struct ConvertRequest {
     /// One manifest, the shards of one, or any number of lists.
     std::vector<std::string> inputs;
-    ListOptions lists;
+    /// For lists that do not say, and the one to keep of several. May be null.
+    const Algorithm* algorithm = nullptr;
+    /// If not "", the folder that the paths are relative to.
+    std::string root;
     Format format = Format::gnu;
     bool nul_terminated = false;
     /// Of one manifest: an earlier one than it is, from its history.

@@ -30,12 +30,10 @@ public:
     }
 
     void check_bag(const std::string& folder) {
-        ListedFiles files;
-        for (auto& [path, checksums] : Bag::read(folder, {}, say_nothing).payload)
-            files.push_back({.path = path, .checksums = std::move(checksums)});
-        const AlgorithmList shared = shared_algorithms(files);
-        if (files.empty() || shared.empty()) return;
-        ListSource records(std::move(files), {});
+        const auto files = spool_of(Bag::read(folder, {}, say_nothing).payload);
+        const AlgorithmList shared = files->shared_algorithms();
+        if (files->empty() || shared.empty()) return;
+        ListSource records(files, {});
         TreeSource payload(executor_,
                            {.root = folder,
                             .scope = {.paths = {std::string(bag_payload_folder)}},

@@ -25,16 +25,17 @@ Header with_absolute_root(const Baseline& baseline, const std::string& root) {
 
 }  // namespace
 
-JoinedManifest::JoinedManifest(std::deque<Baseline>& baselines, const std::string& root)
-    : header_(with_absolute_root(baselines.front(), root)) {
-    const Notify& notify = baselines.front().notify();
-    const Part& leader = parts_.emplace_back(baselines.front());
+JoinedManifest::JoinedManifest(const std::vector<Baseline*>& baselines, const std::string& root,
+                               bool marks_damage)
+    : header_(with_absolute_root(*baselines.front(), root)), marks_damage_(marks_damage) {
+    const Notify& notify = baselines.front()->notify();
+    const Part& leader = parts_.emplace_back(*baselines.front());
     for (std::size_t i = 1; i < baselines.size(); ++i) {
-        const Part& part = parts_.emplace_back(baselines[i]);
-        const Header header = with_absolute_root(baselines[i], root);
+        const Part& part = parts_.emplace_back(*baselines[i]);
+        const Header header = with_absolute_root(part.baseline, root);
         if (const std::string_view what = difference(header_, header); !what.empty()) {
-            throw Failure(part.input.name() + ": is not of the same run as " + leader.input.name() +
-                          ": it has another " + std::string(what));
+            throw Failure(part.baseline.name() + ": is not of the same run as " +
+                          leader.baseline.name() + ": it has another " + std::string(what));
         }
         header_.created = std::min(header_.created, header.created);
     }
@@ -61,8 +62,8 @@ void JoinedManifest::expect_every_shard_once() const {
         const Shard& shard = part.reader.header().scope.shard;
         const auto [place, is_first] = by_index.emplace(shard.index, &part);
         if (is_first) continue;
-        throw Failure(part.input.name() + ": shard " + shard.text() + " is repeated; " +
-                      place->second->input.name() + " is that too");
+        throw Failure(part.baseline.name() + ": shard " + shard.text() + " is repeated; " +
+                      place->second->baseline.name() + " is that too");
     }
     Shard absent{1, header_.scope.shard.count};
     if (by_index.size() == absent.count) return;
@@ -80,9 +81,10 @@ void JoinedManifest::advance(Part& part) {
     if (!part.head) return;
     const Shard& shard = part.reader.header().scope.shard;
     if (!shard.holds(part.head->path)) {
-        throw Failure(part.input.name() + ": " + part.head->path + " does not belong in shard " +
+        throw Failure(part.baseline.name() + ": " + part.head->path + " does not belong in shard " +
                       shard.text());
     }
+    if (marks_damage_) part.head->corrupt = part.baseline.is_damaged(*part.head);
     heap_.push_back(&part);
     std::push_heap(heap_.begin(), heap_.end(), comes_later);
 }

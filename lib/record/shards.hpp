@@ -11,8 +11,9 @@ namespace fhash {
 class JoinedManifest {
 public:
     /// Throws if a shard is missing, repeated or of another run. A `root` that is not empty
-    /// replaces theirs.
-    JoinedManifest(std::deque<Baseline>& baselines, const std::string& root);
+    /// replaces theirs. With `marks_damage`, an entry is corrupt if its baseline knows of damage.
+    JoinedManifest(const std::vector<Baseline*>& baselines, const std::string& root,
+                   bool marks_damage);
 
     /// Its root is absolute.
     const Header& header() const { return header_; }
@@ -22,8 +23,8 @@ public:
 
 private:
     struct Part {
-        explicit Part(const Baseline& baseline) : input(baseline.input()), reader(input) {}
-        Input& input;
+        explicit Part(Baseline& opened) : baseline(opened), reader(opened.input()) {}
+        Baseline& baseline;
         ManifestReader reader;
         std::optional<Entry> head;
     };
@@ -35,6 +36,7 @@ private:
     std::deque<Part> parts_;
     std::vector<Part*> heap_;
     Header header_;
+    bool marks_damage_;
 };
 
 }  // namespace fhash

@@ -101,7 +101,7 @@ std::uint64_t SumOutput::reconcile(Header header) {
     ManifestReader found(written, &executor_);
     const auto old_records = [&]() -> std::unique_ptr<EntrySource> {
         if (old_) return old_->records();
-        return std::make_unique<ListSource>(ListedFiles(), Selection());
+        return std::make_unique<ListSource>(std::make_shared<ListSpool>(), Selection());
     };
     const AlgorithmList& old_algorithms = old_ ? old_->header().algorithms : algorithms_;
     const bool has_new_algorithms = old_algorithms != algorithms_;

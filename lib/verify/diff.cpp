@@ -1,14 +1,14 @@
 #include "verify/diff.hpp"
 
-#include "source/diff_operand.hpp"
+#include "lists/bag.hpp"
+#include "source/list_operand.hpp"
 #include "verify/baseline_check.hpp"
 #include "verify/list_verifier.hpp"
 
 namespace fhash {
 namespace {
 
-AlgorithmList shared_algorithms(const DiffOperand& before, const DiffOperand& after,
-                                const Algorithm* wanted) {
+AlgorithmList shared_algorithms(Operand& before, Operand& after, const Algorithm* wanted) {
     const auto old_list = before.algorithms();
     const auto new_list = after.algorithms();
     if (!old_list && !new_list) return wanted != nullptr ? *wanted : sha256();
@@ -16,92 +16,115 @@ AlgorithmList shared_algorithms(const DiffOperand& before, const DiffOperand& af
                                      ? old_list->shared_with(*new_list)
                                      : old_list.value_or(new_list.value_or(AlgorithmList()));
     if (shared.empty())
-        throw Failure("cannot compare " + before.described() + " with " + after.described());
+        throw Failure("cannot compare " + before.describe() + " with " + after.describe());
     return shared;
 }
 
-NamedPaths::Paths selected_paths(NamedPaths& only, const DiffOperand& before,
-                                 const DiffOperand& after) {
-    if (before.is_list() && after.is_list()) return only.resolve_for_list("");
+NamedPaths::Paths selected_paths(NamedPaths& only, Operand& before, Operand& after) {
+    for (const Operand* const side : {&before, &after}) {
+        if (only.empty() && !side->subtree().empty()) return {{std::string(side->subtree())}};
+    }
+    if (before.list() != nullptr && after.list() != nullptr) return only.resolve_for_list("");
     if (before.root().empty()) return only.resolve(after.root());
     return only.resolve(before.root(), after.root());
+}
+
+/// Exactly what verify does with --root.
+void diff_with_tree(Baseline& baseline, Operand& before, Operand& folder,
+                    const DiffRequest& request, NamedPaths& only, Tally& tally) {
+    if (Bag::is_at(folder.root()) && !before.contains(std::string(bag_declaration_name))) {
+        baseline.notify()(Severity::note, folder.name() +
+                                              ": is a bag, and is compared as a whole; its "
+                                              "payload is in its folder 'data'");
+    }
+    TreeCheck check(baseline, folder.root());
+    check.selection.paths = selected_paths(only, before, folder);
+    check_baseline(check, {only, request.content_only, request.describes_new_files}, tally);
+}
+
+/// Extended attributes count only if every manifest among the two records them.
+Rule rule_between(Operand& before, Operand& after, const DiffRequest& request) {
+    const Baseline* const old = before.baseline();
+    const Baseline* const next = after.baseline();
+    Scope scope;
+    if (const Baseline* const first = old == nullptr && before.is_on_disk() ? next : old) {
+        scope.rules = first->header().scope.rules;
+        scope.xattrs =
+            first->header().scope.xattrs && next != nullptr && next->header().scope.xattrs;
+    }
+    Rule rule = rule_of(scope, request.content_only || after.has_only_files());
+    rule.checks_records = !request.trust.key;
+    return rule;
+}
+
+void diff_entries(Executor& executor, Operand& before, Operand& after, const DiffRequest& request,
+                  NamedPaths& only, Tally& tally) {
+    before.align_with(after);
+    after.align_with(before);
+
+    const Selection selection{.paths = selected_paths(only, before, after),
+                              .files_only = before.has_only_files() || after.has_only_files(),
+                              .unreadable_folders = true};
+    Comparison::Options options{.algorithms = shared_algorithms(before, after, request.algorithm),
+                                .rule = rule_between(before, after, request),
+                                .describes_new_files = request.describes_new_files,
+                                .named = only.empty() ? nullptr : &only};
+    options.reads_xattrs = options.rule.xattrs;
+    Baseline* const old = before.baseline();
+    const Baseline* const next = after.baseline();
+    for (const Baseline* const side : {next, static_cast<const Baseline*>(old)}) {
+        if (side != nullptr && options.rule.checks_records && !side->header_error().empty())
+            options.header_error = side->header_error();
+    }
+    if (old != nullptr && &options.algorithms[0] == &old->header().algorithms[0]) {
+        options.damage = &old->damage().known();
+        options.damage->forget_paths();
+    }
+    if (old != nullptr && next != nullptr && old->header().top && selection.covers(".") &&
+        top_counts(old->header(), after.root())) {
+        if (auto top = judge_root(*old->header().top, next->header().top, options.rule,
+                                  options.header_error))
+            tally.add(std::move(*top));
+    }
+
+    Comparison comparison(executor, std::move(options), tally);
+    const auto records = before.sorted_entries(selection, after);
+    comparison.compare(*records, *after.sorted_entries(selection, before));
+    comparison.finish(*records);
+    if (tally.count(Status::ok) > 0 || tally.count(Status::modified) == 0) return;
+    for (const ListOperand* const list : {before.list(), after.list()}) {
+        if (list != nullptr) list->warn_of_guessed_algorithm();
+    }
 }
 
 }  // namespace
 
 DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
-    const Notify& notify = executor.context().notify();
-    DiffOperand before(executor, request.before, DiffOperand::Side::before, request.algorithm,
-                       request.trust);
-    DiffOperand after(executor, request.after, DiffOperand::Side::after, request.algorithm,
-                      request.trust);
-    if (request.trust.key && before.is_on_disk() && after.is_on_disk())
+    using Bags = OperandOptions::Bags;
+    const auto before = open_operand(
+        executor, request.before,
+        {.bags = Bags::as_manifests, .algorithm = request.algorithm, .trust = &request.trust});
+    Baseline* const baseline = before->baseline();
+    // Taking the new side at its word, against what is known, would call a ruined copy equal.
+    const auto after =
+        open_operand(executor, request.after,
+                     {.bags = baseline != nullptr ? Bags::as_folder : Bags::as_payload,
+                      .algorithm = request.algorithm,
+                      .trust = &request.trust,
+                      .marks_damage = true});
+    if (request.trust.key && before->is_on_disk() && after->is_on_disk())
         throw Untrusted("--pubkey: folders have no signature to check");
-    const AlgorithmList algorithms = shared_algorithms(before, after, request.algorithm);
-    before.align_paths_with(after);
-    after.align_paths_with(before);
 
     NamedPaths only("--only", request.only);
-    DiffResult result{.subject = before.name() + " to " + after.name(), .root = before.root()};
-    if (before.header() != nullptr) result.generation = before.header()->generation;
-    if (before.baseline() != nullptr && after.is_folder()) {
-        TreeCheck check(*before.baseline(), after.root());
-        check.selection.paths = selected_paths(only, before, after);
-        check_baseline(check, {only, request.content_only, request.describes_new_files}, tally);
-        only.expect_all_used();
-        demand_something_verified(tally, result.subject, false, notify);
-        return result;
+    if (baseline != nullptr && after->is_on_disk()) {
+        diff_with_tree(*baseline, *before, *after, request, only, tally);
+    } else {
+        diff_entries(executor, *before, *after, request, only, tally);
     }
-    Selection selection{.paths = selected_paths(only, before, after),
-                        .files_only = before.has_only_files() || after.has_only_files(),
-                        .unreadable_folders = true};
-    if (!selection.paths && (before.is_payload_folder() || after.is_payload_folder()))
-        selection.paths = {{std::string(bag_payload_folder)}};
-
-    const Scope old_scope = before.scope(after);
-    const Scope new_scope = after.scope(before);
-    Rule rule = rule_of({.xattrs = old_scope.xattrs && new_scope.xattrs, .rules = old_scope.rules},
-                        request.content_only || after.has_only_files());
-    rule.checks_records = !request.trust.key;
-    const std::string header_error =
-        before.header_error().empty() ? after.header_error() : before.header_error();
-    KnownDamage* const damage =
-        before.baseline() != nullptr && algorithms[0].name == before.header()->algorithms[0].name
-            ? &before.baseline()->damage().known()
-            : nullptr;
-    if (damage != nullptr) damage->forget_paths();
-    Comparison comparison(executor,
-                          {.algorithms = algorithms,
-                           .rule = rule,
-                           .reads_xattrs = rule.xattrs,
-                           .header_error = rule.checks_records ? header_error : "",
-                           .damage = damage,
-                           .describes_new_files = request.describes_new_files,
-                           .named = only.empty() ? nullptr : &only},
-                          tally);
-    if (const Header* header = before.header(); header != nullptr && header->top &&
-                                                selection.covers(".") &&
-                                                top_counts(*header, after.root())) {
-        if (auto top = judge_root(*header->top, after.top(rule.xattrs), rule, header_error))
-            tally.add(std::move(*top));
-    }
-    Comparison::Pass pass;
-    if (before.may_be_cut() || after.may_be_cut()) {
-        pass.admit = [&](const Verdict& verdict) {
-            return verdict.is_in_place() ||
-                   !(verdict.before ? before : after).report_if_cut(verdict.subject().path);
-        };
-    }
-    EntrySource& records = before.entries(selection, after);
-    comparison.compare(records, after.entries(selection, before), std::move(pass));
-    comparison.finish(records);
     only.expect_all_used();
-
-    if (tally.count(Status::ok) == 0 && tally.count(Status::modified) > 0) {
-        before.warn_of_guess();
-        after.warn_of_guess();
-    }
-    demand_something_verified(tally, result.subject, false, notify);
+    DiffResult result{.subject = before->name() + " to " + after->name(), .root = before->root()};
+    if (baseline != nullptr) result.generation = baseline->header().generation;
+    demand_something_verified(tally, result.subject, false, executor.context().notify());
     return result;
 }
 

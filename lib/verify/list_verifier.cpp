@@ -3,8 +3,6 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "compare/judge.hpp"
-#include "lists/list_reader.hpp"
-#include "lists/sorted_list.hpp"
 #include "sign/signature.hpp"
 
 namespace fhash {
@@ -15,53 +13,55 @@ ListVerifier::ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedP
       tally_(tally),
       shard_(shard),
       only_(only),
-      pipeline_(
-          executor,
-          {.request =
-               [](Item& item, Workspace&, ReadRequests& requests) {
-                   const auto& listed = item.verdict.before;
-                   auto& found = item.verdict.after;
-                   if (!listed || !found || item.is_judged) return;
-                   requests.push_back(request_for(
-                       *found, item.rivals.empty() ? listed->checksums.algorithms() : item.rivals,
-                       false));
-               },
-           .conclude =
-               [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
-                   auto& found = item.verdict.after;
-                   if (found && !reads.empty()) take_result(*found, reads.front());
-                   if (found && found->access == Access::gone) found.reset();
-                   if (!item.action && !std::exchange(item.is_judged, true))
-                       item.verdict = judge(std::move(item.verdict), {});
-                   out.push_back(std::move(item));
-               },
-           .deliver =
-               [this](Delivered<Item>& items) {
-                   for (Item& item : items) {
-                       if (!pipeline_.stopped()) deliver(item);
-                   }
-               }}) {}
+      pipeline_(executor, {.request =
+                               [](Item& item, Workspace&, ReadRequests& requests) {
+                                   const auto& listed = item.verdict.before;
+                                   auto& found = item.verdict.after;
+                                   if (!listed || !found || item.is_judged) return;
+                                   requests.push_back(request_for(
+                                       *found,
+                                       item.candidates.empty() ? listed->checksums.algorithms()
+                                                               : item.candidates,
+                                       false));
+                               },
+                           .conclude =
+                               [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                                   auto& found = item.verdict.after;
+                                   if (found && !reads.empty()) take_result(*found, reads.front());
+                                   if (found && found->access == Access::gone) found.reset();
+                                   if (!item.action && !std::exchange(item.is_judged, true))
+                                       item.verdict = judge(std::move(item.verdict), {});
+                                   out.push_back(std::move(item));
+                               },
+                           .deliver =
+                               [this](Delivered<Item>& items) {
+                                   for (Item& item : items) {
+                                       if (!pipeline_.stopped()) deliver(item);
+                                   }
+                               }}) {}
 
-void ListVerifier::check_list(Input& input, const std::string& path, const ListOptions& options,
+void ListVerifier::check_list(ListOperand& list, const ListRoot::Options& options,
                               std::set<std::string>& folders) {
+    Input& input = list.input();
     if (input.peek().empty() && !input.location().empty())
         return empty_lists_.push_back(input.name());
-    ListRoot root(input, path, options, notify_);
-    ListReader reader(input, options.algorithm, notify_);
+    ListRoot root(list, options, notify_);
+    ListReader reader = list.reader(notify_);
+    const auto locate = std::bind_front(&ListRoot::location_of, &root);
     DpkgLists* const dpkg = dpkg_lists_for(input);
     selection_.paths = only_.resolve_for_list(root.folder());
     begin(input.name(), root.other_folder(), options.names_are_literal);
     std::optional<bool> was_elsewhere;
     while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
-        if (dpkg != nullptr && !dpkg->place(*file, root, notify_)) continue;
-        root.correct_name(*file);
+        if (dpkg != nullptr && !dpkg->place(*file, locate, notify_)) continue;
+        const bool is_checked = root.resolve(*file);
         const bool elsewhere = root.is_elsewhere(file->path);
         if (std::exchange(was_elsewhere, elsewhere) != elsewhere)
             folders.insert(elsewhere ? "/" : root.folder());
-        if (root.is_the_list(*file) || !is_selected(file->path)) continue;
+        if (!is_checked || !is_selected(file->path)) continue;
         Location location = root.location_of(file->path);
         const bool is_standard_input =
-            file->path == "-" && path != "-" && !status_of(location.path);
+            file->path == "-" && list.path() != "-" && !status_of(location.path);
         check(*file, std::move(location),
               is_standard_input ? Access::standard_input : Access::listed);
     }
@@ -81,7 +81,7 @@ DpkgLists* ListVerifier::dpkg_lists_for(const Input& input) {
 }
 
 void ListVerifier::finish() {
-    conclude_trial();
+    finish_detection();
     pipeline_.finish();
     Severity severity = has_had_files_ ? Severity::note : Severity::error;
     const std::vector<std::string> empty = std::exchange(empty_lists_, {});
@@ -95,8 +95,8 @@ void ListVerifier::finish() {
 }
 
 void ListVerifier::begin(const std::string& name, const std::string& other_folder, bool is_typed) {
-    conclude_trial();
-    trial_ = {.number = trial_.number + 1};
+    finish_detection();
+    detection_ = {.number = detection_.number + 1};
     name_ = name;
     is_typed_ = is_typed;
     has_unselected_ = false;
@@ -124,18 +124,17 @@ void ListVerifier::check(const Listed& file, Location location, Access access) {
         executor_.context().choice(*checksum.algorithm);  // a missing kernel ends this input alone
         usable_.add(*checksum.algorithm);
     }
-    Item item{.guessed = file.is_guessed(),
-              .cut_short = file.may_be_cut ? cut_short(name_, file) : ""};
+    Item item{.guessed = file.is_guessed()};
     item.verdict.before = file.entry();
     item.verdict.after =
         Entry{.path = file.path, .access = access, .location = std::move(location)};
     if (file.is_doubtful() && file.checksums.size() == 1 && access == Access::listed)
-        return put_on_trial(std::move(item), file.checksums[0].algorithm);
+        return detect_algorithm(std::move(item), file.checksums[0].algorithm);
     pipeline_.add(std::move(item));
 }
 
 void ListVerifier::end() {
-    conclude_trial();
+    finish_detection();
     pipeline_.add({.action = [this, is_part = has_unselected_, is_typed = is_typed_] {
         if (current_.failed_guess != nullptr && !current_.matched) {
             notify_(Severity::warning,
@@ -155,14 +154,11 @@ void ListVerifier::end() {
 
 void ListVerifier::deliver(Item& item) {
     if (item.action) return item.action();
-    if (!hold_for_trial(item)) give_verdict(item);
+    if (!hold_for_detection(item)) give_verdict(item);
 }
 
 void ListVerifier::give_verdict(Item& item) {
     const Verdict& verdict = item.verdict;
-    if (!item.cut_short.empty() &&
-        (verdict.status == Status::missing || verdict.subject().is_folder()))
-        return notify_(Severity::error, item.cut_short);
     if (verdict.status == Status::ok) {
         current_.matched = true;
         ++current_.matches.files;

@@ -6,6 +6,7 @@
 #include "lists/bag.hpp"
 #include "lists/dpkg_lists.hpp"
 #include "pipeline/pipeline.hpp"
+#include "source/list_operand.hpp"
 #include "walk/named_paths.hpp"
 
 namespace fhash {
@@ -19,8 +20,8 @@ class ListVerifier {
 public:
     ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedPaths& only);
 
-    /// All of `input`, which is the file at `path`. Adds the folders that it is about to `folders`.
-    void check_list(Input& input, const std::string& path, const ListOptions& options,
+    /// Adds the folders that the list is about to `folders`.
+    void check_list(ListOperand& list, const ListRoot::Options& options,
                     std::set<std::string>& folders);
     /// The files in `root` against the bag in the folder `bag`, and any payload that it omits.
     void check_bag(const std::string& bag, const std::string& root, const Trust& trust);
@@ -33,9 +34,8 @@ private:
         Verdict verdict;
         bool guessed = false;
         bool is_judged = false;
-        std::uint64_t trial = 0;       // the number of the trial that it is part of, if any
-        AlgorithmList rivals;          // if any, it is read only to see whether one of them fits
-        std::string cut_short;         // the message, if the name may be a stump
+        std::uint64_t detection = 0;  // the number of the Detection that it is evidence for, if any
+        AlgorithmList candidates;     // if any, it is read only to see whether one of them fits
         std::function<void()> action;  // in place of a verdict
     };
 
@@ -50,14 +50,14 @@ private:
         PayloadOxum matches;
     };
 
-    /// A guess at a list's algorithm is on trial until a file matches. From the first that does
-    /// not, verdicts are held back; if none does, some are read by the rival algorithms.
-    struct Trial {
+    /// A guess at a list's algorithm stands once a file matches. From the first that does not,
+    /// verdicts are held back; if none does, some files are read by the other candidates.
+    struct Detection {
         std::uint64_t number = 0;
         const Algorithm* guess = nullptr;
-        const Algorithm* winner = nullptr;  // a rival that fits
+        const Algorithm* detected = nullptr;  // another algorithm that fits
         bool is_open = false;
-        bool is_refused = false;  // the winner is too weak to take unasked
+        bool is_refused = false;  // the detected one is too weak to take unasked
         std::vector<Item> held;
     };
 
@@ -76,11 +76,11 @@ private:
     void check_unlisted(const std::string& root, const std::set<std::string>& listed);
     void check_oxum(PayloadOxum oxum);
 
-    // In list_verifier_trial.cpp.
-    void put_on_trial(Item item, const Algorithm* algorithm);
-    bool hold_for_trial(Item& item);
-    void conclude_trial();
-    void try_rivals();
+    // In list_verifier_detection.cpp.
+    void detect_algorithm(Item item, const Algorithm* algorithm);
+    bool hold_for_detection(Item& item);
+    void finish_detection();
+    void try_candidates();
     void resubmit(Item item);
 
     Executor& executor_;
@@ -95,7 +95,7 @@ private:
     Selection selection_;
     bool has_unselected_ = false;
     AlgorithmList usable_;
-    Trial trial_;
+    Detection detection_;
     std::optional<DpkgLists> dpkg_;
 
     std::vector<std::string> empty_lists_;

@@ -4,9 +4,7 @@
 #include "base/text.hpp"
 #include "fs/separate_copies.hpp"
 #include "lists/bag.hpp"
-#include "lists/list_reader.hpp"
-#include "lists/list_root.hpp"
-#include "manifest/manifest_reader.hpp"
+#include "source/list_operand.hpp"
 #include "walk/named_paths.hpp"
 
 namespace fhash {
@@ -37,15 +35,15 @@ public:
             compare_name(name);
     }
 
-    void compare_list(Input& input, const std::string& path, const Algorithm* algorithm) {
+    void compare_list(ListOperand& list) {
         std::deque<ListRoot> places;
         for (const Root& root : roots_)
-            places.emplace_back(input, path, ListOptions{algorithm, root.path}, say_nothing);
-        ListReader list(input, algorithm, say_nothing);
-        while (const auto listed = list.next()) {
+            places.emplace_back(list, ListRoot::Options{root.path}, say_nothing);
+        ListReader reader = list.reader(say_nothing);
+        while (const auto listed = reader.next()) {
             compare([&](std::size_t root) {
                 Listed file = *listed;
-                places[root].correct_name(file);
+                places[root].resolve(file);
                 return places[root].location_of(file.path);
             });
         }
@@ -127,16 +125,15 @@ private:
 
 }  // namespace
 
-void expect_separate_roots(const VerifyRequest& request, Input* input, const std::string& path,
-                           const Notify& notify) {
+void expect_separate_roots(const VerifyRequest& request, Operand& operand, const Notify& notify) {
     RootComparison roots(request);
     if (!roots.has_several()) return;
-    if (input == nullptr) {
-        roots.compare_bag(path, request.trust);
-    } else if (looks_like_manifest(*input)) {
-        roots.compare_manifest(*input, request);
+    if (const Baseline* const baseline = operand.baseline()) {
+        roots.compare_manifest(baseline->input(), request);
+    } else if (ListOperand* const list = operand.list()) {
+        roots.compare_list(*list);
     } else {
-        roots.compare_list(*input, path, request.algorithm);
+        roots.compare_bag(operand.name(), request.trust);
     }
     roots.report(notify);
 }

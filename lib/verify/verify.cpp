@@ -1,6 +1,5 @@
 #include "verify/verify.hpp"
 
-#include "base/path.hpp"
 #include "fs/output.hpp"
 #include "verify/baseline_check.hpp"
 #include "verify/expected_digest.hpp"
@@ -60,57 +59,54 @@ private:
             throw Untrusted("--pubkey: a digest that is given by --expect has no signature");
         const Expectation expectation =
             Expectation::of(request_.expected, path, request_.algorithm);
-        Input input = Input::from_memory("--expect", expectation.list);
-        request_.trust.check_generation(input, std::nullopt);
-        lists().check_list(input, "-",
-                           {.algorithm = expectation.algorithm, .names_are_literal = true},
-                           result_.folders);
+        ListOperand list(executor_, "-",
+                         std::make_shared<Input>(Input::from_memory("--expect", expectation.list)),
+                         expectation.algorithm);
+        request_.trust.check_generation(list.input(), std::nullopt);
+        lists().check_list(list, {.names_are_literal = true}, result_.folders);
         result_.folders = {path};
     }
 
-    void check(const std::string& operand) {
-        if (!request_.expected.empty()) return check_expected(operand);
-        const std::string path = input_meant_by(operand);
-        const auto status = status_of(path);
-        if (path != "-" && status && status->type == FileType::dir && !request_.scrub) {
-            const std::string root = real_root(root_.empty() ? path : root_);
-            lists().check_bag(path, root, request_.trust);
-            ++result_.inputs_trusted;
-            result_.folders.insert(root);
-            return compare_roots(nullptr, path);
+    void check(const std::string& path) {
+        if (!request_.expected.empty()) return check_expected(path);
+        const auto operand =
+            open_operand(executor_, path,
+                         {.folders = OperandOptions::Folders::as_manifest,
+                          .bags = request_.scrub ? OperandOptions::Bags::as_folder
+                                                 : OperandOptions::Bags::as_manifests,
+                          .algorithm = request_.algorithm,
+                          .trust = &request_.trust,
+                          .pipes = request_.roots.size() > 1 ? &pipes_ : nullptr});
+        if (Baseline* const baseline = operand->baseline()) {
+            check_manifest(*baseline);
+        } else if (ListOperand* const list = operand->list()) {
+            check_list(*list);
+        } else {
+            check_bag(*operand);
         }
-        // A pipe can be opened only once, so it is kept for the other roots.
-        const auto kept = pipes_.find(path);
-        const auto input = kept != pipes_.end()
-                               ? kept->second
-                               : std::make_shared<Input>(request_.trust.open(path, notify_));
-        if (request_.roots.size() > 1 && input->location().empty()) {
-            input->allow_rereading();
-            pipes_.emplace(path, input);
-        }
-        looks_like_manifest(*input) ? check_manifest(operand, input) : check_list(*input, path);
-        compare_roots(input.get(), path);
-    }
-
-    /// Once the last root has been checked.
-    void compare_roots(Input* input, const std::string& path) {
         if (roots_begun_ > 1 && roots_begun_ == request_.roots.size() && !tally_.should_stop())
-            expect_separate_roots(request_, input, path, notify_);
+            expect_separate_roots(request_, *operand, notify_);
     }
 
-    void check_list(Input& input, const std::string& path) {
-        if (request_.scrub)
-            throw Failure(input.name() + ": a scrub needs a manifest; 'fhash convert' makes one");
-        request_.trust.check_generation(input, std::nullopt);
+    void check_bag(const Operand& bag) {
+        const std::string root = root_.empty() ? bag.root() : real_root(root_);
+        lists().check_bag(bag.name(), root, request_.trust);
         ++result_.inputs_trusted;
-        lists().check_list(input, path, {request_.algorithm, root_}, result_.folders);
+        result_.folders.insert(root);
     }
 
-    void check_manifest(const std::string& operand, const std::shared_ptr<Input>& input) {
+    void check_list(ListOperand& list) {
+        if (request_.scrub)
+            throw Failure(list.name() + ": a scrub needs a manifest; 'fhash convert' makes one");
+        request_.trust.check_generation(list.input(), std::nullopt);
+        ++result_.inputs_trusted;
+        lists().check_list(list, {.folder = root_, .reads_standard_input = true}, result_.folders);
+    }
+
+    void check_manifest(Baseline& baseline) {
         finish_lists();
-        Baseline baseline(executor_, operand, input, {request_.trust.key});
         result_.generation = baseline.header().generation;
-        request_.trust.check_generation(*input, result_.generation);
+        request_.trust.check_generation(baseline.input(), result_.generation);
         ++result_.inputs_trusted;
         TreeCheck check(baseline, root_);
         if (tally_.should_stop()) return;
@@ -128,7 +124,7 @@ private:
         // --only may have been meant for another input.
         const bool is_part =
             !request_.shard.is_whole() || (!only_.empty() && request_.inputs.size() > 1);
-        demand_something_verified(tally_, input->name(), is_part && outcome.has_entries, notify_);
+        demand_something_verified(tally_, baseline.name(), is_part && outcome.has_entries, notify_);
     }
 
     ListVerifier& lists() {
@@ -156,12 +152,6 @@ private:
 };
 
 }  // namespace
-
-std::string input_meant_by(const std::string& operand) {
-    if (operand.empty() || operand == "-" || Bag::is_at(operand)) return operand;
-    const std::string manifest = join_path(operand, "manifest.json");
-    return status_of(manifest) ? manifest : operand;
-}
 
 VerifyResult verify(Executor& executor, const VerifyRequest& request, Tally& tally) {
     return Verification(executor, request, tally).run();

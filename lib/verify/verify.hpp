@@ -42,9 +42,6 @@ struct VerifyResult {
     bool has_parity = false;
 };
 
-/// The manifest.json in `operand`, if that is a folder which has one and is no bag; else `operand`.
-std::string input_meant_by(const std::string& operand);
-
 /// An input that cannot be used or trusted is reported as an error, and the next is checked.
 VerifyResult verify(Executor& executor, const VerifyRequest& request, Tally& tally);
 

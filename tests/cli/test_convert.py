@@ -172,7 +172,30 @@ def test_a_manifest_keeps_every_algorithm_of_a_list():
     assert entry["digests"] == {"md5": hashlib.md5(b"three").hexdigest()}
     fhash("verify", "out.json")
     fhash("convert", "tree/both", "-a", "md5", "-o", "md5.json")
-    assert json.loads(Path("md5.json").read_bytes())["version"] == 1
+    assert json.loads(Path("md5.json").read_bytes())["requires"] == []
+
+
+def test_a_folder_stands_for_its_manifest_and_what_is_known_of_it():
+    assert "no manifest.json" in fhash("convert", "tree", code=2).err
+    fhash("sum", "tree", "-o", "tree/manifest.json")
+    assert fhash("convert", "tree").out == summed()
+    rot("tree/sub/d")
+    fhash("verify", "tree", code=1)
+    fhash("convert", "tree", "-o", "out.json")
+    assert [path for path, entry in entries_of("out.json").items() if "corrupt" in entry] == [
+        "sub/d"
+    ]
+    make_tree("card", {"photo": FILES["sub/d"]})
+    assert "photo" in fhash("missing", "card", "--offline", "tree", code=1).text
+
+
+def test_a_digest_that_fails_its_check_value_is_not_passed_on():
+    good = hashlib.sha256(b"three").hexdigest()
+    bad = hashlib.sha256(b"other").hexdigest()
+    write("m.json", Path("m.json").read_text().replace(good, bad))
+    for target in ["gnu", "json"]:
+        result = fhash("convert", "m.json", "--format", target, code=2)
+        assert "sub/d: its record is damaged" in result.err and bad not in result.text
 
 
 def test_digests_are_not_relabelled():

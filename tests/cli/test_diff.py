@@ -35,7 +35,7 @@ def old(in_a_folder_of_its_own):
 
 
 def change():
-    write("tree/edited", "longer than before")
+    write("tree/edited", "longer than it was before")
     write("tree/new", "fresh")
     os.remove("tree/gone")
     os.chmod("tree/mode", 0o4755)
@@ -59,6 +59,7 @@ def test_two_manifests_give_what_verify_gives():
 def test_with_a_list_only_content_is_compared(pair):
     record("new")
     assert diff(*pair.split()).json_lines[-1]["summary"]["ok"] == len(FILES)
+    os.remove("new.json")  # or it would keep the good digest of what rots
     change()
     assert diff(*pair.split(), code=1).verdicts == SEEN_BY_LISTS
     diff(*pair.split(), "--ignore", "modified,missing,added,moved")

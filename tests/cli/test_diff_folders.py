@@ -13,7 +13,9 @@ from reading_support import make_bag
 OLD = {"edited": "old", "gone": "gone", "same": "same", "sub/from": "travels"}
 NEW = {"edited": "newer", "new": "n", "same": "same", "sub/to": "travels"}
 KINDS = ["folder", "bag", "manifest", "list"]
-every_pair = pytest.mark.parametrize("kinds", list(itertools.product(KINDS, KINDS)), ids="-".join)
+# To a manifest, a bag is a folder like any other.
+PAIRS = [pair for pair in itertools.product(KINDS, KINDS) if pair != ("manifest", "bag")]
+every_pair = pytest.mark.parametrize("kinds", PAIRS, ids="-".join)
 
 
 def operand(kind, name, files):
@@ -102,8 +104,14 @@ def test_a_folder_is_walked_as_the_manifest_was():
 def test_a_bag_and_a_manifest_of_the_whole_bag():
     make_bag("bag", OLD)
     write("bag/data/edited", "changed")
-    fhash("sum", "bag", "-o", "m.json")
-    assert diff("bag", "m.json") == {"edited": "modified"}
+    fhash("sum", "bag", "-o", "m.json", code=1)
+    assert diff("bag", "m.json") == {"edited": "corrupt"}
+
+
+def test_a_manifest_of_the_payload_is_compared_with_the_payload_folder():
+    manifest, bag = operand("manifest", "a", OLD), operand("bag", "b", OLD)
+    assert "its folder 'data'" in fhash("diff", manifest, bag, code=1).err
+    assert diff(manifest, "b/data", code=0) == {}
 
 
 def test_bags_need_not_share_an_algorithm():

@@ -170,7 +170,7 @@ def test_a_code_page_is_not_guessed(name, encoding):
 
 def test_a_list_that_names_itself():
     write("SUMS", lines(files={**FILES, "./SUMS": ""}))
-    assert "names the list itself" in fhash("diff", "SUMS", ".").err
+    assert "names itself" in fhash("diff", "SUMS", ".").err
     assert "names itself" in verify("SUMS").err
     finds_only_the_damage("SUMS")
     assert "nothing was verified" in verify(write("L", lines(files={"L": ""})), code=2).err

@@ -69,6 +69,7 @@ def test_a_missing_or_repeated_shard():
     ],
 )
 def test_a_foreign_shard(arguments, what):
+    os.remove(SHARDS[2])
     fhash("sum", *arguments.split(), "-o", SHARDS[2])
     assert f"another {what}" in refusal(*SHARDS)
 

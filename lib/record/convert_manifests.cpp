@@ -1,0 +1,166 @@
+// convert, from one manifest or the shards of one.
+#include "base/path.hpp"
+#include "base/text.hpp"
+#include "baseline/rollback.hpp"
+#include "entry/record_check.hpp"
+#include "manifest/manifest_writer.hpp"
+#include "record/convert_output.hpp"
+#include "record/shards.hpp"
+
+namespace fhash {
+namespace {
+
+/// Such a digest must not reach a list or a signature, which would vouch for it.
+bool fails_its_check(const Entry& entry) {
+    return entry.size && (entry.check_error & check_part::content) != 0;
+}
+
+class ManifestConverter {
+public:
+    ManifestConverter(std::vector<Baseline*> baselines, const ConvertRequest& request,
+                      ConvertOutput& output)
+        : baselines_(std::move(baselines)),
+          first_(*baselines_.front()),
+          request_(request),
+          output_(output),
+          location_(output.location()),
+          is_in_place_(!location_.empty() && first_.folder().manifest() == location_) {}
+
+    /// A manifest that needs no change keeps its layout, and the keys that we do not know.
+    bool copy_if_unchanged() {
+        const Header& header = first_.header();
+        if (request_.format != Format::json || baselines_.size() > 1 || request_.generation ||
+            kept_algorithms(header.algorithms) != header.algorithms)
+            return false;
+        if (!is_in_place_ || !request_.root.empty()) {
+            Header here = header;
+            set_root_here(here, request_.root.empty() ? first_.root() : real_root(request_.root));
+            // A copy has no history, parity or damage record beside it.
+            if (!header.scope.shard.is_whole() || here.root != header.root ||
+                here.home != header.home || header.history.exists() || header.parity ||
+                !first_.damage().known().empty())
+                return false;
+        }
+        output_.destination().expect_signable(header.algorithms);
+        bool is_sound = first_.header_error().empty();
+        if (!first_.scan([&](const Entry& entry) { is_sound &= !fails_its_check(entry); }) ||
+            !is_sound)
+            return false;
+        Output& file = output_.destination().output();
+        ManifestPrivacy privacy(file, header);
+        first_.scan([&](const Entry& entry) {
+            privacy.note(entry);
+            output_.count(entry);
+        });
+        privacy.apply();
+        first_.input().for_each_block([&](std::string_view block) { file.write(block); });
+        return true;
+    }
+
+    void rewrite() {
+        JoinedManifest manifest(baselines_, request_.root, !is_in_place_ && !request_.generation);
+        Header header = manifest.header();
+        std::optional<Rollback> rollback;
+        if (request_.generation) {
+            expect_history();
+            const Header& earlier = rollback.emplace(first_, *request_.generation).header();
+            std::tie(header.generation, header.created, header.top) =
+                std::tie(earlier.generation, earlier.created, earlier.top);
+        }
+        if (is_in_place_) {
+            header.history = first_.header().history;
+        } else {
+            header.parity = {};
+        }
+        header.algorithms = kept_algorithms(header.algorithms);
+        const bool narrows = header.algorithms != manifest.header().algorithms;
+        const std::string& root = manifest.header().root;
+        const bool is_of_standard_input = header.scope.paths == std::vector<std::string>{"-"};
+        set_root_here(header, root);
+        const auto writer = output_.start(header);
+
+        const std::function<std::optional<Entry>()> next = [&] { return manifest.next(); };
+        std::uint64_t others = 0;
+        while (auto entry = rollback ? rollback->next(next) : next()) {
+            const std::string place = join_path(root, entry->path);
+            if (output_.is_at(place)) continue;
+            if (fails_its_check(*entry)) {
+                output_.drop(
+                    *entry,
+                    "its record is damaged, or was edited: it does not match its check value");
+                continue;
+            }
+            if (request_.format != Format::json) {
+                if (!entry->is_file()) ++others;
+                if (entry->path == "-" && !is_of_standard_input) entry->path = "./-";
+            }
+            if (const Checksum* kept =
+                    narrows ? entry->checksums.find(header.algorithms[0]) : nullptr)
+                entry->checksums = {*kept->algorithm, kept->digest};
+            output_.write(*writer, std::move(*entry), place);
+        }
+        writer->finish();
+        if (narrows || manifest.is_damaged()) output_.set_lossy();
+        if (request_.format == Format::json) return;
+        std::string text = "the paths are relative to " + root;
+        if (others > 0) text += "; left out " + with_commas(others) + " that are not regular files";
+        first_.notify()(Severity::note, text);
+    }
+
+private:
+    void expect_history() const {
+        if (baselines_.size() > 1 || first_.folder().manifest().empty())
+            throw Failure("--generation needs one manifest, with its history beside it");
+        if (is_in_place_)
+            throw Failure(location_ +
+                          ": left as it was; write an earlier generation to another file");
+    }
+
+    /// Records `root` as the input did, if that still means it and follows copies.
+    void set_root_here(Header& header, const std::string& root) const {
+        const Header& old = first_.header();
+        std::tie(header.root, header.home) = std::tie(old.root, old.home);
+        const bool is_relative = !old.root.starts_with('/');
+        if (is_relative ? location_.empty() || recorded_root(old, location_) != root
+                        : !location_.empty() || old.root != root)
+            set_root(header, root, location_);
+    }
+
+    /// Those of the manifest's algorithms that the output is to have.
+    AlgorithmList kept_algorithms(const AlgorithmList& recorded) const {
+        if (const Algorithm* const wanted = output_.wanted()) {
+            if (recorded.contains(*wanted)) return *wanted;
+            throw Failure("the manifest holds " + recorded.names() + " digests; those of " +
+                          std::string(wanted->name) + " take 'fhash sum'");
+        }
+        if (request_.format != Format::gnu) return recorded;
+        for (std::size_t i = 0; i < recorded.size(); ++i) {
+            if (&recorded[i] != &recorded.best()) output_.leave_out(recorded[i]);
+        }
+        return recorded.best();
+    }
+
+    std::vector<Baseline*> baselines_;
+    Baseline& first_;
+    const ConvertRequest& request_;
+    ConvertOutput& output_;
+    const std::string& location_;
+    bool is_in_place_;
+};
+
+}  // namespace
+
+void convert_manifests(std::unique_ptr<Operand> first, const OpenInput& open,
+                       const ConvertRequest& request, ConvertOutput& output) {
+    std::vector<Baseline*> baselines{first->baseline()};
+    std::vector<std::unique_ptr<Operand>> others;
+    for (std::size_t i = 1; i < request.inputs.size(); ++i) {
+        baselines.push_back(others.emplace_back(open(i))->baseline());
+        if (baselines.back() == nullptr || baselines.front()->header().scope.shard.is_whole())
+            throw Failure("a manifest can be joined only with the other shards of its run");
+    }
+    ManifestConverter converter(std::move(baselines), request, output);
+    if (!converter.copy_if_unchanged()) converter.rewrite();
+}
+
+}  // namespace fhash

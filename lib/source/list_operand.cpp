@@ -1,0 +1,120 @@
+#include "source/list_operand.hpp"
+
+#include <algorithm>
+
+#include "base/path.hpp"
+
+namespace fhash {
+
+ListOperand::ListOperand(Executor& executor, std::string path, std::shared_ptr<Input> input,
+                         const Algorithm* algorithm)
+    : Operand(executor, input->name()),
+      path_(std::move(path)),
+      input_(std::move(input)),
+      location_(input_->location()),
+      algorithm_(algorithm) {}
+
+OwnFiles ListOperand::own_files() const {
+    OwnFiles own;
+    own.add(path_ == "-" ? location_ : path_);
+    return own;
+}
+
+ListReader ListOperand::reader(Notify notify) {
+    is_streamed_ = true;
+    return {*input_, algorithm_, std::move(notify)};
+}
+
+const ListSpool& ListOperand::spool() {
+    if (files_) return *files_;
+    files_ = std::make_shared<ListSpool>();
+    ListReader lines = reader(notify());
+    while (auto file = lines.next()) {
+        if (file->is_doubtful()) guessed_algorithm_ = file->checksums[0].algorithm;
+        if (files_->empty() || !file->path.starts_with(common_prefix_)) {
+            const std::string path = normal_listed_path(file->path);
+            if (files_->empty()) common_prefix_ = path;
+            common_prefix_.erase(std::ranges::mismatch(common_prefix_, path).in1,
+                                 common_prefix_.end());
+        }
+        files_->add(*file);
+    }
+    return *files_;
+}
+
+void ListOperand::for_each_path(const std::function<void(const std::string&)>& visit) {
+    const auto take = [&](Listed file) { visit(normal_listed_path(std::move(file.path))); };
+    if (files_ || !is_streamed_) return spool().for_each(take);
+    // Of a pipe that is being streamed, only the first block can be read again.
+    const bool is_whole = !location_.empty() || input_->peek().size() < Input::block_size;
+    Input start = Input::from_memory(name_, is_whole ? "" : input_->peek());
+    try {
+        ListReader lines(is_whole ? *input_ : start, algorithm_, say_nothing);
+        while (auto file = lines.next()) take(std::move(*file));
+    } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the pass that counts reports it
+    }
+}
+
+/// "sum dir" lists dir/a where "sum dir -o m.json" records a.
+std::string ListOperand::strippable_prefix(Operand& other) {
+    if (other.root().empty()) return "";
+    const auto here = real_path(".");
+    for (std::string top : {other.root(), here ? relative_path(other.root(), *here) : "."}) {
+        if (!top.ends_with('/')) top += '/';
+        if (!common_prefix_.starts_with(top)) continue;
+        notify()(Severity::note,
+                 name_ + ": its paths are compared without " + top +
+                     (other.baseline() != nullptr ? ", the manifest's root" : ", the folder"));
+        return top;
+    }
+    return "";
+}
+
+void ListOperand::align_with(Operand& other) {
+    const ListSpool& files = spool();
+    ListRoot root(*this, other, strippable_prefix(other), notify());
+    ListSorter sorter;
+    files.for_each([&](Listed file) {
+        if (!root.resolve(file)) return;
+        file.path = normal_listed_path(root.name_of(file.path));
+        sorter.add(file);
+    });
+    files_ = sorter.finish(name_);
+    path_hashes_.clear();
+}
+
+std::unique_ptr<EntrySource> ListOperand::sorted_entries(Selection selection, Operand&) {
+    return std::make_unique<ListSource>(files_, std::move(selection));
+}
+
+std::unique_ptr<EntrySource> ListOperand::entries(const WalkOptions&) {
+    const ListSpool& files = spool();
+    ListRoot& root = search_root_.emplace(*this, ListRoot::Options{.searches_both = true},
+                                          is_offline_ ? Notify(say_nothing) : notify());
+    auto resolved = std::make_shared<ListSpool>();
+    files.for_each([&](Listed file) {
+        // The digest is whole even if the name is not, and no file is there to tell.
+        file.may_be_cut = file.may_be_cut && !is_offline_;
+        if (root.resolve(file)) resolved->add(file);
+    });
+    return std::make_unique<ListSource>(std::move(resolved), Selection());
+}
+
+std::string ListOperand::place_of(const std::string& path) {
+    if (!search_root_) return path;
+    std::string place = search_root_->place_of(normal_listed_path(path));
+    if (place.starts_with('/')) return place;
+    return join_path(real_path(".").or_fail("the current folder"), place);
+}
+
+void ListOperand::warn_of_guessed_algorithm() const {
+    if (guessed_algorithm_ == nullptr) return;
+    std::string text = name_ + ": no file matches. Its digests were taken for " +
+                       std::string(guessed_algorithm_->name) + "; -a names another algorithm";
+    const AlgorithmList candidates = alternatives_to(*guessed_algorithm_);
+    for (std::size_t i = 0; i < candidates.size(); ++i)
+        text.append(i == 0 ? ": try -a " : ", -a ").append(candidates[i].name);
+    notify()(Severity::warning, text);
+}
+
+}  // namespace fhash
