@@ -13,7 +13,6 @@ std::string_view difference(const Header& a, const Header& b) {
     if (a.scope.shard.count != b.scope.shard.count) return "number of shards";
     if (a.algorithms != b.algorithms) return "algorithm";
     if (a.root != b.root) return "root";
-    if (a.generation != b.generation) return "generation";
     return a.scope == scope ? "" : "scope";
 }
 
@@ -38,6 +37,8 @@ JoinedManifest::JoinedManifest(const std::vector<Baseline*>& baselines, const st
                           leader.baseline.name() + ": it has another " + std::string(what));
         }
         header_.created = std::min(header_.created, header.created);
+        // A run raises the generation only of the shards in which something has changed.
+        header_.generation = std::max(header_.generation, header.generation);
     }
     expect_every_shard_once();
     header_.scope.shard = {};

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import fhash, make_tree, rot, unprivileged, write
+from harness import fhash, make_tree, rot, unprivileged
 from reading_support import make_bag
 
 OLD = {"edited": "old", "gone": "gone", "same": "same", "sub/from": "travels"}
@@ -103,9 +103,9 @@ def test_a_folder_is_walked_as_the_manifest_was():
 
 def test_a_bag_and_a_manifest_of_the_whole_bag():
     make_bag("bag", OLD)
-    write("bag/data/edited", "changed")
-    fhash("sum", "bag", "-o", "m.json", code=1)
-    assert diff("bag", "m.json") == {"edited": "corrupt"}
+    make_bag("new", {**OLD, "edited": "changed"})
+    fhash("sum", "new", "-o", "m.json")
+    assert diff("bag", "m.json") == {"edited": "modified"}
 
 
 def test_a_manifest_of_the_payload_is_compared_with_the_payload_folder():

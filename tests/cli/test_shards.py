@@ -29,6 +29,8 @@ def test_the_recipe_for_gnu_parallel():
         words = f"parallel {command} ::: 1 2 3 4".split()
         return run(*words, env={"PATH": path, "HOME": os.getcwd()}, **options)
 
+    for name in SHARDS:
+        os.remove(name)
     parallel("fhash sum data --shard {}/4 -o shard{}.json")
     fhash("convert", *Path().glob("shard?.json"), "-o", "manifest.json")
     assert Path("manifest.json").read_bytes() == Path("whole.json").read_bytes()
@@ -36,6 +38,13 @@ def test_the_recipe_for_gnu_parallel():
     rot("data/d0/f0")
     result = parallel("fhash verify manifest.json --json --shard {}/4", code=1)
     assert result.verdicts == {"d0/f0": "corrupt"}
+
+
+def test_shards_join_after_a_run_that_changed_only_one():
+    make_tree("data", {"new": "file"})
+    for k, name in enumerate(SHARDS, 1):
+        fhash("sum", "data", "--shard", f"{k}/3", "-o", name)
+    assert fhash("convert", *SHARDS, "--format", "json").json["generation"] == 2
 
 
 def test_joining_in_any_order_takes_the_earliest_time():
