@@ -19,7 +19,7 @@ CHANGING = ("openat", "mkdir", "pwrite64", "write", "fsync", "fdatasync", "linka
 CHANGING += ("rename", "unlinkat", "unlink", "ftruncate", "fchmod", "utimensat")
 
 
-def each_fault(command, fault):
+def each_fault(command, fault, code=0):
     """Runs the command once for each use of each call, always on the files that are there now."""
 
     def attempt(*options):
@@ -29,8 +29,10 @@ def each_fault(command, fault):
         return fhash(*command.split(), "-j1", under=strace, code=None, cwd="work")
 
     os.rename("t", "start")
-    if attempt("-e", "trace=all").code != 0:
+    if run("strace", "-o", "/dev/null", "true", code=None).code != 0:
         pytest.skip("tracing is not allowed here")
+    undisturbed = attempt("-e", "trace=all")
+    assert undisturbed.code == code, undisturbed.err
     names = re.findall(r"^\d+ +(\w+)\(", Path("trace").read_text(), re.MULTILINE)
     loader = collections.Counter(names[: names.index("fcntl")])
     for call in CHANGING:
@@ -67,7 +69,7 @@ def test_an_update_that_ends_anywhere_keeps_the_parity_of_what_stays(fault):
     os.unlink("t/goes")
     write("t/new", noise(7000))
     damage("t/stays", (0, 10))
-    for what, _ in each_fault("update m.json", fault):
+    for what, _ in each_fault("update m.json", fault, code=1):
         fhash("repair", "work/m.json", code=None)  # the new file may be recorded as unreadable
         assert Path("work/stays").read_bytes() == noise(5000), what
         fhash("update", "work/m.json")
