@@ -95,10 +95,12 @@ public:
 
     bool is_on_disk() const override { return false; }
     std::optional<AlgorithmList> algorithms() override { return files_->shared_algorithms(); }
+    // NOLINTBEGIN(bugprone-parent-virtual-call): it answers as a record, not from the disk
     bool contains(const std::string& path) override { return Operand::contains(path); }
     bool contains_folder(const std::string& path) override {
         return Operand::contains_folder(path);
     }
+    // NOLINTEND(bugprone-parent-virtual-call)
 
     void align_with(Operand& other) override {
         notify()(Severity::note,
