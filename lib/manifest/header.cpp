@@ -7,15 +7,6 @@
 
 namespace fhash {
 
-bool is_kept_by_repair(std::string_view path) {
-    const std::string mark = ".damaged/";
-    for (std::size_t at = path.find(mark); at != path.npos; at = path.find(mark, at + 1)) {
-        const auto manifest = status_of(std::string(path.substr(0, at)));
-        if (manifest && manifest->type == FileType::file) return true;
-    }
-    return false;
-}
-
 void set_root(Header& header, const std::string& root, const std::string& location) {
     const auto holds_manifest = [&](const std::string& path) {
         return is_within(location, path == "." ? root : join_path(root, path));

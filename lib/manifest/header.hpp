@@ -54,7 +54,4 @@ void set_root(Header& header, const std::string& root, const std::string& locati
 /// The folder that the header of a manifest stored at `location` means. Throws if it cannot tell.
 std::string recorded_root(const Header& header, const std::string& location);
 
-/// Whether it lies in some MANIFEST.damaged, which the user is told to delete.
-bool is_kept_by_repair(std::string_view path);
-
 }  // namespace fhash
