@@ -174,16 +174,19 @@ private:
     }
 
     /// The plan has moved those first, unless that failed.
-    bool has_main_file(const File& file) {
-        const auto real = real_paths_.of(file.location);
-        const auto mains = real ? places_.main_files(*real) : real.error();
-        return !mains || std::any_of(mains->begin(), mains->end(), [&](const std::string& name) {
-            return resolver_.status({join_path(parent_path(*real), name)});
+    Result<bool> has_main_file(const File& file) try {
+        const std::string real = real_paths_.of(file.location).or_fail(file.path());
+        return std::ranges::any_of(places_.main_files(real), [&](const std::string& name) {
+            return places_.exists(join_path(parent_path(real), name));
         });
+    } catch (const Failure& failure) {
+        return Error{0, failure.what()};  // the run must go on, to report what it has moved
     }
 
     std::optional<Error> move(Action& action, const File& target, const File& source) {
-        if (has_main_file(target)) {
+        const auto must_stay = has_main_file(target);
+        if (!must_stay) return must_stay.error();
+        if (*must_stay) {
             action.status = Action::Status::skipped;
             action.reason = describe(Place::sidecar);
             return std::nullopt;

@@ -3,6 +3,7 @@
 #include "dedup/hard_link.hpp"
 #include "dedup/move.hpp"
 #include "fs/guarded_file.hpp"
+#include "fs/subvolume.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -50,10 +51,16 @@ std::optional<Obstacle> obstacle_to_move(Inventory& inventory, Resolver& resolve
                                                test.locate(source.path(), source.status));
     if (separation.answer != Separate::yes)
         return Obstacle{describe_separation("it", "that file", separation), true};
-    const Location place = place_below(destination, target.path());
-    if (!resolver.status(place)) return std::nullopt;
     const auto opened = resolver.open(target.location);
     if (!opened) return Obstacle{opened.error().message, true};
+    if (target.status.id.device != source.status.id.device) {
+        const auto kept = resolver.open(source.location);
+        if (!kept) return Obstacle{source.path() + ": " + kept.error().message, true};
+        if (are_related_by_snapshot(*opened, *kept))
+            return Obstacle{"it or its copy is in a writable btrfs snapshot"};
+    }
+    const Location place = place_below(destination, target.path());
+    if (!resolver.status(place)) return std::nullopt;
     if (!is_finished_copy(inventory.context(), *opened, place))
         return Obstacle{place.path + " exists already", true};
     return std::nullopt;

@@ -114,8 +114,11 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
                 folders_with_leftovers_.push_back(folder_of(file.location));
             // First, so that a pattern for what is left out still counts as matched.
             file.is_protected = is_kept(file.path(), *real) || links.is_kept(*real);
-            file.is_link_target = links.contains(*real);
-            if (selection.is_for_apply && places.transient(*real) == Place::fhash_data) return;
+            // With -L, the user has asked for what lies in a linked folder.
+            file.is_link_target = moves && links.contains(*real, selection.walk.follow_links
+                                                                     ? parent_path(*real)
+                                                                     : named_folder_of(*real));
+            if (selection.is_for_apply && places.is_fhash_data(*real)) return;
         }
         if (file.status.size >= std::max<std::uint64_t>(selection.min_size, 1))
             refs.add({identity(file), files_.add(file)});

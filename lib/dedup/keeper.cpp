@@ -35,7 +35,7 @@ bool is_renumbered(std::string_view copy, std::string_view original) {
 auto keeper_rank(const KeeperCandidate& copy) {
     const bool stays_anyway = copy.place != Place::ordinary;
     return std::tuple(is_transient(copy.place), !copy.is_protected,
-                      copy.is_link || is_private_to_whole(copy.place), !copy.has_edits,
+                      copy.is_link || is_private_to_whole(copy.place), !copy.needs_sidecar,
                       copy_marks(copy.path), !stays_anyway);
 }
 

@@ -12,8 +12,8 @@ struct KeeperCandidate {
     Place place = Place::ordinary;
     /// --keep names it.
     bool is_protected = false;
-    /// A photo editor's sidecar lies beside it.
-    bool has_edits = false;
+    /// One that completes it lies beside it, such as a photo editor's.
+    bool needs_sidecar = false;
     /// The path is a symbolic link, and the file itself may lie anywhere.
     bool is_link = false;
 };

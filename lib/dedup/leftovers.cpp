@@ -41,7 +41,7 @@ std::vector<Location> owners_in(const Location& folder, const Location& temporar
 
 bool remove_if_equal(ReadContext& context, const Location& temporary, const Location& owner) {
     const auto real = RealPaths().of(owner);
-    if (!real || Places().transient(*real) == Place::fhash_data) return false;
+    if (!real || Places().is_fhash_data(*real)) return false;
     auto leftover = GuardedFile::open(temporary);
     const auto other = Resolver().open(owner);
     return leftover && other && !leftover->take_lease() &&

@@ -1,5 +1,7 @@
 #include "dedup/link_targets.hpp"
 
+#include <unistd.h>
+
 #include "base/path.hpp"
 #include "fs/guarded_file.hpp"
 #include "walk/tree_source.hpp"
@@ -23,12 +25,17 @@ void for_each_link(Executor& executor, const FileSet& selection,
         tops.pop_back();
         const auto root = real_path(top + "/.");
         if (!root && is_followed_link({top})) visit(top, real_folder_path(top).or_fail(top));
-        // Of any other failure, the search for files will tell.
+        if (!root && !leads_nowhere(root.error())) throw Failure(top, root.error());
+        // Of what is absent or forbidden, the search for files will tell.
         if (!root || !walked.insert(*root).second) continue;
         TreeSource source(executor, {.root = *root, .scope = {.paths = {"."}, .walk = options}},
                           say_nothing);
         for (Entries batch; !(batch = source.next_batch()).empty();) {
             for (const Entry& entry : batch) {
+                if (entry.is_folder() && !entry.error.empty() &&
+                    access(entry.location.path.c_str(), R_OK | X_OK) == 0)
+                    throw Failure(join_path(top, entry.path) +
+                                  ": cannot look for links: " + entry.error);
                 if (entry.type != FileType::symlink) continue;
                 visit(join_path(top, entry.path), entry.location.path);
                 if (selection.walk.follow_links) tops.push_back(join_path(top, entry.path));
@@ -54,6 +61,13 @@ void LinkTargets::find(Executor& executor, const FileSet& selection, const IsKep
                           kept_.insert(*target);
                       });
     }
+}
+
+bool LinkTargets::contains(std::string_view real, std::string_view named) const {
+    for (; real != "/" && !is_within(named, real); real = parent_path(real)) {
+        if (targets_.contains(real)) return true;
+    }
+    return false;
 }
 
 bool LinkTargets::is_kept(std::string_view real) const {

@@ -6,7 +6,7 @@
 
 namespace fhash::dedup {
 
-/// What the symbolic links in the scan lead to. To move that would leave them dangling.
+/// What the symbolic links in the scan lead to. To move that would leave them dangling, or empty.
 class LinkTargets {
 public:
     using IsKept = std::function<bool(const std::string& printed, const std::string& real)>;
@@ -14,13 +14,14 @@ public:
     /// Walks the operands once more, since the search for files passes over links.
     void find(Executor& executor, const FileSet& selection, const IsKept& is_kept_link);
 
-    bool contains(const std::string& real) const { return targets_.contains(real); }
+    /// Whether a link leads to it, or to a folder above it other than `named` and those above that.
+    bool contains(std::string_view real, std::string_view named) const;
     /// Whether it is, or lies in, what a link that --keep names leads to.
     bool is_kept(std::string_view real) const;
 
 private:
     // Real paths.
-    std::set<std::string> targets_;
+    std::set<std::string, std::less<>> targets_;
     std::set<std::string, std::less<>> kept_;
 };
 

@@ -50,7 +50,7 @@ private:
     struct Standing {
         Place place = Place::ordinary;
         bool is_duplicate : 1 = false;
-        bool has_edits : 1 = false;
+        bool needs_sidecar : 1 = false;
         /// 1 for a sidecar, 2 for a "._" file, whose main file may be a sidecar.
         std::uint8_t turn : 2 = 0;
     };
@@ -75,10 +75,8 @@ private:
             if (transient != Place::ordinary) standing.place = transient;
             if (standing.place != Place::ordinary) continue;
             standing.place = places_.whole(real, inventory_.named_folder_of(real));
-            const auto edits = places_.edit_files(real);
-            const auto mains = places_.main_files(real);
-            standing.has_edits |= !edits || !edits->empty();
-            if (!mains || !mains->empty())
+            standing.needs_sidecar |= !places_.needed_sidecars(real).empty();
+            if (!places_.main_files(real).empty())
                 standing.turn = base_name(real).starts_with("._") ? 2 : 1;
         }
         if (standing.place == Place::ordinary && file.is_link_target)
@@ -92,7 +90,7 @@ private:
             const Standing standing = standings_[copy.file];
             const File file = files_[copy.file];
             candidates.push_back({file.path(), standing.place, copy.is_protected,
-                                  standing.has_edits,
+                                  standing.needs_sidecar,
                                   file.is_link_target && is_followed_link(file.location)});
         }
         const std::size_t keeper = group.copies[choose_keeper(candidates)].file;
@@ -102,7 +100,7 @@ private:
         }
     }
 
-    /// A sidecar goes only with its main files, and a picture only with its edits.
+    /// A sidecar goes only with its main files, and those only with the sidecars that they need.
     void keep_companions_together() {
         std::unordered_set<std::uint64_t> going;
         const auto key_of = [](const std::string& real) { return quick_hash(bytes_of(real), 0); };
@@ -111,22 +109,22 @@ private:
             for (const std::string& real : real_names(files_[copy.file]))
                 going.insert(key_of(real));
         }
-        const auto all_go = [&](const std::string& real,
-                                const Result<std::vector<std::string>>& names) {
-            return names && std::all_of(names->begin(), names->end(), [&](const std::string& name) {
-                       return going.contains(key_of(join_path(parent_path(real), name)));
-                   });
+        const auto all_go = [&](const std::string& real, const std::vector<std::string>& names) {
+            return std::ranges::all_of(names, [&](const std::string& name) {
+                return going.contains(key_of(join_path(parent_path(real), name)));
+            });
         };
         for (bool has_changed = true; std::exchange(has_changed, false);) {
             for (const Surplus& copy : copies_) {
                 Standing& standing = standings_[copy.file];
                 if (standing.place != Place::ordinary ||
-                    (standing.turn == 0 && !standing.has_edits))
+                    (standing.turn == 0 && !standing.needs_sidecar))
                     continue;
                 const std::vector<std::string> names = real_names(files_[copy.file]);
                 for (const std::string& real : names) {
                     if (!all_go(real, places_.main_files(real))) standing.place = Place::sidecar;
-                    if (!all_go(real, places_.edit_files(real))) standing.place = Place::edited;
+                    if (!all_go(real, places_.needed_sidecars(real)))
+                        standing.place = Place::needs_sidecar;
                 }
                 if (standing.place == Place::ordinary) continue;
                 for (const std::string& real : names) going.erase(key_of(real));

@@ -124,8 +124,7 @@ private:
     }
 
     bool is_fhash_data(const Location& location) {
-        const auto real = real_paths_.of(location);
-        return real && places_.transient(*real) == Place::fhash_data;
+        return places_.is_fhash_data(real_paths_.of(location).or_fail(location.path));
     }
 
     bool have_planned_size(const SavedPlan::Line& line, const File& target, const File& source) {
@@ -173,10 +172,9 @@ private:
     }
 
     bool has_main_file_that_stays(const File& file) {
-        const auto real = real_paths_.of(file.location);
-        const auto mains = real ? target_places_.main_files(*real) : real.error();
-        return !mains || std::any_of(mains->begin(), mains->end(), [&](const std::string& name) {
-            const auto status = resolver_.status({join_path(parent_path(*real), name)});
+        const std::string real = real_paths_.of(file.location).or_fail(file.path());
+        return std::ranges::any_of(target_places_.main_files(real), [&](const std::string& name) {
+            const auto status = resolver_.status({join_path(parent_path(real), name)});
             return !status || !planned_moves_.contains(status->id);
         });
     }

@@ -147,7 +147,7 @@ bool is_own_address(const std::string& address) {
 }
 
 Storage find_storage(const std::string& path, std::uint64_t device) {
-    // The usual file systems need no /proc, and a btrfs substorage has no line there.
+    // The usual file systems need no /proc, and a btrfs subvolume has no line there.
     Storage storage =
         has_unique_id(path)
             ? Storage{.kind = Storage::Kind::disk, .device = device, .has_stable_inodes = true}

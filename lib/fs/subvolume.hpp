@@ -8,4 +8,8 @@ namespace fhash {
 /// subvolume that it was taken of. Other writable ones are live data, as after a rollback.
 bool is_btrfs_snapshot(Resolver& resolver, const std::string& folder);
 
+/// Whether one lies in a btrfs snapshot of the other's subvolume, or both in snapshots of a third.
+/// Nothing tells which of two writable ones is live.
+bool are_related_by_snapshot(const OpenFile& a, const OpenFile& b);
+
 }  // namespace fhash

@@ -27,7 +27,7 @@ struct PlaceRow {
 };
 
 // In the order of Place.
-constexpr std::array<PlaceRow, 14> place_table{{
+constexpr std::array<PlaceRow, 15> place_table{{
     {Place::ordinary, "an ordinary file"},
     {.place = Place::trash,
      .description = "in a trash",
@@ -62,17 +62,21 @@ constexpr std::array<PlaceRow, 14> place_table{{
     {.place = Place::manifest,
      .description = "a manifest, or in a folder that has one",
      .markers = "manifest.json"},
+    {.place = Place::settings,
+     .description = "a hidden file of settings",
+     .files = ".*rc|.*profile|.bash_*|.*login|.*logout|.*conf|.*config|.*env|.git*|.ht*"},
     {.place = Place::sidecar,
      .description = "the sidecar of a file that stays",
-     .files = "._?*|*.thm|*.lrv|*.json|*.xml|*.srt|*.vtt|*.ass|*.sub|*.idx|*.nfo|*.cue|*.lrc|*.prj|"
-              "*.shx|*.dbf|*.cpg|*.tfw|*.jgw|*.mtl|*.bai|*.tbi|*.md5|*.sha1|*.sha256|*.sig|*.asc|"
-              "*.minisig"},
-    {Place::edited, "its edits are in a sidecar that stays"},
+     .files = "._?*|*.thm|*.lrv|*.json|*.xml|*.srt|*.vtt|*.ass|*.sub|*.idx|*.nfo|*.lrc|*.bai|*.tbi|"
+              "*.md5|*.sha1|*.sha256|*.sig|*.asc|*.minisig"},
+    {Place::needs_sidecar, "it needs a sidecar that stays"},
     {Place::link_target, "the target of a symbolic link"},
 }};
 
-/// The sidecars that are of no use without their picture, and that it needs in turn.
-constexpr std::string_view edit_sidecars = "*.xmp|*.aae|*.pp3|*.dop|*.on1|*.acr";
+/// The sidecars that their main file needs in turn: a picture's edits, a map's tables and position,
+/// a disc's tracks, a model's materials.
+constexpr std::string_view essential_sidecars =
+    "*.xmp|*.aae|*.pp3|*.dop|*.on1|*.acr|*.shx|*.dbf|*.prj|*.cpg|*.tfw|*.jgw|*.cue|*.mtl";
 
 /// What may lie beside MANIFEST. All but the first are from before they shared one folder.
 constexpr std::array<std::string_view, 5> manifest_companions{".fhash", ".damaged", ".parity",
@@ -99,7 +103,7 @@ bool matches_any(std::string_view patterns, std::string_view path) {
 }
 
 bool is_sidecar_name(std::string_view name) {
-    return matches_any(edit_sidecars, name) || matches_any(row_of(Place::sidecar).files, name);
+    return matches_any(essential_sidecars, name) || matches_any(row_of(Place::sidecar).files, name);
 }
 
 std::string_view without_extension(std::string_view name) {
@@ -117,12 +121,27 @@ void Places::enter(std::string_view folder) {
     folder_ = folder;
     while (levels_.back().size < folder.size()) {
         const std::string_view path = folder.substr(0, folder.find('/', levels_.back().size + 1));
-        Place place = is_beside_manifest(path) ? Place::fhash_data : by_table(path, true);
-        if (place == Place::ordinary && is_btrfs_snapshot(resolver_, std::string(path)))
-            place = Place::snapshot;
-        // The greater wins, so that fhash's own files are known as such inside a trash too.
-        levels_.push_back({path.size(), std::max(place, levels_.back().transient)});
+        const Place place = is_beside_manifest(path) ? Place::fhash_data : by_table(path, true);
+        Level level{path.size(), levels_.back().transient, levels_.back().is_fhash_data};
+        if (place == Place::fhash_data) {
+            level.is_fhash_data = true;
+        } else if (level.transient == Place::ordinary) {
+            level.transient =
+                is_btrfs_snapshot(resolver_, std::string(path)) ? Place::snapshot : place;
+        }
+        levels_.push_back(std::move(level));
     }
+}
+
+std::optional<FileType> Places::type_of(const std::string& path) {
+    const auto status = resolver_.status({path});
+    if (status) return status->type;
+    // These names are made up, and an offline record's may lie anywhere, so these answers mean that
+    // there is no such file for us. Any other error may hide a marker.
+    constexpr std::array no_such_file{ENOENT, ENOTDIR, ENAMETOOLONG, EINVAL, ELOOP, EACCES, ENODEV};
+    if (std::ranges::count(no_such_file, status.error().code) == 0)
+        throw Failure(path, status.error());
+    return std::nullopt;
 }
 
 Place Places::by_table(std::string_view folder, bool transient) {
@@ -137,23 +156,26 @@ Place Places::by_table(std::string_view folder, bool transient) {
 }
 
 bool Places::is_beside_manifest(std::string_view path) {
-    return std::any_of(
-        manifest_companions.begin() + 1, manifest_companions.end(), [&](std::string_view suffix) {
-            if (!path.ends_with(suffix)) return false;
-            const auto manifest = resolver_.status({std::string(without_extension(path))});
-            return manifest && manifest->type == FileType::file;
-        });
+    return std::any_of(manifest_companions.begin() + 1, manifest_companions.end(),
+                       [&](std::string_view suffix) {
+                           return path.ends_with(suffix) &&
+                                  type_of(std::string(without_extension(path))) == FileType::file;
+                       });
+}
+
+bool Places::is_fhash_data(std::string_view file) {
+    enter(parent_path(file));
+    const std::string_view name = base_name(file);
+    return levels_.back().is_fhash_data || name == moved_copies_marker || is_temporary_name(name) ||
+           is_beside_manifest(file);
 }
 
 Place Places::transient(std::string_view file) {
     enter(parent_path(file));
+    if (levels_.back().transient != Place::ordinary) return levels_.back().transient;
     const std::string_view name = base_name(file);
-    if (name == moved_copies_marker || is_beside_manifest(file) ||
-        (name.starts_with('.') && name.find(temporary_mark) != name.npos))
-        return Place::fhash_data;
-    const Place place = levels_.back().transient;
-    const bool is_trashed = name.starts_with('.') && matches_any(row_of(Place::trash).files, name);
-    return place == Place::ordinary && is_trashed ? Place::trash : place;
+    if (name.starts_with('.') && matches_any(row_of(Place::trash).files, name)) return Place::trash;
+    return is_fhash_data(file) ? Place::fhash_data : Place::ordinary;
 }
 
 Place Places::whole_above(std::string_view path, std::string_view named) {
@@ -175,6 +197,7 @@ Place Places::whole(std::string_view file, std::string_view named) {
     for (const std::string_view suffix : manifest_companions) {
         if (exists(std::string(file).append(suffix))) return Place::manifest;
     }
+    if (matches_any(row_of(Place::settings).files, file)) return Place::settings;
     return parent_path(file) != named && is_in_sequence(file) ? Place::sequence : Place::ordinary;
 }
 
@@ -201,16 +224,14 @@ bool Places::is_in_sequence(std::string_view file) {
 }
 
 /// The other names in the file's folder that are `stem`, or `stem` and extensions.
-Result<std::vector<std::string>> Places::names_with_stem(std::string_view file,
-                                                         std::string_view stem) {
+std::vector<std::string> Places::names_with_stem(std::string_view file, std::string_view stem) {
     enter(parent_path(file));
-    std::optional<Result<Listing>>& listed = levels_.back().listing;
+    std::optional<Listing>& listed = levels_.back().listing;
     if (!listed) {
-        const auto folder = resolver_.open({folder_}, O_DIRECTORY);
-        listed = folder ? Listing::read(folder->fd.get()) : folder.error();
+        const OpenFile folder = resolver_.open({folder_}, O_DIRECTORY).or_fail(folder_);
+        listed = Listing::read(folder.fd.get()).or_fail(folder_);
     }
-    if (!*listed) return listed->error();
-    const Listing& listing = **listed;
+    const Listing& listing = *listed;
     std::vector<std::string> names;
     if (exists(join_path(folder_, stem))) names.emplace_back(stem);
     const std::string prefix = std::string(stem) + '.';
@@ -221,36 +242,31 @@ Result<std::vector<std::string>> Places::names_with_stem(std::string_view file,
     return names;
 }
 
-Result<std::vector<std::string>> Places::main_files(std::string_view file) {
+std::vector<std::string> Places::main_files(std::string_view file) {
     const std::string_view name = base_name(file);
-    if (!is_sidecar_name(name)) return std::vector<std::string>();
+    if (!is_sidecar_name(name)) return {};
     // ._a.cr3 and a.cr3.xmp belong to a.cr3, and a.xmp to every a.*.
     const std::string_view exact =
         name.starts_with("._") ? name.substr(2) : without_extension(name);
-    if (exact.empty()) return std::vector<std::string>();
+    if (exact.empty()) return {};
     auto names = names_with_stem(file, exact);
     // a.en.srt belongs to a.mkv.
     const std::string_view stem = without_extension(exact);
-    if (names && names->empty() && !stem.empty()) names = names_with_stem(file, stem);
-    if (names) {
-        std::erase_if(*names, [&](const std::string& other) {
-            return other != exact && is_sidecar_name(other);
-        });
-    }
+    if (names.empty() && !stem.empty()) names = names_with_stem(file, stem);
+    std::erase_if(
+        names, [&](const std::string& other) { return other != exact && is_sidecar_name(other); });
     return names;
 }
 
-Result<std::vector<std::string>> Places::edit_files(std::string_view file) {
+std::vector<std::string> Places::needed_sidecars(std::string_view file) {
     const std::string_view name = base_name(file);
     const std::string_view stem = without_extension(name);
-    if (stem.empty() || is_sidecar_name(name)) return std::vector<std::string>();
+    if (stem.empty() || is_sidecar_name(name)) return {};
     auto names = names_with_stem(file, stem);
-    if (names) {
-        std::erase_if(*names, [&](const std::string& other) {
-            const std::string_view edited = without_extension(other);
-            return (edited != stem && edited != name) || !matches_any(edit_sidecars, other);
-        });
-    }
+    std::erase_if(names, [&](const std::string& other) {
+        const std::string_view main = without_extension(other);
+        return (main != stem && main != name) || !matches_any(essential_sidecars, other);
+    });
     return names;
 }
 

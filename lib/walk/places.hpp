@@ -25,8 +25,9 @@ enum class Place : std::uint8_t {
     bag,
     sequence,
     manifest,
+    settings,
     sidecar,
-    edited,
+    needs_sidecar,
     link_target,
 };
 
@@ -41,40 +42,48 @@ constexpr bool is_transient(Place place) {
 std::string_view describe(Place place);
 
 /// Takes the real, absolute paths of files. Where they do not exist, it goes by their names alone.
-/// Quickest in the order of a walk. For one thread.
+/// Where they cannot be examined, it throws a Failure. Quickest in the order of a walk. For one
+/// thread.
 class Places {
 public:
     /// Why the file can neither count as a copy nor be the one that stays; else Place::ordinary.
     Place transient(std::string_view file);
+    /// Also where it is transient for another reason, as in a trash.
+    bool is_fhash_data(std::string_view file);
 
     /// The outermost folder above `path` that is a whole; else Place::ordinary. The folder `named`
     /// and those above it do not count: the user has asked for them.
     Place whole_above(std::string_view path, std::string_view named);
-    /// That, or else what the file is by its neighbours: part of a sequence, or a manifest.
+    /// That, or else what the file is by its neighbours: part of a sequence, a manifest, or its
+    /// folder's settings.
     Place whole(std::string_view file, std::string_view named);
 
-    /// The names beside `file` whose sidecar it is. Fails if its folder cannot be listed.
-    Result<std::vector<std::string>> main_files(std::string_view file);
-    /// The names beside `file` in which a photo editor keeps its changes to it.
-    Result<std::vector<std::string>> edit_files(std::string_view file);
+    /// The names beside `file` whose sidecar it is.
+    std::vector<std::string> main_files(std::string_view file);
+    /// The names beside `file` without which it is incomplete, such as a photo editor's changes.
+    std::vector<std::string> needed_sidecars(std::string_view file);
+
+    bool exists(const std::string& path) { return type_of(path).has_value(); }
 
 private:
     struct Level {
         std::size_t size;  // of its path, a prefix of `folder_`
-        Place transient;   // by itself or by a folder above it
-        std::optional<Place> whole;
-        std::optional<Result<Listing>> listing;
+        // These two by itself, or by a folder above it.
+        Place transient = Place::ordinary;  // other than as fhash's data
+        bool is_fhash_data = false;
+        std::optional<Place> whole = {};
+        std::optional<Listing> listing = {};
     };
 
     void enter(std::string_view folder);
     Place by_table(std::string_view folder, bool transient);
     bool is_beside_manifest(std::string_view path);
     bool is_in_sequence(std::string_view file);
-    Result<std::vector<std::string>> names_with_stem(std::string_view file, std::string_view stem);
-    bool exists(std::string path) { return static_cast<bool>(resolver_.status({std::move(path)})); }
+    std::vector<std::string> names_with_stem(std::string_view file, std::string_view stem);
+    std::optional<FileType> type_of(const std::string& path);
 
     std::string folder_ = "/";
-    std::vector<Level> levels_{{1, Place::ordinary, Place::ordinary}};
+    std::vector<Level> levels_{{.size = 1, .whole = Place::ordinary}};
     Resolver resolver_;
 };
 

@@ -7,7 +7,7 @@ import pytest
 
 import mounting
 from dedup_support import dedup, state_of, texts_in
-from harness import fhash, make_tree, needs, run, write
+from harness import fhash, make_tree, needs, run, unsanitized, write
 
 MOVE = ("--apply", "move", "--to", "out")
 
@@ -81,6 +81,52 @@ def test_a_btrfs_snapshot_of_any_name_never_holds_the_copy_that_stays(flags):
         assert Path("t/live/photo").exists()
 
 
+@needs("btrfs")
+def test_a_writable_btrfs_snapshot_beside_its_origin_takes_no_file_from_it():
+    with mounting.disk("btrfs", "t"):
+        for name in ["live", "unrelated"]:
+            run("btrfs", "subvolume", "create", f"t/{name}")
+            write(f"t/{name}/photo", "same")
+        for name in ["before", "tuesday"]:
+            run("btrfs", "subvolume", "snapshot", "t/live", f"t/{name}")
+        assert left(dedup("t", *MOVE)) == {"it or its copy is in a writable btrfs snapshot": 2}
+        assert list(texts_in("out")) == ["t/unrelated/photo"]
+
+
+def test_each_home_keeps_its_settings_and_each_map_its_shapes():
+    for user in ["ann", "bob"]:
+        make_tree(f"t/{user}", {".bashrc": "stock", "map.shp": "shapes", "map.dbf": user})
+    assert left(dedup("t", *MOVE)) == {
+        "a hidden file of settings": 1,
+        "it needs a sidecar that stays": 1,
+    }
+    assert texts_in("out") == {}
+
+
+@unsanitized
+@needs("strace")
+def test_nothing_is_moved_if_a_folder_could_not_be_searched_for_links():
+    make_tree("t", {"a": "same", "b": "same"})
+    os.mkdir("t/links")
+    os.symlink("../b", "t/links/b")
+    strace = ["strace", "-f", "-o", "trace", "-P", os.path.realpath("t/links")]
+    if run(*strace, "true", code=None).code != 0:
+        pytest.skip("tracing is not allowed here")
+    under = (*strace, "-e", "inject=getdents64:error=EIO:when=1")
+    assert "Input/output error" in fhash("dedup", "t", "-j1", *MOVE, under=under, code=2).err
+    assert Path("t/links/b").exists()
+
+
+def test_a_folder_that_a_link_leads_to_stays_whole_unless_it_is_named():
+    make_tree("t", dict.fromkeys(["v1/page", "v2/page", "v2/sub/page"], "same"))
+    os.symlink("v2", "t/current")
+    os.symlink("..", "t/v1/up")
+    assert left(dedup("t", *MOVE)) == {"the target of a symbolic link": 1}
+    assert list(texts_in("out")) == ["t/v1/page"]
+    assert left(dedup("t", "t/v2", *MOVE)) == {}
+    assert sorted(texts_in("out")) == ["t/v1/page", "t/v2/sub/page"]
+
+
 @pytest.fixture
 def photos():
     make_tree("t/kept", {"a.cr3": "A", "a.xmp": "rated", "c.cr3": "C"})
@@ -92,7 +138,7 @@ def photos():
 def test_pictures_and_their_sidecars_go_together_or_not_at_all(photos):
     assert left(dedup(*photos)) == {
         "the sidecar of a file that stays": 1,
-        "its edits are in a sidecar that stays": 1,
+        "it needs a sidecar that stays": 1,
     }
     assert sorted(texts_in("out")) == ["t/new/a.cr3", "t/new/a.xmp"]
 

@@ -18,7 +18,7 @@ struct PlacesFixture {
         return places.whole(path(name), path(named));
     }
     std::vector<std::string> main_files(const std::string& name) {
-        return places.main_files(path(name)).or_fail(name);
+        return places.main_files(path(name));
     }
 
     ScratchFolder folder;
@@ -41,13 +41,15 @@ TEST_CASE("trashes, snapshots and fhash's folders are known by name, at any dept
              {"/nowhere/.snapshots-of-mine/a", Place::ordinary},
              {"/.zfs/snapshot/monday/a", Place::snapshot},
              {"/nowhere/m.json.fhash/damaged/a", Place::fhash_data},
-             {"/nowhere/.Trash/m.json.fhash/.Trash/a", Place::fhash_data},
+             {"/nowhere/.Trash/m.json.fhash/a", Place::trash},
              {"/nowhere/.a.jpg.fhash-tmp-12-ab", Place::fhash_data},
              {"/nowhere/list.fhash", Place::ordinary},
              {"/a", Place::ordinary}}) {
         CAPTURE(path);
         CHECK(places.transient(path) == place);
     }
+    CHECK(places.is_fhash_data("/nowhere/.Trash/m.json.fhash/.Trash/a"));
+    CHECK_FALSE(places.is_fhash_data("/nowhere/.Trash/a"));
 }
 
 TEST_CASE_METHOD(PlacesFixture, "an earlier --to folder is known by its marker") {
@@ -77,6 +79,7 @@ TEST_CASE_METHOD(PlacesFixture, "a whole holds all below it, unless the user has
     CHECK(whole("bag/data/Tool.app/a", "bag") == Place::bundle);
     CHECK(whole("Photos.photoslibrary/originals/a") == Place::bundle);
     CHECK(whole("plain/.a") == Place::ordinary);
+    CHECK(whole("plain/.bashrc") == Place::settings);
     make({"archive/manifest.json"});
     CHECK(whole("archive/2020/a") == Place::manifest);
     CHECK(whole("archive/.cache/a") == Place::hidden_folder);
@@ -111,9 +114,17 @@ TEST_CASE_METHOD(PlacesFixture, "a sidecar belongs to the files of its stem that
     CHECK(main_files("m.json.minisig") == Names{"m.json"});
     CHECK(main_files("lone.xmp").empty());
     CHECK(main_files("a.jpg").empty());
-    CHECK(places.edit_files(path("a.cr3")).or_fail("a.cr3") == Names{"a.aae", "a.xmp"});
-    CHECK(places.edit_files(path("film.mkv")).or_fail("film.mkv").empty());
-    CHECK_FALSE(places.main_files(path("gone/a.xmp")));
+    CHECK(places.needed_sidecars(path("a.cr3")) == Names{"a.aae", "a.xmp"});
+    CHECK(places.needed_sidecars(path("film.mkv")).empty());
+    CHECK_THROWS_AS(main_files("gone/a.xmp"), Failure);
+}
+
+TEST_CASE_METHOD(PlacesFixture, "a shapefile needs its tables, and a disc image its cue sheet") {
+    using Names = std::vector<std::string>;
+    make({"map.shp", "map.dbf", "map.shx", "map.xml", "disc.bin", "disc.cue"});
+    CHECK(places.needed_sidecars(path("map.shp")) == Names{"map.dbf", "map.shx"});
+    CHECK(places.needed_sidecars(path("disc.bin")) == Names{"disc.cue"});
+    CHECK(main_files("map.dbf") == Names{"map.shp"});
 }
 
 TEST_CASE("each place has its own description") {
