@@ -8,6 +8,18 @@
 
 namespace fhash {
 
+StoredFile CopyFinder::locate(const std::string& path, const FileStatus& status) {
+    if (!volumes_.known(status.id.device)) {
+        if (const auto opened = Resolver().open({path})) std::ignore = volumes_.of(*opened);
+    }
+    return separate_.locate(path, status);
+}
+
+/// The subvolumes of one btrfs have a device each, but are formatted together.
+std::uint64_t CopyFinder::volume_id(std::uint64_t device) const {
+    return volumes_.known(device).value_or(Volume{device}).id;
+}
+
 void CopyFinder::add_source_folder(const std::string& path) {
     if (const auto status = status_of(path); status && status->type == FileType::dir)
         source_folders_.push_back(locate(path, *status));
@@ -15,7 +27,7 @@ void CopyFinder::add_source_folder(const std::string& path) {
 
 void CopyFinder::add_source_file(const Checksums& checksums, const StoredFile& file) {
     index_.add(checksums, file);
-    if (file.storage != nullptr) source_devices_.insert(file.id.device);
+    if (file.storage != nullptr) source_volumes_.insert(volume_id(file.id.device));
 }
 
 /// Another disk that is mounted in a source is no part of it, unless it was walked.
@@ -44,15 +56,16 @@ void CopyFinder::offer(const std::string& reference, const Checksums& checksums,
     const Separation separation = is_in_source_folder(path)
                                       ? Separation{Separate::no}
                                       : index_.compare(checksums, copy, separate_);
+    const Place place = places_.transient(path);
     if (separation.answer == Separate::no) {
         ++not_counted_[{reference, "part of a source itself"}];
-    } else if (const Place place = places_.transient(path); place != Place::ordinary) {
-        ++not_counted_[{reference, describe(place)}];
     } else if (separation.answer == Separate::unknown) {
-        index_.set_outcome(checksums, {.doubt = number_of_doubt(reference, separation)});
-    } else {
-        index_.set_outcome(checksums, {.is_held = true});
-        if (source_devices_.contains(status.id.device)) on_source_device_.insert(reference);
+        if (place == Place::ordinary)
+            return index_.set_outcome(checksums, {.doubt = number_of_doubt(reference, separation)});
+        ++not_counted_[{reference, describe(place)}];
+    } else if (accept(reference, checksums, place)) {
+        if (source_volumes_.contains(volume_id(status.id.device)))
+            on_source_volume_.insert(reference);
         // Behind a view, each file may be on another disk.
         if (copy.storage->kind == Storage::Kind::view) return sync(path);
         to_sync_.try_emplace(status.id.device, path);
@@ -61,9 +74,14 @@ void CopyFinder::offer(const std::string& reference, const Checksums& checksums,
 
 void CopyFinder::believe(const std::string& reference, const Checksums& checksums,
                          const std::string& path, bool was_moved) {
-    const Place place = was_moved ? Place::moved_copies : places_.transient(path);
-    if (place == Place::ordinary) return index_.set_outcome(checksums, {.is_held = true});
-    ++not_counted_[{reference, describe(place)}];
+    accept(reference, checksums, was_moved ? Place::moved_copies : places_.transient(path));
+}
+
+/// Takes a separate copy for what it is worth in its place. False if that is nothing.
+bool CopyFinder::accept(const std::string& reference, const Checksums& checksums, Place place) {
+    if (place != Place::ordinary) ++not_counted_[{reference, describe(place)}];
+    index_.set_outcome(checksums, {place == Place::ordinary, place == Place::fhash_data});
+    return place == Place::ordinary || place == Place::fhash_data;
 }
 
 std::uint32_t CopyFinder::number_of_doubt(const std::string& reference,
@@ -86,7 +104,12 @@ void CopyFinder::write_back() {
 
 bool CopyFinder::conclude(const std::string& name, const Checksums& checksums) {
     const SourceIndex::Outcome outcome = index_.outcome(checksums);
-    if (outcome.is_held || outcome.doubt == 0) return outcome.is_held;
+    if (outcome.is_held) return true;
+    if (outcome.is_in_fhash_data) {
+        const auto real = real_path(name);
+        if (real && places_.is_fhash_data(*real)) return true;
+    }
+    if (outcome.doubt == 0) return false;
     Doubt& doubt = doubts_[outcome.doubt - 1];
     if (!std::exchange(doubt.is_reported, true))
         notify_(Severity::error,
@@ -100,7 +123,7 @@ void CopyFinder::warn(bool is_any_missing) const {
                 fmt::format("{}: {} in it cannot count, being {}", cause.first,
                             counted(count, "file"), cause.second));
     }
-    for (const std::string& reference : on_source_device_) {
+    for (const std::string& reference : on_source_volume_) {
         notify_(Severity::warning, reference +
                                        ": its copies are on the file system of a source, and "
                                        "wiping that would destroy both");

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/notice.hpp"
+#include "fs/extents.hpp"
 #include "missing/source_index.hpp"
 #include "walk/places.hpp"
 
@@ -14,9 +15,7 @@ public:
     CopyFinder(bool assume_separate, const Notify& notify)
         : notify_(notify), separate_(assume_separate) {}
 
-    StoredFile locate(const std::string& path, const FileStatus& status) {
-        return separate_.locate(path, status);
-    }
+    StoredFile locate(const std::string& path, const FileStatus& status);
     /// Nothing in it counts, not even what its walk has left out.
     void add_source_folder(const std::string& path);
     void add_source_file(const Checksums& checksums, const StoredFile& file);
@@ -35,6 +34,8 @@ public:
 
     /// Whether a source's file is held. If that is not known, it is not, and an error says why.
     bool conclude(const std::string& name, const Checksums& checksums);
+    /// Whether a file had a source's content, and yet has not counted.
+    bool has_refused_any() const { return !not_counted_.empty() || !doubts_.empty(); }
     /// Says what has not counted, which matters only if something is missing.
     void warn(bool is_any_missing) const;
 
@@ -45,7 +46,9 @@ private:
         bool is_reported = false;
     };
 
+    std::uint64_t volume_id(std::uint64_t device) const;
     bool is_in_source_folder(const std::string& path);
+    bool accept(const std::string& reference, const Checksums& checksums, Place place);
     std::uint32_t number_of_doubt(const std::string& reference, const Separation& separation);
     void sync(const std::string& path) const;
 
@@ -54,7 +57,8 @@ private:
     Places places_;
     SourceIndex index_;
     std::vector<StoredFile> source_folders_;
-    std::set<std::uint64_t> source_devices_;
+    Volumes volumes_;
+    std::set<std::uint64_t> source_volumes_;
     std::string last_folder_;
     bool is_last_folder_in_source_ = false;
 
@@ -63,7 +67,7 @@ private:
     std::vector<Doubt> doubts_;
     /// By reference and reason.
     std::map<std::pair<std::string, std::string_view>, std::uint64_t> not_counted_;
-    std::set<std::string> on_source_device_;
+    std::set<std::string> on_source_volume_;
 };
 
 }  // namespace fhash

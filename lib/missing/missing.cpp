@@ -42,11 +42,13 @@ public:
 
         for (const EntrySpool::Handle handle : handles_) conclude(files_.get(handle));
         copies_.warn(totals_.missing > 0);
+        const bool matches_nothing =
+            totals_.held == 0 && totals_.missing > 0 && !copies_.has_refused_any();
         for (const auto* side : {&sources_, &references_}) {
             for (const MissingOperand& operand : *side) {
                 if (side == &sources_ ? !operand->is_on_disk() : operand.is_offline)
                     totals_.unread.push_back(operand->name());
-                if (totals_.held == 0 && totals_.missing > 0 && operand->list() != nullptr)
+                if (matches_nothing && operand->list() != nullptr)
                     operand->list()->warn_of_guessed_algorithm();
             }
         }

@@ -53,7 +53,8 @@ void SourceIndex::set_outcome(const Checksums& checksums, Outcome outcome) {
         const auto [first, end] = rows_of(rows_, checksums[i]);
         if (first == end) continue;
         first->is_held |= outcome.is_held;
-        first->doubt = outcome.doubt;
+        first->is_in_fhash_data |= outcome.is_in_fhash_data;
+        if (outcome.doubt != 0) first->doubt = outcome.doubt;
     }
 }
 
@@ -63,6 +64,7 @@ SourceIndex::Outcome SourceIndex::outcome(const Checksums& checksums) const {
         const auto [first, end] = rows_of(rows_, checksums[i]);
         if (first == end) continue;
         outcome.is_held |= first->is_held;
+        outcome.is_in_fhash_data |= first->is_in_fhash_data;
         outcome.doubt = std::max(outcome.doubt, first->doubt);
     }
     return outcome;

@@ -15,6 +15,8 @@ public:
     /// Of all the files that have one digest.
     struct Outcome {
         bool is_held = false;
+        /// A separate copy is among fhash's own files, which holds only for a file that is too.
+        bool is_in_fhash_data = false;
         /// If not 0, the caller's number for why it is not known whether a copy is separate.
         std::uint32_t doubt = 0;
     };
@@ -41,6 +43,7 @@ private:
         Key key;
         // The outcome, in the first row of each key.
         bool is_held = false;
+        bool is_in_fhash_data = false;
         std::uint32_t doubt = 0;
         StoredFile file;
     };

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import mounting
-from harness import LONG_AGO, fhash, make_tree, rot, run, unprivileged, write
+from harness import LONG_AGO, fhash, make_tree, needs, rot, run, unprivileged, unsanitized, write
 from recipes import follow
 
 OLD = {"a.jpg": "one", "sub/b.jpg": "two", "twin.jpg": "two", "empty": ""}
@@ -249,7 +249,8 @@ def test_what_is_about_to_go_holds_nothing(folder, beside):
         assert missing("old", "--in", reference, code=1) == ALL
     if beside != "m.json":
         os.rename("kept", "unplugged")
-    assert "3 files in it cannot count" in fhash("missing", "old", "--offline", record, code=1).err
+    said = fhash("missing", "old", "--offline", record, code=1).err
+    assert "3 files in it cannot count" in said and "no file matches" not in said
 
 
 def test_a_plain_file_is_no_source():
@@ -325,6 +326,38 @@ def test_a_copy_is_on_its_disk_when_it_counts_and_is_read_from_there():
         assert Path("usb/a-name-to-look-for").read_text() == content  # fills the cache
         usb.damage(content.encode()[:32])
         assert missing("card", "--in", "usb", code=1) == ["film"]
+
+
+def test_a_manifests_folder_holds_only_what_lies_in_such_a_folder():
+    write("old/m.json.fhash/history/1", "history")
+    shutil.copytree("old", "archive/.Trash/old")
+    assert missing("old", "--in", "archive", code=1) == ["1"]
+    os.rename("archive/.Trash/old", "archive/old")
+    assert missing("old", "--in", "archive") == []
+    write("old/notes", "history")
+    assert missing("old", "--in", "archive", code=1) == ["notes"]
+
+
+@needs("btrfs")
+def test_two_subvolumes_of_one_btrfs_get_the_warning_for_one_file_system():
+    with mounting.disk("btrfs", "pool"):
+        for name in ["pool/a", "pool/b"]:
+            run("btrfs", "subvolume", "create", name)
+            write(f"{name}/photo", "one")
+        assert "would destroy both" in fhash("missing", "pool/a", "--in", "pool/b").err
+        assert "would destroy both" not in fhash("missing", "pool/a", "--in", "archive").err
+
+
+@unsanitized
+@needs("strace")
+def test_a_marker_that_cannot_be_examined_is_not_taken_to_be_absent():
+    write("archive/.fhash-moved", "")
+    strace = ["strace", "-f", "-o", "trace", "-P", os.path.realpath("archive/.fhash-moved")]
+    if run(*strace, "true", code=None).code != 0:
+        pytest.skip("tracing is not allowed here")
+    under = (*strace, "-e", "inject=%%stat:error=EIO")
+    result = fhash("missing", "old", "--in", "archive", under=under, code=2)
+    assert ".fhash-moved: Input/output error" in result.err and "0 missing" not in result.err
 
 
 def test_the_recipe_for_wiping_a_disk():
