@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/timestamp.hpp"
+#include "base/units.hpp"
 
 namespace fhash {
 
@@ -16,6 +17,9 @@ struct Stamp {
 inline bool is_placeholder(Timestamp mtime) {
     return mtime.nanoseconds == 0 && (mtime.seconds == 0 || mtime.seconds == 1);
 }
+
+/// How long two writes may be apart and yet both get this time.
+Seconds tick_of(Timestamp file_time);
 
 /// Whether a file still has the content that was read, with this size and mtime, no earlier than
 /// `read_at`. Any write moves the ctime, also one that sets the mtime back.

@@ -2,18 +2,12 @@
 
 #include <thread>
 
+#include "fs/unchanged.hpp"
+
 namespace fhash {
 namespace {
 
-constexpr Seconds fine_tick{0.03};
-// Whole seconds suggest a file system that keeps no more; FAT keeps only even ones.
-constexpr Seconds coarse_tick = Seconds(2) + fine_tick;
 constexpr int most_passes = 4;
-
-Seconds tick_of(const FileStatus& status) {
-    if (status.ctime.nanoseconds != 0) return fine_tick;
-    return status.ctime.seconds % 2 == 0 ? coarse_tick : coarse_tick - Seconds(1);
-}
 
 bool is_same_version(const FileStatus& now, const FileStatus& version) {
     return version.type == FileType::block_device ? now.id == version.id
@@ -24,7 +18,7 @@ bool is_same_version(const FileStatus& now, const FileStatus& version) {
 
 Seconds rest_of_tick(const FileStatus& status, Timestamp now) {
     const Seconds age(now.seconds_since(status.ctime));
-    const Seconds tick = tick_of(status);
+    const Seconds tick = tick_of(status.ctime);
     // A ctime further ahead comes from another clock, and the next write will not repeat it.
     return age < tick && age > -tick ? tick - std::max(age, Seconds(0)) : Seconds(0);
 }
@@ -46,7 +40,7 @@ StabilityCheck::Outcome StabilityCheck::after_pass(const Pass& pass, const FileS
     if (unchanged && rest_of_tick(before_, began_) == Seconds(0)) return Outcome::stable;
 
     // A whole second is time enough to tear two passes alike, so such a tick is waited out.
-    const bool coarse = tick_of(after) > fine_tick;
+    const bool coarse = after.ctime.nanoseconds == 0;
     // What /proc and /sys make up on each read has neither a true size nor a second reading.
     const bool generated = pass.bytes != after.size && passes_ > 0;
     if (unchanged && (generated || (!coarse && pass.checksums.match(unconfirmed_))))
