@@ -30,7 +30,7 @@ bool is_history_file(const std::string& path) {
 
 std::vector<Verdict> audit_history(const TreeCheck& check) {
     const History history = check.baseline.history();
-    if (history.is_absent())
+    if (history.is_absent() && !history.folder().empty())
         check.baseline.notify()(
             Severity::note,
             history.folder() + " is missing, so earlier generations cannot be rebuilt");
@@ -60,11 +60,13 @@ void audit_folder(const TreeCheck& check, const VerdictSink& add) {
         tree.scope.paths.push_back(check.shown(path));
     std::sort(tree.scope.paths.begin(), tree.scope.paths.end());
     if (baseline.header().parity) tree.own_files.add_folder(folder[Part::parity]);
-    // Whoever is at work there has its lock and its drafts.
-    for (const Part part : {Part::damage, Part::state})
-        tree.own_files.add_temporaries(folder[part]);
-    if (baseline.is_in_flux())
-        tree.own_files.add_temporaries(join_path(folder[Part::history], "next"));
+    // Whoever is at work there has a lock and drafts.
+    const auto is_in_use = [&](const std::string& path, const std::string& target,
+                               const std::string& locked) {
+        return parent_path(path) == parent_path(target) &&
+               base_name(path).starts_with(temporary_prefix(base_name(target))) &&
+               !is_stale(path, locked);
+    };
 
     const History history = baseline.history();
     const auto is_accounted_for = [&](const Entry& entry) {
@@ -73,8 +75,12 @@ void audit_folder(const TreeCheck& check, const VerdictSink& add) {
         if (!entry.is_file()) return false;
         if (path == folder[Part::damage]) return baseline.damage().error().empty();
         if (path == folder[Part::state]) return is_scrub_state(path);
+        if (is_in_use(path, folder[Part::damage], folder[Part::damage]) ||
+            is_in_use(path, folder[Part::state], folder[Part::state]) ||
+            is_in_use(path, folder.next_history(), folder.manifest()))
+            return true;
         const auto is_that = [&](const History::Link& link) { return link.found.path == path; };
-        return path == folder.first_history() ||
+        return (path == folder.first_history() && baseline.header().history.bytes > 0) ||
                (parent_path(path) == history.folder() &&
                 (std::any_of(history.links().begin(), history.links().end(), is_that) ||
                  is_history_file(path)));

@@ -54,15 +54,31 @@ void Baseline::read_header(const std::string& operand, const Trust& trust) {
 }
 
 std::string Baseline::root() const {
-    std::string root = recorded_root(header_, folder_.manifest());
-    if (const auto real = real_path(root)) root = *real;
+    const std::string place = recorded_root(header_, folder_.manifest());
+    const auto real = real_path(place);
+    std::string root = real ? *real : place;
+    const Scope& scope = header_.scope;
     const auto is_inside = [&](const std::string& path) {
         return is_within(normal_path(join_path(root, path)), top_folder_);
     };
-    if (is_confined() &&
-        !std::all_of(header_.scope.paths.begin(), header_.scope.paths.end(), is_inside))
+    const auto leads_out = [&](const std::string& link) {
+        const auto target = real_path(join_path(root, link));
+        return target && !is_within(*target, top_folder_);
+    };
+    if (top_folder_.empty()) {
+        // The signature does not cover the manifest's place, and a link can change that.
+        if (is_signature_checked_ && header_.root.starts_with('/') && place != header_.root &&
+            (status_of(header_.root) || status_of(header_.home)))
+            throw Failure(name() + " is signed for " + header_.root + ", but lies with " + root +
+                          "; name the tree with --root");
+    } else if (!std::all_of(scope.paths.begin(), scope.paths.end(), is_inside)) {
         throw Failure(name() + " is the manifest of " + root + ", which is not inside " +
                       top_folder_ + "; name the manifest itself to go there, or give --root");
+    } else if (scope.walk.follow_links ||
+               std::any_of(scope.followed.begin(), scope.followed.end(), leads_out)) {
+        throw Failure(name() + " follows links, which may lead out of " + top_folder_ +
+                      "; name the manifest itself to go there");
+    }
     return root;
 }
 

@@ -40,8 +40,6 @@ public:
     const std::string& header_error() const { return header_error_; }
     bool is_signature_checked() const { return is_signature_checked_; }
     const BaselineFolder& folder() const { return folder_; }
-    /// The operand was a folder, outside of which nothing is to be read.
-    bool is_confined() const { return !top_folder_.empty(); }
 
     /// The absolute path of its tree, which need not exist. Throws if that cannot be told, or lies
     /// outside the folder that was the operand.
@@ -77,7 +75,7 @@ private:
     Executor& executor_;
     Access access_ = Access::read;
     std::string path_;
-    std::string top_folder_;
+    std::string top_folder_;  // the operand, if that was a folder
     std::optional<ReplaceLock> lock_;
     std::shared_ptr<Input> input_;
     std::optional<FileStatus> opened_;

@@ -112,7 +112,7 @@ void DamageRecord::save() {
             {.time = row.first_seen, .status = status, .before = row.good, .after = row.bad},
             row.bad.checksums.algorithms()));
     });
-    folder_.hand_over(output.temporary_path());
+    folder_.hand_over(output);
     output.commit();
     stored_ = stored_status();
     known_.take_changes();
@@ -124,6 +124,7 @@ bool DamageRecord::try_to_save(const Notify& notify, bool last) {
     if (cannot_save_ || !error_.empty() || (!last && began < next_save_))
         return !known_.has_changed();
     try {
+        if (!path_.empty() && known_.has_changed()) folder_.create_as_reader();
         save();
     } catch (const Failure& failure) {
         cannot_save_ = true;

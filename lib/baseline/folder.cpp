@@ -21,15 +21,30 @@ constexpr std::array parts_once_beside{Part::history, Part::parity, Part::damage
 
 std::string name_of(Part part) { return std::string(part_names[static_cast<std::size_t>(part)]); }
 
-std::optional<FileType> type_at(const std::string& path) {
-    const auto status = status_at(AT_FDCWD, path.c_str(), false);
+std::optional<FileType> type_at(const std::string& path, bool follow = false) {
+    const auto status = status_at(AT_FDCWD, path.c_str(), follow);
     return status ? std::optional(status->type) : std::nullopt;
+}
+
+/// As the kernel does in /tmp. A part may be kept on another disk, but root must not write wherever
+/// a user's link leads.
+void expect_no_foreign_link(const std::string& path) {
+    const auto link = status_at(AT_FDCWD, path.c_str(), false);
+    if (link && link->type == FileType::symlink && link->uid != geteuid() && link->uid != 0)
+        throw Failure(path + ": is another user's link, so nothing is written through it");
 }
 
 bool is_file_that_begins(const std::string& path, std::string_view start) {
     const auto file = Fd::open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
     const auto text = file ? read_text_at(file->get(), start.size(), 0) : file.error();
     return text && *text == start;
+}
+
+/// False if not even the group could be set. A file system may have no owners, and only root can
+/// give a file away.
+bool give_to_owner_of(const FileStatus& model, const Fd& file) {
+    return fchown(file.get(), model.uid, model.gid) == 0 ||
+           fchown(file.get(), static_cast<uid_t>(-1), model.gid) == 0;
 }
 
 /// The folder is not signed, so it must not lead a writer elsewhere.
@@ -69,7 +84,7 @@ std::string BaselineFolder::beside_manifest(Part part) const {
     const bool is_there =
         part == Part::history   ? type_at(path) == FileType::file && migrated_history().empty()
         : part == Part::journal ? is_file_that_begins(path, journal_magic) && !type_at(inside(part))
-                                : type_at(path) == FileType::dir && !type_at(inside(part));
+                                : type_at(path, true) == FileType::dir && !type_at(inside(part));
     return is_there ? path : "";
 }
 
@@ -92,13 +107,31 @@ std::vector<std::string> BaselineFolder::unmigrated() const {
     return paths;
 }
 
+void BaselineFolder::expect_safe_to_write() const {
+    for (std::size_t part = 0; part < part_names.size(); ++part)
+        expect_no_foreign_link((*this)[static_cast<Part>(part)]);
+    expect_no_foreign_link(next_history());
+}
+
+std::string BaselineFolder::next_history() const {
+    return join_path(inside(Part::history), "next");
+}
+
+void BaselineFolder::create_as_reader() const {
+    const auto manifest = status_of(manifest_);
+    if (manifest && manifest->uid != geteuid() && !type_at(path_)) {
+        if (const auto error = attempt([&] { return eaccess(manifest_.c_str(), W_OK); }))
+            throw Failure("cannot write " + path_, *error);
+    }
+    create();
+}
+
 void BaselineFolder::create() const {
+    expect_safe_to_write();
     const Fd folder = make_folder(path_, 0700);
     const auto manifest = status_of(manifest_);
     if (!manifest) return;
-    // A file system may have no owners or modes, and only root can give a folder away.
-    const bool has_group = fchown(folder.get(), manifest->uid, manifest->gid) == 0 ||
-                           fchown(folder.get(), static_cast<uid_t>(-1), manifest->gid) == 0;
+    const bool has_group = give_to_owner_of(*manifest, folder);
     const unsigned shared = manifest->mode & (has_group ? 0066 : 0006);
     std::ignore =
         attempt([&] { return fchmod(folder.get(), 0700 | shared | (shared & 0044) >> 2); });
@@ -106,19 +139,30 @@ void BaselineFolder::create() const {
 
 void BaselineFolder::create(Part part) const {
     create();
-    make_folder(inside(part), part == Part::history ? 0777 : 0700);
-    hand_over(inside(part));
+    share(make_folder(inside(part), 0700), part == Part::history ? 0777 : 0700);
 }
 
-void BaselineFolder::hand_over(const std::string& path) const {
-    if (const auto folder = geteuid() == 0 ? status_of(path_) : Error{})
-        std::ignore = attempt([&] { return lchown(path.c_str(), folder->uid, folder->gid); });
+void BaselineFolder::share(const Fd& inner, unsigned mode) const {
+    const auto folder = status_of(path_);
+    if (!folder) return;
+    give_to_owner_of(*folder, inner);
+    // The folder keeps out who may not read, so the writer's umask has no say.
+    std::ignore = attempt([&] { return fchmod(inner.get(), mode & (folder->mode | 0555)); });
+}
+
+void BaselineFolder::hand_over(Output& file) const {
+    file.sync();
+    if (const auto written = Fd::open(file.temporary_path(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK))
+        share(*written, 0644);
 }
 
 void BaselineFolder::migrate() const {
+    expect_safe_to_write();
+    if (eaccess(std::string(parent_path(manifest_)).c_str(), W_OK) != 0) return;
     for (const Part part : parts_once_beside) {
         const std::string old = beside_manifest(part);
-        if (old.empty()) continue;
+        // A relative link would lead elsewhere from inside the folder.
+        if (old.empty() || type_at(old) == FileType::symlink) continue;
         if (part == Part::history && !is_file_that_begins(old, R"({"generation":)")) continue;
         part == Part::history ? create(part) : create();
         const std::string place = part == Part::history

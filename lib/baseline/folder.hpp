@@ -1,6 +1,7 @@
 // MANIFEST.fhash/: the one place that names what is stored with a manifest. See fhash-baseline(5).
 #pragma once
 
+#include "fs/output.hpp"
 #include "walk/own_files.hpp"
 
 namespace fhash {
@@ -18,6 +19,8 @@ public:
     std::string operator[](Part part) const;
     /// The history file of version 1, wherever it is; "" if there is none.
     std::string first_history() const;
+    /// The name that a file of the history stands in for, while it is written.
+    std::string next_history() const;
     /// What lies beside the manifest still.
     std::vector<std::string> unmigrated() const;
 
@@ -26,9 +29,12 @@ public:
     void create() const;
     /// The same, and then the part, which is a folder.
     void create(Part part) const;
-    /// Gives what root has made in it to the folder's owner.
-    void hand_over(const std::string& path) const;
-    /// Moves in what lies beside the manifest, each part by one rename. Hold the manifest's lock.
+    /// Only for who may write the manifest: a folder of another's would lock its owner out.
+    void create_as_reader() const;
+    /// Syncs a file that has been written in it, and gives that the folder's owner and readers.
+    void hand_over(Output& file) const;
+    /// Moves in what lies beside the manifest, each part by one rename, where that is allowed. Hold
+    /// the manifest's lock.
     void migrate() const;
     void remove_if_empty() const;
 
@@ -40,6 +46,8 @@ private:
     std::string beside_manifest(Part part) const;
     std::string inside(Part part) const;
     std::string migrated_history() const;
+    void expect_safe_to_write() const;
+    void share(const Fd& inner, unsigned mode) const;
 
     std::string manifest_;
     std::string path_;

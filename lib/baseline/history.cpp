@@ -147,7 +147,7 @@ void HistoryWriter::add(std::string_view status, const std::optional<Entry>& bef
                         std::optional<Entry> after, bool accepted) {
     if (!output_) {
         folder_.create(BaselineFolder::Part::history);
-        output_.emplace(join_path(folder_[BaselineFolder::Part::history], "next"));
+        output_.emplace(folder_.next_history());
         output_->write(std::string(history_opening) + extent_.head + "\"}\n");
     }
     if (after) after->checksums = checksums_by(old_.algorithms, after->checksums);
@@ -158,10 +158,9 @@ void HistoryWriter::add(std::string_view status, const std::optional<Entry>& bef
 
 HistoryExtent HistoryWriter::commit() {
     if (!output_) return extent_;
-    output_->sync();
+    folder_.hand_over(*output_);
     const std::string draft = output_->temporary_path();
     extent_.head = HistoryFile::of(draft, old_.generation + 1).name();
-    folder_.hand_over(draft);
     rename_durably(draft, join_path(parent_path(draft), extent_.head));
     return extent_;
 }

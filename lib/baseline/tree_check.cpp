@@ -55,6 +55,7 @@ TreeCheck::TreeCheck(Baseline& opened, const std::string& other_root)
         throw;
     }
     is_copy = !other_root.empty() && root != baseline.root_if_known();
+    if (is_copy) baseline.damage().known().forget_paths();
     rule.checks_records = !baseline.is_signature_checked();
 }
 
@@ -72,7 +73,7 @@ Tree TreeCheck::tree(Selection selected) const {
               .scope = scope,
               .own_files = own_files,
               .selection = std::move(selected),
-              .is_copy = is_copy || baseline.is_confined(),
+              .is_copy = is_copy,
               .is_packaged = is_packaged};
     respell_operands(tree.scope, root);
     return tree;

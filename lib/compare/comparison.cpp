@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "compare/join.hpp"
+#include "hash/batch.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -12,6 +13,18 @@ namespace {
 bool is_touched(const Pair& pair) {
     return pair.before && pair.after && pair.before->mtime &&
            pair.before->mtime != pair.after->mtime;
+}
+
+/// By its digest, since the file may be known from a manifest only.
+bool may_be_zeros(const Entry& file, ReadContext& context) {
+    if (!file.size || *file.size > gib) return true;
+    // Pages that are never written take no memory.
+    const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(*file.size, 1), std::free);
+    if (!zeros) return true;
+    Schedulers schedulers(context);
+    return file.checksums[0].digest ==
+           hash_one(schedulers.of(*file.checksums[0].algorithm),
+                    {static_cast<const std::uint8_t*>(zeros.get()), *file.size});
 }
 
 Rule with_logs(Rule rule, const LogRecords& logs) {
@@ -275,7 +288,8 @@ const MoveTracer& Comparison::trace_moves(EntrySource& records) {
     // Tracing is the peak of memory, and has no use for the threads' buffers.
     constexpr std::size_t many_entries = 100'000;
     if (tracer_.size() > many_entries) executor_.reset();
-    tracer_.trace(records);
+    tracer_.trace(records,
+                  [&](const Entry& file) { return may_be_zeros(file, executor_.context()); });
     save_damage();
     return tracer_;
 }

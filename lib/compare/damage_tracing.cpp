@@ -84,9 +84,8 @@ std::vector<std::uint64_t> MoveTracer::trace_damage_in_place() {
         if (!after_.state(i).traceable || !after_.state(i).in_place) continue;
         const Trace found = after_[i];
         const Trace own = before_[found.partner];
-        const auto origins = damage_.origins_of(found.content, false);
         if (own.traceable && (has_same_stamp(own, found) ||
-                              std::count(origins.begin(), origins.end(), own.content) > 0)) {
+                              damage_.is_damage_of(found.content, own.content, false))) {
             follow(found.partner, i);
             contents.push_back(found.content);
         }
@@ -98,29 +97,43 @@ std::vector<std::uint64_t> MoveTracer::trace_damage_in_place() {
 
 void MoveTracer::trace_known_damage() {
     const std::vector<std::uint64_t> in_place = trace_damage_in_place();
-    const Keyed records = damage_.empty() ? Keyed() : sorted_by(before_, content_key, is_traceable);
-    for (const bool needs_name : {true, false}) {
-        for (std::uint32_t i = 0; i < after_.size(); ++i) {
-            if (!after_.state(i).traceable) continue;
-            const Trace found = after_[i];
-            if (found.size == 0) continue;
-            const auto origins = damage_.origins_of(found.content, false);
-            const auto trusted = damage_.origins_of(found.content, true);
-            for (const std::uint64_t content : origins) {
-                const bool is_trusted = std::count(trusted.begin(), trusted.end(), content) > 0;
-                const auto origin = find_if(records, content, [&](std::uint32_t index) {
-                    const Trace record = before_[index];
-                    return record.traceable && (is_trusted || record.corrupt) &&
-                           (!needs_name || record.name == found.name);
-                });
-                if (origin && after_.state(i).traceable) follow(*origin, i);
-            }
-            // It is a copy of that damage, so nothing is left to guess.
-            if (!needs_name &&
-                (!trusted.empty() ||
-                 std::binary_search(in_place.begin(), in_place.end(), found.content)))
-                after_.state(i).traceable = false;
+    const auto try_to_follow = [&](std::uint32_t a, std::uint32_t b) {
+        const Trace record = before_[a];
+        const bool fits = record.traceable && after_[b].size != 0 &&
+                          damage_.is_damage_of(after_[b].content, record.content, !record.corrupt);
+        if (fits) follow(a, b);
+        return fits;
+    };
+    // Many files may have rotted to the same bytes, such as zeros.
+    for (const Key key : {with_name<mtime_key>, mtime_key, name_key}) {
+        const Keyed records = damage_.empty() ? Keyed() : sorted_by(before_, key, is_traceable);
+        for (std::uint32_t b = 0; !records.empty() && b < after_.size(); ++b) {
+            if (after_.state(b).traceable)
+                find_if(records, key(after_[b]),
+                        [&](std::uint32_t a) { return try_to_follow(a, b); });
         }
+    }
+
+    const Keyed records = damage_.empty() ? Keyed() : sorted_by(before_, content_key, is_traceable);
+    std::uint64_t last_content = 0;
+    std::vector<std::uint64_t> origins;
+    bool is_known = false;
+    for (const auto& [content, index] : sorted_by(after_, nonempty_content_key, is_traceable)) {
+        const std::uint64_t bad = content;
+        const std::uint32_t b = index;
+        if (std::exchange(last_content, bad) != bad) {
+            origins = damage_.origins_of(bad);
+            std::ranges::reverse(origins);
+            is_known = std::ranges::binary_search(in_place, bad) ||
+                       std::ranges::any_of(origins, [&](std::uint64_t good) {
+                           return damage_.is_damage_of(bad, good, true);
+                       });
+        }
+        while (!origins.empty() && !find_if(records, origins.back(),
+                                            [&](std::uint32_t a) { return try_to_follow(a, b); }))
+            origins.pop_back();
+        // It is a copy of that damage, so nothing is left to guess.
+        if (is_known) after_.state(b).traceable = false;
     }
 }
 
@@ -186,14 +199,29 @@ void MoveTracer::trace_lost_mtimes(EntrySource& records) {
             folder_times_.expect_question(before_.entry(after_.state(i).partner).path);
     }
     folder_times_.count(records);
+    // A mark without a bad digest leaves nothing better to go by.
+    const auto has_bare_mark = [&](std::uint32_t a, std::uint32_t b) {
+        const Entry record = before_.entry(a);
+        return record.corrupt && !damage_.concerns(record.path) &&
+               damage_.evidence_on(&record, after_.entry(b)).is_alleged_rot;
+    };
     for_each_namesake([&](std::uint32_t a, std::uint32_t b) {
-        const std::string path = before_.entry(a).path;
-        // A mark without a bad digest leaves nothing better to go by.
-        const bool is_it =
-            (before_.state(a).corrupt && !damage_.concerns(path)) || folder_times_.were_lost(path);
+        const bool is_it = has_bare_mark(a, b) || folder_times_.were_lost(before_.entry(a).path);
         if (is_it) follow(a, b);
         return is_it;
     });
+    // A size alone pairs nothing, so each side waits for the user.
+    const Keyed marked = sorted_by(before_, size_key, [](const TraceState& trace) {
+        return trace.corrupt && is_free_file(trace);
+    });
+    for (std::uint32_t b = 0; !marked.empty() && b < after_.size(); ++b) {
+        if (!is_free_file(after_.state(b))) continue;
+        find_if(marked, size_key(after_[b]), [&](std::uint32_t a) {
+            if (has_bare_mark(a, b))
+                before_.state(a).may_have_left = after_.state(b).is_copy_of_damage = true;
+            return false;
+        });
+    }
 }
 
 bool MoveTracer::has_other_content(std::uint32_t found) const {
@@ -203,7 +231,7 @@ bool MoveTracer::has_other_content(std::uint32_t found) const {
 }
 
 // Damage that is found in one file tells on its other names, so it is noted before they are judged.
-void MoveTracer::note_damage() {
+void MoveTracer::note_damage(const std::function<bool(const Entry&)>& may_be_zeros) {
     for (const bool is_rot : {true, false}) {
         for (std::uint32_t i = 0; i < after_.size(); ++i) {
             if (after_.state(i).is_noted || !has_other_content(i)) continue;
@@ -226,16 +254,22 @@ void MoveTracer::note_damage() {
             found.size == 0 || !is_stranger)
             continue;
         const Verdict verdict = verdict_on_found(i);
-        if (verdict.status == Status::ok || verdict.record_is_damaged ||
-            !damage_.damage_like(verdict.subject()))
-            continue;
+        if (verdict.status == Status::ok || verdict.record_is_damaged) continue;
+        const Entry& file = verdict.subject();
+        const auto rot = damage_.damage_like(file);
+        if (!rot) continue;
         after_.state(i).is_copy_of_damage = true;
+        // Any file may be all zeros, too.
+        after_.state(i).is_proven_copy =
+            rot->bad.path == file.path ||
+            (rot->bad.mtime && file.mtime && is_same_moment(*rot->bad.mtime, *file.mtime)) ||
+            !may_be_zeros || !may_be_zeros(file);
         if (const Verdict copy = verdict_on_found(i); copy.status == Status::corrupt)
             damage_.note(copy);
     }
 }
 
-Verdict MoveTracer::verdict_on_copy_of_damage(Verdict plain) const {
+Verdict MoveTracer::verdict_on_copy_of_damage(Verdict plain, bool is_proven) const {
     const Entry& found = plain.subject();
     const auto rot = damage_.damage_like(found);
     if (rot && rot->state == KnownDamage::State::held) {
@@ -245,7 +279,8 @@ Verdict MoveTracer::verdict_on_copy_of_damage(Verdict plain) const {
     Entry record = found;
     record.checksums =
         rot && rot->good ? checksums_by(algorithms_, rot->good->checksums) : Checksums();
-    if (!rot || !rot->is_trusted || !rot->good || !rot->good->size || record.checksums.empty()) {
+    if (!is_proven || !rot || !rot->is_trusted || !rot->good || !rot->good->size ||
+        record.checksums.empty()) {
         plain.change = ChangeKind::suspect;
         return plain;
     }

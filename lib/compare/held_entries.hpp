@@ -50,9 +50,11 @@ struct TraceState {
     bool has_rivals : 1 = false;
     /// It is a record whose damaged file has turned up under another name.
     bool has_left : 1 = false;
+    bool may_have_left : 1 = false;
     /// It has the content of some record, or of another record's damage.
     bool is_intact : 1 = false;
     bool is_copy_of_damage : 1 = false;
+    bool is_proven_copy : 1 = false;
     bool is_noted : 1 = false;
     /// It was free to come or go, so it is no end of a move.
     bool stays_alone : 1 = false;

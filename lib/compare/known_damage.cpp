@@ -7,6 +7,8 @@
 namespace fhash {
 namespace {
 
+constexpr std::size_t most_tried = 256;
+
 using IndexItems = std::span<const std::pair<std::uint64_t, std::uint32_t>>;
 
 IndexItems items_with(IndexItems sorted, std::uint64_t key) {
@@ -38,6 +40,7 @@ void KnownDamage::add(const Row& row) {
         slot.good_key = content_key_of(*row.good, algorithm_);
     }
     by_content_.emplace_back(content_key_of(row.bad, algorithm_), index);
+    by_place_.emplace_back(place_key(row.bad), index);
     has_changed_ = true;
 }
 
@@ -64,8 +67,33 @@ void KnownDamage::index_paths() {
 }
 
 void KnownDamage::index_contents() {
-    if (std::exchange(indexed_, by_content_.size()) < by_content_.size())
-        std::sort(by_content_.begin(), by_content_.end());
+    if (std::exchange(indexed_, by_content_.size()) == by_content_.size()) return;
+    const auto order = [&](const Index::value_type& item) {
+        const Slot& slot = slots_[item.second];
+        return std::tuple(item.first, slot.good_key, slot.state == State::held, item.second);
+    };
+    std::sort(by_content_.begin(), by_content_.end(),
+              [&](const auto& a, const auto& b) { return order(a) < order(b); });
+    std::sort(by_place_.begin(), by_place_.end());
+}
+
+KnownDamage::Items KnownDamage::with_content(std::uint64_t bad) const {
+    return items_with(Items(by_content_).first(indexed_), bad);
+}
+
+KnownDamage::Items KnownDamage::with_contents(std::uint64_t bad, std::uint64_t good) const {
+    const Items all = with_content(bad);
+    const auto [first, end] = std::ranges::equal_range(
+        all, good, {}, [&](const auto& item) { return slots_[item.second].good_key; });
+    return {first, std::min<std::size_t>(end - first, most_tried)};
+}
+
+std::uint64_t KnownDamage::place_key(const Entry& found) const {
+    return mix(content_key_of(found, algorithm_), text_key(found.path));
+}
+
+KnownDamage::Items KnownDamage::at_place_of(const Entry& found) const {
+    return items_with(Items(by_place_).first(indexed_), place_key(found));
 }
 
 bool KnownDamage::concerns(std::string_view path) const {
@@ -77,57 +105,81 @@ bool KnownDamage::is_still(State state, const Entry& found) const {
         is_of_copy_ ? IndexItems() : items_with(by_path_, text_key(found.path));
     return std::any_of(items.begin(), items.end(), [&](const auto& item) {
         const Slot& slot = slots_[item.second];
-        return slot.state == state && entries_.get(slot.bad).checksums.match(found.checksums);
+        return slot.state == state && (slot.is_trusted || state == State::held) &&
+               entries_.get(slot.bad).checksums.match(found.checksums);
     });
 }
 
 Evidence KnownDamage::evidence_on(const Entry* recorded, const Entry& found) const {
     if (recorded == nullptr) return {.was_damaged = is_still(State::held, found)};
     Evidence evidence{.was_damaged = concerns(recorded->path)};
-    // A mark outlasts its rot until the next update.
-    evidence.is_alleged_rot = recorded->corrupt && !evidence.was_damaged &&
-                              items_with(over_, text_key(recorded->path)).empty();
+    // A mark outlasts its rot until the next update, so a trusted row has the last word.
+    const auto has_trusted_row = [&](const Index& index) {
+        return std::ranges::any_of(
+            items_with(index, text_key(recorded->path)),
+            [&](const auto& item) { return slots_[item.second].is_trusted; });
+    };
+    evidence.is_alleged_rot =
+        recorded->corrupt &&
+        (is_of_copy_ || (!has_trusted_row(by_path_) && !has_trusted_row(over_)));
+
     const std::uint64_t good = content_key_of(*recorded, algorithm_);
-    for (const auto& [key, index] :
-         items_with(IndexItems(by_content_).first(indexed_), content_key_of(found, algorithm_))) {
-        const Slot& slot = slots_[index];
-        if (slot.state == State::held || (slot.has_good && slot.good_key != good)) continue;
-        // Any file may be emptied on purpose.
-        if (found.size == 0U && entries_.get(slot.bad).path != recorded->path) continue;
-        const bool is_proof = slot.has_good && (slot.is_trusted || recorded->corrupt);
-        (is_proof ? evidence.is_known_rot : evidence.is_alleged_rot) = true;
-        if (is_proof) break;
+    const auto weigh = [&](Items items) {
+        for (const auto& [key, index] : items) {
+            const Slot& slot = slots_[index];
+            if (slot.has_good && slot.good_key != good) continue;
+            if (slot.state == State::held) {
+                evidence.was_damaged |= is_of_copy_;
+                continue;
+            }
+            const bool is_proof = slot.has_good && (slot.is_trusted || recorded->corrupt);
+            (is_proof ? evidence.is_known_rot : evidence.is_alleged_rot) = true;
+        }
+    };
+    if (found.size == 0U) {  // any file may be emptied on purpose
+        weigh(at_place_of({.path = recorded->path, .size = 0, .checksums = found.checksums}));
+    } else {
+        weigh(with_contents(content_key_of(found, algorithm_), good));
+        weigh(with_contents(content_key_of(found, algorithm_), 0));
     }
     return evidence;
 }
 
-std::vector<std::uint64_t> KnownDamage::origins_of(std::uint64_t content, bool only_trusted) const {
-    const IndexItems items = items_with(IndexItems(by_content_).first(indexed_), content);
-    const bool is_rot = std::any_of(items.begin(), items.end(), [&](const auto& item) {
-        return slots_[item.second].state != State::held;
-    });
-    std::vector<std::uint64_t> origins;
-    for (const auto& [key, index] : items) {
+std::vector<std::uint64_t> KnownDamage::origins_of(std::uint64_t content) const {
+    std::vector<std::uint64_t> of_rot;
+    std::vector<std::uint64_t> of_held;
+    bool is_rot = false;
+    for (const auto& [key, index] : with_content(content)) {
         const Slot& slot = slots_[index];
-        if (is_rot && slot.state == State::held) continue;
-        if (slot.has_good && (slot.is_trusted || !only_trusted)) origins.push_back(slot.good_key);
+        is_rot |= slot.state != State::held;
+        if (slot.has_good) (slot.state == State::held ? of_held : of_rot).push_back(slot.good_key);
     }
-    return origins;
+    return is_rot ? of_rot : of_held;
+}
+
+bool KnownDamage::is_damage_of(std::uint64_t bad, std::uint64_t good, bool only_trusted) const {
+    return good != 0 && std::ranges::any_of(with_contents(bad, good), [&](const auto& item) {
+               return slots_[item.second].is_trusted || !only_trusted;
+           });
 }
 
 std::optional<KnownDamage::Row> KnownDamage::damage_like(const Entry& found) const {
-    std::optional<Row> best;
-    for (const auto& [key, index] :
-         items_with(IndexItems(by_content_).first(indexed_), content_key_of(found, algorithm_))) {
-        if (best && slots_[index].state == State::held) continue;
-        Row rot = row(slots_[index]);
-        if (!rot.bad.checksums.match(found.checksums) ||
-            (rot.bad.size && rot.bad.size != found.size))
-            continue;
-        best = std::move(rot);
-        if (best->is_trusted && best->good && best->state != State::held) break;
+    const auto rank = [](const Slot& slot) {
+        return std::pair(slot.state != State::held, slot.is_trusted && slot.has_good);
+    };
+    const Items alike = with_content(content_key_of(found, algorithm_));
+    const Slot* best = nullptr;
+    for (const Items items :
+         {at_place_of(found), alike.first(std::min(alike.size(), most_tried))}) {
+        for (const auto& [key, index] : items) {
+            if (best == nullptr || rank(slots_[index]) > rank(*best)) best = &slots_[index];
+        }
     }
-    return best;
+    if (best == nullptr) return std::nullopt;
+    Row damage = row(*best);
+    const bool is_alike = damage.bad.checksums.match(found.checksums) &&
+                          (!damage.bad.size || damage.bad.size == found.size);
+    return is_alike ? std::optional(std::move(damage)) : std::nullopt;
 }
 
 std::vector<std::uint64_t> KnownDamage::sizes() const {
@@ -184,23 +236,25 @@ void KnownDamage::settle(std::string_view path) {
 
 void KnownDamage::accept(const Entry& found, bool named) {
     index_contents();
-    for (const auto& [key, index] : items_with(by_content_, content_key_of(found, algorithm_))) {
-        Slot& slot = slots_[index];
-        if (slot.is_dropped || (slot.state == State::past && !named)) continue;
-        // Another name that has this rot waits to be named itself.
-        if (slot.state != State::past && entries_.get(slot.bad).path != found.path) continue;
-        retire(slot);
-        if (named) slot.is_dropped = has_changed_ = true;
-    }
+    const auto clear = [&](Items items) {
+        for (const auto& [key, index] : items) {
+            Slot& slot = slots_[index];
+            if (slot.state == State::past && !slot.is_dropped)
+                slot.is_dropped = has_changed_ = true;
+        }
+    };
+    for (const auto& [key, index] : at_place_of(found)) retire(slots_[index]);
+    const Items alike = with_content(content_key_of(found, algorithm_));
+    if (!named || alike.empty()) return;
+    // Another name that still has this rot waits to be named itself.
+    clear(cleared_.insert(alike.front().first).second ? alike : at_place_of(found));
 }
 
 void KnownDamage::for_each(const std::function<void(const Row&)>& take) const {
     Index distinct;
-    for (const auto& [content, index] : by_content_) {
+    for (const auto& [place, index] : by_place_) {
         const Slot& slot = slots_[index];
-        if (slot.is_dropped) continue;
-        distinct.emplace_back(
-            mix(content, slot.good_key, slot.state, text_key(entries_.get(slot.bad).path)), index);
+        if (!slot.is_dropped) distinct.emplace_back(mix(place, slot.good_key, slot.state), index);
     }
     std::sort(distinct.begin(), distinct.end());
     const auto same_key = [](const auto& a, const auto& b) { return a.first == b.first; };
@@ -211,12 +265,7 @@ void KnownDamage::for_each(const std::function<void(const Row&)>& take) const {
 }
 
 void KnownDamage::merge(const Row& row) {
-    const IndexItems items =
-        items_with(IndexItems(by_content_).first(indexed_), content_key_of(row.bad, algorithm_));
-    const auto is_that = [&](const auto& item) {
-        return entries_.get(slots_[item.second].bad).path == row.bad.path;
-    };
-    if (std::none_of(items.begin(), items.end(), is_that)) add(row);
+    if (at_place_of(row.bad).empty()) add(row);
 }
 
 }  // namespace fhash

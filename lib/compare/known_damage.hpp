@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <unordered_set>
 
 #include "compare/verdict.hpp"
 #include "entry/entry_spool.hpp"
@@ -8,7 +9,7 @@
 namespace fhash {
 
 /// All that is known of a tree's rot and held changes: what earlier runs have seen, and what this
-/// one sees. Holds 64 bytes in memory for each.
+/// one sees. Holds 80 bytes in memory for each.
 class KnownDamage {
 public:
     enum class State : std::uint8_t {
@@ -47,8 +48,11 @@ public:
     /// `recorded` may be null, and may be of another path.
     Evidence evidence_on(const Entry* recorded, const Entry& found) const;
     /// The content keys of the records that a file with this content key was damage of.
-    std::vector<std::uint64_t> origins_of(std::uint64_t content, bool only_trusted) const;
-    /// Some damage that has this file's content: rot if there is any, and trusted rot before other.
+    std::vector<std::uint64_t> origins_of(std::uint64_t content) const;
+    /// Whether one content, by its key, has been seen as damage of the other.
+    bool is_damage_of(std::uint64_t bad, std::uint64_t good, bool only_trusted) const;
+    /// Some damage that has this file's content: its own if there is any, then rot before what is
+    /// held, and trusted rot before other.
     std::optional<Row> damage_like(const Entry& found) const;
     std::vector<std::uint64_t> sizes() const;
 
@@ -84,16 +88,26 @@ private:
     };
     using Index = std::vector<std::pair<std::uint64_t, std::uint32_t>>;
 
+    using Items = std::span<const Index::value_type>;
+
+    Items with_content(std::uint64_t bad) const;
+    /// A `good` of 0 is for those that have none. Among thousands of equal ones, only some.
+    Items with_contents(std::uint64_t bad, std::uint64_t good) const;
+    /// Those with the path and the content of this file.
+    Items at_place_of(const Entry& found) const;
+    std::uint64_t place_key(const Entry& found) const;
     Row row(const Slot& slot) const;
     void retire(Slot& slot);
 
     const Algorithm& algorithm_;
     EntrySpool entries_{mib};
     std::deque<Slot> slots_;
-    Index by_path_;  // of what was corrupt or held before the scan
-    Index over_;     // the same for what was over by then
-    Index by_content_;
-    std::size_t indexed_ = 0;  // of by_content_
+    Index by_path_;     // of what was corrupt or held before the scan
+    Index over_;        // the same for what was over by then
+    Index by_content_;  // then by good content, and rot before what is held
+    Index by_place_;
+    std::size_t indexed_ = 0;                    // of these two
+    std::unordered_set<std::uint64_t> cleared_;  // the contents that have been accepted by name
     bool is_of_copy_ = false;
     bool has_changed_ = false;
 };

@@ -146,7 +146,8 @@ void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
     after_.state(after).partner = before;
 }
 
-void MoveTracer::trace(EntrySource& records) {
+void MoveTracer::trace(EntrySource& records,
+                       const std::function<bool(const Entry&)>& may_be_zeros) {
     const auto pair_by = [&](Key key) {
         for_each_match(before_, is_free, after_, is_free, key,
                        [&](std::uint32_t a, std::uint32_t b) {
@@ -164,7 +165,7 @@ void MoveTracer::trace(EntrySource& records) {
          {with_name<identity_key>, identity_key, with_name<content_key>, nonempty_content_key})
         pair_by(key);
     trace_lost_mtimes(records);
-    note_damage();
+    note_damage(may_be_zeros);
     order_verdicts();
 }
 
@@ -230,9 +231,11 @@ void MoveTracer::order_verdicts() {
 Verdict MoveTracer::verdict(std::size_t index) const {
     const auto [subject, is_found] = verdicts_[index];
     if (is_found) return verdict_on_found(subject);
-    return judge(
-        {.before = before_.entry(subject), .has_only_grown = before_.state(subject).has_only_grown},
-        rule_);
+    const TraceState& state = before_.state(subject);
+    Verdict missing =
+        judge({.before = before_.entry(subject), .has_only_grown = state.has_only_grown}, rule_);
+    if (state.may_have_left) missing.change = ChangeKind::suspect;
+    return missing;
 }
 
 Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
@@ -254,7 +257,8 @@ Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
             evidence.was_damaged = evidence.is_alleged_rot = false;
     }
     Verdict verdict = judge(std::move(pair), rule_);
-    if (trace.is_copy_of_damage) return verdict_on_copy_of_damage(std::move(verdict));
+    if (trace.is_copy_of_damage)
+        return verdict_on_copy_of_damage(std::move(verdict), trace.is_proven_copy);
     verdict.borrows_record =
         has_record && !has_stayed && before_.state(trace.partner).partner != subject;
     verdict.implied =

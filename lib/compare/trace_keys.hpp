@@ -15,6 +15,8 @@ inline std::uint64_t path_key(const Trace& trace) { return trace.path; }
 inline std::uint64_t content_key(const Trace& trace) { return trace.content; }
 inline std::uint64_t name_key(const Trace& trace) { return mix(trace.name); }
 
+inline std::uint64_t size_key(const Trace& trace) { return trace.size == 0 ? 0 : mix(trace.size); }
+
 inline std::uint64_t mtime_key(const Trace& trace) {
     return trace.has_mtime ? mix(trace.seconds, trace.nanoseconds) : 0;
 }

@@ -24,7 +24,7 @@ auto retry(Call call) {
 /// The same for a call that returns only 0 or -1.
 template <class Call>
 [[nodiscard]] std::optional<Error> attempt(Call call) {
-    return retry(call) == 0 ? std::nullopt : std::optional(Error::last());
+    return retry(call) >= 0 ? std::nullopt : std::optional(Error::last());
 }
 
 class Fd {

@@ -18,11 +18,12 @@ void set_root(Header& header, const std::string& root, const std::string& locati
         std::any_of(header.scope.paths.begin(), header.scope.paths.end(), holds_manifest);
     header.root = is_inside ? relative_path(root, parent_path(location)) : root;
     header.home = is_inside || location.empty() ? "" : parent_path(location);
+    header.drafted_in.clear();
 }
 
 std::string recorded_root(const Header& header, const std::string& location) {
     if (header.root.starts_with('/') && header.home.starts_with('/') && !location.empty() &&
-        header.home != parent_path(location)) {
+        header.home != parent_path(location) && header.drafted_in != parent_path(location)) {
         std::string here =
             normal_path(join_path(parent_path(location), relative_path(normal_path(header.root),
                                                                        normal_path(header.home))));

@@ -39,6 +39,8 @@ struct Header {
     /// If the root is absolute: the folder in which the manifest was written. Where the manifest is
     /// found in another, its tree may have been copied along.
     std::string home;
+    /// Where it was written, if it is to be moved to its home.
+    std::string drafted_in;
     Scope scope;
     /// The root folder itself, as ".", if it is an operand.
     std::optional<Entry> top;

@@ -25,6 +25,7 @@ bool is_header_key(std::string_view key) {
     return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
            key == "rules" || key == "parity" || key == "top" || key == "history" ||
            key == "check" || key == "created_ns" || key == "home" || key == "home_base64" ||
+           key == "drafted_in" || key == "drafted_in_base64" ||
            std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
 }
 
@@ -103,6 +104,7 @@ void read_optional_members(const nlohmann::json& object, const JsonFields& json,
         header.created.nanoseconds =
             static_cast<std::uint32_t>(json.number("created_ns") % 1'000'000'000);
     if (json.has("home")) header.home = json.name("home");
+    if (json.has("drafted_in")) header.drafted_in = json.name("drafted_in");
     if (json.has("history")) {
         const JsonFields history = json.object("history");
         header.history = {history.number("since"), history.has("head") ? history.text("head") : ""};

@@ -105,6 +105,7 @@ void write_header(Output& output, const Header& header) {
     if (header.created.nanoseconds != 0) json.number("created_ns", header.created.nanoseconds);
     json.number("generation", header.generation).name("root", header.root);
     if (!header.home.empty()) json.name("home", header.home);
+    if (!header.drafted_in.empty()) json.name("drafted_in", header.drafted_in);
     // With an operand for each file, the scope is too long to be copied about.
     const std::string before_scope = json.opening() + ",\"scope\":";
     const JsonObject scope = scope_to_json(header.scope);

@@ -125,7 +125,7 @@ void NextManifest::guard_deletions(const TreeCheck& check, MountGuard guard,
             with_commas(most.value_or(0)) + "; nothing was written, and 'fhash verify' names them");
 }
 
-void NextManifest::settle_damage() const {
+void NextManifest::settle_damage(bool is_draft) const {
     if (damage_.empty()) return;
     for_each([&](const Decision& decision) {
         const Verdict& verdict = decision.report;
@@ -133,7 +133,7 @@ void NextManifest::settle_damage() const {
         if (const Entry* const vacated = verdict.vacated_record()) damage_.settle(vacated->path);
         if (verdict.refused || verdict.status == Status::unreadable) return;
         damage_.settle(verdict.subject().path);
-        if (verdict.after) damage_.accept(*verdict.after, decision.accepted);
+        if (verdict.after) damage_.accept(*verdict.after, decision.accepted && !is_draft);
     });
 }
 

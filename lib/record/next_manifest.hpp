@@ -26,8 +26,9 @@ public:
     /// Throws rather than drop what seems to be on a disk that is not mounted, or too much.
     void guard_deletions(const TreeCheck& check, MountGuard guard,
                          std::optional<std::uint64_t> most) const;
-    /// Tells the known damage what has been accepted, dropped or moved away.
-    void settle_damage() const;
+    /// Tells the known damage what has been accepted, dropped or moved away. A draft may be thrown
+    /// away, so the rot that it accepts stays known.
+    void settle_damage(bool is_draft = false) const;
 
     /// `old` is the header of the baseline in `folder`. Returns what the next is to say.
     HistoryExtent write_history(const BaselineFolder& folder, const Header& old) const;

@@ -64,6 +64,13 @@ Entry rescoped(Entry recorded, const Entry& found, bool had_xattrs) {
 
 }  // namespace
 
+void expect_undamaged(Baseline& baseline, const Entry& record) {
+    if (baseline.is_damaged(record))
+        throw Failure(record.path +
+                      " is corrupt or held, and the new scope would drop its digest; nothing "
+                      "was written. Repair it, or name it with 'update --accept', first");
+}
+
 ScopeChange::ScopeChange(const ScopeRequest& request, TreeCheck& check)
     : check_(check), old_(check.scope), new_rule_(check.rule) {
     const std::vector<std::string> added = paths_to_add(request.added, check.root);
@@ -101,12 +108,8 @@ Decision ScopeChange::decide(Verdict verdict, const UpdatePlan& plan) const {
         return decision;
     }
     const Entry record = *own;
-    // Without its digest, a damaged file could neither be found again nor repaired.
-    if ((goes_out(verdict) || new_rule_.by_path.of(record.path, false).watch == Watch::perms) &&
-        check_.baseline.is_damaged(record))
-        throw Failure(record.path +
-                      " is corrupt or held, and the new scope would drop its digest; nothing "
-                      "was written. Repair it, or name it with --accept, first");
+    if (goes_out(verdict) || new_rule_.by_path.of(record.path, false).watch == Watch::perms)
+        expect_undamaged(check_.baseline, record);
     if (goes_out(verdict)) return {.report = judge({.before = record}, {}), .is_reported = false};
 
     const std::optional<Entry> found = verdict.after;

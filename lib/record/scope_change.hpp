@@ -17,6 +17,10 @@ struct ScopeRequest {
     }
 };
 
+/// For a record that is to go out of scope. Without its digest, a damaged file could neither be
+/// found again nor repaired.
+void expect_undamaged(Baseline& baseline, const Entry& record);
+
 /// An update that records what comes into the scope, drops what goes out, and accepts nothing else.
 class ScopeChange {
 public:

@@ -1,10 +1,12 @@
 #include "record/sum_output.hpp"
 
+#include "base/path.hpp"
 #include "base/text.hpp"
 #include "fs/unchanged.hpp"
 #include "lists/sorted_list.hpp"
 #include "record/inner_records.hpp"
 #include "record/next_manifest.hpp"
+#include "record/scope_change.hpp"
 
 namespace fhash {
 namespace {
@@ -36,8 +38,8 @@ SumOutput::SumOutput(Executor& executor, Destination& destination, const Algorit
         damage_ = &old_->damage();
         return;
     }
-    folder_.migrate();
     if (root_.empty()) return;
+    folder_.migrate();
     damage_ = &orphaned_damage_.emplace(folder_, algorithms[0], !destination.key());
     if (!damage_->error().empty()) throw Failure(damage_->error());
 }
@@ -139,6 +141,9 @@ std::uint64_t SumOutput::reconcile(Header header) {
     next.for_each([&](const Decision& decision) {
         keeps_any |= decision.report.refused ||
                      (decision.report.before && decision.report.status == Status::unreadable);
+        if (const Verdict& verdict = decision.report;
+            old_ && !verdict.after && status_of(join_path(root_, verdict.subject().path)))
+            expect_undamaged(*old_, verdict.subject());
         if (!decision.report.refused) return;
         ++kept;
         warn_of(decision.report, notify);

@@ -83,7 +83,7 @@ public:
             next.differs() || header_differs(next_header) || (next.accepts_a_file() && old_.parity);
         const bool writes = result.changed || !request_.output.empty();
         if (destination_ != nullptr) {
-            next.settle_damage();
+            next.settle_damage(!request_.output.empty());
             baseline_.damage().save();
             writes ? write(next, next_header) : recording_.keep(baseline_.path(), check_.root);
             recording_.finish();
@@ -112,12 +112,7 @@ private:
         next.parity = request_.parity.value_or(next.parity);
         if (!top_ && !check_.is_copy && (!next.top || scope_change_))
             next.top = check_.examine_top();
-        const std::string& location = baseline_.folder().manifest();
-        if (!check_.is_copy) set_root(next, check_.root, location);
-        // It may be used where it is written, and is to take the manifest's place.
-        if (destination_ != nullptr &&
-            parent_path(destination_->output().location()) != parent_path(location))
-            next.root = recorded_root(next, location);
+        if (!check_.is_copy) set_root(next, check_.root, baseline_.folder().manifest());
         return next;
     }
 
@@ -128,8 +123,9 @@ private:
                                  request_.key->public_key().id() != request_.trust.key->id();
         const bool was_interrupted =
             request_.key && status_of(signature_path(baseline_.path(), next_signature_suffix));
-        return next.scope != old_.scope || next.parity != old_.parity || has_new_key ||
-               was_interrupted || (takes_all() && bytes_read_for_ctime_ > most_bytes_read_in_vain);
+        return next.scope != old_.scope || next.root != old_.root || next.home != old_.home ||
+               next.parity != old_.parity || has_new_key || was_interrupted ||
+               (takes_all() && bytes_read_for_ctime_ > most_bytes_read_in_vain);
     }
 
     Checksums known_content(const Entry* recorded, const Entry& found) {
@@ -222,6 +218,14 @@ private:
         } else if (next.differs()) {
             header.history.since = header.generation;
             header.history.start = header.history.bytes;
+        }
+        // It may be used where it is written, and is to take the manifest's place.
+        const std::string& place = baseline_.folder().manifest();
+        const std::string written = destination_->output().location();
+        if (parent_path(written) != parent_path(place)) {
+            header.root = recorded_root(header, place);
+            header.home = parent_path(place);
+            header.drafted_in = parent_path(written);
         }
         next.write(*baseline_.records(), header, destination_->output());
         baseline_.input().close();

@@ -99,6 +99,8 @@ Decision UpdatePlan::decide(Verdict verdict, Consent consent) const {
     // the folder nor the deletions are recorded.
     if (!closed_folder_.empty() && is_closed_folder(verdict))
         return {std::nullopt, std::move(verdict)};
+    if (!verdict.after && verdict.is_held() && consent != Consent::file_named)
+        return refuse(std::move(verdict));
     if (!verdict.after) return decide_missing(std::move(verdict));
     const Entry& found = *verdict.after;
 

@@ -96,7 +96,6 @@ private:
 
     void find_damage(ManifestReader& latest) {
         check_.selection.paths = only_.resolve(check_.root);
-        if (check_.is_copy) known_.forget_paths();
         if (!request_.state.empty()) select_known_damage();
         Tally findings({}, std::bind_front(&Repairer::sort_finding, this));
         Comparison::Options options = check_.options();

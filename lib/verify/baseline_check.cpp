@@ -32,7 +32,6 @@ BaselineOutcome check_baseline(TreeCheck& check, const BaselineCheck& request, T
     BaselineOutcome outcome{.has_parity = store && store->exists()};
 
     DamageRecord& damage = baseline.damage();
-    if (check.is_copy) damage.known().forget_paths();
     Comparison::Options options = check.options();
     options.save_damage = [&] { damage.try_to_save(notify, false); };
     options.describes_new_files = request.describes_new_files;

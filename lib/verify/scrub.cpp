@@ -144,7 +144,7 @@ private:
     void save() {
         Output output(path_);
         state_.write(output);
-        if (is_in_own_folder()) baseline_.folder().hand_over(output.temporary_path());
+        if (is_in_own_folder()) baseline_.folder().hand_over(output);
         output.commit();
         // A crash costs a twentieth of the run at most, and a long run is not kept busy saving.
         const Seconds pause =
@@ -296,7 +296,7 @@ ScrubCoverage scrub(TreeCheck check, Comparison::Options options, const ScrubReq
         const BaselineFolder& folder = check.baseline.folder();
         if (folder.path().empty() || check.is_copy || !check.selection.shards.empty())
             throw Failure("--for needs --state FILE for a pipe, a copy or a shard");
-        folder.create();
+        folder.create_as_reader();
         path = folder[BaselineFolder::Part::state];
     }
     check.own_files.add(path);

@@ -86,7 +86,10 @@ def check_what_was_left(archive, view, after, terms, result):
             continue
         if terms.takes(path) and not may_go_unread(view, path, terms):
             require(outcomes != {CHANGED}, "a plain change is recorded", path)
-            require(CORRUPT in outcomes or not terms.releases(path), "--accept ends a hold", path)
+            # Only an unsigned row could say that the rot under a signed mark has been rewritten.
+            marks = {entry.digest for entry in view.record.values() if entry.marked}
+            needs_name = CORRUPT in outcomes or (view.signed and marks & view.rivals(path))
+            require(needs_name or not terms.releases(path), "--accept ends a hold", path)
         if terms.whole and result.code == 0:
             known = archive.memory.is_known_rot(view.disk[path].digest) and not terms.trusts_moves
             unseen = may_go_unread(view, path, terms) and not known

@@ -234,8 +234,10 @@ def test_bad_settings_stop_the_build(settings, message):
 
 
 def test_a_baseline_that_is_not_of_the_system_stops_the_build():
+    os.remove(MANIFEST)
     record("root/usr")
     assert "the root of this baseline is not /" in pack(code=1)
+    os.remove(MANIFEST)
     record("root/etc", "root/usr/bin")
     assert "must hold the init program, /usr/sbin/init" in pack(code=1)
 

@@ -143,3 +143,92 @@ def test_an_inner_bag_is_heeded_and_no_bag_is_made_around_rot():
         os.rename(name, f"transfer/data/{name}")
     assert "t/d/a" in fhash("sum", "--format", "bagit", "transfer", code=2).err
     assert os.listdir("transfer") == ["data"]
+
+
+def zero(path):
+    before = os.stat(path)
+    Path(path).write_bytes(bytes(before.st_size))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def test_a_new_file_of_zeros_is_not_repaired_into_one_that_rotted_to_zeros():
+    zero("t/z")
+    fhash("verify", "m.json", code=1)
+    write("t/image", bytes(4), mtime=None)
+    assert verdicts("update", "m.json", code=1)["image"] == "added"
+    assert "image" not in entries_of("m.json")
+    fhash("repair", "m.json", "--from", "backup", code=None)
+    assert Path("t/image").read_bytes() == bytes(4) and Path("t/z").read_text() == "zulu"
+
+
+@pytest.mark.parametrize("recorder", ["update n.json", "sum . -o outer.json"])
+def test_files_with_the_same_rot_each_keep_their_own_digest(recorder):
+    os.chdir(make_tree("many", {f"u/old/{n}": f"{n:04}" for n in range(300)}))
+    fhash("sum", "u", "-o", "n.json")
+    for n in range(300):
+        zero(f"u/old/{n}")
+    fhash("verify", "n.json", code=1)
+    os.rename("u/old", "u/new")
+    for n in range(300):
+        os.utime(f"u/new/{n}")
+    fhash(*recorder.split(), code=1)
+    digests = digests_of(recorder.split()[-1])
+    found = {Path(path).name: digest for path, digest in digests.items() if "new/" in path}
+    assert found == {str(n): sha256(f"{n:04}") for n in range(300)}
+
+
+def test_a_mark_without_a_row_holds_a_renamed_file():
+    fhash("update", "m.json", code=1)
+    os.remove(DAMAGE)
+    os.rename("t/d/a", "t/renamed")
+    os.utime("t/renamed")
+    fhash("update", "m.json", code=1)
+    assert digests_of("m.json") == GOOD
+    fhash("update", "m.json", "--accept", "renamed")
+    assert verdicts("update", "m.json", code=0) == {"d/a": "missing"}
+
+
+def test_an_unsigned_row_does_not_soften_a_signed_mark():
+    sign()
+    fhash("update", "m.json", "--sign", "k.key", code=1)
+    write(DAMAGE, DAMAGE.read_text().replace('"status":"corrupt"', '"status":"held"'))
+    os.utime("t/d/a")
+    fhash("update", "m.json", "--sign", "k.key", "--accept", "d", code=1)
+    assert digests_of("m.json") == GOOD
+
+
+def test_an_unsigned_row_does_not_get_a_mark_signed():
+    fhash("verify", "m.json", code=1)
+    row = DAMAGE.read_bytes()
+    fhash("update", "m.json", "--accept", "d/a")
+    sign()
+    write(DAMAGE, row)
+    fhash("update", "m.json", "--sign", "k.key")
+    assert "corrupt" not in entries_of("m.json")["d/a"]
+
+
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_a_draft_accepts_rot_only_once_it_is_in_place(is_kept):
+    fhash("verify", "m.json", code=1)
+    os.utime("t/d/a")
+    fhash("update", "m.json", "--accept", "d/a", "-o", "draft.json")
+    if is_kept:
+        os.rename("draft.json", "m.json")
+    assert verdicts("update", "m.json", code=int(not is_kept)) == (
+        {} if is_kept else {"d/a": "corrupt"}
+    )
+
+
+def test_an_update_from_a_copy_settles_nothing_in_the_original():
+    fhash("verify", "m.json", code=1)
+    edit("t/d/a", "rewritten")
+    fhash("update", "m.json", "--root", "backup")
+    fhash("update", "m.json", code=1)
+    assert digests_of("m.json") == GOOD
+
+
+@pytest.mark.parametrize("command", ["sum t -o m.json -a blake3", "update m.json"])
+def test_no_narrower_scope_drops_its_digest(command):
+    fhash("verify", "m.json", code=1)
+    assert "would drop its digest" in fhash(*command.split(), "--exclude", "a", code=2).err
+    assert digests_of("m.json") == GOOD

@@ -1,4 +1,4 @@
-"""A manifest's folder, with history version 2 and damage record version 1. Never edit tests/frozen."""
+"""A manifest's folder, with history 2 and damage record 1. Never edit tests/frozen."""
 
 import shutil
 

@@ -59,7 +59,7 @@ class Life:
         self.noise = random.Random(f"{kind} {seed}")
         self.clock = itertools.count(LONG_AGO + 1000, 10)
         self.ever_recorded = set()
-        self.mtimes_lost = False
+        self.may_hold = False  # mtimes have been lost, or a file has rotted
         # The disk is the whole tree, or is mounted deeper in it.
         self.root = disk.path.parent if (seed + mounting.KINDS.index(kind)) % 2 else disk.path
         write(disk.path.parent / "beside", "not on the disk")
@@ -122,6 +122,7 @@ class Life:
         intact = entries.get(name, {}).get("digest") == sha256(path.read_bytes())
         exact = intact and abs(recorded_seconds(entries[name]) - path.stat().st_mtime) < 1e-6
         rot(path)
+        self.may_hold = True
         assert not exact or report(*VERIFY).verdicts[name] == "corrupt"
 
     def copy(self, copier):
@@ -140,7 +141,7 @@ class Life:
         for path, mtime in mtimes.items():
             if abs(path.stat().st_mtime - mtime) > 2:
                 self.stamp(path)
-                self.mtimes_lost = True
+                self.may_hold = True
 
     def copy_by_tar(self):
         def copier(source, target):
@@ -180,20 +181,19 @@ class Life:
         planned = report("update", "m.json", "-n")
         done = report("update", "m.json")
         assert (done.code, done.verdicts) == (planned.code, planned.verdicts)
-        marked = {name for name, entry in entries_of("m.json").items() if entry.get("corrupt")}
-        assert done.code == bool(marked), done.err
+        kept = {line["path"] for line in done.json_lines if line.get("refused")}
+        assert done.code == bool(kept), done.err
         after, truth = digests_of("m.json"), self.truth()
         assert after.keys() == truth.keys()
         for line in found:
             name = line["path"]
             if line["status"] == "corrupt":
                 assert after[name] == before[line.get("from", name)], f"{name}: rot was absorbed"
-            elif name in marked:
-                assert self.mtimes_lost, f"{name} is held back for no reason"
-                assert after[name] == before[name], name
+            elif name in kept:
+                assert self.may_hold, f"{name} is held back for no reason"
+                assert after[name] == before[line.get("from", name)], name
             elif name in truth:
                 assert after[name] == truth[name], name
-        self.mtimes_lost = False
 
     def accept(self):
         """Names every file that is not as recorded, after which nothing may be left."""

@@ -127,7 +127,7 @@ def test_a_state_that_is_not_this_scrubs_is_refused_and_kept():
     )
 
 
-def test_damage_is_followed_through_an_update_and_forgotten_when_excluded():
+def test_damage_is_followed_through_an_update_and_forgotten_when_deleted():
     write("t/0/0", "new")
     rot("t/0/00")
     step(code=1)
@@ -135,7 +135,8 @@ def test_damage_is_followed_through_an_update_and_forgotten_when_excluded():
     os.rename("t/0/00", "t/0/-earlier")
     fhash("update", "m.json", code=1)
     assert step(code=1)[0] == {"0/-earlier": "corrupt"}
-    fhash("sum", "t", "--exclude=-earlier", "-o", "m.json")
+    os.remove("t/0/-earlier")
+    fhash("sum", "t", "-o", "m.json")
     assert step()[0] == {}
 
 

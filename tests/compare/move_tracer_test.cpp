@@ -107,7 +107,7 @@ TEST_CASE("missing and added entries are paired into moves") {
         {"a marked file, and another of its size",
          {marked(file("a"))},
          {file("b", "y", 1)},
-         {"missing a", "added b"}},
+         {"missing a, suspect", "added b, suspect"}},
         {"a marked file, and another of its name and size",
          {marked(file("a"))},
          {file("d/a", "y", 1)},
