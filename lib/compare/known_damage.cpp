@@ -192,8 +192,11 @@ std::vector<std::uint64_t> KnownDamage::sizes() const {
 
 void KnownDamage::note(const Verdict& verdict) {
     const bool is_rot = verdict.status == Status::corrupt;
-    if (!verdict.after || (!is_rot && (is_of_copy_ || verdict.change != ChangeKind::held))) return;
+    if (!verdict.after || (!is_rot && (is_of_copy_ || !verdict.is_held()))) return;
     const Entry& found = *verdict.after;
+    // A row for a suspect would make it merely held, unless the rows of its path count for nothing.
+    const bool is_suspect = !is_rot && verdict.change == ChangeKind::suspect;
+    if (is_suspect && (!verdict.evidence.was_damaged || !at_place_of(found).empty())) return;
     const State state = is_of_copy_ ? State::past : is_rot ? State::corrupt : State::held;
     const bool has_good = verdict.before && verdict.changes.content;
     if (is_of_copy_ && (!has_good || verdict.evidence.is_known_rot)) return;
@@ -217,7 +220,7 @@ void KnownDamage::note(const Verdict& verdict) {
     const AlgorithmList algorithms =
         verdict.before->checksums.algorithms().shared_with(found.checksums.algorithms());
     add({state, content_only(*verdict.before, algorithms), content_only(found, algorithms),
-         first_seen});
+         first_seen, !is_suspect});
 }
 
 void KnownDamage::retire(Slot& slot) {

@@ -63,6 +63,15 @@ def test_a_link_that_is_an_operand_keeps_its_target():
     assert list(texts_in("out")) == ["a"]
 
 
+@pytest.mark.parametrize("view", ["view", "t/view"])
+def test_a_link_keeps_its_target_behind_a_bind_mount(view):
+    make_tree(".", {"t/a": "same", "home/sub/b": "same"})
+    os.symlink("../home/sub/b", "t/link")
+    with mounting.bind("home", view):
+        dedup(*{"t", view.split("/")[0]}, *MOVE)
+    assert Path("t/link").exists()
+
+
 def test_an_earlier_destination_never_holds_the_copy_that_stays():
     make_tree("t", {"x": "same", "y": "same"})
     for month in ("may", "june"):

@@ -41,7 +41,7 @@ def test_a_far_store_gets_more_requests_and_gives_the_same_results(far_tree):
     os.rename(far_tree / "1/8", far_tree / "moved")
     found = fhash("verify", "m.json", "--json", under=FAR, code=1).verdicts
     assert found == {"big": "corrupt", "moved": "moved"}
-    assert fhash("update", "m.json", "--json", under=FAR).verdicts == {"moved": "moved"}
+    assert fhash("update", "m.json", "--json", under=FAR, code=1).verdicts == found
 
 
 @as_root
