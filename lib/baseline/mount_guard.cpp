@@ -8,6 +8,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "fs/identity.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
 namespace {

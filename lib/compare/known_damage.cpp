@@ -83,8 +83,9 @@ KnownDamage::Items KnownDamage::with_content(std::uint64_t bad) const {
 
 KnownDamage::Items KnownDamage::with_contents(std::uint64_t bad, std::uint64_t good) const {
     const Items all = with_content(bad);
-    const auto [first, end] = std::ranges::equal_range(
-        all, good, {}, [&](const auto& item) { return slots_[item.second].good_key; });
+    const auto good_key = [&](const auto& item) { return slots_[item.second].good_key; };
+    const auto first = std::ranges::lower_bound(all, good, {}, good_key);
+    const auto end = std::ranges::upper_bound(all, good, {}, good_key);
     return {first, std::min<std::size_t>(end - first, most_tried)};
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/text.hpp"
 #include "lists/list_dialect.hpp"
+#include "text/encodings.hpp"
 #include "text/gnu_escapes.hpp"
 
 namespace fhash {

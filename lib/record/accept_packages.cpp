@@ -52,7 +52,7 @@ public:
                  [&](const Delivered<Item>& items) {
                      for (const auto& [verdict, digest] : items) changes_.judge(verdict, digest);
                  }});
-        for_each([&](Verdict verdict) { pipeline.add({std::move(verdict), {}}); });
+        for_each([&](Verdict verdict) { pipeline.add(Item(std::move(verdict), Digest())); });
         pipeline.finish();
         return 0;
     }

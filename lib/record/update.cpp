@@ -242,6 +242,10 @@ private:
             // A reviewer has seen the other findings, and left them.
             const bool is_reviewed =
                 !request_.accept_from.empty() && !acceptance_->covers(verdict.subject().path);
+            if (!decision.is_reported && acceptance_ && verdict.status == Status::corrupt)
+                baseline_.notify()(
+                    Severity::warning,
+                    verdict.subject().path + ": is corrupt, and keeps its good digest");
             if (!decision.is_reported || is_reviewed) return;
             verdict.is_explained = request_.accepts_packages && !verdict.refused &&
                                    verdict.status != Status::ok &&

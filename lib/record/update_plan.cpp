@@ -91,8 +91,7 @@ Decision UpdatePlan::decide(Verdict verdict, Consent consent) const {
     if (consent == Consent::unasked ||
         (consent == Consent::refused && verdict.status != Status::ok)) {
         Decision decision = refuse(std::move(verdict));
-        decision.is_reported =
-            consent == Consent::refused || decision.report.status == Status::corrupt;
+        decision.is_reported = consent == Consent::refused;
         return decision;
     }
     // What is missing may have moved into a new folder that cannot be read. Until it can, neither

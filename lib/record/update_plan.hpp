@@ -8,7 +8,7 @@ namespace fhash {
 
 /// What the user has said of one path.
 enum class Consent : std::uint8_t {
-    /// The run is about other paths. The record stays, and only rot is reported.
+    /// The run is about other paths. The record stays, and nothing is reported.
     unasked,
     refused,
     /// An edit is recorded; what is held or corrupt is not.

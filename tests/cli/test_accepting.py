@@ -252,7 +252,7 @@ class TestPackages:
         self.install("tool", 2, self.tool(2))
         assert self.rest() == {"usr/bin/tool", "var/lib/dpkg/statoverride"}
         # The two versions of the tool have one size and mtime, which looks like rot.
-        fhash("update", "m.json", "--accept", "var/lib/dpkg/statoverride", code=1)
+        fhash("update", "m.json", "--accept", "var/lib/dpkg/statoverride")
         assert self.rest() == set()
 
 
