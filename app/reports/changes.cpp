@@ -65,7 +65,7 @@ std::string describe_damage(const Damage& damage, Status status) {
                 std::to_string(damage.ranges[i].end - 1);
     if (damage.ranges.size() > most_named)
         text += " and " + counted(damage.ranges.size() - most_named, "more range");
-    if (status == Status::repaired) return text;
+    if (status == Status::repaired || damage.is_only_located) return text;
     return text + (text.empty() ? "" : "; ") +
            (damage.is_repairable ? "repairable from parity" : "beyond repair from parity");
 }

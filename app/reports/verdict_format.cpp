@@ -62,7 +62,9 @@ std::string verdict_as_json(const Verdict& verdict, const std::string& root) {
         std::vector<JsonObject> ranges;
         for (const Range& range : verdict.damage->ranges)
             ranges.emplace_back().number("offset", range.begin).number("length", range.size());
-        line.objects("ranges", ranges).boolean("repairable", verdict.damage->is_repairable);
+        line.objects("ranges", ranges);
+        if (!verdict.damage->is_only_located)
+            line.boolean("repairable", verdict.damage->is_repairable);
     }
     if (verdict.parity_of) line.name("parity_of", verdict.parity_of->path);
     if (verdict.is_of_history) line.boolean("history", true);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/path.hpp"
+#include "text/base64.hpp"
 #include "text/json_fields.hpp"
 #include "text/json_object.hpp"
 
@@ -62,6 +63,10 @@ ScrubState ScrubState::read(Input& input) {
     state.position = fields.name("position");
     if (fields.has("last_full_pass")) state.last_full_pass = fields.time("last_full_pass");
     if (fields.has("overflow")) state.overflow = fields.name("overflow");
+    if (!fields.has("bookmarks")) return state;
+    for (const JsonFields& item : fields.objects("bookmarks"))
+        state.bookmarks[item.name("path")] = {item.number("offset"), item.time("mtime"),
+                                              item.time("ctime"), item.base64("state_base64")};
     return state;
 }
 
@@ -101,6 +106,16 @@ void ScrubState::write(Output& output) const {
         .name("position", position);
     if (last_full_pass) json.text("last_full_pass", last_full_pass->to_seconds());
     if (overflow) json.name("overflow", *overflow);
+    std::vector<JsonObject> list;
+    for (const auto& [path, bookmark] : bookmarks) {
+        list.emplace_back()
+            .name("path", path)
+            .number("offset", bookmark.offset)
+            .text("mtime", bookmark.mtime.to_nanoseconds())
+            .text("ctime", bookmark.ctime.to_nanoseconds())
+            .text("state_base64", to_base64(bookmark.state));
+    }
+    if (!list.empty()) json.objects("bookmarks", list);
     output.write(json.opening() + ",\"damage\":[");
     const char* separator = "\n";
     for (const auto& [key, seen] : damage) {

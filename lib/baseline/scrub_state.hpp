@@ -6,6 +6,7 @@
 
 #include "compare/known_damage.hpp"
 #include "fs/output.hpp"
+#include "pipeline/read_request.hpp"
 #include "text/input.hpp"
 
 namespace fhash {
@@ -39,6 +40,8 @@ struct ScrubState {
     std::string shard;
     /// The order key of the last entry that this pass has checked; "" before its first.
     std::string position;
+    /// By path, for the big files after it that this pass has checked in part.
+    std::map<std::string, Bookmark> bookmarks;
     std::optional<Timestamp> last_full_pass;
     /// By order key, all that was not ok when last looked at.
     std::map<std::string, Seen> damage;

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "compare/join.hpp"
 #include "hash/batch.hpp"
+#include "pipeline/salvage_reader.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -25,6 +26,20 @@ bool may_be_zeros(const Entry& file, ReadContext& context) {
     return file.checksums[0].digest ==
            hash_one(schedulers.of(*file.checksums[0].algorithm),
                     {static_cast<const std::uint8_t*>(zeros.get()), *file.size});
+}
+
+void locate_by_checkpoints(Verdict& verdict) {
+    if (verdict.status != Status::corrupt || !verdict.changes.content || !verdict.after ||
+        !verdict.is_in_place() || verdict.borrows_record)
+        return;
+    const auto& checkpoints = verdict.after->checksums[0].checkpoints;
+    if (!checkpoints || checkpoints->failed.none()) return;
+    const Pieces pieces(checkpoints->size);
+    Damage damage{.is_only_located = true};
+    for (std::size_t i = 0; i < pieces.count(); ++i) {
+        if (checkpoints->failed[i]) append_range(damage.ranges, {pieces.begin(i), pieces.end(i)});
+    }
+    verdict.damage = std::make_shared<const Damage>(std::move(damage));
 }
 
 Rule with_logs(Rule rule, const LogRecords& logs) {
@@ -93,8 +108,12 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
         item.is_known = !after->checksums.empty();
     }
     item.is_reading_optional = !needs_content && options_.describes_new_files;
-    if ((needs_content || item.is_reading_optional) && after->is_unread())
-        item.reads_after = read(*after);
+    if (!(needs_content || item.is_reading_optional) || !after->is_unread()) return;
+    item.reads_after = read(*after);
+    if (const auto expected = before ? ExpectedContent::of(before->checksums) : nullptr) {
+        if (pass_.expect) pass_.expect(after->path, *expected);
+        requests.back().expected = expected;
+    }
 }
 
 void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& findings) const {
@@ -222,6 +241,7 @@ void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& a
 }
 
 void Comparison::report(Verdict verdict) {
+    locate_by_checkpoints(verdict);
     if (options_.parity != nullptr && options_.diagnoses) options_.parity->diagnose(verdict);
     const auto on_parity = verdict.on_parity;
     tally_.add(std::move(verdict));

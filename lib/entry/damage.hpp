@@ -10,6 +10,8 @@ namespace fhash {
 struct Damage {
     std::vector<Range> ranges;
     bool is_repairable = false;
+    /// By its checkpoints, which cannot say whether it is repairable.
+    bool is_only_located = false;
 };
 
 }  // namespace fhash

@@ -16,6 +16,15 @@ struct Packer {
         (*this)(static_cast<std::uint32_t>(text.size()));
         bytes += text;
     }
+    void operator()(const Checksum& checksum) {
+        (*this)(checksum.algorithm);
+        (*this)(checksum.digest);
+        (*this)(checksum.checkpoints != nullptr);
+        if (!checksum.checkpoints) return;
+        (*this)(checksum.checkpoints->size);
+        (*this)(checksum.checkpoints->states);
+        (*this)(checksum.checkpoints->failed);
+    }
     void operator()(const Checksums& checksums) {
         (*this)(static_cast<std::uint8_t>(checksums.size()));
         for (std::size_t i = 0; i < checksums.size(); ++i) (*this)(checksums[i]);
@@ -40,6 +49,13 @@ struct Unpacker {
     void operator()(std::string& text) {
         text = bytes.substr(sizeof(std::uint32_t), Unpacker(*this).take<std::uint32_t>());
         bytes.remove_prefix(sizeof(std::uint32_t) + text.size());
+    }
+    void operator()(Checksum& checksum) {
+        (*this)(checksum.algorithm);
+        (*this)(checksum.digest);
+        if (take<bool>())
+            checksum.checkpoints = std::make_shared<const Checkpoints>(Checkpoints{
+                take<std::uint64_t>(), take<std::string>(), take<std::bitset<Pieces::most>>()});
     }
     void operator()(Checksums& checksums) {
         for (auto count = take<std::uint8_t>(); count > 0; --count) checksums.add(take<Checksum>());

@@ -41,6 +41,9 @@ struct Algorithm {
     bool skips_zeros = false;
     /// Whose code it is, unless ours.
     std::string_view library;
+    /// If not 0, `output` writes so many bytes, which are the whole state, and `resume` reads them.
+    std::size_t state_size = 0;
+    void (*resume)(kernels::State& state, const std::uint8_t* bytes) = nullptr;
 
     bool is_tree() const { return make_tree != nullptr; }
 };

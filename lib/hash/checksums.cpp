@@ -1,5 +1,7 @@
 #include "hash/checksums.hpp"
 
+#include <algorithm>
+
 namespace fhash {
 
 AlgorithmList AlgorithmList::all() {
@@ -41,6 +43,25 @@ std::string AlgorithmList::names() const {
     std::string text;
     for (std::size_t i = 0; i < size_; ++i) text.append(i == 0 ? "" : ", ").append((*this)[i].name);
     return text;
+}
+
+Digest Checksum::after(std::size_t piece) const {
+    return piece + 1 == Pieces(checkpoints->size).count()
+               ? digest
+               : Digest(checkpoints->before(piece + 1, *algorithm));
+}
+
+bool Checksum::operator==(const Checksum& other) const {
+    return algorithm == other.algorithm && digest == other.digest &&
+           (checkpoints == other.checkpoints ||
+            (checkpoints && other.checkpoints && checkpoints->states == other.checkpoints->states));
+}
+
+bool Checksums::have_checkpoints_for(std::uint64_t content_size) const {
+    const auto has_them = [&](const Checksum& checksum) {
+        return checksum.checkpoints && checksum.checkpoints->size == content_size;
+    };
+    return has_them(first_) && std::all_of(rest_.begin(), rest_.end(), has_them);
 }
 
 void Checksums::add(const Checksum& checksum) {

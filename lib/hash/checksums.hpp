@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "hash/algorithm.hpp"
+#include "hash/checkpoints.hpp"
 
 namespace fhash {
 
@@ -44,8 +44,12 @@ private:
 struct Checksum {
     const Algorithm* algorithm = nullptr;
     Digest digest;
+    /// Optional. They may be wrong, and only make a check faster.
+    std::shared_ptr<const Checkpoints> checkpoints;
 
-    bool operator==(const Checksum&) const = default;
+    /// By the checkpoints: what that piece must end in.
+    Digest after(std::size_t piece) const;
+    bool operator==(const Checksum& other) const;
 };
 
 /// One file's digests, each by another algorithm.
@@ -66,6 +70,8 @@ public:
     AlgorithmList algorithms() const;
     /// The two share an algorithm, and agree in every one that they share.
     bool match(const Checksums& other) const;
+    /// Each has them, for a content of this size.
+    bool have_checkpoints_for(std::uint64_t content_size) const;
 
     bool operator==(const Checksums&) const = default;
 

@@ -4,10 +4,13 @@
 
 namespace fhash {
 
-void Message::start(const Algorithm& algorithm) {
-    algorithm.start(state_);
+void Message::start(const Algorithm& algorithm, const Stretch& stretch) {
+    stretch.state.empty() ? algorithm.start(state_)
+                          : algorithm.resume(state_, stretch.state.data());
     piece_ = {};
-    length_ = absorbed_ = tail_size_ = 0;
+    length_ = absorbed_ = stretch.offset;
+    tail_size_ = 0;
+    is_last_ = stretch.is_last;
     padded_ = false;
 }
 
@@ -23,7 +26,7 @@ Message::Progress Message::advance(const Algorithm& algorithm) {
         if (piece_.empty()) {
             padded_ = true;
             blocks_ = tail_.data();
-            block_count_ = algorithm.pad(state_, tail_, length_);
+            block_count_ = is_last_ ? algorithm.pad(state_, tail_, length_) : 0;
             return block_count_ > 0 ? Progress::has_blocks : Progress::ended;
         }
         if (tail_size_ == 0 && piece_.size() >= block_size) {
@@ -46,10 +49,10 @@ Message::Progress Message::advance(const Algorithm& algorithm) {
     }
 }
 
-Digest Message::digest(const Algorithm& algorithm) const {
+Digest Message::output(const Algorithm& algorithm, std::size_t size) const {
     std::array<std::uint8_t, Digest::max_size> bytes;
     algorithm.output(state_, bytes.data());
-    return Digest(Bytes(bytes).first(algorithm.digest_size));
+    return Digest(Bytes(bytes).first(size));
 }
 
 }  // namespace fhash

@@ -4,6 +4,15 @@
 
 namespace fhash {
 
+/// Where a message lies in a longer one. By default, it is all of that.
+struct Stretch {
+    std::uint64_t offset = 0;  // in whole blocks
+    /// What the bytes before it have left, if there are any.
+    Bytes state;
+    /// Otherwise it is not padded, and its digest is the state that it leaves.
+    bool is_last = true;
+};
+
 /// Bytes on their way through a Scheduler. A subclass feeds them in and takes the digest.
 ///
 /// All progress lives here and none in the scheduler, so that a half-hashed message can move to
@@ -21,18 +30,25 @@ public:
     virtual void finished(const Digest& digest) = 0;
 
 protected:
-    /// How many bytes the kernels have been through.
+    /// Up to where the kernels have been through it.
     std::uint64_t absorbed() const { return absorbed_; }
+    /// Within next_piece(), after whole blocks.
+    Digest state(const Algorithm& algorithm) const {
+        return output(algorithm, algorithm.state_size);
+    }
 
 private:
     friend class Scheduler;
 
     enum class Progress { has_blocks, waits, ended };
 
-    void start(const Algorithm& algorithm);
+    void start(const Algorithm& algorithm, const Stretch& stretch);
     /// Lines up the next run of whole blocks.
     Progress advance(const Algorithm& algorithm);
-    Digest digest(const Algorithm& algorithm) const;
+    Digest digest(const Algorithm& algorithm) const {
+        return output(algorithm, is_last_ ? algorithm.digest_size : algorithm.state_size);
+    }
+    Digest output(const Algorithm& algorithm, std::size_t size) const;
 
     kernels::State state_;
     const std::uint8_t* blocks_ = nullptr;
@@ -41,6 +57,7 @@ private:
     std::uint64_t length_ = 0;
     std::uint64_t absorbed_ = 0;
     std::size_t tail_size_ = 0;
+    bool is_last_ = true;
     bool padded_ = false;
     Tail tail_;
 };

@@ -21,8 +21,8 @@ Scheduler::Scheduler(KernelChoice& choice)
       bytes_until_measuring_(bytes_that_repay_measuring),
       most_blocks_per_step_(most_bytes_per_step / algorithm_.block_size) {}
 
-void Scheduler::start(Message& message) {
-    message.start(algorithm_);
+void Scheduler::start(Message& message, const Stretch& stretch) {
+    message.start(algorithm_, stretch);
     proceed(message);
 }
 

@@ -35,7 +35,7 @@ public:
     const std::vector<KernelUse>& use() const { return use_; }
 
     /// More than width() messages take turns; more than max_lanes do not fit.
-    void start(Message& message);
+    void start(Message& message, const Stretch& stretch = {});
     /// Goes on with a message that had to wait for its next piece.
     void proceed(Message& message);
     /// Runs one kernel until a lane needs attention, or for a bounded time. Needs a live lane.

@@ -29,15 +29,17 @@ template <const auto& Iv, std::endian Order, std::size_t Bits = 8 * sizeof(Iv)>
 constexpr Algorithm md(Text name, Text tag, Compress* compress, Text abc) {
     using Word = std::remove_cvref_t<decltype(Iv[0])>;
     constexpr std::size_t block_size = 16 * sizeof(Word);
-    return {name,
-            tag,
-            block_size,
-            Bits / 8,
-            start_with<Iv>,
-            compress,
-            pad_with_length<block_size, Order>,
-            output_words<Word, Iv.size(), Order>,
-            abc};
+    return {.name = name,
+            .tag = tag,
+            .block_size = block_size,
+            .digest_size = Bits / 8,
+            .start = start_with<Iv>,
+            .portable = compress,
+            .pad = pad_with_length<block_size, Order>,
+            .output = output_words<Word, Iv.size(), Order>,
+            .abc = abc,
+            .state_size = sizeof(Iv),
+            .resume = input_words<Word, Iv.size(), Order>};
 }
 
 template <const auto& Iv, Compress* Kernel>
@@ -142,6 +144,7 @@ constexpr Algorithm tree_over(Algorithm row, Text name, Text tag,
     row.name = name;
     row.tag = tag;
     row.make_tree = make;
+    row.state_size = 0;
     row.skips_zeros = true;  // its leaves do not depend on their place
     return row;
 }

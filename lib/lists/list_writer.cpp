@@ -37,7 +37,7 @@ public:
         const std::string& name = escaped.empty() ? entry.path : escaped;
         std::string& text = out.text;
         for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
-            const auto& [algorithm, digest] = entry.checksums[i];
+            const auto& [algorithm, digest, checkpoints] = entry.checksums[i];
             if (!algorithms_.contains(*algorithm)) continue;
             if (name.size() != entry.path.size()) text += '\\';
             // Without their tags, those would pass for a plain SHA-256 and an XXH64.

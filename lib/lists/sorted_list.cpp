@@ -42,7 +42,7 @@ std::string packed(const Listed& file) {
     std::string record;
     record.reserve(size);
     record.append(file.path) += '\0';
-    for (const auto& [algorithm, digest] : file.checksums) {
+    for (const auto& [algorithm, digest, checkpoints] : file.checksums) {
         append_plain(record, AlgorithmTag{algorithm});
         record += text_of(digest.bytes());
     }

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "entry/record_check.hpp"
 #include "fs/inode_flags.hpp"
+#include "manifest/checkpoint_text.hpp"
 #include "text/base64.hpp"
 #include "text/json_fields.hpp"
 
@@ -179,7 +180,8 @@ private:
 };
 
 bool is_entry_key(std::string_view key) {
-    return std::find(key_names.begin(), key_names.end(), key) != key_names.end();
+    return key == "checkpoints" ||
+           std::find(key_names.begin(), key_names.end(), key) != key_names.end();
 }
 
 /// The members that few entries have are read from a parsed tree.
@@ -267,7 +269,7 @@ private:
 
 }  // namespace
 
-void write_entry(const Entry& entry, JsonObject& json) {
+void write_entry(const Entry& entry, JsonObject& json, bool with_checkpoints) {
     json.name("path", entry.path).text("type", type_name(entry.type));
     if (entry.size) json.number("size", *entry.size);
     if (entry.mtime) json.text("mtime", entry.mtime->to_nanoseconds());
@@ -292,6 +294,8 @@ void write_entry(const Entry& entry, JsonObject& json) {
             digests.hex(checksums[i].algorithm->name, checksums[i].digest);
         json.object("digests", digests);
     }
+    if (with_checkpoints && checksums.have_checkpoints_for(entry.size.value_or(0)))
+        json.names("checkpoints", checkpoint_texts(checksums));
     if (entry.is_file() && checksums.empty() && entry.error.empty()) json.boolean("unhashed", true);
     if (entry.is_packaged) json.boolean("packaged", true);
     if (!entry.error.empty()) json.text("error", entry.error);
@@ -323,6 +327,13 @@ Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms, bool may_b
                                         ? JsonFields::parse(text, stream)
                                         : nlohmann::json::parse(text);
         read_rare_members({json, stream}, algorithms, entry);
+        if (const auto list = json.find("checkpoints"); list != json.end() && list->is_array()) {
+            std::vector<std::string_view> texts;
+            for (const nlohmann::json& item : *list)
+                texts.emplace_back(
+                    item.is_string() ? std::string_view(item.get_ref<const std::string&>()) : "");
+            adopt_checkpoints(texts, entry);
+        }
     }
     if (builder.recorded_check) entry.check_error = *builder.recorded_check ^ check_value(entry);
     return std::move(entry);
@@ -363,6 +374,11 @@ bool read_plain_entry(std::string_view text, const AlgorithmList& algorithms, En
             entry.checksums.add(members.checksum(algorithms[i]));
         }
         if (algorithms.size() > 1 && !members.take("}")) return false;
+        if (members.take(R"(,"checkpoints":[")")) {
+            std::vector texts{members.string()};
+            while (members.take(",\"")) texts.push_back(members.string());
+            if (!members.take("]") || !adopt_checkpoints(texts, entry)) return false;
+        }
     }
     entry.is_packaged = members.take(R"(,"packaged":true)");
     if (members.take(R"(,"check":")"))

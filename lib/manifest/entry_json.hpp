@@ -8,8 +8,8 @@
 
 namespace fhash {
 
-/// Adds the entry's members to `json`.
-void write_entry(const Entry& entry, JsonObject& json);
+/// Adds the entry's members to `json`. Only a manifest has a use for the checkpoints.
+void write_entry(const Entry& entry, JsonObject& json, bool with_checkpoints = false);
 
 /// Reads the stream's next value, in any layout. The root's entry has the path ".".
 Entry read_entry(JsonStream& stream, const AlgorithmList& algorithms, bool may_be_root = false);

@@ -21,7 +21,7 @@ public:
         if (!is_plain_relative(entry.path)) return Error{0, "is not inside the manifest's root"};
         const std::size_t start = out.text.size();
         JsonObject json(std::move(out.text += ",\n"));
-        write_entry(entry, json);
+        write_entry(entry, json, true);
         out.text = json.close();
         if (out.text.size() - start > limits::line_length ||
             entry.path.size() > limits::path_length) {

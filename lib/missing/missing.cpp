@@ -113,7 +113,8 @@ private:
                      const auto file =
                          how.may_matter ? workspace.resolver.open(entry.location) : Error{};
                      if (!file || how.may_matter(file->status.size))
-                         requests.push_back(request_for(entry, operand.compared_by, false));
+                         requests.emplace_back(request_for(entry, operand.compared_by, false))
+                             .expected = ExpectedContent::of(item.recorded);
                  },
              .conclude =
                  [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {

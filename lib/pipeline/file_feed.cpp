@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "fs/inode_flags.hpp"
+#include "pipeline/split_file.hpp"
 
 namespace fhash {
 namespace {
@@ -37,7 +38,13 @@ bool FileFeed::Lane::has_piece() {
 
 Bytes FileFeed::Lane::next_piece() {
     const Window& window = feed_.window_;
-    const Bytes piece = window.data != nullptr ? window.bytes() : zeros(window.range.end - offset);
+    std::uint64_t length = window.range.end - offset;
+    if (const std::uint64_t interval = feed_.interval_; interval > 0 && algorithm->state_size > 0) {
+        if (offset % interval == 0 && offset > feed_.begin_ && length > 0)
+            states += text_of(state(*algorithm).bytes());
+        length = std::min(length, interval - offset % interval);
+    }
+    const Bytes piece = window.data != nullptr ? Bytes(window.at(offset), length) : zeros(length);
     offset += piece.size();
     return piece;
 }
@@ -92,8 +99,42 @@ void FileFeed::take_speculative_read(Bytes content, Timestamp began) {
     stability_.emplace(file_.status, speculative_.empty() ? context_.options().now() : began);
 }
 
-bool FileFeed::prefetch(std::size_t map_size) {
+void FileFeed::close() {
+    file_ = {};
+    split_file_.reset();
+    first_piece_ = begin_ = 0;
+    failed_.reset();
+}
+
+void FileFeed::begin_reading(std::size_t map_size) {
     reader_.start(file_, map_size, ticket_->holds_hdd_slot);
+}
+
+bool FileFeed::open_piece(std::shared_ptr<SplitFile> file, std::size_t piece,
+                          std::size_t map_size) {
+    split_file_ = std::move(file);
+    const FileFeed& whole = split_file_->feed();
+    const Pieces pieces(whole.size());
+    ticket_ = whole.ticket_;
+    first_piece_ = piece;
+    begin_ = pieces.begin(piece);
+    file_.status.size = pieces.end(piece) - begin_;
+    reader_.start_part(whole.file_,
+                       {begin_, piece + 1 < pieces.count() ? pieces.end(piece) : UINT64_MAX},
+                       map_size, ticket_->holds_hdd_slot);
+    return reader_.prefetch();
+}
+
+void FileFeed::go_on_from(std::size_t piece, const std::bitset<Pieces::most>& failed,
+                          std::size_t map_size) {
+    first_piece_ = piece;
+    begin_ = Pieces(size()).begin(piece);
+    failed_ = failed;
+    reader_.start_part(file_, {begin_, UINT64_MAX}, map_size, ticket_->holds_hdd_slot);
+}
+
+bool FileFeed::prefetch(std::size_t map_size) {
+    begin_reading(map_size);
     if (speculative_.empty()) return reader_.prefetch();
     reader_.use_speculative_read(speculative_);
     return true;
@@ -101,7 +142,8 @@ bool FileFeed::prefetch(std::size_t map_size) {
 
 void FileFeed::start(Schedulers& schedulers) {
     schedulers_ = &schedulers;
-    window_ = {};
+    window_ = {{begin_, begin_}};
+    interval_ = split_file_ ? 0 : Pieces(size()).interval();
     sunk_ = 0;
     at_end_ = false;
     error_.reset();
@@ -120,12 +162,26 @@ void FileFeed::start(Schedulers& schedulers) {
         if (lane_count_ == lanes_.size()) lanes_.push_back(std::make_unique<Lane>(*this));
         Lane& lane = *lanes_[lane_count_++];
         lane.algorithm = &algorithm;
-        lane.offset = 0;
+        lane.offset = begin_;
         lane.waiting = false;
         lane.digest = {};
     }
-    for (const auto& lane : lanes()) schedulers.of(*lane->algorithm).start(*lane);
+    for (const auto& lane : lanes()) start_lane(*lane);
     proceed();
+}
+
+void FileFeed::start_lane(Lane& lane) {
+    const Algorithm& algorithm = *lane.algorithm;
+    Stretch stretch;
+    lane.states.clear();
+    if (split_file_ || first_piece_ > 0) {
+        const Checkpoints& known =
+            *ticket_->request.expected->checksums.find(algorithm)->checkpoints;
+        stretch = known.stretch(first_piece_, algorithm);
+        stretch.is_last |= !split_file_;
+        if (!split_file_) lane.states = known.states.substr(0, first_piece_ * algorithm.state_size);
+    }
+    schedulers_->of(algorithm).start(lane, stretch);
 }
 
 bool FileFeed::fills_lanes_alone() const {
@@ -207,7 +263,8 @@ void FileFeed::resume(Schedulers& schedulers) {
 
 std::uint64_t FileFeed::unhashed() const {
     const std::uint64_t hashed = lane_count_ == 0 ? window_.range.end : lanes_.front()->absorbed();
-    return pass_ended() ? 0 : size() - std::min(size(), hashed);
+    const std::uint64_t end = size() + (split_file_ ? begin_ : 0);
+    return pass_ended() ? 0 : end - std::min(end, hashed);
 }
 
 Pass FileFeed::end_pass() {
@@ -222,8 +279,16 @@ Pass FileFeed::end_pass() {
     auto tree = trees_.begin();
     for (std::size_t i = 0; i < algorithms.size(); ++i) {
         const Algorithm& algorithm = algorithms[i];
-        pass.checksums.add(
-            {&algorithm, algorithm.is_tree() ? (tree++)->digest : (*lane++)->digest});
+        if (algorithm.is_tree()) {
+            pass.checksums.add({&algorithm, (tree++)->digest});
+            continue;
+        }
+        Lane& ended = **lane++;
+        Checksum checksum{&algorithm, ended.digest};
+        if (!ended.states.empty() && pass.bytes == size())
+            checksum.checkpoints = std::make_shared<const Checkpoints>(
+                Checkpoints{size(), std::move(ended.states), failed_});
+        pass.checksums.add(checksum);
     }
     return pass;
 }
@@ -248,8 +313,9 @@ bool FileFeed::conclude(const Pass& pass) {
             std::this_thread::sleep_for(stability_->pause());
             file_.status = *after;
             speculative_ = {};
+            first_piece_ = begin_ = 0;
             // Without mapping, so that a failing disk gives its error rather than a signal.
-            reader_.start(file_, 0, ticket_->holds_hdd_slot);
+            begin_reading(0);
             return false;
         case StabilityCheck::Outcome::stable: break;
     }

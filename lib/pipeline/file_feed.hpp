@@ -7,6 +7,8 @@
 
 namespace fhash {
 
+class SplitFile;
+
 /// Answers one request: reads the file once, and lends each window to every algorithm. The next
 /// window is read when all have absorbed the last. Used for one file after another.
 class FileFeed {
@@ -25,9 +27,19 @@ public:
     std::span<std::uint8_t> speculative_buffer() { return reader_.speculative_buffer(); }
     /// The whole content is at hand, and the file need not be looked at again.
     bool is_vouched_for() const { return !speculative_.empty(); }
-    void close() { file_ = {}; }
-    /// Returns whether the first window is at hand; if not, the disk is fetching it.
+    void close();
+    void begin_reading(std::size_t map_size);
+    /// The same. Returns whether the first window is at hand; if not, the disk is fetching it.
     bool prefetch(std::size_t map_size);
+
+    /// In place of open() and prefetch(). The pass is then the split file's to conclude.
+    bool open_piece(std::shared_ptr<SplitFile> file, std::size_t piece, std::size_t map_size);
+    /// Null unless it reads a piece.
+    const std::shared_ptr<SplitFile>& split_file() const { return split_file_; }
+    std::size_t piece() const { return first_piece_; }
+    /// Makes the next pass start at the checkpoint before that piece, which has been proved.
+    void go_on_from(std::size_t piece, const std::bitset<Pieces::most>& failed,
+                    std::size_t map_size);
 
     /// Begins a pass in these schedulers' lanes.
     void start(Schedulers& schedulers);
@@ -45,7 +57,8 @@ public:
     /// It is only hashed as a tree, and big enough to have no use for other files beside it.
     bool fills_lanes_alone() const;
     bool pass_ended() const { return at_end_ && lanes_finished_ == lane_count_; }
-    /// After a pass: true if the ticket has its result, false if start() must be called again.
+    Pass end_pass();
+    /// In place of that: true if the ticket has its result, false if start() must be called again.
     bool conclude();
     /// The same for a pass that was made elsewhere.
     bool conclude(const Pass& pass);
@@ -56,6 +69,7 @@ public:
 
     Ticket& ticket() const { return *ticket_; }
     const OpenFile& file() const { return file_; }
+    /// Of the file, or of the piece.
     std::uint64_t size() const { return file_.status.size; }
     std::uint64_t unhashed() const;
 
@@ -77,6 +91,7 @@ private:
         std::uint64_t offset = 0;  // up to which it has taken pieces
         bool waiting = false;
         Digest digest;
+        std::string states;  // at the checkpoints so far
 
     private:
         FileFeed& feed_;
@@ -95,7 +110,7 @@ private:
     void feed_sink(std::uint64_t end);
     void feed_tree(Tree& tree);
     void proceed_waiting_lanes();
-    Pass end_pass();
+    void start_lane(Lane& lane);
 
     ReadContext& context_;
     FileReader reader_;
@@ -103,6 +118,12 @@ private:
     OpenFile file_;
     std::optional<StabilityCheck> stability_;
     Bytes speculative_;  // the whole file, if its ctime vouches for that
+
+    std::shared_ptr<SplitFile> split_file_;
+    std::size_t first_piece_ = 0;
+    std::uint64_t begin_ = 0;     // of that piece
+    std::uint64_t interval_ = 0;  // between the checkpoints that this pass notes, if any
+    std::bitset<Pieces::most> failed_;
 
     Schedulers* schedulers_ = nullptr;
     std::vector<std::unique_ptr<Lane>> lanes_;  // kept for later files

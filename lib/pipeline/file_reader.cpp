@@ -38,10 +38,21 @@ std::uint64_t overlap(std::span<const Range> stretches, Range range) {
 }  // namespace
 
 void FileReader::start(const OpenFile& file, std::size_t map_size, bool on_spinning_disk) {
+    start_part(file, {0, UINT64_MAX}, map_size, on_spinning_disk);
+    if (context_.options().bypass_cache) context_.note_cache_use(bypass_cache(file));
+}
+
+void FileReader::start_part(const OpenFile& file, Range part, std::size_t map_size,
+                            bool on_spinning_disk) {
     start_stream(file, -1);
     map_size_ = context_.should_map(file.status.size) ? map_size : 0;
     on_spinning_disk_ = on_spinning_disk;
-    if (context_.options().bypass_cache) context_.note_cache_use(bypass_cache(file));
+    offset_ = part.begin;
+    end_ = part.end;
+    // As the reader of the part before it has left that.
+    if (offset_ > 0)
+        requested_until_ =
+            ((offset_ + long_read_ahead / 2) / long_read_ahead + 1) * long_read_ahead;
 }
 
 void FileReader::start_stream(const OpenFile& stream, int fd) {
@@ -49,6 +60,7 @@ void FileReader::start_stream(const OpenFile& stream, int fd) {
     stream_ = fd;
     finder_ = {};
     offset_ = requested_until_ = 0;
+    end_ = UINT64_MAX;
     ended_ = false;
     prefetched_.reset();
 }
@@ -89,6 +101,8 @@ bool FileReader::prefetch() {
     if (!may_read_early() || file_->status.size == 0 || may_have_holes()) return true;
     if (map_size_ > 0) {
         if (file_->status.size >= huge_folio || is_cached(*file_, 0)) return true;
+    } else if (offset_ > 0) {
+        return true;
     } else {
         prefetched_ = view_.read_if_cached(*file_, read_size());
         if (prefetched_) return true;
@@ -105,6 +119,7 @@ Result<Window> FileReader::next(std::uint64_t longest_hole) {
         return window;
     }
     offset_ = window->range.end;
+    ended_ |= offset_ == end_;
     if (window->data == nullptr) {
         context_.count_holes(window->range.size());
     } else {
@@ -115,17 +130,17 @@ Result<Window> FileReader::next(std::uint64_t longest_hole) {
 
 Result<Window> FileReader::next_of_file(std::uint64_t longest_hole) {
     const std::uint64_t size = file_->status.size;
-    std::uint64_t most = UINT64_MAX;
+    std::uint64_t most = end_ - offset_;
     if (stream_ < 0 && may_have_holes() && !prefetched_ && offset_ < size) {
         const auto data = finder_.data_from(*file_, offset_);
         if (!data) return data.error();
         const std::uint64_t hole_end = data->begin >= size ? size : align_down(data->begin);
         if (hole_end > offset_) {
-            const Range hole{offset_, offset_ + std::min(hole_end - offset_, longest_hole)};
+            const Range hole{offset_, offset_ + std::min({hole_end - offset_, longest_hole, most})};
             ended_ = hole.end == size;
             return Window{hole};
         }
-        if (data->end < size) most = align_up(data->end) - offset_;
+        if (data->end < size) most = std::min(most, align_up(data->end) - offset_);
     }
     const auto bytes = next_data(most);
     if (!bytes) return bytes.error();

@@ -38,6 +38,9 @@ public:
     /// The file must outlive the reading. next() maps `map_size` bytes at a time; with 0, nothing
     /// is mapped.
     void start(const OpenFile& file, std::size_t map_size, bool on_spinning_disk = false);
+    /// The same for a part of a file on which another reader has been started. It begins at a
+    /// multiple of 4 KiB, and ends at one or at UINT64_MAX.
+    void start_part(const OpenFile& file, Range part, std::size_t map_size, bool on_spinning_disk);
     /// A pipe or device, for next() alone.
     void start_stream(const OpenFile& stream, int fd);
 
@@ -79,6 +82,7 @@ private:
     int stream_ = -1;
     std::size_t map_size_ = 0;
     std::uint64_t offset_ = 0;
+    std::uint64_t end_ = UINT64_MAX;
     std::uint64_t requested_until_ = 0;
     bool on_spinning_disk_ = false;
     bool ended_ = false;

@@ -1,6 +1,7 @@
 #include "pipeline/read_now.hpp"
 
 #include "pipeline/file_feed.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace fhash {
 
@@ -15,6 +16,27 @@ ReadResult read_now(ReadContext& context, ReadRequest request) {
         feed.run(schedulers);
     } while (!feed.conclude());
     return std::move(ticket.result);
+}
+
+ReadResult read_expecting(Executor& executor, Location location, const Checksums& content) {
+    ReadRequest request{.location = std::move(location),
+                        .algorithms = content.algorithms(),
+                        .expected = ExpectedContent::of(content)};
+    if (!request.expected) return read_now(executor.context(), std::move(request));
+    using Results = Delivered<ReadResult>;
+    ReadResult result;
+    Pipeline<ReadRequest, Results> pipeline(
+        executor, {.request = [](ReadRequest& file, Workspace&,
+                                 ReadRequests& requests) { requests.push_back(file); },
+                   .conclude = [](ReadRequest&, std::span<Ticket> reads,
+                                  Results& out) { out.push_back(std::move(reads[0].result)); },
+                   .deliver =
+                       [&](Results& results) {
+                           if (!results.empty()) result = std::move(results[0]);
+                       }});
+    pipeline.add(std::move(request));
+    pipeline.finish();
+    return result;
 }
 
 }  // namespace fhash

@@ -2,6 +2,11 @@
 
 namespace fhash {
 
+std::shared_ptr<ExpectedContent> ExpectedContent::of(const Checksums& recorded) {
+    return recorded[0].checkpoints ? std::make_shared<ExpectedContent>(ExpectedContent{recorded})
+                                   : nullptr;
+}
+
 ReadRequest request_for(Entry& entry, const AlgorithmList& algorithms, bool wants_xattrs) {
     return {std::move(entry.location),
             entry.access,

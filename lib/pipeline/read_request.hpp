@@ -20,6 +20,29 @@ public:
     virtual void take(const Window& window) = 0;
 };
 
+/// How far a file has been found to lead to its checkpoints.
+struct Bookmark {
+    std::uint64_t offset = 0;
+    Timestamp mtime;
+    Timestamp ctime;
+    /// Each algorithm's checkpoint there.
+    std::string state;
+
+    bool operator==(const Bookmark&) const = default;
+};
+
+/// What a big file probably holds. The result is the same without, but for its speed.
+struct ExpectedContent {
+    Checksums checksums;
+    /// What lies before it is not read, if the file and the checkpoints are as they were.
+    Bookmark from;
+    /// Optional, on any thread.
+    std::function<void(Bookmark)> on_progress;
+
+    /// Null unless they have checkpoints.
+    static std::shared_ptr<ExpectedContent> of(const Checksums& recorded);
+};
+
 struct ReadRequest {
     Location location;
     Access access = Access::walked;
@@ -31,6 +54,8 @@ struct ReadRequest {
     std::optional<std::uint64_t> prefix;
     /// Optional. It sees nothing if the result is shared with another hard link.
     std::shared_ptr<WindowSink> sink;
+    /// Optional.
+    std::shared_ptr<const ExpectedContent> expected;
 
     bool is_stream() const { return access == Access::stream || access == Access::standard_input; }
 };

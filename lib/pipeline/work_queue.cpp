@@ -139,6 +139,24 @@ std::optional<WorkQueue::Segment> WorkQueue::take_segment() {
     return segment;
 }
 
+void WorkQueue::post_pieces(SomePieces pieces) {
+    need_workers_(pieces.end - pieces.index);
+    const std::scoped_lock lock(mutex_);
+    pieces_.push_back(std::move(pieces));
+    split_count_ = pieces_.size();
+    changed_.notify_all();
+}
+
+std::optional<WorkQueue::SomePieces> WorkQueue::take_piece() {
+    if (split_count_.load(std::memory_order_relaxed) == 0) return std::nullopt;
+    const std::scoped_lock lock(mutex_);
+    if (pieces_.empty()) return std::nullopt;
+    SomePieces taken = pieces_.front();
+    if (++pieces_.front().index == taken.end) pieces_.pop_front();
+    split_count_ = pieces_.size();
+    return taken;
+}
+
 void WorkQueue::hand_over(Feeds feeds) {
     const std::scoped_lock lock(mutex_);
     handed_over_.push_back(std::move(feeds));
@@ -176,9 +194,10 @@ void WorkQueue::raise(std::atomic<bool>& flag) {
 }
 
 bool WorkQueue::has_work() const {
-    return !tasks_.empty() || may_open_more() || !segments_.empty() || !handed_over_.empty() ||
-           std::any_of(big_.begin(), big_.end(),
-                       [&](const BigFile& file) { return may_start(file); });
+    return !tasks_.empty() || may_open_more() || !segments_.empty() || !pieces_.empty() ||
+           !handed_over_.empty() || std::any_of(big_.begin(), big_.end(), [&](const BigFile& file) {
+               return may_start(file);
+           });
 }
 
 void WorkQueue::wait(const std::atomic<bool>* awaited) {

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "pipeline/hard_links.hpp"
+#include "pipeline/split_file.hpp"
 #include "pipeline/task.hpp"
 #include "pipeline/tree_file.hpp"
 
@@ -22,6 +23,12 @@ public:
     struct Segment {
         std::shared_ptr<TreeFile> file;
         std::uint64_t index;
+    };
+    /// From `index` up to `end`.
+    struct SomePieces {
+        std::shared_ptr<SplitFile> file;
+        std::size_t index;
+        std::size_t end;
     };
     using Feeds = std::vector<std::unique_ptr<FileFeed>>;
 
@@ -43,6 +50,10 @@ public:
     void post_segments(std::shared_ptr<TreeFile> file);
     bool has_segments() const { return segment_count_.load(std::memory_order_relaxed) > 0; }
     std::optional<Segment> take_segment();
+
+    void post_pieces(SomePieces pieces);
+    /// The one at `index`.
+    std::optional<SomePieces> take_piece();
 
     /// Whether a worker waits that nobody has yet handed anything to.
     bool has_idle_worker() const {
@@ -98,6 +109,7 @@ private:
     std::size_t big_files_begun_ = 0;
     std::size_t hdd_slots_taken_ = 0;
     std::deque<Segment> segments_;  // of each file, the next one
+    std::deque<SomePieces> pieces_;
     std::vector<Feeds> handed_over_;
     std::exception_ptr failure_;
 
@@ -106,6 +118,7 @@ private:
     alignas(64) std::atomic<std::size_t> big_count_{0};
     std::atomic<std::size_t> task_count_{0};
     std::atomic<std::size_t> segment_count_{0};
+    std::atomic<std::size_t> split_count_{0};
     std::atomic<std::size_t> handed_count_{0};
     std::atomic<std::size_t> idle_{0};
     std::atomic<const std::atomic<bool>*> awaited_{nullptr};

@@ -79,10 +79,11 @@ bool Worker::run_task() {
 // A free lane takes the first of these that there is:
 //
 //   1. a small file that a batch has read                     it is still in the CPU's cache
-//   2. a big file, unless this is the last lane without one   big files must start early
-//   3. an unopened file                                       to find the other big ones early
-//   4. a big file, in the last lane too
-//   5. a file that has been waiting for the disk              only now may the thread block
+//   2. a piece of a split file                                that file is open already
+//   3. a big file, unless this is the last lane without one   big files must start early
+//   4. an unopened file                                       to find the other big ones early
+//   5. a big file, in the last lane too
+//   6. a file that has been waiting for the disk              only now may the thread block
 bool Worker::fill_lane() {
     if (!small_files_.empty()) {
         Feed feed = small_files_.take();
@@ -94,6 +95,7 @@ bool Worker::fill_lane() {
         waiting_.size() < most_waiting && waiting_.size() * context_.jobs() < most_waiting_in_all &&
         !queue_.has_segments() && running_.size() + waiting_.size() < context_.files_per_job();
     if (may_open) {
+        if (start_piece()) return true;
         const std::size_t big = std::count_if(running_.begin(), running_.end(), is_big) +
                                 std::count_if(waiting_.begin(), waiting_.end(), is_big);
         if (big + 1 < width_ && start_big_file(big)) return true;
@@ -119,9 +121,11 @@ bool Worker::open_next() {
     return true;
 }
 
-bool Worker::should_postpone(const Feed& feed) const {
+bool Worker::should_postpone(const Feed& feed, bool is_on_spinning_disk) const {
     if (TreeFile::suits(*feed)) return false;
-    if (!context_.options().keep_order) return is_big(feed);
+    if (is_on_spinning_disk) return true;
+    if (!context_.options().keep_order)
+        return is_big(feed) && (is_extra() || !SplitFile::suits(*feed));
     // Near the time limit, the queue decides how much is still begun.
     return feed->size() > 0 &&
            (!context_.has_time_for(feed->size() * width_ * context_.threads()) ||
@@ -134,6 +138,38 @@ bool Worker::start_big_file(std::size_t held) {
     expects_small_file_ = false;
     open(*ticket, false);
     return true;
+}
+
+bool Worker::start_piece() {
+    auto piece = queue_.take_piece();
+    if (!piece) return false;
+    fit_width(piece->file->feed().ticket());
+    Feed feed = spare_.take();
+    if (feed->open_piece(std::move(piece->file), piece->index, context_.window_size(width_))) {
+        start(std::move(feed));
+    } else {
+        waiting_.push_back(std::move(feed));
+    }
+    return true;
+}
+
+void Worker::end_piece(Feed feed) {
+    const std::shared_ptr<SplitFile> file = feed->split_file();
+    const std::size_t next = feed->piece() + 1;
+    const bool has_next = file->is_read_in_order() && next < file->end();
+    const bool was_last = file->take(feed->piece(), feed->end_pass());
+    spare_.give_back(std::move(feed));
+    if (has_next) queue_.post_pieces({file, next, next + 1});
+    if (!was_last) return;
+    bool is_answered = false;
+    Feed whole = file->conclude(context_.window_size(width_), is_answered);
+    finish_or_restart(std::move(whole), is_answered);
+}
+
+void Worker::finish_or_restart(Feed feed, bool is_answered) {
+    if (!is_answered) return start(std::move(feed));
+    queue_.complete(feed->ticket());
+    spare_.give_back(std::move(feed));
 }
 
 void Worker::fit_width(const Ticket& ticket) {
@@ -150,11 +186,12 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
     expects_small_file_ =
         opened && feed->size() < FileReader::speculative_size / 2 && waiting_.empty();
     if (may_postpone) small_files_.note_plain_open(*feed, opened);
+    const bool is_on_spinning_disk = opened && may_postpone && is_big(feed) &&
+                                     context_.disks().is_cold_and_spinning(feed->file());
     if (!opened) {
         queue_.complete(ticket);
-    } else if (may_postpone && should_postpone(feed)) {
-        queue_.post_big(
-            {&ticket, feed->size(), context_.disks().is_cold_and_spinning(feed->file())});
+    } else if (may_postpone && should_postpone(feed, is_on_spinning_disk)) {
+        queue_.post_big({&ticket, feed->size(), is_on_spinning_disk});
     } else {
         const HardLinks::Role role = queue_.hard_links().join(ticket, feed->file());
         if (role == HardLinks::Role::reader) return begin(std::move(feed));
@@ -166,6 +203,10 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
 void Worker::begin(Feed feed) {
     if (TreeFile::suits(*feed)) {
         queue_.post_segments(std::make_shared<TreeFile>(std::move(feed)));
+    } else if (SplitFile::suits(*feed)) {
+        const auto file = std::make_shared<SplitFile>(std::move(feed), context_.options());
+        queue_.post_pieces(
+            {file, file->first(), file->is_read_in_order() ? file->first() + 1 : file->end()});
     } else if (feed->prefetch(context_.window_size(feed->fills_lanes_alone() ? 1 : width_)) ||
                is_extra()) {
         start(std::move(feed));
@@ -182,11 +223,11 @@ void Worker::collect_finished() {
         if (!running_[i]->pass_ended()) continue;
         Feed feed = std::exchange(running_[i], std::move(running_.back()));
         running_.pop_back();
-        if (feed->conclude()) {
-            queue_.complete(feed->ticket());
-            spare_.give_back(std::move(feed));
+        if (feed->split_file()) {
+            end_piece(std::move(feed));
         } else {
-            start(std::move(feed));
+            const bool is_answered = feed->conclude();
+            finish_or_restart(std::move(feed), is_answered);
         }
     }
 }

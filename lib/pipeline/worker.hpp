@@ -27,11 +27,14 @@ private:
     bool work_as_extra();
     bool run_task();
     bool open_next();
-    bool should_postpone(const Feed& feed) const;
+    bool should_postpone(const Feed& feed, bool is_on_spinning_disk) const;
     void settle_dedication();
     bool has_free_lane() const;
     bool fill_lane();
     bool start_big_file(std::size_t held);
+    bool start_piece();
+    void end_piece(Feed feed);
+    void finish_or_restart(Feed feed, bool is_answered);
     void fit_width(const Ticket& ticket);
     void open(Ticket& ticket, bool may_postpone);
     void begin(Feed feed);

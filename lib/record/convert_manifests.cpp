@@ -2,6 +2,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "baseline/rollback.hpp"
+#include "entry/content.hpp"
 #include "entry/record_check.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "record/convert_output.hpp"
@@ -94,9 +95,7 @@ public:
                 if (!entry->is_file()) ++others;
                 if (entry->path == "-" && !is_of_standard_input) entry->path = "./-";
             }
-            if (const Checksum* kept =
-                    narrows ? entry->checksums.find(header.algorithms[0]) : nullptr)
-                entry->checksums = {*kept->algorithm, kept->digest};
+            if (narrows) entry->checksums = checksums_by(header.algorithms, entry->checksums);
             output_.write(*writer, std::move(*entry), place);
         }
         writer->finish();

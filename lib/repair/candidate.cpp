@@ -36,7 +36,7 @@ Location Candidate::beside(const Location& file) {
 
 // Anyone may have put it there, so it is never given an owner or a mode that it does not have.
 std::optional<Candidate> Candidate::left_at(const Location& location, const Checksums& recorded,
-                                            const Metadata& metadata, ReadContext& context) {
+                                            const Metadata& metadata, Executor& executor) {
     if (const auto status = Resolver().status(location); !status || status->type != FileType::file)
         return std::nullopt;
     auto guarded = GuardedFile::open(location);
@@ -51,7 +51,7 @@ std::optional<Candidate> Candidate::left_at(const Location& location, const Chec
         !std::ranges::includes(has->xattrs, metadata.xattrs))
         return std::nullopt;
     Candidate candidate(location, status.size, std::move(file->fd));
-    if (!candidate.proves_to_be(recorded, context)) return std::nullopt;
+    if (!candidate.proves_to_be(recorded, executor)) return std::nullopt;
     return candidate;
 }
 
@@ -89,10 +89,9 @@ void Candidate::read(std::uint64_t offset, std::span<std::uint8_t> into) const {
         throw Failure(location_.path, Error::system(EIO));
 }
 
-bool Candidate::proves_to_be(const Checksums& recorded, ReadContext& context) {
+bool Candidate::proves_to_be(const Checksums& recorded, Executor& executor) {
     // In this order, the hash runs while the disk catches up.
-    const ReadResult result =
-        read_now(context, {.location = location_, .algorithms = recorded.algorithms()});
+    const ReadResult result = read_expecting(executor, location_, recorded);
     check(attempt([&] { return fsync(fd()); }));
     if (result.error) throw Failure(location_.path, *result.error);
     return result.checksums.match(recorded) && result.status &&

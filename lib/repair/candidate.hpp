@@ -6,6 +6,7 @@
 #include "fs/interrupts.hpp"
 #include "fs/metadata.hpp"
 #include "parity/assemble.hpp"
+#include "pipeline/executor.hpp"
 
 namespace fhash::repair {
 
@@ -19,7 +20,7 @@ public:
 
     /// The one that an earlier run has finished but not swapped in, if it is just what is wanted.
     static std::optional<Candidate> left_at(const Location& location, const Checksums& recorded,
-                                            const Metadata& metadata, ReadContext& context);
+                                            const Metadata& metadata, Executor& executor);
 
     /// Where a file's candidate lies.
     static std::string name_for(std::string_view name);
@@ -32,7 +33,7 @@ public:
     void write(std::uint64_t offset, Bytes bytes);
     void read(std::uint64_t offset, std::span<std::uint8_t> into) const;
     /// Reads it back, and syncs it. Only this permits a change.
-    bool proves_to_be(const Checksums& recorded, ReadContext& context);
+    bool proves_to_be(const Checksums& recorded, Executor& executor);
 
     /// Gives it the metadata, syncs it and closes it.
     void finish(const Metadata& metadata);

@@ -112,7 +112,7 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
         damaged ? metadata_for(damaged->file(), job) : repair::metadata_of(job.recorded);
 
     const Location beside = repair::Candidate::beside(place);
-    auto candidate = repair::Candidate::left_at(beside, job.recorded.checksums, metadata, context);
+    auto candidate = repair::Candidate::left_at(beside, job.recorded.checksums, metadata, executor);
     Damage damage{.is_repairable = true};
     if (!candidate) {
         const Location scratch{temporary_path_for(join_path(scratch_folder(), "repair"))};

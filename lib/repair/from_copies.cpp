@@ -61,15 +61,16 @@ Vote write_majority(const Versions& versions, Candidate& out) {
 /// cache.
 class Trial final : public Message {
 public:
-    Trial(Bytes content, const Choices& choices, std::uint64_t number) {
+    /// Of the `content`, only `part` is hashed, in which the choices lie.
+    Trial(Bytes content, Range part, const Choices& choices, std::uint64_t number) {
         const std::vector<std::string_view> chosen = combination(choices, number);
-        std::size_t at = 0;
+        std::size_t at = part.begin;
         for (std::size_t i = 0; i < choices.size(); ++i) {
             pieces_.push_back(content.subspan(at, choices[i].offset - at));
             pieces_.push_back(bytes_of(chosen[i]));
             at = choices[i].offset + chosen[i].size();
         }
-        pieces_.push_back(content.subspan(at));
+        pieces_.push_back(content.subspan(at, part.end - at));
         std::erase_if(pieces_, [](Bytes piece) { return piece.empty(); });
     }
 
@@ -83,20 +84,29 @@ private:
     std::size_t next_ = 0;
 };
 
+/// What a part of the content, or all of it, must hash to.
+struct Goal {
+    const Algorithm& algorithm;
+    Range part;
+    Stretch stretch;
+    Digest digest;
+};
+
 /// Hashes them all, in the lanes of every core. Returns those that have the digest.
 std::vector<std::uint64_t> matching_combinations(Executor& executor, const Candidate& base,
-                                                 const Choices& choices, const Checksum& wanted) {
+                                                 const Choices& choices, const Goal& wanted) {
     const auto mapping = Mapping::map(base.fd(), 0, base.size());
     if (!mapping) throw Failure("cannot map " + base.location().path);
     const std::uint64_t count = combinations_of(choices);
-    const std::uint64_t width = executor.context().choice(*wanted.algorithm).plan().width;
+    const std::uint64_t width = executor.context().choice(wanted.algorithm).plan().width;
     std::atomic<bool> is_found{false};
     const auto try_from = [&](std::uint64_t first, Workspace& workspace) {
         std::deque<Trial> trials;
-        Scheduler& scheduler = workspace.schedulers.of(*wanted.algorithm);
+        Scheduler& scheduler = workspace.schedulers.of(wanted.algorithm);
         for (std::uint64_t number = first; number < std::min(first + width, count) && !is_found;
              ++number)
-            scheduler.start(trials.emplace_back(mapping->bytes(), choices, number));
+            scheduler.start(trials.emplace_back(mapping->bytes(), wanted.part, choices, number),
+                            wanted.stretch);
         scheduler.drain();
         const auto match = std::find_if(trials.begin(), trials.end(), [&](const Trial& trial) {
             return trial.digest == wanted.digest;
@@ -115,6 +125,34 @@ std::vector<std::uint64_t> matching_combinations(Executor& executor, const Candi
     return matches;
 }
 
+void put_in(const Choices& choices, std::uint64_t number, Candidate& out) {
+    const std::vector<std::string_view> chosen = combination(choices, number);
+    for (std::size_t i = 0; i < choices.size(); ++i)
+        out.write(choices[i].offset, bytes_of(chosen[i]));
+}
+
+/// Each piece's disputes are settled on their own, by the checkpoints around it. So each piece may
+/// have as many as a whole file without them.
+void settle_by_checkpoints(Executor& executor, const std::vector<Dispute>& disputes,
+                           const Checksum& recorded, Candidate& out) {
+    const Pieces pieces(out.size());
+    for (auto first = disputes.begin(), end = first; first != disputes.end(); first = end) {
+        const std::size_t piece = first->offset / pieces.interval();
+        const Goal goal{*recorded.algorithm,
+                        {pieces.begin(piece), pieces.end(piece)},
+                        recorded.checkpoints->stretch(piece, *recorded.algorithm),
+                        recorded.after(piece)};
+        end = std::find_if(first, disputes.end(),
+                           [&](const Dispute& dispute) { return dispute.offset >= goal.part.end; });
+        for (const Choices& choices : ways_to_choose({first, end})) {
+            const auto numbers = matching_combinations(executor, out, choices, goal);
+            if (numbers.empty()) continue;
+            put_in(choices, numbers.front(), out);
+            break;
+        }
+    }
+}
+
 bool try_choices(Executor& executor, const Choices& choices, const Checksums& recorded,
                  Candidate& out) {
     const Checksum* chained = nullptr;
@@ -123,17 +161,14 @@ bool try_choices(Executor& executor, const Choices& choices, const Checksums& re
     // A tree fills the lanes by itself, so its combinations are tried one after the other.
     std::vector<std::uint64_t> numbers(combinations_of(choices));
     std::iota(numbers.begin(), numbers.end(), 0);
-    if (chained != nullptr) numbers = matching_combinations(executor, out, choices, *chained);
-    const auto put_in = [&](std::uint64_t number) {
-        const std::vector<std::string_view> chosen = combination(choices, number);
-        for (std::size_t i = 0; i < choices.size(); ++i)
-            out.write(choices[i].offset, bytes_of(chosen[i]));
-    };
+    if (chained != nullptr)
+        numbers = matching_combinations(
+            executor, out, choices, {*chained->algorithm, {0, out.size()}, {}, chained->digest});
     for (const std::uint64_t number : numbers) {
-        put_in(number);
-        if (out.proves_to_be(recorded, executor.context())) return true;
+        put_in(choices, number, out);
+        if (out.proves_to_be(recorded, executor)) return true;
     }
-    put_in(0);
+    put_in(choices, 0, out);
     return false;
 }
 
@@ -144,7 +179,12 @@ bool assemble_by_vote(Executor& executor, const Versions& versions, const Checks
     if (versions.empty() && out.size() > 0) return false;
     const Vote vote = write_majority(versions, out);
     if (vote.has_gap) return false;
-    if (out.proves_to_be(recorded, executor.context())) return true;
+    if (!vote.disputes.empty() && recorded.have_checkpoints_for(out.size())) {
+        settle_by_checkpoints(executor, vote.disputes, recorded[0], out);
+        if (out.proves_to_be(recorded, executor)) return true;
+        write_majority(versions, out);  // the checkpoints may be what is wrong
+    }
+    if (out.proves_to_be(recorded, executor)) return true;
     const std::vector<Choices> ways = ways_to_choose(vote.disputes);
     return std::any_of(ways.begin(), ways.end(), [&](const Choices& choices) {
         return try_choices(executor, choices, recorded, out);

@@ -19,11 +19,10 @@ public:
         for (const Location& location : sources.copies) add(location);
     }
 
-    bool is_good(std::size_t copy, const Checksums& recorded, std::uint64_t size) const {
+    bool is_good(Executor& executor, std::size_t copy, const Checksums& recorded,
+                 std::uint64_t size) const {
         return readers[copy].file().status.size == size &&
-               read_now(context_,
-                        {.location = locations_[copy], .algorithms = recorded.algorithms()})
-                   .checksums.match(recorded);
+               read_expecting(executor, locations_[copy], recorded).checksums.match(recorded);
     }
 
     void name_bad_sectors() const {
@@ -67,7 +66,7 @@ private:
 bool assemble_from_copies(Executor& executor, OpenCopies& copies, const Checksums& recorded,
                           Candidate& out) {
     for (std::size_t i = 0; i < copies.readers.size(); ++i) {
-        if (copies.is_good(i, recorded, out.size()) &&
+        if (copies.is_good(executor, i, recorded, out.size()) &&
             assemble_by_vote(executor, {&copies.readers[i]}, recorded, out))
             return true;
     }
@@ -83,8 +82,7 @@ Damage rebuild(Executor& executor, Sources& sources, const Checksums& recorded, 
         const parity::Assembly assembly{std::bind_front(&Candidate::read, &out),
                                         std::bind_front(&Candidate::write, &out)};
         damage = parity::assemble(*sources.parity, copies.all, &assembly);
-        damage.is_repairable =
-            damage.is_repairable && out.proves_to_be(recorded, executor.context());
+        damage.is_repairable = damage.is_repairable && out.proves_to_be(recorded, executor);
     }
     // Alone, a file that has merely been appended to gives its old content back.
     const bool is_worth_a_vote = !copies.readers.empty() || sources.damaged == nullptr ||

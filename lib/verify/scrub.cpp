@@ -1,6 +1,7 @@
 #include "verify/scrub.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 #include <unordered_set>
 
@@ -52,7 +53,7 @@ public:
         if (state_.overflow && state_.damage.empty() && !has_overflowed_ &&
             !DeferInterrupts::pending()) {
             state_.position = *state_.overflow;
-            finished_a_file_ = false;
+            finished_a_file_ = moved_a_bookmark_ = false;
             coverage = settle(advance());
         }
         const auto records = baseline_.records();
@@ -143,7 +144,12 @@ private:
 
     void save() {
         Output output(path_);
-        state_.write(output);
+        {
+            const std::scoped_lock lock(bookmarks_mutex_);
+            auto& bookmarks = state_.bookmarks;
+            bookmarks.erase(bookmarks.begin(), bookmarks.upper_bound(state_.position));
+            state_.write(output);
+        }
         if (is_in_own_folder()) baseline_.folder().hand_over(output);
         output.commit();
         // A crash costs a twentieth of the run at most, and a long run is not kept busy saving.
@@ -163,8 +169,10 @@ private:
     /// True if it came to the end of the pass.
     bool advance() {
         const auto must_stop = [&] {
+            if (moved_a_bookmark_ && Clock::now() >= next_save_) save();
             return DeferInterrupts::pending() ||
-                   (time_limit_ && finished_a_file_ && Clock::now() - began_ >= *time_limit_);
+                   (time_limit_ && (finished_a_file_ || moved_a_bookmark_) &&
+                    Clock::now() - began_ >= *time_limit_);
         };
         const auto admit = [&](const Verdict& verdict) {
             if (!verdict.after && state_file_.holds(join_path(check_.root, verdict.subject().path)))
@@ -190,13 +198,28 @@ private:
             return is_new;
         };
         return compare({.after = state_.position, .shards = check_.selection.shards},
-                       baseline_.notify(), {.admit = admit, .must_stop = must_stop});
+                       baseline_.notify(),
+                       {.admit = admit,
+                        .must_stop = must_stop,
+                        .expect = std::bind_front(&Scrubber::keep_bookmark, this)});
+    }
+
+    void keep_bookmark(const std::string& path, ExpectedContent& expected) {
+        const std::scoped_lock lock(bookmarks_mutex_);
+        if (const auto found = state_.bookmarks.find(path); found != state_.bookmarks.end())
+            expected.from = found->second;
+        expected.on_progress = [this, path](Bookmark bookmark) {
+            const std::scoped_lock later(bookmarks_mutex_);
+            state_.bookmarks[path] = std::move(bookmark);
+            moved_a_bookmark_ = true;
+        };
     }
 
     void end_pass() {
         state_.damage.erase(state_.damage.upper_bound(state_.position), state_.damage.end());
         if (state_.overflow >= state_.position) state_.overflow.reset();
         state_.position.clear();
+        state_.bookmarks.clear();
         state_.last_full_pass = Timestamp::now();
     }
 
@@ -222,7 +245,9 @@ private:
 
     /// Reads the whole manifest, for the totals and for the damage that other commands have found.
     ScrubCoverage survey(const std::string& reached, bool ended) {
-        ScrubCoverage coverage{.pass_ended = ended, .last_full_pass = state_.last_full_pass};
+        ScrubCoverage coverage{.pass_ended = ended,
+                               .ends_inside_a_file = !ended && moved_a_bookmark_,
+                               .last_full_pass = state_.last_full_pass};
         const auto records = baseline_.records();
         records->tolerate_damage(baseline_.notify());
         while (const auto entry = records->next()) {
@@ -233,9 +258,13 @@ private:
                 state_.damage.try_emplace(key);
             ++coverage.files_in_all;
             coverage.bytes_in_all += entry->size.value_or(0);
-            if (!ended && key > reached) continue;
-            coverage.files = coverage.files_in_all;
-            coverage.bytes = coverage.bytes_in_all;
+            if (ended || key <= reached) {
+                coverage.files = coverage.files_in_all;
+                coverage.bytes = coverage.bytes_in_all;
+            } else if (const auto part = state_.bookmarks.find(key);
+                       part != state_.bookmarks.end()) {
+                coverage.bytes += std::min(part->second.offset, entry->size.value_or(0));
+            }
         }
         coverage.entries_in_manifest = records->count();
         return coverage;
@@ -285,6 +314,8 @@ private:
     Clock::time_point began_ = Clock::now();
     Clock::time_point next_save_;
     bool finished_a_file_ = false;
+    std::mutex bookmarks_mutex_;  // while files are read
+    std::atomic<bool> moved_a_bookmark_{false};
 };
 
 }  // namespace

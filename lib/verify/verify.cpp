@@ -120,7 +120,8 @@ private:
             tally_);
         result_.has_parity |= outcome.has_parity;
         result_.scrub = outcome.scrub;
-        if (DeferInterrupts::pending()) return;
+        if (DeferInterrupts::pending() || (outcome.scrub && outcome.scrub->ends_inside_a_file))
+            return;
         // --only may have been meant for another input.
         const bool is_part =
             !request_.shard.is_whole() || (!only_.empty() && request_.inputs.size() > 1);

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <mutex>
+
+#include "pipeline/file_feed.hpp"
+
+namespace fhash {
+
+/// A big file that is checked against its checkpoints, a piece in each lane of every thread.
+class SplitFile {
+public:
+    /// Whether the feed's open file is one for this. Otherwise the feed reads it in one lane.
+    static bool suits(const FileFeed& feed);
+
+    SplitFile(std::unique_ptr<FileFeed> feed, const ReadOptions& options);
+
+    const FileFeed& feed() const { return *feed_; }
+    /// The pieces to read. Those before the first have passed in an earlier run.
+    std::size_t first() const { return first_; }
+    std::size_t end() const { return pieces_.count(); }
+    /// Each piece waits for the one before it: on a spinning disk, and at a limited rate, where
+    /// more lanes would only put off the first bookmark.
+    bool is_read_in_order() const { return is_read_in_order_; }
+
+    /// Call once for each piece, from any thread. True for the last call.
+    bool take(std::size_t piece, const Pass& pass);
+    /// After that, the file's own feed. If `is_answered` is left false, it is ready to start: only
+    /// the serial hash can tell a bad piece from a bad checkpoint, and give the file's digest.
+    std::unique_ptr<FileFeed> conclude(std::size_t map_size, bool& is_answered);
+
+private:
+    Bookmark bookmark_at(std::size_t piece) const;
+
+    std::unique_ptr<FileFeed> feed_;
+    const ExpectedContent& expected_;
+    Checksums recorded_;  // by the algorithms of the request
+    Pieces pieces_;
+    std::size_t first_ = 0;
+    bool is_read_in_order_;
+    bool leaves_bookmarks_;
+
+    std::mutex mutex_;
+    std::bitset<Pieces::most> passed_;
+    std::bitset<Pieces::most> failed_;
+    std::size_t proven_ = 0;  // all pieces before this one have passed
+};
+
+}  // namespace fhash
