@@ -12,7 +12,7 @@ namespace fhash {
 class Disks {
 public:
     /// `file` is big. Safe from any thread.
-    bool is_cold_and_spinning(const OpenFile& file);
+    bool is_cold_and_spinning(const OpenFile& file, bool bypasses_cache);
     bool claims_to_rotate(std::uint64_t device);
 
 private:

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <new>
 
 #include "fs/page_cache.hpp"
 
@@ -44,12 +43,7 @@ bool FileView::release() {
 
 void FileView::reserve(std::size_t length) {
     unmap();
-    if (length <= capacity_) return;
-    const std::size_t capacity =
-        (length + direct_alignment - 1) / direct_alignment * direct_alignment;
-    buffer_.reset(static_cast<std::uint8_t*>(std::aligned_alloc(direct_alignment, capacity)));
-    capacity_ = buffer_ ? capacity : 0;
-    if (!buffer_) throw std::bad_alloc();
+    buffer_.reserve(length);
 }
 
 Result<Bytes> FileView::fill(const OpenFile& file, std::uint64_t offset, std::size_t filled,

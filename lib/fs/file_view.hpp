@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstdlib>
-#include <memory>
-
 #include "fs/extents.hpp"
 #include "fs/mapping.hpp"
+#include "fs/read_buffer.hpp"
 
 namespace fhash {
 
@@ -36,23 +34,15 @@ public:
     [[nodiscard]] bool release();
 
 private:
-    struct Free {
-        void operator()(std::uint8_t* memory) const { std::free(memory); }
-    };
-
     void unmap();
     void reserve(std::size_t length);
     Result<Bytes> fill(const OpenFile& file, std::uint64_t offset, std::size_t filled,
                        std::size_t length);
 
-    std::unique_ptr<std::uint8_t, Free> buffer_;
-    std::size_t capacity_ = 0;
+    ReadBuffer buffer_;
     std::optional<Mapping> mapping_;
     bool intact_ = true;
 };
-
-/// O_DIRECT wants buffers, offsets and lengths that are multiples of this.
-inline constexpr std::size_t direct_alignment = 4096;
 
 /// Whether the byte at `offset` can be had without waiting for the disk, as far as we can tell.
 bool is_cached(const OpenFile& file, std::uint64_t offset);

@@ -43,6 +43,8 @@ void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
     std::raise(signal);
 }
 
+std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
 bool install_handler() {
     struct sigaction action {};
     action.sa_sigaction = on_bus_error;
@@ -61,11 +63,10 @@ Mapping::Slot* take_slot() {
 
 std::optional<Mapping> Mapping::map(int fd, std::uint64_t offset, std::size_t length) {
     static const bool guarded = install_handler();
-    static const auto page_size = static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
     Slot* const slot = guarded ? take_slot() : nullptr;
     if (slot == nullptr) return std::nullopt;
 
-    const std::size_t lead = offset % page_size;
+    const std::size_t lead = offset % page_size();
     void* const begin =
         mmap(nullptr, lead + length, PROT_READ, MAP_SHARED, fd, static_cast<off_t>(offset - lead));
     if (begin == MAP_FAILED) {
@@ -94,6 +95,13 @@ Mapping::~Mapping() {
     if (slot_ == nullptr) return;
     munmap(slot_->begin.exchange(nullptr), slot_->length);
     slot_->taken = false;
+}
+
+bool Mapping::ends_in_cache() const {
+    unsigned char is_cached = 0;
+    return mincore(slot_->begin + (slot_->length - 1) / page_size() * page_size(), 1, &is_cached) !=
+               0 ||
+           (is_cached & 1) != 0;
 }
 
 bool Mapping::poisoned() const { return slot_->poisoned; }

@@ -22,6 +22,8 @@ public:
     Bytes bytes() const { return bytes_; }
     /// Some of what has been read from here was not the file's.
     bool poisoned() const;
+    /// Whether its last page is. The kernel says yes of any file that we neither own nor may write.
+    bool ends_in_cache() const;
 
     struct Slot;
 

@@ -35,7 +35,7 @@ constexpr std::string_view lacking_names[] = {
 
 }  // namespace
 
-const Algorithm& sha256() { return algorithms().front(); }
+const Algorithm& sha256() noexcept { return algorithms().front(); }
 
 const Algorithm* find_algorithm(std::string_view name) {
     for (const Algorithm& algorithm : algorithms()) {

@@ -49,7 +49,7 @@ struct Algorithm {
 };
 
 std::span<const Algorithm> algorithms();
-const Algorithm& sha256();
+const Algorithm& sha256() noexcept;
 /// BLAKE2b with a digest of 1 to 64 bytes, for b2sum. algorithms() lists only two of these.
 const Algorithm& blake2b_of_size(std::size_t digest_size);
 

@@ -12,7 +12,7 @@ namespace fhash {
 class AlgorithmList {
 public:
     AlgorithmList() = default;
-    AlgorithmList(const Algorithm& only) { add(only); }
+    AlgorithmList(const Algorithm& only) noexcept { add(only); }
 
     static AlgorithmList all();
 

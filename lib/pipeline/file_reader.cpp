@@ -15,9 +15,7 @@ constexpr std::size_t direct_read_size = mib;
 constexpr std::size_t pipe_capacity = 64 * kib;
 // Long enough that a spinning disk spends its time reading rather than seeking.
 constexpr std::uint64_t long_read_ahead = 16 * mib;
-// From here on the kernel's own read-ahead for a mapping is better than any that we can ask for:
-// it brings huge folios.
-constexpr std::uint64_t huge_folio = 2 * mib;
+constexpr std::uint64_t short_read_ahead = 2 * huge_page_size;
 
 constexpr std::uint64_t align_down(std::uint64_t offset) {
     return offset / direct_alignment * direct_alignment;
@@ -49,8 +47,9 @@ void FileReader::start_part(const OpenFile& file, Range part, std::size_t map_si
     on_spinning_disk_ = on_spinning_disk;
     offset_ = part.begin;
     end_ = part.end;
+    requested_until_ = offset_;
     // As the reader of the part before it has left that.
-    if (offset_ > 0)
+    if (on_spinning_disk && offset_ > 0)
         requested_until_ =
             ((offset_ + long_read_ahead / 2) / long_read_ahead + 1) * long_read_ahead;
 }
@@ -73,9 +72,11 @@ bool FileReader::may_have_holes() const {
 
 std::size_t FileReader::read_size() const {
     const ReadOptions& options = context_.options();
-    const std::size_t size = std::min(
-        options.bypass_cache && !context_.store_is_far() ? direct_read_size : cached_read_size,
-        context_.buffer_size());
+    const bool is_direct = options.bypass_cache && !context_.store_is_far();
+    const std::size_t size =
+        is_direct && on_spinning_disk_
+            ? huge_page_size
+            : std::min(is_direct ? direct_read_size : cached_read_size, context_.buffer_size());
     if (options.bytes_per_second == 0) return size;
     // At a slow rate, the thread should still return several times a second to see a stop.
     return std::clamp<std::uint64_t>(align_down(options.bytes_per_second / 32), direct_alignment,
@@ -100,15 +101,36 @@ Bytes FileReader::speculative_read(int fd) {
 bool FileReader::prefetch() {
     if (!may_read_early() || file_->status.size == 0 || may_have_holes()) return true;
     if (map_size_ > 0) {
-        if (file_->status.size >= huge_folio || is_cached(*file_, 0)) return true;
+        if (file_->status.size >= huge_page_size) return on_spinning_disk_ || keep_ahead();
+        if (is_cached(*file_, 0)) return true;
     } else if (offset_ > 0) {
         return true;
     } else {
         prefetched_ = view_.read_if_cached(*file_, read_size());
         if (prefetched_) return true;
     }
-    read_ahead(*file_, 0, huge_folio);
+    read_ahead(*file_, 0, huge_page_size);
     return false;
+}
+
+/// False if the disk has been asked for something.
+bool FileReader::keep_ahead() {
+    if (on_spinning_disk_ && requested_until_ <= offset_ + map_size_ + long_read_ahead / 2) {
+        requested_until_ = std::max(requested_until_, offset_);
+        read_ahead(*file_, requested_until_, long_read_ahead);
+        requested_until_ += long_read_ahead;
+        return false;
+    }
+    const std::uint64_t end = std::min(end_, file_->status.size);
+    if (on_spinning_disk_ || map_size_ == 0 || end < huge_page_size || may_have_holes())
+        return true;
+    bool is_at_hand = true;
+    while (requested_until_ < std::min(end, offset_ + map_size_ + short_read_ahead / 2)) {
+        const Range next{requested_until_, std::min(end, requested_until_ + short_read_ahead)};
+        is_at_hand &= context_.prefetcher().fetch(*file_, next);
+        requested_until_ = next.end;
+    }
+    return is_at_hand;
 }
 
 Result<Window> FileReader::next(std::uint64_t longest_hole) {
@@ -153,11 +175,8 @@ Result<Bytes> FileReader::next_data(std::uint64_t most) {
         ended_ = !bytes || bytes->size() < pipe_capacity;  // a terminal would wait for a second end
         return bytes;
     }
-    if (on_spinning_disk_ && requested_until_ <= offset_ + map_size_ + long_read_ahead / 2) {
-        requested_until_ = std::max(requested_until_, offset_);
-        read_ahead(*file_, requested_until_, long_read_ahead);
-        requested_until_ += long_read_ahead;
-    }
+    // What a direct read has not asked for would only fill the cache.
+    if (!context_.options().bypass_cache) keep_ahead();
     if (const std::uint64_t size = file_->status.size; map_size_ > 0 && offset_ < size) {
         const auto length = std::min<std::uint64_t>({map_size_, most, size - offset_});
         // Files that only claim a size cannot be mapped; one that has grown shows it in its status.

@@ -71,6 +71,7 @@ private:
     bool may_read_early() const;
     bool may_have_holes() const;
     std::size_t read_size() const;
+    bool keep_ahead();
     Result<Window> next_of_file(std::uint64_t longest_hole);
     Result<Bytes> next_data(std::uint64_t most);
     Result<Bytes> load(Range range, std::span<const Range> data);

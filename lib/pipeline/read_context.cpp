@@ -29,12 +29,19 @@ constexpr std::size_t most_requests_in_flight = 128;
 // What a small file costs a core.
 constexpr Seconds time_per_file{10e-6};
 
+std::size_t default_jobs(const ReadOptions& options) {
+    const std::size_t cpus = std::min(usable_cpus(), limits::jobs);
+    // A direct read has no read-ahead, so some threads must hash while the others wait for it.
+    constexpr std::size_t direct_jobs = 8;
+    return options.bypass_cache && options.bytes_per_second == 0 ? std::max(cpus, direct_jobs)
+                                                                 : cpus;
+}
+
 }  // namespace
 
 ReadContext::ReadContext(ReadOptions options, Notify notify)
     : options_(std::move(options)), notify_(std::move(notify)) {
-    const std::size_t wanted =
-        options_.jobs > 0 ? options_.jobs : std::min(usable_cpus(), limits::jobs);
+    const std::size_t wanted = options_.jobs > 0 ? options_.jobs : default_jobs(options_);
     const bool may_add_threads = options_.jobs == 0 && options_.bytes_per_second == 0;
     const std::size_t extra =
         may_add_threads ? most_requests_in_flight - std::min(wanted, most_requests_in_flight) : 0;

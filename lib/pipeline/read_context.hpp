@@ -10,6 +10,7 @@
 #include "base/notice.hpp"
 #include "fs/disks.hpp"
 #include "hash/scheduler.hpp"
+#include "pipeline/prefetcher.hpp"
 
 namespace fhash {
 
@@ -44,6 +45,7 @@ public:
     const ReadOptions& options() const { return options_; }
     const Notify& notify() const { return notify_; }
     Disks& disks() { return disks_; }
+    Prefetcher& prefetcher() { return prefetcher_; }
 
     /// The threads that hash in lanes.
     std::size_t jobs() const { return jobs_; }
@@ -110,6 +112,7 @@ private:
     std::size_t buffer_size_;
     Clock::time_point began_ = Clock::now();
     Disks disks_;
+    Prefetcher prefetcher_;
 
     mutable std::mutex mutex_;
     std::map<const Algorithm*, Kernels> kernels_;

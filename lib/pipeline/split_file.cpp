@@ -12,16 +12,16 @@ bool SplitFile::suits(const FileFeed& feed) {
         .have_checkpoints_for(feed.size());
 }
 
-SplitFile::SplitFile(std::unique_ptr<FileFeed> feed, const ReadOptions& options)
+SplitFile::SplitFile(std::unique_ptr<FileFeed> feed)
     : feed_(std::move(feed)),
       expected_(*feed_->ticket().request.expected),
       recorded_(checksums_by(feed_->ticket().request.algorithms, expected_.checksums)),
       pieces_(feed_->size()),
-      is_read_in_order_(feed_->ticket().holds_hdd_slot || options.bytes_per_second > 0),
       leaves_bookmarks_(expected_.on_progress &&
                         rest_of_tick(feed_->file().status, Timestamp::now()) == Seconds(0)) {
     const std::uint64_t piece = expected_.from.offset / pieces_.interval();
-    if (piece < end() && bookmark_at(piece) == expected_.from) proven_ = first_ = piece;
+    if (piece < pieces_.count() && bookmark_at(piece) == expected_.from)
+        begun_ = ended_ = proven_ = piece;
     feed_->begin_reading(0);
 }
 
@@ -33,6 +33,18 @@ Bookmark SplitFile::bookmark_at(std::size_t piece) const {
     return bookmark;
 }
 
+// Pieces that run side by side end together, and until then a stop would waste them all.
+std::pair<std::size_t, std::size_t> SplitFile::next_pieces(const ReadContext& context) {
+    const std::scoped_lock lock(mutex_);
+    const auto may_add_one = [&] {
+        return !feed_->ticket().holds_hdd_slot &&
+               context.has_time_for((begun_ - ended_ + 1) * pieces_.interval());
+    };
+    const std::size_t first = begun_;
+    while (begun_ < pieces_.count() && (begun_ == ended_ || may_add_one())) ++begun_;
+    return {first, begun_};
+}
+
 bool SplitFile::take(std::size_t piece, const Pass& pass) {
     bool fits = pass.intact && !pass.error && pass.bytes == pieces_.end(piece);
     for (std::size_t i = 0; i < recorded_.size(); ++i)
@@ -41,14 +53,14 @@ bool SplitFile::take(std::size_t piece, const Pass& pass) {
     const std::scoped_lock lock(mutex_);
     (fits ? passed_ : failed_).set(piece);
     const std::size_t before = proven_;
-    while (proven_ < end() && passed_[proven_]) ++proven_;
-    if (leaves_bookmarks_ && proven_ > before && proven_ < end())
+    while (proven_ < pieces_.count() && passed_[proven_]) ++proven_;
+    if (leaves_bookmarks_ && proven_ > before && proven_ < pieces_.count())
         expected_.on_progress(bookmark_at(proven_));
-    return first_ + passed_.count() + failed_.count() == end();
+    return ++ended_ == pieces_.count();
 }
 
 std::unique_ptr<FileFeed> SplitFile::conclude(std::size_t map_size, bool& is_answered) {
-    if (proven_ == end()) {
+    if (proven_ == pieces_.count()) {
         is_answered = feed_->conclude({.checksums = recorded_, .bytes = feed_->size()});
     } else {
         feed_->go_on_from(proven_, failed_, map_size);

@@ -12,15 +12,11 @@ public:
     /// Whether the feed's open file is one for this. Otherwise the feed reads it in one lane.
     static bool suits(const FileFeed& feed);
 
-    SplitFile(std::unique_ptr<FileFeed> feed, const ReadOptions& options);
+    explicit SplitFile(std::unique_ptr<FileFeed> feed);
 
     const FileFeed& feed() const { return *feed_; }
-    /// The pieces to read. Those before the first have passed in an earlier run.
-    std::size_t first() const { return first_; }
-    std::size_t end() const { return pieces_.count(); }
-    /// Each piece waits for the one before it: on a spinning disk, and at a limited rate, where
-    /// more lanes would only put off the first bookmark.
-    bool is_read_in_order() const { return is_read_in_order_; }
+    /// The first and the end of those that may be begun now. Call again whenever one has ended.
+    std::pair<std::size_t, std::size_t> next_pieces(const ReadContext& context);
 
     /// Call once for each piece, from any thread. True for the last call.
     bool take(std::size_t piece, const Pass& pass);
@@ -35,13 +31,13 @@ private:
     const ExpectedContent& expected_;
     Checksums recorded_;  // by the algorithms of the request
     Pieces pieces_;
-    std::size_t first_ = 0;
-    bool is_read_in_order_;
     bool leaves_bookmarks_;
 
     std::mutex mutex_;
     std::bitset<Pieces::most> passed_;
     std::bitset<Pieces::most> failed_;
+    std::size_t begun_ = 0;
+    std::size_t ended_ = 0;
     std::size_t proven_ = 0;  // all pieces before this one have passed
 };
 

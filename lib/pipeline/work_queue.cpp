@@ -7,8 +7,9 @@ namespace {
 
 constexpr std::size_t most_waiting_big_files = 512;
 constexpr std::size_t largest_share = 32;
-// One stream's read-ahead is on its way while the other's is being hashed.
-constexpr std::size_t hdd_slots = 2;
+// One stream's read-ahead is on its way while the other's is being hashed. Direct reads have none,
+// so two streams would only seek.
+std::size_t hdd_slots(const ReadOptions& options) { return options.bypass_cache ? 1 : 2; }
 
 }  // namespace
 
@@ -87,7 +88,7 @@ void WorkQueue::post_big(const BigFile& file) {
 }
 
 bool WorkQueue::may_start(const BigFile& file) const {
-    if (file.is_rotational && hdd_slots_taken_ == hdd_slots) return false;
+    if (file.is_rotational && hdd_slots_taken_ == hdd_slots(context_.options())) return false;
     if (!context_.options().keep_order) return true;
     return &file == &big_.front() &&
            (big_bytes_begun_ == 0 || context_.has_time_for(big_bytes_begun_ + file.size));
@@ -148,7 +149,7 @@ void WorkQueue::post_pieces(SomePieces pieces) {
 }
 
 std::optional<WorkQueue::SomePieces> WorkQueue::take_piece() {
-    if (split_count_.load(std::memory_order_relaxed) == 0) return std::nullopt;
+    if (!has_pieces()) return std::nullopt;
     const std::scoped_lock lock(mutex_);
     if (pieces_.empty()) return std::nullopt;
     SomePieces taken = pieces_.front();

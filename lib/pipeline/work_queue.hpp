@@ -52,6 +52,7 @@ public:
     std::optional<Segment> take_segment();
 
     void post_pieces(SomePieces pieces);
+    bool has_pieces() const { return split_count_.load(std::memory_order_relaxed) > 0; }
     /// The one at `index`.
     std::optional<SomePieces> take_piece();
 

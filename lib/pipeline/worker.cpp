@@ -94,8 +94,8 @@ bool Worker::fill_lane() {
     const bool may_open =
         waiting_.size() < most_waiting && waiting_.size() * context_.jobs() < most_waiting_in_all &&
         !queue_.has_segments() && running_.size() + waiting_.size() < context_.files_per_job();
-    if (may_open) {
-        if (start_piece()) return true;
+    if (may_open && start_piece()) return true;
+    if (may_open && !queue_.has_pieces()) {
         const std::size_t big = std::count_if(running_.begin(), running_.end(), is_big) +
                                 std::count_if(waiting_.begin(), waiting_.end(), is_big);
         if (big + 1 < width_ && start_big_file(big)) return true;
@@ -141,7 +141,7 @@ bool Worker::start_big_file(std::size_t held) {
 }
 
 bool Worker::start_piece() {
-    auto piece = queue_.take_piece();
+    auto piece = waiting_.size() < width_ ? queue_.take_piece() : std::nullopt;
     if (!piece) return false;
     fit_width(piece->file->feed().ticket());
     Feed feed = spare_.take();
@@ -153,14 +153,16 @@ bool Worker::start_piece() {
     return true;
 }
 
+void Worker::post_pieces(const std::shared_ptr<SplitFile>& file) {
+    if (const auto [first, end] = file->next_pieces(context_); first < end)
+        queue_.post_pieces({file, first, end});
+}
+
 void Worker::end_piece(Feed feed) {
     const std::shared_ptr<SplitFile> file = feed->split_file();
-    const std::size_t next = feed->piece() + 1;
-    const bool has_next = file->is_read_in_order() && next < file->end();
     const bool was_last = file->take(feed->piece(), feed->end_pass());
     spare_.give_back(std::move(feed));
-    if (has_next) queue_.post_pieces({file, next, next + 1});
-    if (!was_last) return;
+    if (!was_last) return post_pieces(file);
     bool is_answered = false;
     Feed whole = file->conclude(context_.window_size(width_), is_answered);
     finish_or_restart(std::move(whole), is_answered);
@@ -186,8 +188,9 @@ void Worker::open(Ticket& ticket, bool may_postpone) {
     expects_small_file_ =
         opened && feed->size() < FileReader::speculative_size / 2 && waiting_.empty();
     if (may_postpone) small_files_.note_plain_open(*feed, opened);
-    const bool is_on_spinning_disk = opened && may_postpone && is_big(feed) &&
-                                     context_.disks().is_cold_and_spinning(feed->file());
+    const bool is_on_spinning_disk =
+        opened && may_postpone && is_big(feed) &&
+        context_.disks().is_cold_and_spinning(feed->file(), context_.options().bypass_cache);
     if (!opened) {
         queue_.complete(ticket);
     } else if (may_postpone && should_postpone(feed, is_on_spinning_disk)) {
@@ -204,9 +207,7 @@ void Worker::begin(Feed feed) {
     if (TreeFile::suits(*feed)) {
         queue_.post_segments(std::make_shared<TreeFile>(std::move(feed)));
     } else if (SplitFile::suits(*feed)) {
-        const auto file = std::make_shared<SplitFile>(std::move(feed), context_.options());
-        queue_.post_pieces(
-            {file, file->first(), file->is_read_in_order() ? file->first() + 1 : file->end()});
+        post_pieces(std::make_shared<SplitFile>(std::move(feed)));
     } else if (feed->prefetch(context_.window_size(feed->fills_lanes_alone() ? 1 : width_)) ||
                is_extra()) {
         start(std::move(feed));

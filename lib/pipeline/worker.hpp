@@ -33,6 +33,7 @@ private:
     bool fill_lane();
     bool start_big_file(std::size_t held);
     bool start_piece();
+    void post_pieces(const std::shared_ptr<SplitFile>& file);
     void end_piece(Feed feed);
     void finish_or_restart(Feed feed, bool is_answered);
     void fit_width(const Ticket& ticket);

@@ -9,3 +9,7 @@ if(OpenSSL_FOUND AND ipsec_mb_LIBRARY AND rhash_LIBRARY)
   target_link_libraries(peer_kernels PRIVATE
     fhash_hash OpenSSL::Crypto ${ipsec_mb_LIBRARY} ${rhash_LIBRARY})
 endif()
+
+add_executable(read_tree EXCLUDE_FROM_ALL read_tree.cpp)
+set_target_properties(read_tree PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(read_tree PRIVATE fhash_fs)

@@ -50,6 +50,6 @@ def install_peers(conda_prefix: Path) -> None:
 def build(folder: Path) -> None:
     print("Building fhash and the kernel driver", flush=True)
     command("cmake", "--preset", "release", "-B", folder, folder=PROJECT).seconds()
-    command("cmake", "--build", folder, "--target", "fhash").seconds()
+    command("cmake", "--build", folder, "--target", "fhash", "read_tree").seconds()
     if "peer_kernels" in command("cmake", "--build", folder, "--target", "help").output():
         command("cmake", "--build", folder, "--target", "peer_kernels").seconds()

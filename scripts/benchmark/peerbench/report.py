@@ -14,6 +14,7 @@ HEADLINES = {
     ("`diverse`", "best peer"): "`sum` of a small mixed tree (`diverse`)",
     ("`small`", "best peer"): "`sum` of small files (`small`)",
     ("`one`", "best peer"): "`sum` of one file (`one`)",
+    ("`verify` of a manifest of `one`", "`rhash -c` on a list"): "`verify` of one file (`one`)",
     ("`large`, `-a blake3`", "b3sum on all cores"): "`sum -a blake3` of `large`",
     ("`sum`", "`xargs -P64 rhash`"): "`sum` of small files, 1 ms away",
     ("`verify` of a manifest of `small`", "`rhash -c` on a list"): "`verify` of `small`",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -17,6 +18,12 @@ PROJECT = Path(__file__).resolve().parents[3]
 WITH_BACKSLASH = ("-path", r"*\\*")
 MEMORY_TARGET = at_most(128)
 QUICK_SHRINK = 200
+
+
+def forget(manifest: Path) -> None:
+    """So that the next sum is a first one, and not an update."""
+    manifest.unlink(missing_ok=True)
+    shutil.rmtree(f"{manifest}.fhash", ignore_errors=True)
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,13 @@ class Setting:
         (row,) = (row for row in self.info["algorithms"] if row["name"] == algorithm)
         return {k["name"]: k["lanes"] for k in row["kernels"] if k["supported"]}
 
+    def kernel_speed(self, workload: str) -> float:
+        """Of the best SHA-256 kernel on one core, in bytes a second."""
+        bench = self.report("bench", "-a", "sha256", "--for", self.budget(0.7))
+        return 1e6 * max(
+            float(r["mb_per_second"]) for r in bench["results"] if r["workload"] == workload
+        )
+
     def tree(self, name: str) -> Tree:
         """A folder by its absolute path, or a tree of the corpus, made if need be."""
         if name.startswith("/"):
@@ -111,5 +125,6 @@ class Setting:
 
     def manifest_of(self, tree: Tree, *options: str | Path) -> Path:
         manifest = self.scratch / f"{tree.path.name}.json"
+        forget(manifest)
         self.fhash("sum", ".", "-o", manifest, *options, tree=tree).seconds()
         return manifest

@@ -1,4 +1,4 @@
-"""`fhash sum` with nothing cached, against the disk's limit."""
+"""`fhash sum` with nothing cached against the disk's limit, and a scrub against a cold verify."""
 
 import os
 from collections.abc import Iterator
@@ -32,7 +32,23 @@ def against_the_disk(setting: Setting, name: str) -> Figure:
     return time_ratio(times["fhash"], times["cat"])
 
 
+def against_a_cold_verify(setting: Setting, name: str, is_scrub: bool) -> Figure:
+    need_root("dropping the caches")
+    manifest = setting.manifest_of(setting.tree(name))
+    options = ("--state", setting.scratch / f"{name}.state") if is_scrub else ("--no-cache",)
+    contenders = {
+        "direct": setting.fhash("verify", manifest, *options),
+        "cold": setting.fhash("verify", manifest),
+    }
+    times = race(contenders, setting.effort(EFFORT), drop_caches)
+    return time_ratio(times["direct"], times["cold"])
+
+
 def cases(setting: Setting) -> Iterator[Case]:
     for name in ("small", "large"):
         measure = partial(against_the_disk, setting, name)
         yield Case(f"`{name}`", "16 parallel `cat`s", at_most(1.25), measure)
+    for name in ("small", "large", "one"):
+        for work, is_scrub in (("A scrub", True), ("`verify --no-cache`", False)):
+            measure = partial(against_a_cold_verify, setting, name, is_scrub)
+            yield Case(f"{work} of `{name}`", "`verify`", at_most(1.3), measure)

@@ -50,7 +50,10 @@ def repair_one_sector(setting: Setting) -> Figure:
     forget_parity(setting)
     sum_with_parity(setting, tree).seconds()
 
+    copy = setting.scratch / "p.copy"
+
     def damage() -> None:
+        copy.unlink(missing_ok=True)
         shutil.rmtree(setting.scratch / "p.json.fhash/damaged", ignore_errors=True)
         status = file.stat()
         with file.open("r+b") as content:
@@ -62,14 +65,14 @@ def repair_one_sector(setting: Setting) -> Figure:
 
     contenders = {
         "repair": setting.fhash("repair", setting.scratch / "p.json"),
-        "sum": setting.fhash("sum", file),
+        "copy": command("sh", "-c", 'cp --reflink=never "$0" "$1" && sync "$1"', file, copy),
     }
     try:
         times = race(contenders, setting.effort(Effort(5, 5, 0)), damage)
     finally:
         shutil.rmtree(tree.path)
         forget_parity(setting)
-    return time_ratio(times["repair"], times["sum"])
+    return time_ratio(times["repair"], times["copy"])
 
 
 def cases(setting: Setting) -> Iterator[Case]:
@@ -78,4 +81,4 @@ def cases(setting: Setting) -> Iterator[Case]:
     yield Case(work, "`par2 create -r2`", None, partial(against_par2, setting))
     yield Case(f"{work}, peak memory", "", at_most(256), partial(parity_memory, setting))
     work = "`repair` of one sector of `one`, from parity"
-    yield Case(work, "`sum` of it", at_most(4), partial(repair_one_sector, setting))
+    yield Case(work, "`cp` and `sync` of it", at_most(1.4), partial(repair_one_sector, setting))

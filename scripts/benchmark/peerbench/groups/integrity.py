@@ -1,4 +1,4 @@
-"""`fhash verify` and `fhash update` on the tree of small files."""
+"""`fhash verify` and `fhash update` on the tree of small files, and on one big file."""
 
 import base64
 import json
@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ..commands import Command, Words, command, need
 from ..peers import digests_in, require_same, tool
-from ..race import race, speedup, time_ratio
+from ..race import Effort, race, speedup, time_ratio
 from ..results import Case, Failed, Figure, at_least, at_most
-from ..setting import PROJECT, Setting, Tree
+from ..setting import PROJECT, Setting, Tree, forget
 
 AIDE_CONFIG = """\
 database_in=file:{database}
@@ -40,13 +40,31 @@ def race_verify(
     return speedup(times["fhash"], times[name])
 
 
-def against_rhash(setting: Setting) -> Figure:
-    tree = setting.warm_tree("small")
+def against_rhash(setting: Setting, name: str) -> Figure:
+    tree = setting.warm_tree(name)
     listing = tree.command(*tool("rhash"), "-r", ".").output()
-    path = setting.scratch / "small.sha256"
+    path = setting.scratch / f"{name}.sha256"
     path.write_text(listing)
     check = tree.command(*tool("rhash"), "--skip-ok", "-c", path)
     return race_verify(setting, tree, check, digests_in(listing))
+
+
+def one_against_many(setting: Setting) -> Figure:
+    manifests = {name: setting.manifest_of(setting.warm_tree(name)) for name in ("one", "large")}
+    times = race(
+        {name: setting.fhash("verify", path) for name, path in manifests.items()}, setting.effort()
+    )
+    return time_ratio(times["one"], times["large"])
+
+
+def cost_of_checkpoints(setting: Setting) -> Figure:
+    tree, manifest = setting.warm_tree("one"), setting.scratch / "noted.json"
+    contenders = {
+        "noted": setting.fhash("sum", ".", "-o", manifest, tree=tree),
+        "plain": setting.fhash("sum", ".", tree=tree),
+    }
+    times = race(contenders, setting.effort(Effort(7, 7, 0)), partial(forget, manifest))
+    return time_ratio(times["noted"], times["plain"])
 
 
 def against_aide(setting: Setting, options: Words, attributes: str) -> Figure:
@@ -90,8 +108,12 @@ def serial_share(setting: Setting, verb: str) -> Figure:
 
 
 def cases(setting: Setting) -> Iterator[Case]:
+    verify, rhash = "`verify` of a manifest of `one`", "`rhash -c` on a list"
+    yield Case(verify, rhash, at_least(3.5), partial(against_rhash, setting, "one"))
+    yield Case(verify, "that of `large`", at_most(1.15), partial(one_against_many, setting))
+    yield Case("`sum -o` of `one`", "`sum`", at_most(1.03), partial(cost_of_checkpoints, setting))
     verify = "`verify` of a manifest of `small`"
-    yield Case(verify, "`rhash -c` on a list", at_least(3), partial(against_rhash, setting))
+    yield Case(verify, rhash, at_least(3), partial(against_rhash, setting, "small"))
     rules = ("--rules", PROJECT / "scripts/rules/debian.rules")
     for work, options, attributes in (
         (verify, (), "p+u+g+s+sha256"),

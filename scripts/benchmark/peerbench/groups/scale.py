@@ -11,7 +11,7 @@ from ..commands import Command, Words
 from ..peers import digests_by, digests_in, race_sum, require_same, tool
 from ..race import ONCE, Effort, fastest, race, speedup, time_ratio
 from ..results import Case, Figure, at_most
-from ..setting import MEMORY_TARGET, Setting, Tree
+from ..setting import MEMORY_TARGET, Setting, forget, Tree
 
 VERBS = ("sum", "verify", "update")
 CHECK_VALUE = re.compile(r',"check":"\w+"')
@@ -90,6 +90,7 @@ def all_changed_memory(collection: Collection, verb: str, change: str, *options:
     edited, state = scratch / "edited.json", scratch / "edited.state"
     header, _, entries = manifest.read_text().partition("\n")
     pattern, replacement = CHANGES[change]
+    forget(edited)
     edited.write_text(header + "\n" + re.sub(pattern, replacement, CHECK_VALUE.sub("", entries)))
     state.unlink(missing_ok=True)
     words: Words = ("update", edited, "--no-history")

@@ -8,12 +8,12 @@ from statistics import median
 
 from ..commands import command
 from ..peers import SLOW_PEERS, digests_in, race_sum, require_same, tool
-from ..race import MANY, TRIAL, USUAL, Times, fastest, race, speedup
-from ..results import Case, Figure, at_least
+from ..race import MANY, TRIAL, USUAL, Effort, Times, fastest, race, speedup, time_ratio
+from ..results import Case, Figure, at_least, at_most
 from ..setting import MEMORY_TARGET, Setting, Tree
 
 SYSTEM_TREE = "/usr/lib"
-TARGETS = {"diverse": 2.0, "uniform": 2.0, "small": 2.2, "large": 2.0, "one": 1.25}
+TARGETS = {"diverse": 2.1, "uniform": 2.0, "small": 2.2, "large": 2.0, "one": 1.25}
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ class Contest:
     def share_of_kernel_speed(self) -> Figure:
         """A single file is one chain of blocks, so its limit is one lane of one core."""
         workload, cores = ("long", 1) if self.tree.files == 1 else ("256K", self.setting.cores)
-        bench = self.setting.report("bench", "-a", "sha256", "--for", self.setting.budget(0.7))
-        kernel = max(r["mb_per_second"] for r in bench["results"] if r["workload"] == workload)
+        kernel = self.setting.kernel_speed(workload) / 1e6
         reached = self.tree.size / median(self.main_race[0]) / 1e6
         detail = f"{reached:,.0f} MB/s of {cores} × {kernel:,.0f}"
         return Figure(100 * reached / (cores * kernel), "%", detail)
@@ -63,6 +62,21 @@ class Contest:
         yield Case(f"{work}, peak memory", "", MEMORY_TARGET, self.peak_memory)
         for peer in others:
             yield Case(work, peer, None, partial(self.against, peer))
+
+
+def against_the_limit(setting: Setting, verb: str) -> Figure:
+    """The limit: merely reading the files, in the faster of two ways, plus their hashing."""
+    tree = setting.warm_tree("small")
+    readers = {
+        way: command(setting.build / "read_tree", way, tree.path) for way in ("plain", "ring")
+    }
+    for reader in readers.values():
+        require_same(reader.output().split(), [str(tree.files), str(tree.size)], "read_tree")
+    hashing = tree.size / setting.kernel_speed("256K") / setting.cores
+    ours = setting.fhash(verb, "." if verb == "sum" else setting.manifest_of(tree), tree=tree)
+    times = race({"fhash": ours, **readers}, setting.effort(Effort(9, 15, 3)))
+    reading = times[fastest({way: times[way] for way in readers})]
+    return time_ratio(times["fhash"], [seconds + hashing for seconds in reading])
 
 
 def merkle_tree(setting: Setting) -> Figure:
@@ -84,6 +98,11 @@ def start_up(setting: Setting) -> Figure:
 def cases(setting: Setting) -> Iterator[Case]:
     for name, target in TARGETS.items():
         yield from Contest(setting, name).cases(target, ("b3sum", *SLOW_PEERS))
+    for verb in ("sum", "verify"):
+        limit = "reading it, plus its bytes at the kernel's speed"
+        yield Case(
+            f"`{verb}` of `small`", limit, at_most(1.15), partial(against_the_limit, setting, verb)
+        )
     if not setting.quick:
         yield from Contest(setting, SYSTEM_TREE).cases(2.0, ("b3sum",))
     yield Case(
