@@ -8,9 +8,9 @@ namespace {
 // Short enough that the caller soon gets to share work out or to stop.
 constexpr std::size_t most_bytes_per_step = 64 * kib;
 
-// Timing the kernels costs about as much as hashing 1 MiB. A wrong guess costs more: a big file
-// in one of sixteen lanes takes four times as long as in one of four.
-constexpr std::int64_t bytes_that_repay_measuring = 4 * mib;
+// Timing the kernels costs about as much as hashing this in one lane, so a job that ends sooner is
+// spared it. A wrong guess can make a longer one three times as slow.
+constexpr std::int64_t bytes_that_repay_measuring = 512 * kib;
 
 }  // namespace
 

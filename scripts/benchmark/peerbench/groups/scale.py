@@ -11,7 +11,7 @@ from ..commands import Command, Words
 from ..peers import digests_by, digests_in, race_sum, require_same, tool
 from ..race import ONCE, Effort, fastest, race, speedup, time_ratio
 from ..results import Case, Figure, at_most
-from ..setting import MEMORY_TARGET, Setting, forget, Tree
+from ..setting import MEMORY_TARGET, Setting, Tree, forget
 
 VERBS = ("sum", "verify", "update")
 CHECK_VALUE = re.compile(r',"check":"\w+"')
