@@ -30,6 +30,27 @@ std::string line_end_for(std::string_view start) {
     return fmt::format(" {:016x}\n", XXH3_64bits(start.data(), start.size()));
 }
 
+// A big file's checkpoints go on further lines, cut to the length of digests.
+constexpr char checkpoint_mark = '+';
+
+std::string checkpoint_key(const std::string& key, std::size_t line) {
+    return fmt::format("{:016x}{}{}", XXH3_64bits_withSeed(key.data(), key.size(), line),
+                       key.substr(word_digits + 1), checkpoint_mark);
+}
+
+std::size_t size_of_states(const Algorithm& algorithm, std::uint64_t file_size) {
+    return (Pieces(file_size).count() - 1) * algorithm.state_size;
+}
+
+std::size_t checkpoint_lines(const AlgorithmList& algorithms, std::uint64_t file_size) {
+    std::size_t most = 0;
+    for (std::size_t i = 0; i < algorithms.size(); ++i) {
+        const std::size_t each = algorithms[i].digest_size;
+        most = std::max(most, (size_of_states(algorithms[i], file_size) + each - 1) / each);
+    }
+    return most;
+}
+
 /// A line without its check; "" if it fails that.
 std::string_view checked_part(std::string_view line) {
     const std::string_view start = line.substr(0, line.size() - word_digits - 2);
@@ -63,8 +84,8 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
     std::uint64_t kept = 0;
     if (read_text_at(file_.get(), header().size(), 0).or_fail(path_) == header()) {
         kept = status.size - (status.size - header().size()) % line_size_;
-        load(kept);
-        notify(Severity::note, "resuming: " + path_ + " has " + counted(lines_.size(), "file"));
+        const std::uint64_t files = load(kept);
+        notify(Severity::note, "resuming: " + path_ + " has " + counted(files, "file"));
     } else if (status.size > 0) {
         notify(Severity::note,
                path_ + " is of other algorithms or another fhash, so all is read again");
@@ -81,7 +102,8 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
 Journal::~Journal() { stop(); }
 
 // Lines are of one length, so one that a power cut has spoilt takes no other with it.
-void Journal::load(std::uint64_t size) {
+std::uint64_t Journal::load(std::uint64_t size) {
+    std::uint64_t files = 0;
     constexpr std::size_t lines_at_once = 4096;
     for (std::uint64_t offset = header().size(); offset < size;
          offset += lines_at_once * line_size_) {
@@ -90,15 +112,44 @@ void Journal::load(std::uint64_t size) {
         for (std::size_t at = 0; at + line_size_ <= text.size(); at += line_size_) {
             const std::string_view line =
                 checked_part(std::string_view(text).substr(at, line_size_));
-            if (!line.empty()) lines_.emplace_back(start_of(line), offset + at);
+            if (line.empty()) continue;
+            lines_.emplace_back(start_of(line), offset + at);
+            files += line[key_digits - 1] == checkpoint_mark ? 0 : 1;
         }
     }
     std::sort(lines_.begin(), lines_.end());
+    return files;
 }
 
 Checksums Journal::look_up(const Entry& found) const {
     if (lines_.empty() || !found.size || !found.mtime) return {};
     const std::string key = key_of(found.location.path, *found.size, *found.mtime, found.ctime);
+    return with_checkpoints(find(key), key, *found.size);
+}
+
+Checksums Journal::with_checkpoints(const Checksums& checksums, const std::string& key,
+                                    std::uint64_t size) const {
+    std::vector<std::string> states(checksums.size());
+    for (std::size_t line = 0; !checksums.empty() && line < checkpoint_lines(algorithms_, size);
+         ++line) {
+        const Checksums parts = find(checkpoint_key(key, line));
+        if (parts.empty()) return checksums;
+        for (std::size_t i = 0; i < parts.size(); ++i)
+            states[i] += text_of(parts[i].digest.bytes());
+    }
+    Checksums completed;
+    for (std::size_t i = 0; i < checksums.size(); ++i) {
+        Checksum checksum = checksums[i];
+        states[i].resize(size_of_states(algorithms_[i], size));
+        if (!states[i].empty())
+            checksum.checkpoints =
+                std::make_shared<const Checkpoints>(Checkpoints{size, std::move(states[i])});
+        completed.add(checksum);
+    }
+    return completed;
+}
+
+Checksums Journal::find(const std::string& key) const {
     auto known =
         std::lower_bound(lines_.begin(), lines_.end(), std::pair(start_of(key), std::uint64_t{0}));
     for (; known != lines_.end() && known->first == start_of(key); ++known) {
@@ -117,12 +168,27 @@ Checksums Journal::look_up(const Entry& found) const {
 void Journal::add(const std::string& path, const FileStatus& status, const Checksums& checksums) {
     if (rest_of_tick(status, Timestamp::now()) > Seconds(0))
         return;  // a write could yet leave no trace
-    std::string line = key_of(path, status.size, status.mtime, status.ctime);
-    for (std::size_t i = 0; i < checksums.size(); ++i) checksums[i].digest.append_hex(line += ' ');
-    line += line_end_for(line);
+    const std::string key = key_of(path, status.size, status.mtime, status.ctime);
+    std::string lines;
+    const auto add_line = [&](std::string line, const auto& digest_by) {
+        for (std::size_t i = 0; i < checksums.size(); ++i)
+            digest_by(checksums[i]).append_hex(line += ' ');
+        lines.append(line).append(line_end_for(line));
+    };
+    for (std::size_t line = 0; line < checkpoint_lines(algorithms_, status.size); ++line) {
+        add_line(checkpoint_key(key, line), [&](const Checksum& checksum) {
+            const std::size_t each = checksum.digest.size();
+            const std::string_view all =
+                checksum.checkpoints ? std::string_view(checksum.checkpoints->states) : "";
+            std::string part(all.substr(std::min(line * each, all.size()), each));
+            part.resize(each);
+            return Digest(bytes_of(part));
+        });
+    }
+    add_line(key, [](const Checksum& checksum) { return checksum.digest; });
     const std::scoped_lock lock(mutex_);
     if (error_) throw Failure("cannot write " + path_, *error_);
-    pending_ += line;
+    pending_ += lines;
 }
 
 // On a thread of its own, as the next file may take hours.

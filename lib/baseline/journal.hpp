@@ -31,7 +31,12 @@ public:
 
 private:
     std::string header() const;
-    void load(std::uint64_t size);
+    /// Returns the number of files.
+    std::uint64_t load(std::uint64_t size);
+    /// The digests on the line with that key, if there is one.
+    Checksums find(const std::string& key) const;
+    Checksums with_checkpoints(const Checksums& checksums, const std::string& key,
+                               std::uint64_t size) const;
     void keep_writing();
     void stop();
 

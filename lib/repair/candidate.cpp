@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 #include "base/path.hpp"
 #include "fs/guarded_file.hpp"
@@ -90,9 +91,12 @@ void Candidate::read(std::uint64_t offset, std::span<std::uint8_t> into) const {
 }
 
 bool Candidate::proves_to_be(const Checksums& recorded, Executor& executor) {
-    // In this order, the hash runs while the disk catches up.
+    // The hash runs while the disk catches up.
+    auto synced = std::async(
+        size_ < 16 * mib ? std::launch::deferred : std::launch::async | std::launch::deferred,
+        [&] { return attempt([&] { return fsync(fd()); }); });
     const ReadResult result = read_expecting(executor, location_, recorded);
-    check(attempt([&] { return fsync(fd()); }));
+    check(synced.get());
     if (result.error) throw Failure(location_.path, *result.error);
     return result.checksums.match(recorded) && result.status &&
            result.status->id == status_of(fd()).or_fail(location_.path).id;

@@ -5,12 +5,13 @@ import json
 import os
 import random
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
-from harness import entries_of, fhash, write
-from trust_support import verdicts
+from harness import PROJECT, entries_of, fhash, write
+from trust_support import strace, verdicts
 
 MIB = 1 << 20
 PIECE = 4 * MIB
@@ -78,6 +79,27 @@ def test_damage_is_located_without_parity(command):
     assert "repairable" not in line
     assert line["new"]["digest"] == hashlib.sha256(Path("t/image").read_bytes()).hexdigest()
     assert f"image: bytes {PIECE}-{2 * PIECE - 1}, " in fhash(*command.split(), code=1).text
+
+
+@pytest.mark.parametrize("algorithms", ["sha256", "sha224,md5"])
+def test_a_resumed_run_keeps_them(algorithms):
+    words = ("sum", "t", "-a", algorithms, "--resume", "-o")
+    time.sleep(0.05)  # a file is journaled only once its ctime can no longer hide a write
+    fhash(*words, "whole.json")
+    # The manifest cannot take its place, so the journal stays.
+    calls = "?rename,?renameat,renameat2"
+    failing = strace("-e", f"trace={calls}", "-e", f"inject={calls}:error=EIO")
+    fhash(*words, "n.json", under=failing, code=2)
+    resumed = fhash(*words, "n.json")
+    assert "has 2 files" in resumed.err and "(0 B read" in resumed.err
+    assert checkpoints("n.json") == checkpoints("whole.json") is not None
+
+
+def test_those_of_the_frozen_sample_still_hold():
+    shutil.copytree(PROJECT / "tests/frozen/checkpoints", "old")
+    write("old/image", bytes(range(256)) * (1 << 16) + b"?")
+    line = fhash("verify", "old", "--content-only", "--json", code=1).json_lines[0]
+    assert line["ranges"] == [{"offset": 4 * PIECE, "length": 1}]
 
 
 FORGERIES = {
