@@ -62,3 +62,7 @@ def stopped_after(call, *arguments, faults=()):
 def texts_in(root):
     files = (path for path in Path(root).rglob("*") if path.is_file() and path.name != MARKER)
     return {str(path.relative_to(root)): path.read_text() for path in files}
+
+
+def moves(report):
+    return [(action["path"], action["source"], action["status"]) for action in report["actions"]]

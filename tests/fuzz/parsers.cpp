@@ -32,7 +32,7 @@ Input input_of(std::string_view text) { return Input::from_memory("input", text)
 
 std::string json_of(const Entry& entry) {
     JsonObject json;
-    write_entry(entry, json);
+    write_entry(entry, json, true);
     return json.str();
 }
 
