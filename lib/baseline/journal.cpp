@@ -30,12 +30,11 @@ std::string line_end_for(std::string_view start) {
     return fmt::format(" {:016x}\n", XXH3_64bits(start.data(), start.size()));
 }
 
-// A big file's checkpoints go on further lines, cut to the length of digests.
+// A big file's checkpoints go on lines before its own, cut to the length of digests.
 constexpr char checkpoint_mark = '+';
 
-std::string checkpoint_key(const std::string& key, std::size_t line) {
-    return fmt::format("{:016x}{}{}", XXH3_64bits_withSeed(key.data(), key.size(), line),
-                       key.substr(word_digits + 1), checkpoint_mark);
+std::string checkpoint_key(const std::string& key) {
+    return key.substr(0, key_digits - 1) + checkpoint_mark;
 }
 
 std::size_t size_of_states(const Algorithm& algorithm, std::uint64_t file_size) {
@@ -84,8 +83,8 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
     std::uint64_t kept = 0;
     if (read_text_at(file_.get(), header().size(), 0).or_fail(path_) == header()) {
         kept = status.size - (status.size - header().size()) % line_size_;
-        const std::uint64_t files = load(kept);
-        notify(Severity::note, "resuming: " + path_ + " has " + counted(files, "file"));
+        load(kept);
+        notify(Severity::note, "resuming: " + path_ + " has " + counted(lines_.size(), "file"));
     } else if (status.size > 0) {
         notify(Severity::note,
                path_ + " is of other algorithms or another fhash, so all is read again");
@@ -102,8 +101,7 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
 Journal::~Journal() { stop(); }
 
 // Lines are of one length, so one that a power cut has spoilt takes no other with it.
-std::uint64_t Journal::load(std::uint64_t size) {
-    std::uint64_t files = 0;
+void Journal::load(std::uint64_t size) {
     constexpr std::size_t lines_at_once = 4096;
     for (std::uint64_t offset = header().size(); offset < size;
          offset += lines_at_once * line_size_) {
@@ -112,27 +110,32 @@ std::uint64_t Journal::load(std::uint64_t size) {
         for (std::size_t at = 0; at + line_size_ <= text.size(); at += line_size_) {
             const std::string_view line =
                 checked_part(std::string_view(text).substr(at, line_size_));
-            if (line.empty()) continue;
-            lines_.emplace_back(start_of(line), offset + at);
-            files += line[key_digits - 1] == checkpoint_mark ? 0 : 1;
+            if (!line.empty() && line[key_digits - 1] != checkpoint_mark)
+                lines_.emplace_back(start_of(line), offset + at);
         }
     }
     std::sort(lines_.begin(), lines_.end());
-    return files;
 }
 
 Checksums Journal::look_up(const Entry& found) const {
     if (lines_.empty() || !found.size || !found.mtime) return {};
     const std::string key = key_of(found.location.path, *found.size, *found.mtime, found.ctime);
-    return with_checkpoints(find(key), key, *found.size);
+    auto known =
+        std::lower_bound(lines_.begin(), lines_.end(), std::pair(start_of(key), std::uint64_t{0}));
+    for (; known != lines_.end() && known->first == start_of(key); ++known) {
+        if (const Checksums checksums = read_line(known->second, key); !checksums.empty())
+            return with_checkpoints(checksums, known->second, key, *found.size);
+    }
+    return {};
 }
 
-Checksums Journal::with_checkpoints(const Checksums& checksums, const std::string& key,
-                                    std::uint64_t size) const {
+Checksums Journal::with_checkpoints(const Checksums& checksums, std::uint64_t offset,
+                                    const std::string& key, std::uint64_t size) const {
+    const std::uint64_t length = checkpoint_lines(algorithms_, size) * line_size_;
+    if (length == 0 || length > offset) return checksums;
     std::vector<std::string> states(checksums.size());
-    for (std::size_t line = 0; !checksums.empty() && line < checkpoint_lines(algorithms_, size);
-         ++line) {
-        const Checksums parts = find(checkpoint_key(key, line));
+    for (std::uint64_t at = offset - length; at < offset; at += line_size_) {
+        const Checksums parts = read_line(at, checkpoint_key(key));
         if (parts.empty()) return checksums;
         for (std::size_t i = 0; i < parts.size(); ++i)
             states[i] += text_of(parts[i].digest.bytes());
@@ -149,20 +152,14 @@ Checksums Journal::with_checkpoints(const Checksums& checksums, const std::strin
     return completed;
 }
 
-Checksums Journal::find(const std::string& key) const {
-    auto known =
-        std::lower_bound(lines_.begin(), lines_.end(), std::pair(start_of(key), std::uint64_t{0}));
-    for (; known != lines_.end() && known->first == start_of(key); ++known) {
-        const std::string line =
-            read_text_at(file_.get(), line_size_, known->second).or_fail(path_);
-        std::string_view rest = checked_part(line);
-        if (take_word(rest) != key) continue;
-        Checksums checksums;
-        for (std::size_t i = 0; i < algorithms_.size(); ++i)
-            checksums.add({&algorithms_[i], Digest::from_hex(take_word(rest)).value_or(Digest())});
-        return checksums;
-    }
-    return {};
+Checksums Journal::read_line(std::uint64_t offset, std::string_view key) const {
+    const std::string line = read_text_at(file_.get(), line_size_, offset).or_fail(path_);
+    std::string_view rest = checked_part(line);
+    if (take_word(rest) != key) return {};
+    Checksums checksums;
+    for (std::size_t i = 0; i < algorithms_.size(); ++i)
+        checksums.add({&algorithms_[i], Digest::from_hex(take_word(rest)).value_or(Digest())});
+    return checksums;
 }
 
 void Journal::add(const std::string& path, const FileStatus& status, const Checksums& checksums) {
@@ -175,8 +172,10 @@ void Journal::add(const std::string& path, const FileStatus& status, const Check
             digest_by(checksums[i]).append_hex(line += ' ');
         lines.append(line).append(line_end_for(line));
     };
-    for (std::size_t line = 0; line < checkpoint_lines(algorithms_, status.size); ++line) {
-        add_line(checkpoint_key(key, line), [&](const Checksum& checksum) {
+    const std::size_t count =
+        checksums.checkpoint_memory() > 0 ? checkpoint_lines(algorithms_, status.size) : 0;
+    for (std::size_t line = 0; line < count; ++line) {
+        add_line(checkpoint_key(key), [&](const Checksum& checksum) {
             const std::size_t each = checksum.digest.size();
             const std::string_view all =
                 checksum.checkpoints ? std::string_view(checksum.checkpoints->states) : "";

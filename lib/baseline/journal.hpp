@@ -31,12 +31,12 @@ public:
 
 private:
     std::string header() const;
-    /// Returns the number of files.
-    std::uint64_t load(std::uint64_t size);
-    /// The digests on the line with that key, if there is one.
-    Checksums find(const std::string& key) const;
-    Checksums with_checkpoints(const Checksums& checksums, const std::string& key,
-                               std::uint64_t size) const;
+    void load(std::uint64_t size);
+    /// The digests on the line at that offset, if it has that key.
+    Checksums read_line(std::uint64_t offset, std::string_view key) const;
+    /// For the file whose line is at that offset.
+    Checksums with_checkpoints(const Checksums& checksums, std::uint64_t offset,
+                               const std::string& key, std::uint64_t size) const;
     void keep_writing();
     void stop();
 

@@ -28,6 +28,14 @@ bool may_be_zeros(const Entry& file, ReadContext& context) {
                     {static_cast<const std::uint8_t*>(zeros.get()), *file.size});
 }
 
+bool has_wrong_checkpoints(const Pair& pair) {
+    if (!pair.before || !pair.after || !pair.before->checksums[0].checkpoints) return false;
+    const Checksum& recorded = pair.before->checksums[0];
+    const Checksum* const found = pair.after->checksums.find(*recorded.algorithm);
+    return found != nullptr && found->checkpoints && found->digest == recorded.digest &&
+           *found != recorded;
+}
+
 void locate_by_checkpoints(Verdict& verdict) {
     if (verdict.status != Status::corrupt || !verdict.changes.content || !verdict.after ||
         !verdict.is_in_place() || verdict.borrows_record)
@@ -63,7 +71,9 @@ struct Comparison::Findings {
     std::vector<std::size_t> ok_lines_before;  // each verdict
 
     std::size_t memory() const {
-        return verdicts.capacity() * 2 * sizeof(Verdict) + ok_lines.capacity();
+        std::size_t total = verdicts.capacity() * 2 * sizeof(Verdict) + ok_lines.capacity();
+        for (const Verdict& verdict : verdicts) total += verdict.extra_memory();
+        return total;
     }
 };
 
@@ -110,8 +120,10 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
     item.is_reading_optional = !needs_content && options_.describes_new_files;
     if (!(needs_content || item.is_reading_optional) || !after->is_unread()) return;
     item.reads_after = read(*after);
-    if (const auto expected = before ? ExpectedContent::of(before->checksums) : nullptr) {
-        if (pass_.expect) pass_.expect(after->path, *expected);
+    if (!before) return;
+    if (const auto expected = ExpectedContent::of(before->checksums)) {
+        expected->mtime = before->mtime;
+        if (pass_.expect) pass_.expect(*before, *expected);
         requests.back().expected = expected;
     }
 }
@@ -138,6 +150,11 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
         verdict = judge(std::move(verdict), options_.rule);
     }
     verdict.unread = item.is_known;
+    if (item.reads_after && has_wrong_checkpoints(verdict))
+        executor_.context().notify()(Severity::note,
+                                     verdict.subject().path +
+                                         ": is intact, but slow to check as its checkpoints are "
+                                         "wrong; 'fhash sum -o' makes them anew");
     if (options_.parity != nullptr && verdict.before && verdict.after &&
         verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
         verdict.on_parity = options_.parity->judge_parity_of(*verdict.before, *verdict.after);

@@ -83,7 +83,7 @@ public:
         /// It is asked after each verdict, and often while files are read.
         std::function<bool()> must_stop;
         /// On any thread, before a file is checked against its checkpoints.
-        std::function<void(const std::string& path, ExpectedContent&)> expect;
+        std::function<void(const Entry& recorded, ExpectedContent&)> expect;
     };
 
     /// Verdicts that need not wait go to `tally` at once.

@@ -75,6 +75,10 @@ struct Pair {
     bool is_in_place() const {
         return before && after && (is_respelt || before->path == after->path);
     }
+    std::size_t extra_memory() const {
+        return (before ? before->checksums.checkpoint_memory() : 0) +
+               (after ? after->checksums.checkpoint_memory() : 0);
+    }
     bool has_moved() const { return before && after && !is_in_place(); }
 };
 

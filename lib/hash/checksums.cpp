@@ -64,6 +64,13 @@ bool Checksums::have_checkpoints_for(std::uint64_t content_size) const {
     return has_them(first_) && std::all_of(rest_.begin(), rest_.end(), has_them);
 }
 
+std::size_t Checksums::checkpoint_memory() const {
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < size(); ++i)
+        total += (*this)[i].checkpoints ? (*this)[i].checkpoints->states.capacity() : 0;
+    return total;
+}
+
 void Checksums::add(const Checksum& checksum) {
     if (empty()) {
         first_ = checksum;

@@ -72,6 +72,8 @@ public:
     bool match(const Checksums& other) const;
     /// Each has them, for a content of this size.
     bool have_checkpoints_for(std::uint64_t content_size) const;
+    /// It can be many times that of all else in an entry.
+    std::size_t checkpoint_memory() const;
 
     bool operator==(const Checksums&) const = default;
 

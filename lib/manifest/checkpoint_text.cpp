@@ -22,6 +22,7 @@ bool adopt_checkpoints(std::span<const std::string_view> texts, Entry& entry) {
         Checksum checksum = entry.checksums[i];
         const std::size_t digits = 2 * checksum.algorithm->state_size;
         Checkpoints checkpoints{size};
+        checkpoints.states.reserve(texts.size() * digits / 2);
         for (const std::string_view text : texts) {
             const auto state = Digest::from_hex(text.substr(taken, digits));
             if (digits == 0 || !state || 2 * state->size() != digits) return false;

@@ -311,6 +311,7 @@ bool FileFeed::conclude(const Pass& pass) {
             return failed({0, "kept changing while it was read"});
         case StabilityCheck::Outcome::read_again:
             std::this_thread::sleep_for(stability_->pause());
+            if (!after->same_version(file_.status)) failed_.reset();
             file_.status = *after;
             speculative_ = {};
             first_piece_ = begin_ = 0;

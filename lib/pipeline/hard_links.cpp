@@ -30,7 +30,9 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const OpenFile& file) {
         return Role::follower;
     }
     ticket.result = *inode.result;
-    if (inode.links_to_come == 0) inodes_.erase(found);
+    if (inode.links_to_come > 0) return Role::answered;
+    checkpoint_memory_ -= inode.result->checksums.checkpoint_memory();
+    inodes_.erase(found);
     return Role::answered;
 }
 
@@ -42,8 +44,18 @@ std::vector<Ticket*> HardLinks::share(const Ticket& reader) {
     Inode& inode = found->second;
     std::vector<Ticket*> followers = std::move(inode.followers);
     for (Ticket* follower : followers) follower->result = reader.result;
-    inode.result = reader.result;
-    if (inode.links_to_come == 0) inodes_.erase(found);
+    if (inode.links_to_come == 0) {
+        inodes_.erase(found);
+        return followers;
+    }
+    // A later link can do without checkpoints, at less cost than being read again.
+    constexpr std::size_t most_checkpoint_memory = 16 * mib;
+    Checksums& kept = inode.result.emplace(reader.result).checksums;
+    if (checkpoint_memory_ > most_checkpoint_memory) {
+        const Checksums all = std::exchange(kept, {});
+        for (std::size_t i = 0; i < all.size(); ++i) kept.add({all[i].algorithm, all[i].digest});
+    }
+    checkpoint_memory_ += kept.checkpoint_memory();
     return followers;
 }
 

@@ -32,6 +32,7 @@ private:
 
     std::mutex mutex_;
     std::map<Key, Inode> inodes_;
+    std::size_t checkpoint_memory_ = 0;  // of their results
 };
 
 }  // namespace fhash

@@ -31,6 +31,9 @@ public:
     void run(Workspace& workspace) override {
         ReadRequests requests;
         ticket_ends_.resize(batch_->make());
+        const std::size_t extra = batch_->extra_memory();
+        memory_ += extra;
+        window_.memory_ += extra;
         requests.reserve(ticket_ends_.size());
         for (std::size_t item = 0; item < ticket_ends_.size(); ++item) {
             batch_->request(item, workspace, requests);

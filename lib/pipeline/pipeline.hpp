@@ -41,6 +41,8 @@ protected:
         virtual ~Batch() = default;
         /// Makes the items, and returns their number.
         virtual std::size_t make() = 0;
+        /// What they hold beyond the usual.
+        virtual std::size_t extra_memory() const = 0;
         virtual void request(std::size_t item, Workspace& workspace, ReadRequests& requests) = 0;
         virtual void on_read(Ticket& read) = 0;
         virtual void conclude(std::size_t item, std::span<Ticket> reads) = 0;
@@ -147,6 +149,13 @@ private:
         std::size_t make() override {
             items_ = std::exchange(make_, nullptr)();
             return items_.size();
+        }
+        std::size_t extra_memory() const override {
+            std::size_t total = 0;
+            if constexpr (requires(const Item& item) { item.extra_memory(); }) {
+                for (const Item& item : items_) total += item.extra_memory();
+            }
+            return total;
         }
         void request(std::size_t item, Workspace& workspace, ReadRequests& requests) override {
             if (stages_.request) stages_.request(items_[item], workspace, requests);

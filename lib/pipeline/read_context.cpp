@@ -70,9 +70,7 @@ bool ReadContext::note_latency(Seconds latency, std::uint64_t device) {
     return true;
 }
 
-// Files that are read side by side end together, so only half of the time left is staked on them.
-bool ReadContext::has_time_for(std::uint64_t bytes) const {
-    if (!options_.time_limit) return true;
+Seconds ReadContext::time_to_read(std::uint64_t bytes) const {
     constexpr Seconds head_start{0.05};
     constexpr double assumed_rate = 100e6;
     const Seconds spent = Clock::now() - began_;
@@ -80,7 +78,13 @@ bool ReadContext::has_time_for(std::uint64_t bytes) const {
                   (spent + head_start).count();
     if (options_.bytes_per_second > 0)
         rate = std::min(rate, static_cast<double>(options_.bytes_per_second));
-    return static_cast<double>(bytes) <= rate * (*options_.time_limit - spent).count() / 2;
+    return Seconds(static_cast<double>(bytes) / rate);
+}
+
+// Files that are read side by side end together, so only half of the time left is staked on them.
+bool ReadContext::has_time_for(std::uint64_t bytes) const {
+    return !options_.time_limit ||
+           2 * time_to_read(bytes) <= *options_.time_limit - (Clock::now() - began_);
 }
 
 bool ReadContext::should_map(std::uint64_t file_size) const {

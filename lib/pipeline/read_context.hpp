@@ -58,6 +58,8 @@ public:
     /// For work whose memory has been shared out among the present threads. Call while none runs.
     void add_no_more_threads() { most_threads_ = threads(); }
 
+    /// At the rate so far.
+    Seconds time_to_read(std::uint64_t bytes) const;
     /// Whether so many more bytes can be read well before the time limit.
     bool has_time_for(std::uint64_t bytes) const;
     /// CPU time that the submitting thread has spent on work that any thread could have done.

@@ -34,6 +34,8 @@ struct Bookmark {
 /// What a big file probably holds. The result is the same without, but for its speed.
 struct ExpectedContent {
     Checksums checksums;
+    /// Under another, a difference is probably an edit, and not worth locating.
+    std::optional<Timestamp> mtime;
     /// What lies before it is not read, if the file and the checkpoints are as they were.
     Bookmark from;
     /// Optional, on any thread.

@@ -18,10 +18,16 @@ SplitFile::SplitFile(std::unique_ptr<FileFeed> feed)
       recorded_(checksums_by(feed_->ticket().request.algorithms, expected_.checksums)),
       pieces_(feed_->size()),
       leaves_bookmarks_(expected_.on_progress &&
-                        rest_of_tick(feed_->file().status, Timestamp::now()) == Seconds(0)) {
+                        rest_of_tick(feed_->file().status, Timestamp::now()) == Seconds(0)),
+      locates_damage_(expected_.mtime.value_or(feed_->file().status.mtime).seconds ==
+                      feed_->file().status.mtime.seconds) {
     const std::uint64_t piece = expected_.from.offset / pieces_.interval();
-    if (piece < pieces_.count() && bookmark_at(piece) == expected_.from)
+    if (piece < pieces_.count() && bookmark_at(piece) == expected_.from) {
         begun_ = ended_ = proven_ = piece;
+    } else if (expected_.from.offset > 0) {
+        leaves_bookmarks_ =
+            false;  // or a file that changes between runs would hold them up for good
+    }
     feed_->begin_reading(0);
 }
 
@@ -33,15 +39,21 @@ Bookmark SplitFile::bookmark_at(std::size_t piece) const {
     return bookmark;
 }
 
-// Pieces that run side by side end together, and until then a stop would waste them all.
+bool SplitFile::may_run_at_once(std::size_t count, const ReadContext& context) const {
+    if (count == 1) return true;
+    if (feed_->ticket().holds_hdd_slot || context.options().bytes_per_second > 0) return false;
+    if (!locates_damage_ && count > context.jobs() * kernels::max_lanes) return false;
+    // Pieces that run side by side end together, and until then a stop would waste them all.
+    constexpr Seconds most_wasted{30};
+    const std::uint64_t bytes = count * pieces_.interval();
+    return !leaves_bookmarks_ ||
+           (context.has_time_for(bytes) && context.time_to_read(bytes) < most_wasted);
+}
+
 std::pair<std::size_t, std::size_t> SplitFile::next_pieces(const ReadContext& context) {
     const std::scoped_lock lock(mutex_);
-    const auto may_add_one = [&] {
-        return !feed_->ticket().holds_hdd_slot &&
-               context.has_time_for((begun_ - ended_ + 1) * pieces_.interval());
-    };
     const std::size_t first = begun_;
-    while (begun_ < pieces_.count() && (begun_ == ended_ || may_add_one())) ++begun_;
+    while (begun_ < wanted_ && may_run_at_once(begun_ - ended_ + 1, context)) ++begun_;
     return {first, begun_};
 }
 
@@ -52,18 +64,20 @@ bool SplitFile::take(std::size_t piece, const Pass& pass) {
 
     const std::scoped_lock lock(mutex_);
     (fits ? passed_ : failed_).set(piece);
+    if (!fits && !locates_damage_) wanted_ = begun_;
     const std::size_t before = proven_;
     while (proven_ < pieces_.count() && passed_[proven_]) ++proven_;
     if (leaves_bookmarks_ && proven_ > before && proven_ < pieces_.count())
         expected_.on_progress(bookmark_at(proven_));
-    return ++ended_ == pieces_.count();
+    return ++ended_ == wanted_;
 }
 
 std::unique_ptr<FileFeed> SplitFile::conclude(std::size_t map_size, bool& is_answered) {
     if (proven_ == pieces_.count()) {
         is_answered = feed_->conclude({.checksums = recorded_, .bytes = feed_->size()});
     } else {
-        feed_->go_on_from(proven_, failed_, map_size);
+        feed_->go_on_from(proven_, wanted_ == pieces_.count() ? failed_ : decltype(failed_)(),
+                          map_size);
     }
     return std::move(feed_);
 }

@@ -26,16 +26,19 @@ public:
 
 private:
     Bookmark bookmark_at(std::size_t piece) const;
+    bool may_run_at_once(std::size_t count, const ReadContext& context) const;
 
     std::unique_ptr<FileFeed> feed_;
     const ExpectedContent& expected_;
     Checksums recorded_;  // by the algorithms of the request
     Pieces pieces_;
     bool leaves_bookmarks_;
+    bool locates_damage_;
 
     std::mutex mutex_;
     std::bitset<Pieces::most> passed_;
     std::bitset<Pieces::most> failed_;
+    std::size_t wanted_ = pieces_.count();
     std::size_t begun_ = 0;
     std::size_t ended_ = 0;
     std::size_t proven_ = 0;  // all pieces before this one have passed

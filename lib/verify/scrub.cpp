@@ -204,7 +204,10 @@ private:
                         .expect = std::bind_front(&Scrubber::keep_bookmark, this)});
     }
 
-    void keep_bookmark(const std::string& path, ExpectedContent& expected) {
+    void keep_bookmark(const Entry& recorded, ExpectedContent& expected) {
+        const std::string& path = recorded.path;
+        // The damage may have come after the bookmark had passed it.
+        if (baseline_.is_damaged(recorded) || loaded_.damage.contains(path)) return;
         const std::scoped_lock lock(bookmarks_mutex_);
         if (const auto found = state_.bookmarks.find(path); found != state_.bookmarks.end())
             expected.from = found->second;

@@ -102,6 +102,17 @@ def test_those_of_the_frozen_sample_still_hold():
     assert line["ranges"] == [{"offset": 4 * PIECE, "length": 1}]
 
 
+def test_an_edit_costs_one_piece_more_where_they_are_read_in_order():
+    write("t/image", b"!" + CONTENT[1:], mtime=None)
+    time.sleep(0.05)  # or it would be read twice for being so new
+    assert "(28.0 MiB read" in fhash("update", "m.json", "--bwlimit", "1G").err
+
+
+def test_a_wrong_one_is_named():
+    replace_checkpoints(checkpoints()[::-1])
+    assert "image: is intact, but" in fhash("verify", "m.json").err
+
+
 FORGERIES = {
     "reversed": lambda states: states[::-1],
     "one too few": lambda states: states[1:],
@@ -172,6 +183,22 @@ class TestAScrub:
     def test_starts_over_in_a_file_that_has_been_written(self):
         self.step()
         damage("t/image", 0)
+        assert verdicts("verify", "m.json", "--state", "s", code=1) == {"image": "corrupt"}
+
+    def test_is_not_held_up_by_a_file_that_changes_between_runs(self):
+        self.step()
+        os.link("t/image", "link")
+        assert self.step()["covered_files"] > 0
+
+    def test_reads_all_of_a_file_that_is_known_to_be_corrupt(self):
+        self.step()
+        damage("t/image", 0)
+        # Rot moves no ctime.
+        state, ctime = json.loads(Path("s").read_text()), os.stat("t/image").st_ctime_ns
+        whole = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(ctime // 10**9))
+        state["bookmarks"][0]["ctime"] = f"{whole}.{ctime % 10**9:09}Z"
+        write("s", json.dumps(state))
+        fhash("verify", "m.json", code=1)
         assert verdicts("verify", "m.json", "--state", "s", code=1) == {"image": "corrupt"}
 
     def test_starts_over_under_other_checkpoints(self):
