@@ -97,9 +97,11 @@ std::vector<Verdict> ParityCheck::audit(const Entry* rebuilt) const {
     const Entry manifest{.path = std::string(base_name(location))};
     if (!store_.exists()) return {verdict_on("", Status::missing, manifest)};
 
-    // Parity that has outlived its use does no harm, unless it could be something in disguise.
-    const bool names_surplus =
-        baseline.is_signature_checked() && mark_needed_parity(baseline, store_);
+    // Parity that has outlived its use does no harm, unless it could be something in disguise in
+    // the tree.
+    const bool names_surplus = baseline.is_signature_checked() &&
+                               is_within(store_.folder(), check_.root) &&
+                               mark_needed_parity(baseline, store_);
     std::vector<Verdict> verdicts;
     for (const auto& [name, is_stray] : store_.problems()) {
         if (!is_stray) {

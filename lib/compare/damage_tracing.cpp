@@ -32,7 +32,9 @@ void MoveTracer::follow(std::uint32_t before, std::uint32_t after) {
     TraceState& origin = before_.state(before);
     TraceState& found = after_.state(after);
     origin.traceable = found.traceable = false;
-    if (before_[before].content == after_[after].content || found.partner == before) return;
+    if (before_[before].content == after_[after].content) return;
+    origin.is_followed = true;
+    if (found.partner == before) return;
     if (found.partner != Trace::nobody) overwritten_[after] = found.partner;
     found.partner = before;
     origin.has_left = true;
@@ -78,8 +80,8 @@ void MoveTracer::trace_intact_files(EntrySource& records) {
 }
 
 // Damage that is still in its place has the first claim to its record.
-std::vector<std::uint64_t> MoveTracer::trace_damage_in_place() {
-    std::vector<std::uint64_t> contents;
+std::vector<std::pair<std::uint64_t, std::uint64_t>> MoveTracer::trace_damage_in_place() {
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> contents;
     for (std::uint32_t i = 0; i < after_.size(); ++i) {
         if (!after_.state(i).traceable || !after_.state(i).in_place) continue;
         const Trace found = after_[i];
@@ -87,7 +89,7 @@ std::vector<std::uint64_t> MoveTracer::trace_damage_in_place() {
         if (own.traceable && (has_same_stamp(own, found) ||
                               damage_.is_damage_of(found.content, own.content, false))) {
             follow(found.partner, i);
-            contents.push_back(found.content);
+            contents.emplace_back(found.content, own.content);
         }
         if (found.is_intact) after_.state(i).traceable = false;
     }
@@ -96,17 +98,21 @@ std::vector<std::uint64_t> MoveTracer::trace_damage_in_place() {
 }
 
 void MoveTracer::trace_known_damage() {
-    const std::vector<std::uint64_t> in_place = trace_damage_in_place();
+    const auto in_place = trace_damage_in_place();
     const auto try_to_follow = [&](std::uint32_t a, std::uint32_t b) {
         const Trace record = before_[a];
-        const bool fits = record.traceable && after_[b].size != 0 &&
-                          damage_.is_damage_of(after_[b].content, record.content, !record.corrupt);
+        const bool fits =
+            record.traceable && after_[b].size != 0 &&
+            (damage_.is_damage_of(after_[b].content, record.content, !record.corrupt) ||
+             (has_same_stamp(record, after_[b]) &&
+              std::ranges::binary_search(in_place, std::pair(after_[b].content, record.content))));
         if (fits) follow(a, b);
         return fits;
     };
     // Many files may have rotted to the same bytes, such as zeros.
     for (const Key key : {with_name<mtime_key>, mtime_key, name_key}) {
-        const Keyed records = damage_.empty() ? Keyed() : sorted_by(before_, key, is_traceable);
+        const Keyed records =
+            damage_.empty() && in_place.empty() ? Keyed() : sorted_by(before_, key, is_traceable);
         for (std::uint32_t b = 0; !records.empty() && b < after_.size(); ++b) {
             if (after_.state(b).traceable)
                 find_if(records, key(after_[b]),
@@ -124,7 +130,8 @@ void MoveTracer::trace_known_damage() {
         if (std::exchange(last_content, bad) != bad) {
             origins = damage_.origins_of(bad);
             std::ranges::reverse(origins);
-            is_known = std::ranges::binary_search(in_place, bad) ||
+            is_known = std::ranges::binary_search(in_place, bad, {},
+                                                  [](const auto& pair) { return pair.first; }) ||
                        std::ranges::any_of(origins, [&](std::uint64_t good) {
                            return damage_.is_damage_of(bad, good, true);
                        });
@@ -145,10 +152,18 @@ void MoveTracer::trace_by_stamp(Key key) {
     add_disputed(olds, before_, disputed);
     add_disputed(news, after_, disputed);
     std::sort(disputed.begin(), disputed.end());
+    // These contents lie in the place of a record without an mtime, which fits them as well.
+    std::vector<std::uint64_t> undated;
+    for (const auto& [stamp, b] : news) {
+        if (after_.state(b).in_place && !before_.state(after_.state(b).partner).has_mtime)
+            undated.push_back(after_[b].content);
+    }
+    std::sort(undated.begin(), undated.end());
     for_each_equal(olds, news, [&](std::uint32_t a, std::uint32_t b) {
         if (!is_same_moment(before_[a].mtime(), after_[b].mtime())) return;
         follow(a, b);
         after_.state(b).has_rivals =
+            std::ranges::binary_search(undated, after_[b].content) ||
             std::binary_search(disputed.begin(), disputed.end(), key(after_[b]));
     });
 }
@@ -160,6 +175,14 @@ void MoveTracer::trace_damage(EntrySource& records) {
          {with_name<stamp_key>, stamp_key, with_name<rounded_stamp_key<rounded_down>>,
           with_name<rounded_stamp_key<rounded_up>>, with_name<mtime_key>})
         trace_by_stamp(key);
+    // A record follows one file only, but another with its size and mtime may have rotted too.
+    const Keyed damaged =
+        sorted_by(before_, stamp_key, [](const TraceState& trace) { return trace.is_followed; });
+    for (std::uint32_t b = 0; !damaged.empty() && b < after_.size(); ++b) {
+        TraceState& found = after_.state(b);
+        found.is_copy_of_damage |=
+            is_free_file(found) && after_[b].size != 0 && find(damaged, stamp_key(after_[b]));
+    }
 }
 
 void MoveTracer::trace_lost_mtimes(EntrySource& records) {
@@ -186,7 +209,9 @@ void MoveTracer::trace_lost_mtimes(EntrySource& records) {
                 const Trace found = after_[b];
                 find_if(missing, name_key(found), [&](std::uint32_t a) {
                     return is_free_file(before_.state(a)) &&
-                           is_same_or_cut(before_[a].size, found.size) && take(a, b);
+                           (before_[a].size == Trace::unknown_size ||
+                            is_same_or_cut(before_[a].size, found.size)) &&
+                           take(a, b);
                 });
             }
         };
@@ -251,7 +276,7 @@ void MoveTracer::note_damage(const std::function<bool(const Entry&)>& may_be_zer
             (found.in_place && has_other_content(i) && !overwritten_.contains(i));
         // Any file may be empty.
         if (found.type != FileType::file || found.settled || found.is_noted || found.is_intact ||
-            found.size == 0 || !is_stranger)
+            found.size == 0 || (!is_stranger && !has_other_content(i)))
             continue;
         const Verdict verdict = verdict_on_found(i);
         if (verdict.status == Status::ok || verdict.record_is_damaged) continue;
@@ -261,11 +286,11 @@ void MoveTracer::note_damage(const std::function<bool(const Entry&)>& may_be_zer
         after_.state(i).is_copy_of_damage = true;
         // Any file may be all zeros, too.
         after_.state(i).is_proven_copy =
-            rot->bad.path == file.path ||
-            (rot->bad.mtime && file.mtime && is_same_moment(*rot->bad.mtime, *file.mtime)) ||
-            !may_be_zeros || !may_be_zeros(file);
-        if (const Verdict copy = verdict_on_found(i); copy.status == Status::corrupt)
-            damage_.note(copy);
+            is_stranger &&
+            (rot->bad.path == file.path ||
+             (rot->bad.mtime && file.mtime && is_same_moment(*rot->bad.mtime, *file.mtime)) ||
+             !may_be_zeros || !may_be_zeros(file));
+        damage_.note(verdict_on_found(i));
     }
 }
 

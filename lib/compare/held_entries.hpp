@@ -48,7 +48,9 @@ struct TraceState {
     // As in Evidence.
     bool has_moved_here : 1 = false;
     bool has_rivals : 1 = false;
-    /// It is a record whose damaged file has turned up under another name.
+    /// It is a record whose damaged file has been found.
+    bool is_followed : 1 = false;
+    /// That has another name.
     bool has_left : 1 = false;
     bool may_have_left : 1 = false;
     /// It has the content of some record, or of another record's damage.

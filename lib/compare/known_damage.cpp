@@ -195,12 +195,25 @@ void KnownDamage::note(const Verdict& verdict) {
     const bool is_rot = verdict.status == Status::corrupt;
     if (!verdict.after || (!is_rot && (is_of_copy_ || !verdict.is_held()))) return;
     const Entry& found = *verdict.after;
-    // A row for a suspect would make it merely held, unless the rows of its path count for nothing.
-    const bool is_suspect = !is_rot && verdict.change == ChangeKind::suspect;
-    if (is_suspect && (!verdict.evidence.was_damaged || !at_place_of(found).empty())) return;
     const State state = is_of_copy_ ? State::past : is_rot ? State::corrupt : State::held;
     const bool has_good = verdict.before && verdict.changes.content;
     if (is_of_copy_ && (!has_good || verdict.evidence.is_known_rot)) return;
+    const auto add_it = [&](Timestamp first_seen) {
+        const AlgorithmList algorithms =
+            verdict.before->checksums.algorithms().shared_with(found.checksums.algorithms());
+        add({state, content_only(*verdict.before, algorithms), content_only(found, algorithms),
+             first_seen});
+    };
+    // A stored row would make a suspect merely held, so this one only holds its copies in this
+    // scan.
+    if (!is_rot && verdict.change == ChangeKind::suspect) {
+        if (!has_good || !at_place_of(found).empty()) return;
+        const bool had_changed = has_changed_;
+        add_it(Timestamp::now());
+        slots_.back().is_dropped = true;
+        has_changed_ = had_changed;
+        return;
+    }
 
     Timestamp first_seen = Timestamp::now();
     for (const auto& [key, index] :
@@ -218,10 +231,7 @@ void KnownDamage::note(const Verdict& verdict) {
     }
     if (!has_good) return;
     settle(found.path);
-    const AlgorithmList algorithms =
-        verdict.before->checksums.algorithms().shared_with(found.checksums.algorithms());
-    add({state, content_only(*verdict.before, algorithms), content_only(found, algorithms),
-         first_seen, !is_suspect});
+    add_it(first_seen);
 }
 
 void KnownDamage::retire(Slot& slot) {

@@ -257,8 +257,6 @@ Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
             evidence.was_damaged = evidence.is_alleged_rot = false;
     }
     Verdict verdict = judge(std::move(pair), rule_);
-    if (trace.is_copy_of_damage)
-        return verdict_on_copy_of_damage(std::move(verdict), trace.is_proven_copy);
     verdict.borrows_record =
         has_record && !has_stayed && before_.state(trace.partner).partner != subject;
     verdict.implied =
@@ -267,6 +265,8 @@ Verdict MoveTracer::verdict_on_found(std::uint32_t subject) const {
     verdict.unread = trace.trusted;
     if (lost != overwritten_.end())
         verdict.overwritten = std::make_shared<const Entry>(before_.entry(lost->second));
+    if (trace.is_copy_of_damage)
+        return verdict_on_copy_of_damage(std::move(verdict), trace.is_proven_copy);
     return verdict;
 }
 

@@ -82,8 +82,8 @@ private:
     // In damage_tracing.cpp.
     void follow(std::uint32_t before, std::uint32_t after);
     void trace_intact_files(EntrySource& records);
-    /// Returns the keys of the damaged contents.
-    std::vector<std::uint64_t> trace_damage_in_place();
+    /// Returns the keys of each bad content and its good one, sorted.
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> trace_damage_in_place();
     void trace_known_damage();
     void trace_by_stamp(std::uint64_t (*key)(const Trace&));
     void trace_damage(EntrySource& records);

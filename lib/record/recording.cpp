@@ -35,12 +35,14 @@ void Recording::on_read(Ticket& read) const {
         journal_->add(read.request.location.path, *result.status, result.checksums);
 }
 
-void Recording::commit(Destination& destination, const std::string& root, Reclaim reclaim) const {
+void Recording::commit(Destination& destination, const std::string& root, Reclaim reclaim,
+                       DamageRecord* settled) const {
     Output& output = destination.output();
     output.flush();
     if (parity_) parity_->complete(output.temporary_path(), root);
     destination.commit();
     if (!output.is_file()) return;
+    if (settled != nullptr) settled->save();
     if (parity_ && reclaim == Reclaim::all) parity_->reclaim();
     if (parity_ && reclaim == Reclaim::manifests) parity_->reclaim_manifests();
     const BaselineFolder folder(output.path());

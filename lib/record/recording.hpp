@@ -37,7 +37,9 @@ public:
     enum class Reclaim { nothing, manifests, all };
     /// Puts what has been written in its place, once the parity that it needs is durable. The old
     /// version must have been closed.
-    void commit(Destination& destination, const std::string& root, Reclaim reclaim) const;
+    /// What the new manifest has `settled` is forgotten only once that is in place.
+    void commit(Destination& destination, const std::string& root, Reclaim reclaim,
+                DamageRecord* settled = nullptr) const;
     /// In place of that, if the manifest at `path` stays as it is.
     void keep(const std::string& path, const std::string& root) const;
     /// After either.

@@ -91,7 +91,7 @@ std::uint64_t SumOutput::commit(const std::optional<Header>& found,
     if (old_) old_->input().close();
     // Without a manifest, there is no telling whose parity is still needed.
     recording.commit(destination_, root_,
-                     old_ ? Recording::Reclaim::all : Recording::Reclaim::manifests);
+                     old_ ? Recording::Reclaim::all : Recording::Reclaim::manifests, damage_);
     if (found) wait_for_file_times(found->created);
     return kept;
 }
@@ -169,7 +169,6 @@ std::uint64_t SumOutput::reconcile(Header header) {
         if (has_new_algorithms) header.history.since = header.generation;
     }
     next.settle_damage();
-    damage_->save();
     destination_.start_over();
     next.write(*old_records(), header, destination_.output());
     return kept;

@@ -84,7 +84,7 @@ public:
         const bool writes = result.changed || !request_.output.empty();
         if (destination_ != nullptr) {
             next.settle_damage(!request_.output.empty());
-            baseline_.damage().save();
+            if (!writes) baseline_.damage().save();
             writes ? write(next, next_header) : recording_.keep(baseline_.path(), check_.root);
             recording_.finish();
         }
@@ -231,7 +231,8 @@ private:
         baseline_.input().close();
         recording_.commit(
             *destination_, check_.root,
-            request_.output.empty() ? Recording::Reclaim::all : Recording::Reclaim::nothing);
+            request_.output.empty() ? Recording::Reclaim::all : Recording::Reclaim::nothing,
+            &baseline_.damage());
         wait_for_file_times(began_);
     }
 

@@ -19,6 +19,7 @@ std::optional<Entry> MissingFolders::missing_parent(const std::string& path) {
         });
     }
     if (auto folder = absent_->extract(parent)) return std::move(folder.mapped());
+    absent_->erase(path);  // it has had its turn
     throw Failure(path + ": cannot be restored, as there is no folder " + parent);
 }
 

@@ -55,7 +55,10 @@ def check_verdicts(view, findings):
     for path in view.strays:
         if view.outcomes[path] == {CORRUPT} and (good := view.good_digest(path)):
             blamed = view.blamed(findings[path])
-            require(blamed == good or path in view.record, "rot is traced to its record", path)
+            # A record from a list has nothing by which a moved file could be known.
+            is_bare = any(old.digest == good and not old.mtime for old in view.record.values())
+            is_traced = blamed == good or path in view.record or is_bare
+            require(is_traced, "rot is traced to its record", path)
 
 
 def check_exit(archive, view, result):

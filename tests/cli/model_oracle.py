@@ -142,7 +142,7 @@ class View:
         file = self.disk[path]
         rivals = set(self.tree.decayed_from.get(file.digest, ()))
         rivals |= {entry.digest for entry in self.possible_origins(path)}
-        rivals |= {entry.digest for entry in self.record.values() if looks_rotten(entry, file)}
+        rivals |= {entry.digest for entry in self.record.values() if entry.mtime == file.mtime}
         rivals |= self.memory.suspected_of.get(file.digest, set())
         twins = [other for other in self.strays | {path} if self.disk.has(other, file.digest)]
         rivals |= {self.record[other].digest for other in twins if other in self.record}
@@ -165,7 +165,9 @@ class View:
         if self.has_moved_intact(path):
             return {CHANGED, HELD} if entry and self.is_suspect(entry) else {CHANGED}
         if entry and (path, entry.digest, file.digest, CORRUPT) in self.memory.findings:
-            return {CORRUPT, HELD} if self.signed and not looks_rotten(entry, file) else {CORRUPT}
+            is_accepted_elsewhere = file.digest in self.record.digests()
+            is_unproven = self.signed and not looks_rotten(entry, file)
+            return {CORRUPT, HELD} if is_unproven or is_accepted_elsewhere else {CORRUPT}
         if entry and looks_rotten(entry, file):
             if file.size and file.digest in self.record.digests():
                 return {CORRUPT, HELD, CHANGED}
@@ -179,7 +181,7 @@ class View:
             is_its_own = entry.digest == good if entry else good in self.record.digests()
             return {CORRUPT} if is_its_own and not self.signed else {CORRUPT, HELD}
         if self.has_moved_rotten(path):
-            return {CORRUPT}
+            return {CORRUPT, HELD} if self.shares_its_origin(path) else {CORRUPT}
         return ({HELD} if self.must_be_held(path) else {CHANGED}) | self.possible_refusals(path)
 
     def is_sound(self, digest):
@@ -219,6 +221,12 @@ class View:
             and self.tree.is_rot_of(file.digest, entries[0].digest)
             and file.digest not in self.record.digests()
         )
+
+    def shares_its_origin(self, path):
+        """Another file has decayed from the same content, and the record can follow only one."""
+        goods = set(self.tree.decayed_from.get(self.disk[path].digest, ()))
+        others = (self.disk[other].digest for other in self.strays - {path})
+        return any(goods.intersection(self.tree.decayed_from.get(bad, ())) for bad in others)
 
     def must_be_held(self, path):
         file, entry = self.disk[path], self.record.get(path)
@@ -300,6 +308,10 @@ class View:
             return set()
         if file.digest in self.tree.decayed_from or any(looks_rotten(e, file) for e in origins):
             return {CORRUPT, HELD}
+        # Its record is held for an mtime that a touched namesake has lost.
+        namesakes = (old for old in self.record if old != path and basename(old) == basename(path))
+        if any(self.record[old].mtime == file.mtime for old in namesakes):
+            origins += [old for old in self.record.values() if old.mtime == file.mtime]
         if file.digest in self.memory.suspected_rot:
             return {CORRUPT, HELD}
         if not file.size and any(looks_rotten(other, file) for other in self.record.values()):
@@ -322,7 +334,15 @@ class View:
             for origin in origins
         ):
             return {HELD}
-        return set()
+        namesakes = [old for old in self.vacated if basename(old) == basename(path)]
+        return {HELD} if any(map(self.has_copied_neighbour, namesakes)) else set()
+
+    def has_copied_neighbour(self, old):
+        return any(
+            file.digest == self.record[other].digest and file.mtime != self.record[other].mtime
+            for other in self.neighbours(old, self.record)
+            for file in self.disk.values()
+        )
 
     def may_be_among_copies(self, path):
         """About half of the files around it, or more, have old content under a new mtime."""

@@ -3,6 +3,7 @@
 import os
 import shutil
 from pathlib import Path
+from posixpath import dirname
 
 from harness import run
 from model_checking import gist
@@ -54,7 +55,10 @@ def run_repair(archive, *options, restore=()):
     view, before = archive.view(), archive.tree.scan()
     options += ("--restore", ",".join(restore)) if restore else ()
     command = ("repair", archive.operand(), *archive.trusting, *options, "--json")
-    blocked = restore and any(map(view.is_retyped, view.record))
+    # A folder is put back only if it is recorded, and no file has taken its name.
+    recorded = view.record.keys() | view.record.folders
+    parents = {dirname(path) for path in recorded} - {""}
+    blocked = restore and (any(map(view.is_retyped, recorded)) or not parents <= recorded)
     codes = (0, 1, 2) if blocked else (0, 1)
     dry = None
     if archive.noise.random() < 0.3:

@@ -156,6 +156,7 @@ def test_two_copies_with_more_disputes_than_one_search_could_try():
 class TestAScrub:
     def step(self, code=0):
         """Too slow to get through the file in its time."""
+        time.sleep(0.05)  # a file gets no bookmark while its ctime could still hide a write
         slowly = ("--for", "0.01s", "--bwlimit", "40M")
         last = fhash("verify", "m.json", "--state", "s", *slowly, "--json", code=code).json_lines[
             -1

@@ -232,3 +232,13 @@ def test_no_narrower_scope_drops_its_digest(command):
     fhash("verify", "m.json", code=1)
     assert "would drop its digest" in fhash(*command.split(), "--exclude", "a", code=2).err
     assert digests_of("m.json") == GOOD
+
+
+def test_a_moved_hard_link_of_rot_is_accepted_as_it_was_reviewed():
+    os.link("t/z", "t/link")
+    fhash("update", "m.json", code=1)
+    rot("t/z")
+    os.rename("t/z", "t/moved")
+    write("findings", fhash("verify", "m.json", "--json", code=1).out)
+    fhash("update", "m.json", "--accept-from", "findings")
+    fhash("verify", "m.json")
