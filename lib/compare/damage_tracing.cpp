@@ -155,7 +155,9 @@ void MoveTracer::trace_by_stamp(Key key) {
     // These contents lie in the place of a record without an mtime, which fits them as well.
     std::vector<std::uint64_t> undated;
     for (const auto& [stamp, b] : news) {
-        if (after_.state(b).in_place && !before_.state(after_.state(b).partner).has_mtime)
+        if (!after_.state(b).in_place) continue;
+        if (const TraceState& own = before_.state(after_.state(b).partner);
+            own.type == FileType::file && !own.has_mtime)
             undated.push_back(after_[b].content);
     }
     std::sort(undated.begin(), undated.end());
