@@ -77,10 +77,10 @@ endif()
 
 # Full optimisation takes half as long again to build, so it goes where the time is spent.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-  foreach(layer base fs entry pipeline walk)
+  foreach(layer base fs entry pipeline walk manifest compare)
     target_compile_options(fhash_${layer} PRIVATE -O2)
   endforeach()
-  foreach(layer text sign manifest lists compare parity debian baseline source record verify repair missing dedup)
+  foreach(layer text sign lists parity debian baseline source record verify repair missing dedup)
     target_compile_options(fhash_${layer} PRIVATE -O1)
   endforeach()
   set_source_files_properties(text/json_object.cpp manifest/entry_json.cpp dedup/chunker.cpp

@@ -139,8 +139,10 @@ void KernelChoice::admit(const std::vector<Kernel>& candidates) {
     if (kernels_.empty()) kernels_.push_back(portable);
 }
 
-void KernelChoice::measure() {
-    if (kernels_.size() == 1 || measuring_.exchange(true)) return;
+void KernelChoice::measure(std::size_t timing) {
+    const std::unique_lock lock(measuring_, std::try_to_lock);
+    if (kernels_.size() == 1 || !lock || timing < timings_) return;
+    timings_ = timing + 1;
     using Clock = std::chrono::steady_clock;
     // The median of short turns: neither an interrupt nor a neighbour's lull then favours any.
     constexpr std::size_t rounds = 7;
@@ -159,10 +161,13 @@ void KernelChoice::measure() {
         if (turns[rounds / 2] == 0) return;  // the clock is too coarse to tell
         costs.push_back(static_cast<double>(turns[rounds / 2]));
     }
+    for (std::size_t k = 0; k < least_costs_.size(); ++k)
+        costs[k] = std::min(costs[k], least_costs_[k]);
+    least_costs_ = costs;
     // A busy sibling thread evens kernels out for a while, so a near tie keeps the usual winner.
     costs[typical_.for_live_lanes[typical_.width] - kernels_.data()] *= 0.92;
-    measured_ = make_plan(kernels_, costs);
-    plan_.store(&measured_, std::memory_order_release);
+    measured_[timing] = make_plan(kernels_, costs);
+    plan_.store(&measured_[timing], std::memory_order_release);
 }
 
 }  // namespace fhash

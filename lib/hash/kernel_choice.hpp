@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -30,8 +31,10 @@ public:
     /// The kernels that gave a wrong answer on this CPU, and so are never run.
     const std::vector<std::string_view>& rejected() const { return rejected_; }
 
-    /// Replaces the static ranking by a timed one. Only the first call does anything.
-    void measure();
+    static constexpr std::size_t most_timings = 4;
+    /// Ranks the kernels by their best timing so far, unless this one, from 0, has been made. A
+    /// single timing can be far off, as while a core powers up its wide units.
+    void measure(std::size_t timing = 0);
 
 private:
     void admit(const std::vector<Kernel>& candidates);
@@ -40,9 +43,11 @@ private:
     std::vector<Kernel> kernels_;
     std::vector<std::string_view> rejected_;
     Plan typical_;
-    Plan measured_;
+    std::array<Plan, most_timings> measured_;
     std::atomic<const Plan*> plan_{&typical_};
-    std::atomic<bool> measuring_{false};
+    std::mutex measuring_;
+    std::size_t timings_ = 0;
+    std::vector<double> least_costs_;
 };
 
 /// All of an algorithm's kernels in this build, whether or not this CPU has them.

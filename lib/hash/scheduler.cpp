@@ -8,9 +8,10 @@ namespace {
 // Short enough that the caller soon gets to share work out or to stop.
 constexpr std::size_t most_bytes_per_step = 64 * kib;
 
-// Timing the kernels costs about as much as hashing this in one lane, so a job that ends sooner is
-// spared it. A wrong guess can make a longer one three times as slow.
-constexpr std::int64_t bytes_that_repay_measuring = 512 * kib;
+// After how many bytes the kernels are timed. That costs about as much as hashing the first of
+// these in one lane, and a wrong choice can make a job three times as slow.
+constexpr std::array<std::uint64_t, KernelChoice::most_timings> timing_marks{512 * kib, 3 * mib,
+                                                                             32 * mib, 512 * mib};
 
 }  // namespace
 
@@ -18,7 +19,6 @@ Scheduler::Scheduler(KernelChoice& choice)
     : choice_(choice),
       algorithm_(choice.algorithm()),
       use_(choice.kernels().size()),
-      bytes_until_measuring_(bytes_that_repay_measuring),
       most_blocks_per_step_(most_bytes_per_step / algorithm_.block_size) {}
 
 void Scheduler::start(Message& message, const Stretch& stretch) {
@@ -93,9 +93,9 @@ void Scheduler::account(const kernels::Kernel& kernel, std::size_t lanes, std::s
     KernelUse& use = use_[&kernel - choice_.kernels().data()];
     use.steps += blocks;
     use.blocks += blocks * lanes;
-    if (bytes_until_measuring_ <= 0) return;
-    bytes_until_measuring_ -= static_cast<std::int64_t>(blocks * lanes * algorithm_.block_size);
-    if (bytes_until_measuring_ <= 0) choice_.measure();
+    bytes_hashed_ += blocks * lanes * algorithm_.block_size;
+    if (timings_ < timing_marks.size() && bytes_hashed_ >= timing_marks[timings_])
+        choice_.measure(timings_++);
 }
 
 }  // namespace fhash

@@ -57,7 +57,8 @@ private:
     std::array<Message*, kernels::max_lanes> live_{};
     std::size_t live_count_ = 0;
     std::vector<KernelUse> use_;
-    std::int64_t bytes_until_measuring_;
+    std::uint64_t bytes_hashed_ = 0;
+    std::size_t timings_ = 0;
     std::size_t most_blocks_per_step_;
     kernels::State scratch_{};
 };
