@@ -5,6 +5,12 @@
 namespace fhash {
 namespace {
 
+struct BareChecksum {
+    const Algorithm* algorithm = nullptr;
+    Digest digest;
+    bool has_checkpoints = false;
+};
+
 // The bytes never leave this process, so values are stored as they lie in memory.
 struct Packer {
     template <class Plain>
@@ -17,9 +23,7 @@ struct Packer {
         bytes += text;
     }
     void operator()(const Checksum& checksum) {
-        (*this)(checksum.algorithm);
-        (*this)(checksum.digest);
-        (*this)(checksum.checkpoints != nullptr);
+        (*this)(BareChecksum{checksum.algorithm, checksum.digest, checksum.checkpoints != nullptr});
         if (!checksum.checkpoints) return;
         (*this)(checksum.checkpoints->size);
         (*this)(checksum.checkpoints->states);
@@ -51,9 +55,9 @@ struct Unpacker {
         bytes.remove_prefix(sizeof(std::uint32_t) + text.size());
     }
     void operator()(Checksum& checksum) {
-        (*this)(checksum.algorithm);
-        (*this)(checksum.digest);
-        if (take<bool>())
+        const auto bare = take<BareChecksum>();
+        checksum = {bare.algorithm, bare.digest};
+        if (bare.has_checkpoints)
             checksum.checkpoints = std::make_shared<const Checkpoints>(Checkpoints{
                 take<std::uint64_t>(), take<std::string>(), take<std::bitset<Pieces::most>>()});
     }

@@ -57,7 +57,16 @@ repair() {
 repair_while_open() { rot t/a && fhash repair m.json 9<t/a && cmp t/a /tmp/a && records a; }
 repair_manifest() { cp m.json /tmp && rot m.json && fhash repair m.json && cmp m.json /tmp/m.json; }
 restore() { rm t/b && fhash repair m.json --restore missing && records b; }
-move() { cp t/a t/a2 && fhash dedup t --apply move --to out && cmp out/t/a2 t/a && [[ ! -e t/a2 ]]; }
+move() {
+    local words=(dedup t --apply move --to out)
+    cp t/a t/a2 || return
+    # A share of this very machine could show one file twice.
+    if [[ $kind != exfat ]]; then
+        ! fhash "${words[@]}" && [[ -e t/a2 ]] || return
+        words+=(--assume-separate)
+    fi
+    fhash "${words[@]}" && cmp out/t/a2 t/a && [[ ! -e t/a2 ]]
+}
 hard_links() { cp t/a t/a2 && fhash dedup t --apply hardlink && [[ t/a -ef t/a2 ]]; }
 no_leftovers() { ! find . -name '*fhash-tmp*' | grep .; }
 
