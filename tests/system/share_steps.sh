@@ -59,7 +59,8 @@ repair_manifest() { cp m.json /tmp && rot m.json && fhash repair m.json && cmp m
 restore() { rm t/b && fhash repair m.json --restore missing && records b; }
 move() {
     local words=(dedup t --apply move --to out)
-    cp t/a t/a2 || return
+    # An SMB client learns the server's times of a new file only once its own have expired.
+    cp t/a t/a2 && sync && sleep 3 || return
     # A share of this very machine could show one file twice.
     if [[ $kind != exfat ]]; then
         ! fhash "${words[@]}" && [[ -e t/a2 ]] || return
