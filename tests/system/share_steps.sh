@@ -34,10 +34,12 @@ start_servers() {
     mount -t exfat /dev/nvme0n2 /mnt/exfat
 }
 
+# An SMB client learns the server's times of a file that it has written only once its own expire.
+settle() { sync && sleep 3; }
 rot() {
     touch -r "$1" /tmp/mtime
     printf X | dd of="$1" conv=notrunc status=none
-    touch -r /tmp/mtime "$1"
+    touch -r /tmp/mtime "$1" && settle
 }
 records() { grep -q "\"$1\"" m.json && fhash verify m.json; }
 
@@ -59,8 +61,7 @@ repair_manifest() { cp m.json /tmp && rot m.json && fhash repair m.json && cmp m
 restore() { rm t/b && fhash repair m.json --restore missing && records b; }
 move() {
     local words=(dedup t --apply move --to out)
-    # An SMB client learns the server's times of a new file only once its own have expired.
-    cp t/a t/a2 && sync && sleep 3 || return
+    cp t/a t/a2 && settle || return
     # A share of this very machine could show one file twice.
     if [[ $kind != exfat ]]; then
         ! fhash "${words[@]}" && [[ -e t/a2 ]] || return
