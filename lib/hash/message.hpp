@@ -6,7 +6,7 @@ namespace fhash {
 
 /// Where a message lies in a longer one. By default, it is all of that.
 struct Stretch {
-    std::uint64_t offset = 0;  // in whole blocks
+    std::uint64_t offset = 0;  // a multiple of the block size
     /// What the bytes before it have left, if there are any.
     Bytes state;
     /// Otherwise it is not padded, and its digest is the state that it leaves.

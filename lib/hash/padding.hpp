@@ -124,10 +124,7 @@ void output_words(const kernels::State& state, std::uint8_t* digest) {
 /// The inverse.
 template <class Word, std::size_t Count, std::endian Order>
 void input_words(kernels::State& state, const std::uint8_t* bytes) {
-    std::array<Word, Count> words{};
-    for (std::size_t i = 0; i < Count; ++i)
-        words[i] = kernels::load_word<Order, Word>(bytes + i * sizeof(Word));
-    state.store(words);
+    state.store(kernels::load_words<Order, Word, Count>(bytes));
 }
 
 }  // namespace fhash

@@ -24,12 +24,6 @@ void OwnFiles::add_folder(const std::string& path) {
             {path, folder, status->id, std::string(base_name(path)), "", false, FileType::dir});
 }
 
-void OwnFiles::add_temporaries(const std::string& path) {
-    const std::string folder(parent_path(path));
-    if (const auto status = status_of(folder))
-        files_.push_back({path, folder, status->id, "", temporary_prefix(base_name(path)), false});
-}
-
 void OwnFiles::add_name(const std::string& path) {
     const std::string folder(parent_path(path));
     const auto status = status_of(folder);

@@ -23,8 +23,6 @@ public:
     /// The file need not exist yet. An empty path adds nothing.
     void add(const std::string& path);
 
-    /// Only those that stand in for the file.
-    void add_temporaries(const std::string& path);
     /// A folder of ours, which need not exist yet.
     void add_folder(const std::string& path);
 

@@ -12,6 +12,8 @@ from harness import FHASH, fhash, write
 
 KIB = 1024
 MIB = 1024 * KIB
+MOVE = ("--apply", "move", "--to", "out")
+FILES = {"inbox/a": "same", "inbox/new": "news", "originals/a": "same", "originals/b": "same"}
 MARKER = ".fhash-moved"
 
 

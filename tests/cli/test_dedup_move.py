@@ -9,7 +9,9 @@ import pytest
 
 import mounting
 from dedup_support import (
+    FILES,
     MIB,
+    MOVE,
     dedup,
     injecting,
     moves,
@@ -21,9 +23,6 @@ from dedup_support import (
 )
 from harness import fhash, make_tree, needs, unsanitized, write
 from recipes import follow
-
-MOVE = ("--apply", "move", "--to", "out")
-FILES = {"inbox/a": "same", "inbox/new": "news", "originals/a": "same", "originals/b": "same"}
 
 
 @pytest.fixture(params=["near", "far"])

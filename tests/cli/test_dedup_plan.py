@@ -8,16 +8,15 @@ import pytest
 
 import mounting
 from dedup_support import (
+    FILES,
     MIB,
+    MOVE,
     dedup,
     moves,
     state_of,
     texts_in,
 )
 from harness import PROJECT, fhash, make_tree, rot, write
-
-MOVE = ("--apply", "move", "--to", "out")
-FILES = {"inbox/a": "same", "inbox/new": "news", "originals/a": "same", "originals/b": "same"}
 
 
 def edit_plan(edit):
