@@ -3,7 +3,8 @@
 
 # shellcheck disable=SC2034 # the lists are for the scripts that source this one
 build_libraries=(libcli11-dev libfmt-dev libspdlog-dev nlohmann-json3-dev libxxhash-dev
-    libsodium-dev libutf8proc-dev liburing-dev zlib1g-dev libcap-dev libisal-dev)
+    libsodium-dev libutf8proc-dev liburing-dev zlib1g-dev libcap-dev libisal-dev libarchive-dev
+    libexpat1-dev)
 test_libraries=(libssl-dev catch2)
 build_packages=(g++ cmake ninja-build "${build_libraries[@]}")
 test_packages=("${test_libraries[@]}" python3-pytest)
@@ -11,7 +12,7 @@ test_packages=("${test_libraries[@]}" python3-pytest)
 optional_test_packages=(rhash hashdeep minisign
     fsverity jdupes xfsprogs btrfs-progs strace jq parallel attr acl libcap2-bin mandoc systemd
     zsh fish dpkg-dev file time python3-venv bindfs exfat-fuse exfatprogs ntfs-3g rsync
-    b3sum xxhash lintian logrotate)
+    b3sum xxhash lintian logrotate libarchive-tools zip zstd git-lfs rclone python3-boto3)
 if [[ $HOSTTYPE == x86_64 ]]; then
     build_packages+=(nasm)
     optional_test_packages+=(qemu-user bochs bochs-term bochsbios vgabios)
