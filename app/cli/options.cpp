@@ -109,6 +109,10 @@ Option only_option(std::vector<std::string>& target) {
     return texts("--only", "PATH", "Take only this file or folder; may be repeated", target);
 }
 
+Option strip_option(std::string& target) {
+    return text("--strip", "PREFIX", "Take only a list's names that begin so, without it", target);
+}
+
 Option kernel_option(std::string help, std::string& target) {
     std::set<std::string_view> names;
     for (const Algorithm& algorithm : algorithms()) {

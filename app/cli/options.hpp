@@ -60,6 +60,7 @@ Option algorithm_option(std::string help, const Algorithm*& target);
 /// Takes several, with commas between them.
 Option algorithms_option(std::string help, AlgorithmList& target);
 Option only_option(std::vector<std::string>& target);
+Option strip_option(std::string& target);
 Option kernel_option(std::string help, std::string& target);
 Option shard_option(Shard& target);
 Option rules_option(std::string help, std::optional<Rules>& target);

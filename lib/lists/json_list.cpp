@@ -13,7 +13,7 @@ bool JsonList::is_in(Input& input) {
     return key != std::string_view::npos && start[key] == '"' && start.find('{') < key;
 }
 
-JsonList::JsonList(Input& input, ListAlgorithms& algorithms)
+JsonList::JsonList(Input& input, ListAlgorithms& algorithms, const ListLines*)
     : stream_(input), algorithms_(algorithms), is_array_(stream_.accept('[')) {}
 
 std::optional<Listed> JsonList::next() {

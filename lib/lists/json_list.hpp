@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lists/list_algorithms.hpp"
+#include "lists/list_lines.hpp"
 #include "text/json_stream.hpp"
 
 namespace fhash {
@@ -10,7 +11,7 @@ class JsonList {
 public:
     static bool is_in(Input& input);
 
-    JsonList(Input& input, ListAlgorithms& algorithms);
+    JsonList(Input& input, ListAlgorithms& algorithms, const ListLines* lines = nullptr);
 
     /// Anything wrong throws a Failure with the position.
     std::optional<Listed> next();

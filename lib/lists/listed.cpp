@@ -15,7 +15,8 @@ const Checksum* Listed::checksum_by(const Algorithm& algorithm) const {
 bool Listed::absorb(const Listed& more) {
     if (more.path != path || more.may_be_cut || (size && more.size && size != more.size))
         return false;
-    if (is_unusable() || more.is_unusable()) return false;
+    if (is_unusable() || more.is_unusable() || !problem.empty() || !more.problem.empty())
+        return false;
     for (const Checksum& checksum : more.checksums) {
         if (checksum_by(*checksum.algorithm) != nullptr) return false;
     }

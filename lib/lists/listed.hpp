@@ -19,6 +19,8 @@ struct Listed {
     std::vector<Checksum> checksums;
     /// An algorithm that we lack, by which the list has a digest.
     std::string_view lacking;
+    /// If not "", why the list gives nothing to check this file by.
+    std::string_view problem;
     std::uint64_t line = 0;
     Basis basis = Basis::stated;
     /// So many bytes at the start of the path may be the tool's own words.
