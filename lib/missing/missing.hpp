@@ -15,6 +15,8 @@ struct MissingRequest {
     bool assume_separate = false;
     /// For lists that do not say, and for folders. May be null.
     const Algorithm* algorithm = nullptr;
+    /// What to take from the names of lists.
+    std::string strip;
     /// For sources that are folders.
     WalkOptions walk;
     /// Gets each file that no reference holds, with the path by which the user would reach it.

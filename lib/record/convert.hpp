@@ -11,6 +11,8 @@ struct ConvertRequest {
     std::vector<std::string> inputs;
     /// For lists that do not say, and the one to keep of several. May be null.
     const Algorithm* algorithm = nullptr;
+    /// What to take from the names of lists.
+    std::string strip;
     /// If not "", the folder that the paths are relative to.
     std::string root;
     Format format = Format::gnu;
