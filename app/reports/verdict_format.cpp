@@ -88,11 +88,14 @@ std::string verdict_as_text(const Verdict& verdict, const std::string& root, boo
     };
     std::string_view name = status_name(verdict.status);
     std::string subject = describe_subject(verdict, root, with_details);
-    if (console.prints_to_terminal()) {
-        if (verdict.status == Status::ok && verdict.unread) name = "not read";
-        if (verdict.refused && verdict.status != Status::corrupt)
-            subject += verdict.is_held() ? " (held)" : " (not accepted)";
-    }
+    if (verdict.is_explained)
+        return fmt::format("{}   {}\n", console.paint(Colour::green, "accepted"),
+                           fitted(verdict_for_log(verdict, root)));
+    if (console.prints_to_terminal() && verdict.status == Status::ok && verdict.unread)
+        name = "not read";
+    if (verdict.awaits_review ||
+        (console.prints_to_terminal() && verdict.refused && verdict.status != Status::corrupt))
+        subject += verdict.is_held() && !verdict.awaits_review ? " (held)" : " (not accepted)";
     std::string text = fmt::format(
         "{}{:{}}{}\n", console.paint(colours[static_cast<std::size_t>(verdict.status)], name), "",
         indent - name.size(), fitted(subject));

@@ -88,9 +88,12 @@ void VerdictCommand::print(const Verdict& verdict, Console& console) {
                                  verdict.status != Status::unreadable &&
                                  verdict.status != Status::corrupt;
         console.log(is_accepted ? Severity::note : Severity::warning,
-                    (is_accepted ? "accepted " : "") + verdict_for_log(verdict, current_root));
+                    (is_accepted             ? "accepted "
+                     : verdict.awaits_review ? "not accepted: "
+                                             : "") +
+                        verdict_for_log(verdict, current_root));
     }
-    const bool is_news = !ok && !verdict.is_explained &&
+    const bool is_news = !ok && (!verdict.is_explained || !dangers_of(verdict).empty()) &&
                          (json || (!verdict.implied && !is_in_new_folder(verdict, console)));
     if (is_news || console.verbose()) print_result(format(verdict, console), console);
 }

@@ -99,6 +99,8 @@ struct Verdict : Pair {
     bool refused = false;
     /// update has accepted it for a reason that makes it no news.
     bool is_explained = false;
+    /// update has refused it in a run whose lines are for people, so they say that in a pipe too.
+    bool awaits_review = false;
     /// What was recorded at the path on which a damaged file has landed.
     std::shared_ptr<const Entry> overwritten;
 

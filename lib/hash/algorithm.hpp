@@ -44,6 +44,8 @@ struct Algorithm {
     /// If not 0, `output` writes so many bytes, which are the whole state, and `resume` reads them.
     std::size_t state_size = 0;
     void (*resume)(kernels::State& state, const std::uint8_t* bytes) = nullptr;
+    /// If set, writes what is hashed before a content of that size, and returns its length.
+    std::size_t (*header)(Tail& tail, std::uint64_t size) = nullptr;
 
     bool is_tree() const { return make_tree != nullptr; }
 };
@@ -52,6 +54,8 @@ std::span<const Algorithm> algorithms();
 const Algorithm& sha256() noexcept;
 /// BLAKE2b with a digest of 1 to 64 bytes, for b2sum. algorithms() lists only two of these.
 const Algorithm& blake2b_of_size(std::size_t digest_size);
+/// Git's name for a file's content. It needs the size beforehand, so algorithms() lacks it.
+const Algorithm& git_blob_id();
 
 /// Ignores case and punctuation, and knows the tags: "SHA-256" and "SHA2-256" are sha256.
 const Algorithm* find_algorithm(std::string_view name);

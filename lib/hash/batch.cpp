@@ -47,7 +47,7 @@ void hash_messages(Scheduler& scheduler, std::span<const Bytes> inputs, std::spa
         while (!scheduler.has_free_lane()) scheduler.step();
         MemoryMessage& message = *free_list;
         message.take(inputs[i], digests[i]);
-        scheduler.start(message);
+        scheduler.start(message, {.content_size = inputs[i].size()});
     }
     scheduler.drain();
 }

@@ -12,6 +12,8 @@ void Message::start(const Algorithm& algorithm, const Stretch& stretch) {
     tail_size_ = 0;
     is_last_ = stretch.is_last;
     padded_ = false;
+    if (algorithm.header != nullptr)
+        length_ = tail_size_ = algorithm.header(tail_, stretch.content_size);
 }
 
 Message::Progress Message::advance(const Algorithm& algorithm) {

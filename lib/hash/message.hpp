@@ -11,6 +11,8 @@ struct Stretch {
     Bytes state;
     /// Otherwise it is not padded, and its digest is the state that it leaves.
     bool is_last = true;
+    /// Of the whole, for an algorithm that must know it beforehand.
+    std::uint64_t content_size = 0;
 };
 
 /// Bytes on their way through a Scheduler. A subclass feeds them in and takes the digest.

@@ -152,13 +152,29 @@ constexpr Algorithm tree_over(Algorithm row, Text name, Text tag,
 constexpr Algorithm sha256_row =
     md<sha256_iv, big>("sha256", "SHA256", sha256_portable, "ba7816bf8f01cfea");
 
+constexpr Algorithm sha1_row =
+    broken(md<sha1_iv, big>("sha1", "SHA1", sha1_portable, "a9993e364706816a"));
+
+constexpr Algorithm git_blob_row = [] {
+    Algorithm row = sha1_row;
+    row.name = "git-sha1";
+    row.tag = "GIT-SHA1";
+    row.state_size = 0;
+    row.header = [](Tail& tail, std::uint64_t size) {
+        const std::string text = "blob " + std::to_string(size) + '\0';
+        std::ranges::copy(text, tail.begin());
+        return text.size();
+    };
+    return row;
+}();
+
 constexpr Algorithm listed[] = {
     sha256_row,
     md<sha224_iv, big, 224>("sha224", "SHA224", sha256_portable, "23097d223405d822"),
     md<sha384_iv, big, 384>("sha384", "SHA384", sha512_portable, "cb00753f45a35e8b"),
     md<sha512_iv, big>("sha512", "SHA512", sha512_portable, "ddaf35a193617aba"),
     md<sha512_256_iv, big, 256>("sha512-256", "SHA512/256", sha512_portable, "53048e2681941ef9"),
-    broken(md<sha1_iv, big>("sha1", "SHA1", sha1_portable, "a9993e364706816a")),
+    sha1_row,
     broken(md<md5_iv, little>("md5", "MD5", md5_portable, "900150983cd24fb0")),
     broken(md<md4_iv, little>("md4", "MD4", md4_portable, "a448017aaf21d852")),
     broken(md<md4_iv, little>("ripemd", "RIPEMD", ripemd_portable, "3f14bad4c2f9b0ea")),
@@ -197,17 +213,20 @@ static_assert(std::size(listed) <= AlgorithmList::capacity);
 // After the listed rows comes BLAKE2b in every size. It is one function, so the two known answers
 // above stand for all.
 constexpr auto table = [] {
-    std::array<Algorithm, std::size(listed) + Digest::max_size> rows{};
+    std::array<Algorithm, std::size(listed) + Digest::max_size + 1> rows{};
     std::copy(std::begin(listed), std::end(listed), rows.begin());
     unroll<Digest::max_size>([&](auto i) {
         rows[std::size(listed) + i] = blake2b<8 * (i + 1)>("blake2b", "BLAKE2b", "");
     });
+    rows.back() = git_blob_row;
     return rows;
 }();
 
 }  // namespace
 
 std::span<const Algorithm> algorithms() { return std::span(table).first(std::size(listed)); }
+
+const Algorithm& git_blob_id() { return table.back(); }
 
 const Algorithm& blake2b_of_size(std::size_t digest_size) {
     return *std::find_if(table.begin(), table.end(), [&](const Algorithm& row) {

@@ -31,6 +31,11 @@ struct Listed {
     bool named_by_list = false;
     /// The input ends within the name, which is whole only if such a file exists.
     bool may_be_cut = false;
+    /// In a store: where the content is, below the root. `path` is then only what the user calls
+    /// it.
+    std::string place;
+    /// Those that share that content.
+    std::vector<std::string> other_names;
 
     bool is_unusable() const { return checksums.empty() && !lacking.empty(); }
     bool is_guessed() const { return basis != Basis::stated; }

@@ -170,7 +170,9 @@ void ListVerifier::give_verdict(Item& item) {
     }
     if (verdict.before && verdict.changes.content && item.guessed)
         current_.failed_guess = verdict.before->checksums[0].algorithm;
+    const auto told = item.on_verdict ? std::optional(item.verdict) : std::nullopt;
     tally_.add(std::move(item.verdict));
+    if (told) item.on_verdict(*told);
     if (tally_.should_stop()) pipeline_.stop();
 }
 

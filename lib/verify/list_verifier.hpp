@@ -36,7 +36,8 @@ private:
         bool is_judged = false;
         std::uint64_t detection = 0;  // the number of the Detection that it is evidence for, if any
         AlgorithmList candidates;     // if any, it is read only to see whether one of them fits
-        std::function<void()> action;  // in place of a verdict
+        std::function<void()> action;                    // in place of a verdict
+        std::function<void(const Verdict&)> on_verdict;  // optional
     };
 
     /// The input whose verdicts are being given.
