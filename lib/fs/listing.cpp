@@ -1,6 +1,7 @@
 #include "fs/listing.hpp"
 
 #include <dirent.h>
+#include <fcntl.h>
 
 #include <algorithm>
 #include <array>
@@ -40,6 +41,11 @@ Result<Listing> Listing::read(int folder, const Follow& follow) {
     }
     listing.sort();
     return listing;
+}
+
+Result<Listing> Listing::of(const std::string& path) {
+    const auto folder = Fd::open(path, O_RDONLY | O_DIRECTORY);
+    return folder ? read(folder->get()) : folder.error();
 }
 
 Listing Listing::look_up(int folder, const std::vector<std::string>& names, const Follow& follow) {

@@ -23,6 +23,8 @@ public:
 
     /// With `follow`, a link has the type of what it leads to, if it leads anywhere.
     static Result<Listing> read(int folder, const Follow& follow = {});
+    /// Of the folder at a path, which may lead through links.
+    static Result<Listing> of(const std::string& path);
     /// Only those of `names` that exist. The folder itself is not read.
     static Listing look_up(int folder, const std::vector<std::string>& names,
                            const Follow& follow = {});

@@ -35,6 +35,12 @@ ListReader::ListReader(Input& input, const Algorithm* algorithm, Notify notify)
     for (const auto make : dialect_table) dialects_.push_back(make({lines_, algorithms_}));
 }
 
+ListReader::ListReader(Input& input, const Catalog& catalog)
+    : ListReader(input, nullptr, say_nothing) {
+    catalog_ = catalog.open();
+    catalog_is_damaged_ = catalog.is_damaged;
+}
+
 std::optional<Listed> ListReader::next() {
     if (records_ == 0) ahead_ = next_record();
     while (ahead_) {
@@ -54,6 +60,7 @@ std::optional<Listed> ListReader::next() {
 }
 
 std::optional<Listed> ListReader::next_record() {
+    if (catalog_) return catalog_();
     if (json_) return json_->next();
     while (const auto line = lines_.next()) {
         const std::uint64_t number = lines_.number();

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "lists/catalog.hpp"
 #include "lists/json_list.hpp"
 #include "lists/list_dialect.hpp"
 
@@ -13,11 +14,13 @@ class ListReader {
 public:
     /// `algorithm` is for digests that have no tag, and may be null.
     ListReader(Input& input, const Algorithm* algorithm, Notify notify);
+    /// Gives the files of a catalog that was made from `input`.
+    ListReader(Input& input, const Catalog& catalog);
 
     /// Neighbouring lines that give one file's size, and its digests by several algorithms, come as
     /// one.
     std::optional<Listed> next();
-    bool is_damaged() const { return lines_.is_damaged(); }
+    bool is_damaged() const { return catalog_is_damaged_ || lines_.is_damaged(); }
 
 private:
     std::optional<Listed> next_record();
@@ -30,6 +33,8 @@ private:
     ListAlgorithms algorithms_;
     std::vector<std::unique_ptr<Dialect>> dialects_;
     std::optional<JsonList> json_;
+    Catalog::Reader catalog_;
+    bool catalog_is_damaged_ = false;
     std::optional<Listed> ahead_;
     std::uint64_t records_ = 0;
     bool has_given_ = false;

@@ -35,7 +35,20 @@ Plain plain_at(std::string_view record, std::size_t offset) {
     return value;
 }
 
-std::string packed(const Listed& file) {
+void unite(Listed& file, const Listed& more, const std::string& subject) {
+    bool agree = !file.size || !more.size || file.size == more.size;
+    for (const Checksum& checksum : more.checksums) {
+        const Checksum* const known = file.checksum_by(*checksum.algorithm);
+        agree = agree && (known == nullptr || known->digest == checksum.digest);
+        if (known == nullptr) file.checksums.push_back(checksum);
+    }
+    if (!agree) throw Failure(subject + ": " + file.path + " is listed twice, with other content");
+    if (!file.size) file.size = more.size;
+}
+
+}  // namespace
+
+std::string pack_listed(const Listed& file) {
     std::size_t size = file.path.size() + 1 + sizeof(RecordEnd);
     for (const Checksum& checksum : file.checksums)
         size += sizeof(AlgorithmTag) + checksum.digest.size();
@@ -53,7 +66,7 @@ std::string packed(const Listed& file) {
     return record;
 }
 
-Listed unpacked(std::string_view record) {
+Listed unpack_listed(std::string_view record) {
     const std::size_t limit = record.size() - sizeof(RecordEnd);
     const auto end = plain_at<RecordEnd>(record, limit);
     Listed file{.path = std::string(record.substr(0, end.path_size)),
@@ -72,19 +85,6 @@ Listed unpacked(std::string_view record) {
     return file;
 }
 
-void unite(Listed& file, const Listed& more, const std::string& subject) {
-    bool agree = !file.size || !more.size || file.size == more.size;
-    for (const Checksum& checksum : more.checksums) {
-        const Checksum* const known = file.checksum_by(*checksum.algorithm);
-        agree = agree && (known == nullptr || known->digest == checksum.digest);
-        if (known == nullptr) file.checksums.push_back(checksum);
-    }
-    if (!agree) throw Failure(subject + ": " + file.path + " is listed twice, with other content");
-    if (!file.size) file.size = more.size;
-}
-
-}  // namespace
-
 std::string normal_listed_path(std::string path) {
     if (path.starts_with("./") && is_plain_relative(std::string_view(path).substr(2)))
         return path.substr(2);
@@ -97,12 +97,17 @@ void ListSpool::add(const Listed& file) {
     AlgorithmList own;
     for (const Checksum& checksum : file.checksums) own.add(*checksum.algorithm);
     if (own != shared_) shared_ = empty() ? own : shared_.shared_with(own);
-    records_.add(packed(file));
+    records_.add(pack_listed(file));
+}
+
+std::optional<Listed> ListSpool::Reader::next() {
+    const std::string* const record = records_.next();
+    return record != nullptr ? std::optional(unpack_listed(*record)) : std::nullopt;
 }
 
 void ListSpool::for_each(const std::function<void(Listed)>& visit) const {
-    Spool<std::string>::Reader reader(records_);
-    while (const std::string* const record = reader.next()) visit(unpacked(*record));
+    Reader reader(*this);
+    while (auto file = reader.next()) visit(std::move(*file));
 }
 
 std::shared_ptr<ListSpool> spool_of(const BagFiles& files) {
@@ -111,13 +116,13 @@ std::shared_ptr<ListSpool> spool_of(const BagFiles& files) {
     return spool;
 }
 
-void ListSorter::add(const Listed& file) { sorter_.add(packed(file)); }
+void ListSorter::add(const Listed& file) { sorter_.add(pack_listed(file)); }
 
 std::shared_ptr<ListSpool> ListSorter::finish(const std::string& subject) {
     auto sorted = std::make_shared<ListSpool>();
     std::optional<Listed> last;
     sorter_.drain([&](const std::string& record) {
-        Listed file = unpacked(record);
+        Listed file = unpack_listed(record);
         if (last && last->path == file.path) return unite(*last, file, subject);
         if (last) sorted->add(*last);
         last = std::move(file);
@@ -130,9 +135,9 @@ Entries ListSource::next_batch() {
     Entries batch;
     batch.reserve(batch_size);
     while (batch.size() < batch_size) {
-        const std::string* const record = reader_.next();
-        if (record == nullptr) break;
-        if (Entry entry = unpacked(*record).entry(); selection_.holds(entry))
+        const std::optional<Listed> file = reader_.next();
+        if (!file) break;
+        if (Entry entry = file->entry(); selection_.holds(entry))
             batch.push_back(std::move(entry));
     }
     return batch;

@@ -11,9 +11,21 @@ namespace fhash {
 /// Without "." parts and doubled slashes.
 std::string normal_listed_path(std::string path);
 
-/// Files in the order of adding. Of each, it keeps what a ListRoot or an Entry needs.
+/// What a ListRoot or an Entry needs of a file, as bytes that sort as its path does.
+std::string pack_listed(const Listed& file);
+Listed unpack_listed(std::string_view record);
+
+/// Files in the order of adding, packed.
 class ListSpool {
 public:
+    class Reader {
+    public:
+        explicit Reader(const ListSpool& files) : records_(files.records_) {}
+        std::optional<Listed> next();
+
+    private:
+        Spool<std::string>::Reader records_;
+    };
     void add(const Listed& file);
     void for_each(const std::function<void(Listed)>& visit) const;
     bool empty() const { return records_.empty(); }
@@ -21,8 +33,6 @@ public:
     const AlgorithmList& shared_algorithms() const { return shared_; }
 
 private:
-    friend class ListSource;
-
     Scratch scratch_{8 * mib};
     Spool<std::string> records_{scratch_};
     AlgorithmList shared_ = AlgorithmList::all();
@@ -46,13 +56,13 @@ private:
 class ListSource final : public EntrySource {
 public:
     ListSource(std::shared_ptr<const ListSpool> files, Selection selection)
-        : files_(std::move(files)), reader_(files_->records_), selection_(std::move(selection)) {}
+        : files_(std::move(files)), reader_(*files_), selection_(std::move(selection)) {}
 
     Entries next_batch() override;
 
 private:
     std::shared_ptr<const ListSpool> files_;
-    Spool<std::string>::Reader reader_;
+    ListSpool::Reader reader_;
     Selection selection_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "lists/mhl_history.hpp"
+#include "manifest/manifest_reader.hpp"
 
 namespace fhash {
 
@@ -14,6 +16,17 @@ ListOperand::ListOperand(Executor& executor, std::string path, std::shared_ptr<I
       location_(input_->location()),
       algorithm_(algorithm) {}
 
+ListOperand::ListOperand(Executor& executor, std::string path, std::shared_ptr<Input> input,
+                         Catalog catalog)
+    : ListOperand(executor, std::move(path), std::move(input), nullptr) {
+    root_ = catalog.root;
+    catalog_ = std::move(catalog);
+}
+
+std::vector<std::string> ListOperand::ignored() {
+    return catalog_ ? catalog_->ignored : std::vector<std::string>();
+}
+
 OwnFiles ListOperand::own_files() const {
     OwnFiles own;
     own.add(path_ == "-" ? location_ : path_);
@@ -22,6 +35,7 @@ OwnFiles ListOperand::own_files() const {
 
 ListReader ListOperand::reader(Notify notify) {
     is_streamed_ = true;
+    if (catalog_) return {*input_, *catalog_};
     return {*input_, algorithm_, std::move(notify)};
 }
 
@@ -44,7 +58,7 @@ const ListSpool& ListOperand::spool() {
 
 void ListOperand::for_each_path(const std::function<void(const std::string&)>& visit) {
     const auto take = [&](Listed file) { visit(normal_listed_path(std::move(file.path))); };
-    if (files_ || !is_streamed_) return spool().for_each(take);
+    if (files_ || catalog_ || !is_streamed_) return spool().for_each(take);
     // Of a pipe that is being streamed, only the first block can be read again.
     const bool is_whole = !location_.empty() || input_->peek().size() < Input::block_size;
     Input start = Input::from_memory(name_, is_whole ? "" : input_->peek());
@@ -57,7 +71,7 @@ void ListOperand::for_each_path(const std::function<void(const std::string&)>& v
 
 /// "sum dir" lists dir/a where "sum dir -o m.json" records a.
 std::string ListOperand::strippable_prefix(Operand& other) {
-    if (other.root().empty()) return "";
+    if (other.root().empty() || catalog_) return "";
     const auto here = real_path(".");
     for (std::string top : {other.root(), here ? relative_path(other.root(), *here) : "."}) {
         if (!top.ends_with('/')) top += '/';
@@ -115,6 +129,34 @@ void ListOperand::warn_of_guessed_algorithm() const {
     for (std::size_t i = 0; i < candidates.size(); ++i)
         text.append(i == 0 ? ": try -a " : ", -a ").append(candidates[i].name);
     notify()(Severity::warning, text);
+}
+
+std::unique_ptr<Operand> list_operand(Executor& executor, const std::string& path,
+                                      std::shared_ptr<Input> input, const OperandOptions& options) {
+    if (!looks_like_mhl(*input))
+        return std::make_unique<ListOperand>(executor, path, std::move(input), options.algorithm);
+    const MhlView view = options.marks_damage ? MhlView::last_seen : MhlView::expected;
+    Catalog catalog = read_mhl(*input, view, executor.context().notify()).files;
+    return std::make_unique<ListOperand>(executor, path, std::move(input), std::move(catalog));
+}
+
+std::unique_ptr<Operand> open_folder_list(Executor& executor, const std::string& folder,
+                                          const OperandOptions& options) {
+    const auto open_history = [&](const std::string& chain) {
+        expect_mhl_part(chain);
+        const Notify& notify = executor.context().notify();
+        auto input = options.trust != nullptr ? options.trust->open(chain, notify) : Input(chain);
+        return list_operand(executor, chain, std::make_shared<Input>(std::move(input)), options);
+    };
+    if (const std::string chain = join_path(folder, mhl_chain_name); status_of(chain))
+        return open_history(chain);
+    const std::string manifest = manifest_meant_by(folder);
+    if (options.folders == OperandOptions::Folders::as_tree || begins_like_manifest(manifest))
+        return nullptr;
+    // A manifest that is damaged is not passed over.
+    if (!status_of(manifest) && status_of(join_path(folder, mhl_folder_name) + '/'))
+        return open_history(mhl_chain_of(folder));
+    return nullptr;
 }
 
 }  // namespace fhash

@@ -14,12 +14,17 @@ public:
     /// `input` is the file at `path`. `algorithm` is for digests without a tag, and may be null.
     ListOperand(Executor& executor, std::string path, std::shared_ptr<Input> input,
                 const Algorithm* algorithm);
+    /// `catalog` has been read from `input`.
+    ListOperand(Executor& executor, std::string path, std::shared_ptr<Input> input,
+                Catalog catalog);
 
     Kind kind() const override { return Kind::list; }
     ListOperand* list() override { return this; }
     std::string location() const override { return location_; }
     OwnFiles own_files() const override;
     std::optional<AlgorithmList> algorithms() override { return spool().shared_algorithms(); }
+
+    std::vector<std::string> ignored() override;
 
     void align_with(Operand& other) override;
     std::unique_ptr<EntrySource> sorted_entries(Selection selection, Operand& other) override;
@@ -28,6 +33,8 @@ public:
 
     const std::string& path() const { return path_; }
     Input& input() const { return *input_; }
+    /// It names every file in its root that it does not ignore.
+    bool is_complete() const { return catalog_ && catalog_->is_complete; }
     /// From the first line.
     ListReader reader(Notify notify);
     /// For entries(): its files need not be there.
@@ -43,6 +50,7 @@ private:
     std::string path_;
     std::shared_ptr<Input> input_;
     std::string location_;
+    std::optional<Catalog> catalog_;
     const Algorithm* algorithm_;
     const Algorithm* guessed_algorithm_ = nullptr;
     bool is_offline_ = false;
@@ -51,5 +59,12 @@ private:
     std::string common_prefix_;  // of all its paths
     std::optional<ListRoot> search_root_;
 };
+
+/// The list in `input`, which is the file at `path`.
+std::unique_ptr<Operand> list_operand(Executor& executor, const std::string& path,
+                                      std::shared_ptr<Input> input, const OperandOptions& options);
+/// The list that a folder stands for: its ASC MHL history, or the names in a store. Else null.
+std::unique_ptr<Operand> open_folder_list(Executor& executor, const std::string& folder,
+                                          const OperandOptions& options);
 
 }  // namespace fhash

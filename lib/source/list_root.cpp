@@ -12,6 +12,7 @@ namespace {
 
 std::string choose_folder(ListOperand& list, const ListRoot::Options& options) {
     if (!options.folder.empty()) return real_root(options.folder);
+    if (!list.root().empty()) return list.root();
     if (list.path() == "-" || list.location().empty()) return ".";
     std::string own(parent_path(list.path()));
     NameFinder here(".", true, "", say_nothing);
@@ -58,7 +59,7 @@ ListRoot::ListRoot(ListOperand& list, Options options, Notify notify)
     finder_.is_listed = [this](const std::string& name) {
         return list_.contains(normal_listed_path(prefix_ + name));
     };
-    if (options_.searches_both && folder_ != "." && !confines_)
+    if (options_.searches_both && folder_ != "." && !confines_ && list.root().empty())
         fallback_.emplace(".", true, "", say_nothing);
 }
 
@@ -76,6 +77,7 @@ ListRoot::ListRoot(ListOperand& list, Operand& other, std::string prefix, Notify
 std::string ListRoot::other_folder() const {
     const std::string list = list_.location();
     if (confines_ || list.empty() || parent_path(list) == real_ || list_.path() == "-") return "";
+    if (!list_.root().empty()) return "";
     return std::string(parent_path(list_.path()));
 }
 

@@ -53,6 +53,7 @@ public:
     /// From now on a block that differs from its first reading throws Untrusted. So what was
     /// checked in one pass is what the next pass uses, without holding it in memory.
     void pin(std::function<Digest(Bytes)> fingerprint) { fingerprint_ = std::move(fingerprint); }
+    bool is_pinned() const { return static_cast<bool>(fingerprint_); }
 
 private:
     Input() = default;
