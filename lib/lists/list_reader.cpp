@@ -29,14 +29,18 @@ constexpr std::size_t most_paths_remembered = 16384;
 
 }  // namespace
 
-ListReader::ListReader(Input& input, const Algorithm* algorithm, Notify notify)
-    : name_(input.name()), lines_(input, std::move(notify)), algorithms_(name_, algorithm) {
-    if (JsonList::is_in(input)) json_.emplace(input, algorithms_);
+ListReader::ListReader(Input& input, const Algorithm* algorithm, Notify notify,
+                       std::string_view strip)
+    : name_(input.name()),
+      lines_(input, std::move(notify)),
+      algorithms_(name_, algorithm),
+      prefix_(strip) {
+    if (JsonList::is_in(input)) json_.emplace(input, algorithms_, &lines_);
     for (const auto make : dialect_table) dialects_.push_back(make({lines_, algorithms_}));
 }
 
-ListReader::ListReader(Input& input, const Catalog& catalog)
-    : ListReader(input, nullptr, say_nothing) {
+ListReader::ListReader(Input& input, const Catalog& catalog, Notify notify, std::string_view strip)
+    : ListReader(input, nullptr, std::move(notify), strip) {
     catalog_ = catalog.open();
     catalog_is_damaged_ = catalog.is_damaged;
 }
@@ -48,6 +52,7 @@ std::optional<Listed> ListReader::next() {
         while ((ahead_ = next_record()) && file.absorb(*ahead_)) {
         }
         file.is_alone = ++records_ == 1 && !ahead_;
+        if (!file.named_by_list && !prefix_.remove_from(file.path)) continue;
         if (const auto error = complete(file)) {
             lines_.complain(file.line, error->message);
         } else if (!file.checksums.empty()) {
@@ -55,6 +60,7 @@ std::optional<Listed> ListReader::next() {
             return file;
         }
     }
+    prefix_.report(name_, lines_);
     if (!has_given_) throw Failure(name_ + ": holds no checksums");
     return std::nullopt;
 }
@@ -100,6 +106,7 @@ std::optional<Error> ListReader::complete(Listed& file) {
     }
     if (file.path.empty() || file.path.size() > limits::path_length)
         return Error{0, "the file's name is missing or too long"};
+    if (!file.problem.empty()) return Error{0, file.path + ": " + std::string(file.problem)};
     if (file.is_unusable())
         return Error{0, "the digest is " + std::string(file.lacking) + ", which fhash lacks"};
     const auto hash = [&] { return std::hash<std::string>()(file.path); };

@@ -5,6 +5,7 @@
 #include "lists/catalog.hpp"
 #include "lists/json_list.hpp"
 #include "lists/list_dialect.hpp"
+#include "lists/name_prefix.hpp"
 
 namespace fhash {
 
@@ -12,10 +13,12 @@ namespace fhash {
 /// reported as an error and passed over; a list without any file throws a Failure at its end.
 class ListReader {
 public:
-    /// `algorithm` is for digests that have no tag, and may be null.
-    ListReader(Input& input, const Algorithm* algorithm, Notify notify);
+    /// `algorithm` is for digests that have no tag, and may be null. `strip` is taken from the
+    /// start of each name.
+    ListReader(Input& input, const Algorithm* algorithm, Notify notify,
+               std::string_view strip = {});
     /// Gives the files of a catalog that was made from `input`.
-    ListReader(Input& input, const Catalog& catalog);
+    ListReader(Input& input, const Catalog& catalog, Notify notify, std::string_view strip);
 
     /// Neighbouring lines that give one file's size, and its digests by several algorithms, come as
     /// one.
@@ -31,6 +34,7 @@ private:
     std::string name_;
     ListLines lines_;
     ListAlgorithms algorithms_;
+    NamePrefix prefix_;
     std::vector<std::unique_ptr<Dialect>> dialects_;
     std::optional<JsonList> json_;
     Catalog::Reader catalog_;

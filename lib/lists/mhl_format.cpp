@@ -136,7 +136,8 @@ public:
             file.size = number(path, path.attribute("size"), "size");
         for (const XmlElement& child : element.children) {
             if (child.name == "size") file.size = number(child, child.word(), "size");
-            if (child.name == "previousPath") record.previous_path = normal_listed_path(name(child));
+            if (child.name == "previousPath")
+                record.previous_path = normal_listed_path(name(child));
             if (child.name == "xxhash") file.lacking = "XXH32";
             const auto* const kind =
                 std::ranges::find(digest_elements, child.name, &DigestElement::name);
@@ -144,7 +145,8 @@ public:
             record.failed |= child.attribute("action") == "failed";
             const Checksum found = checksum(child, *kind);
             const Checksum* const known = file.checksum_by(*found.algorithm);
-            if (known != nullptr && *known != found) fail(child, "two digests contradict each other");
+            if (known != nullptr && *known != found)
+                fail(child, "two digests contradict each other");
             if (known == nullptr) file.checksums.push_back(found);
         }
         return record;

@@ -164,7 +164,8 @@ private:
         for (const auto& [age, link] : references) {
             const std::string_view manifests = parent_path(link.path);
             if (base_name(manifests) != mhl_folder_name || manifests == mhl_folder_name)
-                throw Failure(manifests_of(chain.folder) + ": " + link.path + " is in no nested history");
+                throw Failure(manifests_of(chain.folder) + ": " + link.path +
+                              " is in no nested history");
             const std::string folder = join_path(chain.folder, parent_path(manifests));
             nested[records_.current_name(folder, age)].push_back(
                 {std::string(base_name(link.path)), link.c4});

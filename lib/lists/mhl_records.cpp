@@ -132,7 +132,8 @@ void MhlRecords::finish(MhlHistory& history, MhlView view, const Notify& notify)
 
     for (const auto& [outcome, found] : unusable) {
         std::string text = found.first + std::string(why_unusable(outcome));
-        if (found.second > 1) text += "; the same goes for " + counted(found.second - 1, "more file");
+        if (found.second > 1)
+            text += "; the same goes for " + counted(found.second - 1, "more file");
         notify(Severity::error, text);
     }
     history.files.is_damaged = !unusable.empty();

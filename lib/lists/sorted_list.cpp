@@ -137,8 +137,7 @@ Entries ListSource::next_batch() {
     while (batch.size() < batch_size) {
         const std::optional<Listed> file = reader_.next();
         if (!file) break;
-        if (Entry entry = file->entry(); selection_.holds(entry))
-            batch.push_back(std::move(entry));
+        if (Entry entry = file->entry(); selection_.holds(entry)) batch.push_back(std::move(entry));
     }
     return batch;
 }

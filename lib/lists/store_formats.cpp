@@ -41,7 +41,8 @@ ImagePart image_part(const nlohmann::json& descriptor, ImagePart::Role role,
                      const JsonStream& stream) {
     const std::string digest = text_member(descriptor, "digest");
     const std::size_t colon = digest.find(':');
-    ImagePart part{role, digest.substr(0, colon), digest.substr(colon + 1), name_of_part(descriptor),
+    ImagePart part{role, digest.substr(0, colon), digest.substr(colon + 1),
+                   name_of_part(descriptor),
                    descriptor.contains("urls") || descriptor.contains("data")};
     if (colon == std::string::npos || digest.find('/') != std::string::npos ||
         !is_plain_relative(part.algorithm + '/' + part.hex))
@@ -122,7 +123,8 @@ void read_hub_tree(Input& input,
             const nlohmann::json file = JsonFields::parse(stream.value(), stream);
             // The blob of a big file is its pointer.
             const char* const key = member(file, "lfs_sha256").is_null() ? "blob_id" : "lfs_sha256";
-            if (const auto checksum = parse_hub_digest(text_member(file, key))) take(path, *checksum);
+            if (const auto checksum = parse_hub_digest(text_member(file, key)))
+                take(path, *checksum);
         }
     }
     stream.expect_end();
@@ -174,7 +176,8 @@ void read_git_index(Input& input, std::size_t id_size,
         // A sparse index also has folders, and a split one entries without a name.
         if (is_plain_relative(entry.path)) take(entry);
     }
-    if (bytes.text(4) == "link") bytes.fail("is split; 'git update-index --no-split-index' joins it");
+    if (bytes.text(4) == "link")
+        bytes.fail("is split; 'git update-index --no-split-index' joins it");
 }
 
 }  // namespace fhash

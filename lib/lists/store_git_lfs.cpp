@@ -19,7 +19,10 @@ namespace {
 class LfsStore {
 public:
     LfsStore(StoreIndex& store, std::string git, std::string objects)
-        : store_(store), git_(std::move(git)), folder_(std::move(objects)), choice_(id_algorithm()) {}
+        : store_(store),
+          git_(std::move(git)),
+          folder_(std::move(objects)),
+          choice_(id_algorithm()) {}
 
     /// False if there are none.
     bool add_objects() {

@@ -42,10 +42,9 @@ public:
     /// A download may have been asked for only some files, so the others are not missing.
     void note_unseen(const std::string& folder) const {
         if (unseen_.empty()) return;
-        store_.report(Severity::note, store_.place_of(folder) + ": " +
-                                          counted(unseen_.size(), "file") +
-                                          " of its commit not downloaded, such as " +
-                                          unseen_.begin()->first);
+        store_.report(Severity::note,
+                      store_.place_of(folder) + ": " + counted(unseen_.size(), "file") +
+                          " of its commit not downloaded, such as " + unseen_.begin()->first);
     }
 
 private:
@@ -112,7 +111,8 @@ void index_local_folder(StoreIndex& store, const std::string& downloads) {
             };
             const std::string commit = word();
             const auto checksum = parse_hub_digest(word());
-            if (!checksum) throw Failure(input.name() + ": holds no digest, so " + file + " is not checked");
+            if (!checksum)
+                throw Failure(input.name() + ": holds no digest, so " + file + " is not checked");
             store.add(file, *checksum);
             if (Digest::from_hex(commit)) commits.insert(commit);
         } catch (const Failure& failure) {

@@ -4,9 +4,24 @@
 
 #include "base/path.hpp"
 #include "lists/mhl_history.hpp"
-#include "manifest/manifest_reader.hpp"
+#include "lists/store.hpp"
+#include "manifest/header.hpp"
 
 namespace fhash {
+namespace {
+
+/// `docker save` writes a manifest.json of its own, and a model may have one.
+bool is_foreign_manifest(const std::string& path) {
+    const auto status = status_of(path);
+    if (!status || status->type != FileType::file) return false;
+    Input input(path);
+    const std::string_view start = input.peek();
+    return start.find_first_of("[{") == 0 &&
+           start.find(manifest_format) == std::string_view::npos &&
+           start.find("\"entries\"") == std::string_view::npos;
+}
+
+}  // namespace
 
 ListOperand::ListOperand(Executor& executor, std::string path, std::shared_ptr<Input> input,
                          const Algorithm* algorithm)
@@ -23,10 +38,6 @@ ListOperand::ListOperand(Executor& executor, std::string path, std::shared_ptr<I
     catalog_ = std::move(catalog);
 }
 
-std::vector<std::string> ListOperand::ignored() {
-    return catalog_ ? catalog_->ignored : std::vector<std::string>();
-}
-
 OwnFiles ListOperand::own_files() const {
     OwnFiles own;
     own.add(path_ == "-" ? location_ : path_);
@@ -35,8 +46,8 @@ OwnFiles ListOperand::own_files() const {
 
 ListReader ListOperand::reader(Notify notify) {
     is_streamed_ = true;
-    if (catalog_) return {*input_, *catalog_};
-    return {*input_, algorithm_, std::move(notify)};
+    if (catalog_) return {*input_, *catalog_, std::move(notify), strip_};
+    return {*input_, algorithm_, std::move(notify), strip_};
 }
 
 const ListSpool& ListOperand::spool() {
@@ -63,7 +74,7 @@ void ListOperand::for_each_path(const std::function<void(const std::string&)>& v
     const bool is_whole = !location_.empty() || input_->peek().size() < Input::block_size;
     Input start = Input::from_memory(name_, is_whole ? "" : input_->peek());
     try {
-        ListReader lines(is_whole ? *input_ : start, algorithm_, say_nothing);
+        ListReader lines(is_whole ? *input_ : start, algorithm_, say_nothing, strip_);
         while (auto file = lines.next()) take(std::move(*file));
     } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): the pass that counts reports it
     }
@@ -142,21 +153,29 @@ std::unique_ptr<Operand> list_operand(Executor& executor, const std::string& pat
 
 std::unique_ptr<Operand> open_folder_list(Executor& executor, const std::string& folder,
                                           const OperandOptions& options) {
+    const Notify& notify = executor.context().notify();
     const auto open_history = [&](const std::string& chain) {
         expect_mhl_part(chain);
-        const Notify& notify = executor.context().notify();
         auto input = options.trust != nullptr ? options.trust->open(chain, notify) : Input(chain);
         return list_operand(executor, chain, std::make_shared<Input>(std::move(input)), options);
     };
     if (const std::string chain = join_path(folder, mhl_chain_name); status_of(chain))
         return open_history(chain);
-    const std::string manifest = manifest_meant_by(folder);
-    if (options.folders == OperandOptions::Folders::as_tree || begins_like_manifest(manifest))
+    if (options.folders == OperandOptions::Folders::as_tree) return nullptr;
+    if (const std::string manifest = manifest_meant_by(folder);
+        status_of(manifest) && !is_foreign_manifest(manifest))
         return nullptr;
-    // A manifest that is damaged is not passed over.
-    if (!status_of(manifest) && status_of(join_path(folder, mhl_folder_name) + '/'))
+    if (status_of(join_path(folder, mhl_folder_name) + '/'))
         return open_history(mhl_chain_of(folder));
-    return nullptr;
+    // Like a bag, a store is for a command that reads its files.
+    if (options.bags != OperandOptions::Bags::as_manifests) return nullptr;
+    std::optional<Catalog> store = read_store(folder, notify);
+    if (!store) return nullptr;
+    if (options.trust != nullptr && options.trust->key)
+        throw Untrusted(folder + ": a store has no signature for --pubkey to check");
+    return std::make_unique<ListOperand>(executor, folder,
+                                         std::make_shared<Input>(Input::from_memory(folder, "")),
+                                         std::move(*store));
 }
 
 }  // namespace fhash

@@ -24,8 +24,6 @@ public:
     OwnFiles own_files() const override;
     std::optional<AlgorithmList> algorithms() override { return spool().shared_algorithms(); }
 
-    std::vector<std::string> ignored() override;
-
     void align_with(Operand& other) override;
     std::unique_ptr<EntrySource> sorted_entries(Selection selection, Operand& other) override;
     std::unique_ptr<EntrySource> entries(const WalkOptions& walk) override;
@@ -33,10 +31,12 @@ public:
 
     const std::string& path() const { return path_; }
     Input& input() const { return *input_; }
-    /// It names every file in its root that it does not ignore.
-    bool is_complete() const { return catalog_ && catalog_->is_complete; }
+    /// Null for a list that is read line by line.
+    const Catalog* catalog() const { return catalog_ ? &*catalog_ : nullptr; }
     /// From the first line.
     ListReader reader(Notify notify);
+    /// For --strip, before anything is read.
+    void set_strip(std::string prefix) { strip_ = std::move(prefix); }
     /// For entries(): its files need not be there.
     void set_offline() { is_offline_ = true; }
     /// For when no file has matched: says so, if its algorithm was a guess.
@@ -53,6 +53,7 @@ private:
     std::optional<Catalog> catalog_;
     const Algorithm* algorithm_;
     const Algorithm* guessed_algorithm_ = nullptr;
+    std::string strip_;
     bool is_offline_ = false;
     bool is_streamed_ = false;
     std::shared_ptr<ListSpool> files_;
