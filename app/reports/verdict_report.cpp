@@ -93,8 +93,9 @@ void VerdictCommand::print(const Verdict& verdict, Console& console) {
                                              : "") +
                         verdict_for_log(verdict, current_root));
     }
-    const bool is_news = !ok && (!verdict.is_explained || !dangers_of(verdict).empty()) &&
-                         (json || (!verdict.implied && !is_in_new_folder(verdict, console)));
+    const bool is_news =
+        !ok && (!verdict.is_explained || (names_privileges && !dangers_of(verdict).empty())) &&
+        (json || (!verdict.implied && !is_in_new_folder(verdict, console)));
     if (is_news || console.verbose()) print_result(format(verdict, console), console);
 }
 

@@ -24,6 +24,8 @@ protected:
     bool json = false;
     /// What is not refused has been recorded, and is no alarm in the system log.
     bool accepts_changes = false;
+    /// A change that is no news is printed all the same if it gives rights.
+    bool names_privileges = false;
     bool repairs = false;
     Tally::Options tally_options;
 
