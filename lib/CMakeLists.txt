@@ -57,7 +57,8 @@ fhash_layer(manifest USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_j
 fhash_layer(lists USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_json)
 fhash_layer(compare USES walk)
 fhash_layer(parity USES pipeline)
-fhash_layer(debian USES compare lists LIBRARIES z)
+fhash_layer(container USES walk LIBRARIES z ${CMAKE_DL_LIBS})
+fhash_layer(debian USES compare container lists LIBRARIES z)
 fhash_layer(baseline USES manifest parity debian LIBRARIES nlohmann_json::nlohmann_json xxhash)
 fhash_layer(source USES baseline)
 # One for each job. None may include another.
@@ -66,6 +67,11 @@ fhash_layer(verify USES source)
 fhash_layer(repair USES source)
 fhash_layer(missing USES source)
 fhash_layer(dedup USES baseline LIBRARIES nlohmann_json::nlohmann_json xxhash)
+
+# libarchive is loaded at run time, which a static program cannot do.
+find_path(archive_INCLUDE_DIR archive.h REQUIRED)
+target_include_directories(fhash_container SYSTEM PUBLIC ${archive_INCLUDE_DIR})
+target_compile_definitions(fhash_container PRIVATE $<$<BOOL:${FHASH_STATIC}>:FHASH_STATIC>)
 
 # Debian has no static ISA-L. A build without it says so when it is asked for parity.
 find_library(isal_LIBRARY isal)
@@ -78,7 +84,7 @@ endif()
 
 # Full optimisation takes half as long again to build, so it goes where the time is spent.
 if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
-  foreach(layer base fs entry pipeline walk manifest compare)
+  foreach(layer base fs entry pipeline walk container manifest compare)
     target_compile_options(fhash_${layer} PRIVATE -O2)
   endforeach()
   foreach(layer text sign lists parity debian baseline source record verify repair missing dedup)

@@ -10,7 +10,7 @@
 #include "lists/list_writer.hpp"
 #include "record/make_bag.hpp"
 #include "record/sum.hpp"
-#include "record/tree_digest.hpp"
+#include "walk/tree_digest.hpp"
 
 namespace fhash::app {
 namespace {
@@ -169,7 +169,7 @@ private:
             throw Failure(
                 "--tree prints a gnu or bsd line of one algorithm, and does not go with --root, "
                 "--shard or --resume");
-        if (std::count(request_.operands.begin(), request_.operands.end(), "-") > 0)
+        if (request_.operands.empty() || std::ranges::count(request_.operands, "-") > 0)
             throw Failure("--tree needs a PATH");
         Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());
         destination.expect_signable(request_.algorithms);

@@ -22,11 +22,17 @@ ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffe
                              std::uint64_t offset) {
     if (file.status.id.device == unable_device.load(std::memory_order_relaxed)) return 0;
     const iovec vector{buffer.data(), buffer.size()};
-    const ssize_t got = preadv2(file.fd.get(), &vector, 1, static_cast<off_t>(offset), RWF_NOWAIT);
+    const ssize_t got = preadv2(file.descriptor(), &vector, 1, static_cast<off_t>(file.base() + offset), RWF_NOWAIT);
     if (got >= 0) return got;
     if (errno == EAGAIN) return would_wait;
     if (errno == EOPNOTSUPP) unable_device = file.status.id.device;
     return 0;
+}
+
+/// What follows a part is none of its content.
+std::size_t within_part(const OpenFile& file, std::uint64_t offset, std::size_t length) {
+    if (!file.part) return length;
+    return std::min<std::uint64_t>(length, file.part->size - std::min(offset, file.part->size));
 }
 
 }  // namespace
@@ -48,12 +54,12 @@ void FileView::reserve(std::size_t length) {
 
 Result<Bytes> FileView::fill(const OpenFile& file, std::uint64_t offset, std::size_t filled,
                              std::size_t length) {
-    const int fd = file.fd.get();
+    const int fd = file.descriptor();
     // A short read that ends at the file's size needs no second call to prove the end.
     while (filled < length && (filled == 0 || offset + filled != file.status.size)) {
         std::uint8_t* const into = buffer_.get() + filled;
         ssize_t got = retry(
-            [&] { return pread(fd, into, length - filled, static_cast<off_t>(offset + filled)); });
+            [&] { return pread(fd, into, length - filled, static_cast<off_t>(file.base() + offset + filled)); });
         if (got < 0 && errno == ESPIPE)
             got = retry([&] { return ::read(fd, into, length - filled); });
         if (got == 0) break;
@@ -68,11 +74,15 @@ Result<Bytes> FileView::fill(const OpenFile& file, std::uint64_t offset, std::si
 }
 
 Result<Bytes> FileView::read(const OpenFile& file, std::uint64_t offset, std::size_t length) {
+    length = within_part(file, offset, length);
+    if (file.is_in_memory()) return Bytes(file.part->data + offset, length);
     reserve(length);
     return fill(file, offset, 0, length);
 }
 
 std::optional<Result<Bytes>> FileView::read_if_cached(const OpenFile& file, std::size_t length) {
+    if (file.is_in_memory()) return read(file, 0, length);
+    length = within_part(file, 0, length);
     reserve(length);
     const ssize_t got = read_without_waiting(file, {buffer_.get(), length}, 0);
     if (got == would_wait) return std::nullopt;
@@ -86,9 +96,9 @@ Bytes FileView::speculative_read(int fd, std::size_t length) {
     return {buffer_.get(), static_cast<std::size_t>(std::max<ssize_t>(got, 0))};
 }
 
-Result<Bytes> FileView::read_stream(int fd, std::size_t length) {
+Result<Bytes> FileView::read_stream(const ByteStream& stream, std::size_t length) {
     reserve(length);
-    const auto got = read_full(fd, {buffer_.get(), length});
+    const auto got = stream({buffer_.get(), length});
     if (!got) return got.error();
     return Bytes(buffer_.get(), *got);
 }
@@ -107,14 +117,15 @@ Result<Bytes> FileView::read_sparse(const OpenFile& file, Range range,
 
 std::optional<Bytes> FileView::map(const OpenFile& file, std::uint64_t offset, std::size_t length) {
     unmap();
-    mapping_ = Mapping::map(file.fd.get(), offset, length);
+    if (file.is_in_memory()) return Bytes(file.part->data + offset, length);
+    mapping_ = Mapping::map(file.descriptor(), file.base() + offset, length);
     if (!mapping_) return std::nullopt;
     return mapping_->bytes();
 }
 
 bool is_cached(const OpenFile& file, std::uint64_t offset) {
     std::uint8_t byte = 0;
-    return read_without_waiting(file, {&byte, 1}, offset) != would_wait;
+    return file.is_in_memory() || read_without_waiting(file, {&byte, 1}, offset) != would_wait;
 }
 
 void read_ahead(const OpenFile& file, std::uint64_t offset, std::uint64_t length) {
@@ -122,7 +133,7 @@ void read_ahead(const OpenFile& file, std::uint64_t offset, std::uint64_t length
     constexpr std::uint64_t request = mib;
     const std::uint64_t end = std::min(offset + length, file.status.size);
     for (; offset < end; offset += request) {
-        posix_fadvise(file.fd.get(), static_cast<off_t>(offset),
+        posix_fadvise(file.descriptor(), static_cast<off_t>(file.base() + offset),
                       static_cast<off_t>(std::min(request, end - offset)), POSIX_FADV_WILLNEED);
     }
 }

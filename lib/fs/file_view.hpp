@@ -6,6 +6,9 @@
 
 namespace fhash {
 
+/// Fills the buffer with the next bytes of what can be read only in order, unless that ends first.
+using ByteStream = std::function<Result<std::size_t>(std::span<std::uint8_t>)>;
+
 /// One stretch of a file at a time, read into a buffer or mapped. Each call ends the last stretch.
 class FileView {
 public:
@@ -20,8 +23,8 @@ public:
         reserve(length);
         return {buffer_.get(), length};
     }
-    /// The next bytes of a pipe or device. Fewer than `length` means that it has ended.
-    Result<Bytes> read_stream(int fd, std::size_t length);
+    /// Fewer than `length` bytes means that it has ended.
+    Result<Bytes> read_stream(const ByteStream& stream, std::size_t length);
     /// Reads the parts of `range` that are `data`, and gives the rest as zeros. It ends early if
     /// the file does.
     Result<Bytes> read_sparse(const OpenFile& file, Range range, std::span<const Range> data);

@@ -142,7 +142,12 @@ Result<Resolver::At> Resolver::locate(const Location& location) {
     return At{*folder, name == path.size() ? "." : location.path.c_str() + name, follow};
 }
 
+FileStatus FilePart::status() const {
+    return {.id = {device, ~begin}, .size = size, .allocated = size, .links = 1};
+}
+
 Result<FileStatus> Resolver::status(const Location& location) {
+    if (location.part) return location.part->status();
     const auto at = locate(location);
     if (!at) return at.error();
     latency.begin();
@@ -164,6 +169,7 @@ Result<std::string> Resolver::link_target(const Location& location) {
 
 Result<OpenFile> Resolver::open(const Location& location, int extra_flags,
                                 const std::function<void(int)>& before_status) {
+    if (location.part) return OpenFile{Fd(), location.part->status(), location.part};
     const auto at = locate(location);
     if (!at) return at.error();
     const int flags = O_RDONLY | O_NONBLOCK | extra_flags | (at->follow ? 0 : O_NOFOLLOW);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
 #include "fs/fd.hpp"
@@ -8,6 +9,20 @@
 #include "fs/status.hpp"
 
 namespace fhash {
+
+/// A stretch of another file, or of memory, that is read as a file: a member of a tar or zip file.
+/// Whoever made it sees to it that it does not change.
+struct FilePart {
+    /// Keeps `fd` open, or `data` where it is.
+    std::shared_ptr<const void> owner;
+    int fd = -1;
+    std::uint64_t device = 0;
+    std::uint64_t begin = 0;
+    std::uint64_t size = 0;
+    const std::uint8_t* data = nullptr;
+
+    FileStatus status() const;
+};
 
 /// A path, and how much of it may lead through symbolic links.
 struct Location {
@@ -18,6 +33,8 @@ struct Location {
     /// If not 0, this many leading bytes, which end with a slash, name the root of a copy. Links
     /// that are followed after it resolve inside it, as after chroot.
     std::size_t root = 0;
+    /// If set, this is what is read, and the path is only its name.
+    std::shared_ptr<const FilePart> part;
 
     static Location below(std::string_view root, std::string_view relative);
     bool follows_last() const { return followed >= path.size(); }
@@ -26,6 +43,13 @@ struct Location {
 struct OpenFile {
     Fd fd;
     FileStatus status;
+    /// In place of `fd`.
+    std::shared_ptr<const FilePart> part;
+
+    /// Where the content is to be read.
+    int descriptor() const { return part ? part->fd : fd.get(); }
+    std::uint64_t base() const { return part ? part->begin : 0; }
+    bool is_in_memory() const { return part && part->fd < 0; }
 };
 
 /// Reaches paths of any length and depth with two descriptors, and is quickest when one path

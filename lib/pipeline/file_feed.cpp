@@ -302,7 +302,7 @@ bool FileFeed::conclude(const Pass& pass) {
     if (!xattrs) return failed(xattrs.error());
     const auto flags = ticket_->request.wants_flags ? read_inode_flags(file_.fd.get()) : 0U;
     if (!flags) return failed(flags.error());
-    auto after = speculative_.empty() ? status_of(file_.fd.get()) : file_.status;
+    auto after = speculative_.empty() && !file_.part ? status_of(file_.fd.get()) : file_.status;
     if (!after) return failed(after.error());
     if (ticket_->request.prefix && after->size >= size()) after = file_.status;
 
@@ -329,6 +329,14 @@ bool FileFeed::conclude(const Pass& pass) {
     return true;
 }
 
+Pass FileFeed::read_stream(Ticket& ticket, const ByteStream& stream, Schedulers& schedulers) {
+    ticket_ = &ticket;
+    file_.part = ticket.request.location.part;
+    reader_.start_stream(file_, &stream);
+    run(schedulers);
+    return end_pass();
+}
+
 void FileFeed::read_stream(ReadContext& context, Ticket& ticket) {
     ReadResult& result = ticket.result = {};
     const bool is_standard_input = ticket.request.access == Access::standard_input;
@@ -340,11 +348,7 @@ void FileFeed::read_stream(ReadContext& context, Ticket& ticket) {
         return;
     }
     Schedulers schedulers(context);
-    FileFeed feed(context);
-    feed.ticket_ = &ticket;
-    feed.reader_.start_stream(feed.file_, fd);
-    feed.run(schedulers);
-    Pass pass = feed.end_pass();
+    Pass pass = FileFeed(context).read_stream(ticket, std::bind_front(read_full, fd), schedulers);
     result = {.status = *status,
               .checksums = pass.error ? Checksums() : pass.checksums,
               .error = pass.error};

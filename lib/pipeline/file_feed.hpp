@@ -75,6 +75,8 @@ public:
 
     /// Reads a pipe, a device or standard input to its end, on this thread.
     static void read_stream(ReadContext& context, Ticket& ticket);
+    /// The same for any stream, in schedulers that have nothing else to do.
+    Pass read_stream(Ticket& ticket, const ByteStream& stream, Schedulers& schedulers);
 
 private:
     /// One chained algorithm's way through the windows.

@@ -37,12 +37,12 @@ std::uint64_t overlap(std::span<const Range> stretches, Range range) {
 
 void FileReader::start(const OpenFile& file, std::size_t map_size, bool on_spinning_disk) {
     start_part(file, {0, UINT64_MAX}, map_size, on_spinning_disk);
-    if (context_.options().bypass_cache) context_.note_cache_use(bypass_cache(file));
+    if (context_.options().bypass_cache && !file.part) context_.note_cache_use(bypass_cache(file));
 }
 
 void FileReader::start_part(const OpenFile& file, Range part, std::size_t map_size,
                             bool on_spinning_disk) {
-    start_stream(file, -1);
+    start_stream(file, nullptr);
     map_size_ = context_.should_map(file.status.size) ? map_size : 0;
     on_spinning_disk_ = on_spinning_disk;
     offset_ = part.begin;
@@ -54,9 +54,9 @@ void FileReader::start_part(const OpenFile& file, Range part, std::size_t map_si
             ((offset_ + long_read_ahead / 2) / long_read_ahead + 1) * long_read_ahead;
 }
 
-void FileReader::start_stream(const OpenFile& stream, int fd) {
-    file_ = &stream;
-    stream_ = fd;
+void FileReader::start_stream(const OpenFile& file, const ByteStream* stream) {
+    file_ = &file;
+    stream_ = stream;
     finder_ = {};
     offset_ = requested_until_ = 0;
     end_ = UINT64_MAX;
@@ -144,7 +144,7 @@ Result<Window> FileReader::next(std::uint64_t longest_hole) {
     ended_ |= offset_ == end_;
     if (window->data == nullptr) {
         context_.count_holes(window->range.size());
-    } else {
+    } else if (!file_->is_in_memory()) {
         context_.count_read(window->range.size());
     }
     return window;
@@ -153,7 +153,7 @@ Result<Window> FileReader::next(std::uint64_t longest_hole) {
 Result<Window> FileReader::next_of_file(std::uint64_t longest_hole) {
     const std::uint64_t size = file_->status.size;
     std::uint64_t most = end_ - offset_;
-    if (stream_ < 0 && may_have_holes() && !prefetched_ && offset_ < size) {
+    if (stream_ == nullptr && may_have_holes() && !prefetched_ && offset_ < size) {
         const auto data = finder_.data_from(*file_, offset_);
         if (!data) return data.error();
         const std::uint64_t hole_end = data->begin >= size ? size : align_down(data->begin);
@@ -170,8 +170,8 @@ Result<Window> FileReader::next_of_file(std::uint64_t longest_hole) {
 }
 
 Result<Bytes> FileReader::next_data(std::uint64_t most) {
-    if (stream_ >= 0) {
-        auto bytes = view_.read_stream(stream_, pipe_capacity);
+    if (stream_ != nullptr) {
+        auto bytes = view_.read_stream(*stream_, pipe_capacity);
         ended_ = !bytes || bytes->size() < pipe_capacity;  // a terminal would wait for a second end
         return bytes;
     }

@@ -41,8 +41,8 @@ public:
     /// The same for a part of a file on which another reader has been started. It begins at a
     /// multiple of 4 KiB, and ends at one or at UINT64_MAX.
     void start_part(const OpenFile& file, Range part, std::size_t map_size, bool on_spinning_disk);
-    /// A pipe or device, for next() alone.
-    void start_stream(const OpenFile& stream, int fd);
+    /// For next() alone. Both must outlive the reading.
+    void start_stream(const OpenFile& file, const ByteStream* stream);
 
     /// The window that follows the last; an empty one at the end. All but the last are multiples of
     /// 4 KiB. A hole comes whole, or in parts of `longest_hole`.
@@ -80,7 +80,7 @@ private:
     FileView view_;
     DataFinder finder_;
     const OpenFile* file_ = nullptr;
-    int stream_ = -1;
+    const ByteStream* stream_ = nullptr;
     std::size_t map_size_ = 0;
     std::uint64_t offset_ = 0;
     std::uint64_t end_ = UINT64_MAX;

@@ -16,7 +16,8 @@ Prefetcher::~Prefetcher() {
 }
 
 bool Prefetcher::fetch(const OpenFile& file, Range range) {
-    auto mapping = Mapping::map(file.fd.get(), range.begin, range.size());
+    if (file.is_in_memory()) return true;
+    auto mapping = Mapping::map(file.descriptor(), file.base() + range.begin, range.size());
     if (!mapping || mapping->ends_in_cache()) return true;
     threads_.grow_to(most_threads);
     const std::scoped_lock lock(mutex_);

@@ -77,6 +77,8 @@ private:
                           .algorithm = request_.algorithm,
                           .trust = &request_.trust,
                           .pipes = request_.roots.size() > 1 ? &pipes_ : nullptr});
+        if (!request_.strip.empty() && operand->list() == nullptr)
+            throw Failure(operand->name() + ": --strip is for lists");
         if (Baseline* const baseline = operand->baseline()) {
             check_manifest(*baseline);
         } else if (ListOperand* const list = operand->list()) {
@@ -99,6 +101,7 @@ private:
         if (request_.scrub)
             throw Failure(list.name() + ": a scrub needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(list.input(), std::nullopt);
+        list.set_strip(request_.strip);
         ++result_.inputs_trusted;
         lists().check_list(list, {.folder = root_, .reads_standard_input = true}, result_.folders);
     }

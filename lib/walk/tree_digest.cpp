@@ -1,4 +1,4 @@
-#include "record/tree_digest.hpp"
+#include "walk/tree_digest.hpp"
 
 #include <sys/stat.h>
 
