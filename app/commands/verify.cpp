@@ -37,7 +37,8 @@ public:
         return concatenated(
             {{texts("--root", "DIR", "Look for the files here instead; may be repeated",
                     request_.roots),
-              assume_separate_option(request_.assume_separate), only_option(request_.only), strip_option(request_.strip),
+              assume_separate_option(request_.assume_separate), only_option(request_.only),
+              strip_option(request_.strip),
               text("--expect", "[ALG:]DIGEST", "Check one file against this digest",
                    request_.expected),
               algorithm_option("The hash, where a list does not say", request_.algorithm),

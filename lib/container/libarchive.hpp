@@ -18,10 +18,11 @@ namespace fhash {
 void* libarchive_function(const char* name);
 
 /// The library's function of this name.
-#define LIBARCHIVE(name)                                                                        \
-    ([] {                                                                                       \
-        static const auto function = reinterpret_cast<decltype(&(name))>(libarchive_function(#name)); \
-        return function;                                                                        \
+#define LIBARCHIVE(name)                                                     \
+    ([] {                                                                    \
+        static const auto function =                                         \
+            reinterpret_cast<decltype(&(name))>(libarchive_function(#name)); \
+        return function;                                                     \
     }())
 
 /// One of its readers, on bytes that we supply. Any failure throws.

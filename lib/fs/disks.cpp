@@ -22,8 +22,8 @@ bool read_is_slow(const OpenFile& file, std::uint64_t offset) {
     // Half a turn at 15,000 rpm: no head is there sooner on average, and any SSD is.
     constexpr std::chrono::milliseconds quickest_seek{2};
     offset += file.base();
-    posix_fadvise(file.descriptor(), static_cast<off_t>(offset / huge_page_size * huge_page_size), 0,
-                  POSIX_FADV_DONTNEED);
+    posix_fadvise(file.descriptor(), static_cast<off_t>(offset / huge_page_size * huge_page_size),
+                  0, POSIX_FADV_DONTNEED);
     const auto start = std::chrono::steady_clock::now();
     std::uint8_t byte = 0;
     return read_full_at(file.descriptor(), {&byte, 1}, offset) &&

@@ -22,7 +22,8 @@ ssize_t read_without_waiting(const OpenFile& file, std::span<std::uint8_t> buffe
                              std::uint64_t offset) {
     if (file.status.id.device == unable_device.load(std::memory_order_relaxed)) return 0;
     const iovec vector{buffer.data(), buffer.size()};
-    const ssize_t got = preadv2(file.descriptor(), &vector, 1, static_cast<off_t>(file.base() + offset), RWF_NOWAIT);
+    const ssize_t got = preadv2(file.descriptor(), &vector, 1,
+                                static_cast<off_t>(file.base() + offset), RWF_NOWAIT);
     if (got >= 0) return got;
     if (errno == EAGAIN) return would_wait;
     if (errno == EOPNOTSUPP) unable_device = file.status.id.device;
@@ -58,8 +59,10 @@ Result<Bytes> FileView::fill(const OpenFile& file, std::uint64_t offset, std::si
     // A short read that ends at the file's size needs no second call to prove the end.
     while (filled < length && (filled == 0 || offset + filled != file.status.size)) {
         std::uint8_t* const into = buffer_.get() + filled;
-        ssize_t got = retry(
-            [&] { return pread(fd, into, length - filled, static_cast<off_t>(file.base() + offset + filled)); });
+        ssize_t got = retry([&] {
+            return pread(fd, into, length - filled,
+                         static_cast<off_t>(file.base() + offset + filled));
+        });
         if (got < 0 && errno == ESPIPE)
             got = retry([&] { return ::read(fd, into, length - filled); });
         if (got == 0) break;

@@ -331,7 +331,7 @@ bool FileFeed::conclude(const Pass& pass) {
 
 Pass FileFeed::read_stream(Ticket& ticket, const ByteStream& stream, Schedulers& schedulers) {
     ticket_ = &ticket;
-    file_.part = ticket.request.location.part;
+    if (const auto& part = ticket.request.location.part) file_ = {Fd(), part->status(), part};
     reader_.start_stream(file_, &stream);
     run(schedulers);
     return end_pass();

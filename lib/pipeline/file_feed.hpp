@@ -75,7 +75,8 @@ public:
 
     /// Reads a pipe, a device or standard input to its end, on this thread.
     static void read_stream(ReadContext& context, Ticket& ticket);
-    /// The same for any stream, in schedulers that have nothing else to do.
+    /// The same for any stream, in schedulers that have nothing else to do. If it is made of what
+    /// has been read already, the request's location is a part in memory, of its size.
     Pass read_stream(Ticket& ticket, const ByteStream& stream, Schedulers& schedulers);
 
 private:

@@ -58,6 +58,8 @@ struct ReadRequest {
     std::shared_ptr<WindowSink> sink;
     /// Optional.
     std::shared_ptr<const ExpectedContent> expected;
+    /// Optional: those to try. `algorithms` then begins with one of parts, once for each.
+    std::vector<std::uint64_t> part_sizes;
 
     bool is_stream() const { return access == Access::stream || access == Access::standard_input; }
 };

@@ -18,7 +18,7 @@ struct VerifyRequest {
     bool content_only = false;
     bool describes_new_files = false;
     const Algorithm* algorithm = nullptr;  // for lists that do not say
-    std::string strip;  // from the names of lists
+    std::string strip;                     // from the names of lists
     Trust trust;
     Shard shard;
     std::vector<std::string> only;
