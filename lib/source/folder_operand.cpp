@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "lists/bag.hpp"
 #include "lists/sorted_list.hpp"
+#include "source/list_operand.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -30,6 +31,9 @@ public:
                   .scope = {.paths = {"."}},
                   .own_files = other.own_files(),
                   .selection = std::move(selection)};
+        if (const ListOperand* const list = other.list();
+            list != nullptr && list->catalog() != nullptr)
+            tree.scope.walk.excludes = list->catalog()->ignored;
         if (const Baseline* const baseline = other.baseline()) {
             tree.scope = baseline->header().scope;
             tree.is_copy = other.root() != root_;

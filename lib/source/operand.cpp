@@ -74,6 +74,7 @@ std::unique_ptr<Operand> open_operand(Executor& executor, const std::string& ope
     if (is_folder) {
         const bool takes_bags = options.bags != OperandOptions::Bags::as_folder;
         if (takes_bags && Bag::is_at(operand)) return bag_operand(executor, operand, options);
+        if (auto list = open_folder_list(executor, operand, options)) return list;
         if (options.folders == OperandOptions::Folders::as_tree)
             return folder_operand(executor, operand);
         if (!status_of(path)) {
@@ -84,7 +85,7 @@ std::unique_ptr<Operand> open_operand(Executor& executor, const std::string& ope
     auto input = open_input(path, options, executor.context().notify());
     if (is_folder || looks_like_manifest(*input))
         return manifest_operand(executor, operand, std::move(input), options);
-    return std::make_unique<ListOperand>(executor, path, std::move(input), options.algorithm);
+    return list_operand(executor, path, std::move(input), options);
 }
 
 }  // namespace fhash

@@ -101,6 +101,7 @@ private:
         if (request_.scrub)
             throw Failure(list.name() + ": a scrub needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(list.input(), std::nullopt);
+        list.set_strip(request_.strip);
         ++result_.inputs_trusted;
         lists().check_list(list, {.folder = root_, .reads_standard_input = true}, result_.folders);
     }
