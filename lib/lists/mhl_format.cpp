@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "hash/batch.hpp"
+#include "hash/hasher.hpp"
 #include "lists/sorted_list.hpp"
 #include "text/text_blocks.hpp"
 #include "text/xml.hpp"
@@ -53,21 +53,6 @@ std::string c4_text(const Digest& digest) {
     return text;
 }
 
-class InputMessage final : public Message {
-public:
-    explicit InputMessage(Input& input) : input_(input) {}
-
-    Bytes next_piece() override { return bytes_of(input_.block(next_++, buffer_)); }
-    void finished(const Digest& digest) override { result = digest; }
-
-    Digest result;
-
-private:
-    Input& input_;
-    std::size_t next_ = 0;
-    std::string buffer_;
-};
-
 /// Whether it is XML, and has that word in its first block.
 bool is_xml_with(Input& input, std::string_view word) {
     TextBlocks blocks(input);
@@ -112,7 +97,8 @@ public:
     }
 
     Checksum checksum(const XmlElement& element, const DigestElement& kind) const {
-        const Algorithm& algorithm = algorithm_named(kind.algorithm);
+        const Algorithm& algorithm =
+            *std::ranges::find(algorithms(), kind.algorithm, &Algorithm::name);
         const auto digest =
             kind.name == c4_prefix ? parse_c4(element.word()) : Digest::from_hex(element.word());
         if (!digest || digest->size() != algorithm.digest_size)
@@ -203,17 +189,19 @@ std::optional<Digest> parse_c4(std::string_view text) {
     return Digest(number);
 }
 
-C4Hasher::C4Hasher() : choice_(algorithm_named("sha512")) {}
+const Algorithm& c4_algorithm() { return algorithm_named("sha512"); }
 
-Checksum C4Hasher::of(Input& input) {
-    InputMessage message(input);
-    Scheduler scheduler(choice_);  // of its own, since a failed read leaves the message in it
-    scheduler.start(message);
-    scheduler.drain();
-    return {&choice_.algorithm(), message.result};
+Digest c4_of(Input& input) {
+    std::size_t next = 0;
+    std::string buffer;
+    return Hasher(c4_algorithm()).of_pieces([&] { return bytes_of(input.block(next++, buffer)); });
 }
 
-Digest C4Hasher::of(Bytes bytes) { return hash_one(scheduler_, bytes); }
+std::optional<std::uint64_t> mhl_generation_of(std::string_view name) {
+    const std::size_t digits = name.find_first_of("_.");
+    if (!name.ends_with(".mhl") || digits < 4) return std::nullopt;
+    return parse_number<std::uint64_t>(name.substr(0, digits));
+}
 
 std::vector<MhlLink> read_mhl_chain(Input& input) {
     const MhlFields fields(input);

@@ -1,7 +1,6 @@
 // The single files of MHL 1.1 and ASC MHL 2.0; see fhash-mhl(5).
 #pragma once
 
-#include "hash/scheduler.hpp"
 #include "lists/listed.hpp"
 #include "text/input.hpp"
 
@@ -23,18 +22,11 @@ std::string_view mhl_element_name(const Algorithm& algorithm);
 std::string mhl_digest_text(const Checksum& checksum);
 std::optional<Digest> parse_c4(std::string_view text);
 
-/// Computes the SHA-512 by which a chain or another manifest names a manifest.
-class C4Hasher {
-public:
-    C4Hasher();
-
-    Checksum of(Input& input);
-    Digest of(Bytes bytes);
-
-private:
-    KernelChoice choice_;
-    Scheduler scheduler_{choice_};
-};
+const Algorithm& c4_algorithm();
+/// The SHA-512 by which a chain or another manifest names a manifest.
+Digest c4_of(Input& input);
+/// 3 for 0003_card_2026-01-02_030405Z.mhl.
+std::optional<std::uint64_t> mhl_generation_of(std::string_view name);
 
 /// A manifest, as a chain or another manifest refers to it.
 struct MhlLink {

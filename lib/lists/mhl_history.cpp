@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "fs/listing.hpp"
 #include "fs/output.hpp"
+#include "hash/hasher.hpp"
 #include "lists/mhl_records.hpp"
 
 namespace fhash {
@@ -26,13 +27,6 @@ std::string pattern_within(const std::string& folder, std::string_view pattern) 
     if (pattern.starts_with('/')) pattern.remove_prefix(1);
     return (negates ? "!" : "") + GlobList::literal(folder) + (is_anchored ? "/" : "/**/") +
            std::string(pattern);
-}
-
-/// 3 for 0003_card_2026-01-02_030405Z.mhl.
-std::optional<std::uint64_t> generation_in(std::string_view name) {
-    const std::size_t digits = name.find_first_of("_.");
-    if (!name.ends_with(".mhl") || digits < 4) return std::nullopt;
-    return parse_number<std::uint64_t>(name.substr(0, digits));
 }
 
 Input open_part(const std::string& path) {
@@ -132,7 +126,7 @@ private:
         for (const MhlLink& link : links) chained.insert(link.generation);
         for (std::size_t i = 0; i < names.size(); ++i) {
             const std::string name(names[i].text);
-            const auto generation = generation_in(name);
+            const auto generation = mhl_generation_of(name);
             if (!generation || std::ranges::count(links, name, &MhlLink::path) > 0) continue;
             const bool is_used = !chained.contains(*generation);
             notify_(Severity::warning,
@@ -151,7 +145,7 @@ private:
             if (given == nullptr) own = open_part(join_path(manifests_of(chain.folder), link.path));
             Input& input = own ? *own : *given;
             if (own && is_signed_) input.pin([this](Bytes block) { return c4_.of(block); });
-            const Digest found = c4_.of(input).digest;
+            const Digest found = c4_of(input);
             if (!link.c4.empty() && link.c4 != found) fail_altered(input.name());
             link.c4 = found;
             MhlManifest manifest = read_manifest(input, chain.folder);
@@ -243,7 +237,7 @@ private:
     std::string root_;
     bool is_signed_;
     const Notify& notify_;
-    C4Hasher c4_;
+    Hasher c4_{c4_algorithm()};
     MhlRecords records_;
     MhlHistory history_;
 };
@@ -264,7 +258,7 @@ MhlHistory read_mhl(Input& input, MhlView view, const Notify& notify) {
         if (!is_in_history)
             throw Failure(input.name() + ": a chain can be read only in its ascmhl folder");
         reader.read({.generations = reader.generations_of("", &input)}, true);
-    } else if (!is_in_history || !generation_in(base_name(location))) {
+    } else if (!is_in_history || !mhl_generation_of(base_name(location))) {
         const bool is_asc = reader.read_alone(input);
         return reader.finish(is_asc || location.empty() ? root : folder, view);
     } else if (const std::string name(base_name(location)); input.is_pinned()) {

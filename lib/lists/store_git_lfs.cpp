@@ -9,7 +9,7 @@
 #include <set>
 
 #include "base/path.hpp"
-#include "hash/batch.hpp"
+#include "hash/hasher.hpp"
 #include "lists/store_formats.hpp"
 #include "lists/store_index.hpp"
 
@@ -22,7 +22,7 @@ public:
         : store_(store),
           git_(std::move(git)),
           folder_(std::move(objects)),
-          choice_(id_algorithm()) {}
+          ids_(id_algorithm()) {}
 
     /// False if there are none.
     bool add_objects() {
@@ -77,14 +77,14 @@ private:
     void expect(Object& object, std::uint64_t size) {
         const std::string pointer = pointer_to(object.oid, size);
         const std::string blob = fmt::format("blob {}{}{}", pointer.size(), '\0', pointer);
-        pointers_[hash_one(scheduler_, bytes_of(blob))] = {&object, size};
+        pointers_[ids_.of(bytes_of(blob))] = {&object, size};
     }
 
     /// Returns the sizes of the other files.
     std::set<std::uint32_t> match_index() {
         std::set<std::uint32_t> sizes;
         Input index = store_.open(join_path(git_, "index"));
-        read_git_index(index, choice_.algorithm().digest_size, [&](const GitIndexEntry& entry) {
+        read_git_index(index, ids_.algorithm().digest_size, [&](const GitIndexEntry& entry) {
             const auto found = pointers_.find(entry.id);
             if (found == pointers_.end()) {
                 if (sizes.size() < most_tries) sizes.insert(entry.size);
@@ -111,8 +111,7 @@ private:
     StoreIndex& store_;
     std::string git_;
     std::string folder_;
-    KernelChoice choice_;
-    Scheduler scheduler_{choice_};
+    Hasher ids_;
     std::vector<Object> objects_;
     /// By the id of a pointer: its object, and the size that it gives.
     std::map<Digest, std::pair<Object*, std::uint64_t>> pointers_;

@@ -1,0 +1,119 @@
+#include "record/make_mhl.hpp"
+
+#include "base/path.hpp"
+#include "pipeline/pipeline.hpp"
+#include "record/inner_records.hpp"
+#include "walk/tree_source.hpp"
+
+namespace fhash {
+namespace {
+
+class MhlMaker {
+public:
+    MhlMaker(Executor& executor, const std::string& folder, MhlWriter::Options options)
+        : executor_(executor),
+          notify_(executor.context().notify()),
+          name_(folder),
+          root_(real_root(folder)),
+          writer_(folder, std::move(options), notify_) {
+        writer_.on_missing = [this](const std::string& path) {
+            ++totals_.missing;
+            report(Severity::warning, path, "is missing");
+        };
+    }
+
+    MhlTotals run() {
+        if (writer_.generation() == 1) heed_inner_records();
+        Pipeline<Entry, Delivered<Entry>> hasher(
+            executor_, {.request =
+                            [this](Entry& entry, Workspace&, ReadRequests& requests) {
+                                follow_link_to_file(entry);
+                                if (entry.is_unread())
+                                    requests.push_back(
+                                        request_for(entry, writer_.algorithms(), false));
+                            },
+                        .conclude =
+                            [](Entry& entry, std::span<Ticket> reads, Delivered<Entry>& out) {
+                                if (!reads.empty()) take_result(entry, reads.front());
+                                if (entry.access != Access::gone) out.push_back(std::move(entry));
+                            },
+                        .deliver =
+                            [this](Delivered<Entry>& entries) {
+                                for (const Entry& entry : entries) record(entry);
+                            }});
+        walk(notify_, [&](Entries batch) { hasher.submit(std::move(batch)); });
+        hasher.finish();
+        totals_.manifest = join_path(name_, writer_.commit());
+        return totals_;
+    }
+
+private:
+    void walk(const Notify& notify, const std::function<void(Entries)>& take) {
+        TreeSource tree(
+            executor_,
+            {.root = root_, .scope = {.paths = {"."}, .walk = {.excludes = writer_.ignored()}}},
+            notify);
+        for (Entries batch; !(batch = tree.next_batch()).empty();) take(std::move(batch));
+    }
+
+    /// What a manifest or bag in the folder shows to be damaged must not become an original.
+    void heed_inner_records() {
+        std::vector<std::string> records;
+        walk(say_nothing, [&](const Entries& batch) {
+            for (const Entry& entry : batch) {
+                if (is_inner_record(root_, entry)) records.push_back(entry.path);
+            }
+        });
+        bool is_sound = true;
+        check_inner_records(
+            executor_, root_, records, writer_.algorithms(), [&](const KnownDamage::Row& row) {
+                is_sound = false;
+                report(Severity::error, row.bad.path,
+                       "differs from the manifest or bag that lies with it; repair or accept it there");
+            });
+        if (!is_sound) throw Failure(name_ + ": no history was begun, as it would record damage");
+    }
+
+    /// MHL has no links, and other tools record the file that one leads to.
+    void follow_link_to_file(Entry& entry) const {
+        if (entry.type != FileType::symlink) return;
+        const std::string place = join_path(root_, entry.path);
+        if (const auto status = status_of(place); status && status->type == FileType::file)
+            entry = {.path = entry.path, .access = Access::listed, .location = {place}};
+    }
+
+    void record(const Entry& entry) {
+        using Outcome = MhlWriter::Outcome;
+        if (entry.path == ".") {
+            if (entry.error.empty()) return;
+            throw Failure(name_ + ": " + entry.error);
+        }
+        const Result<Outcome> outcome = writer_.add(entry);
+        if (!outcome) return report(Severity::error, entry.path, outcome.error().message);
+        if (entry.is_folder()) return;
+        totals_.original += *outcome == Outcome::original ? 1 : 0;
+        totals_.verified += *outcome == Outcome::verified ? 1 : 0;
+        if (*outcome != Outcome::failed) return;
+        ++totals_.failed;
+        report(Severity::warning, entry.path, "differs from its history, and is recorded as failed");
+    }
+
+    void report(Severity severity, const std::string& path, const std::string& text) const {
+        notify_(severity, join_path(name_, path) + ": " + text);
+    }
+
+    Executor& executor_;
+    const Notify& notify_;
+    std::string name_;
+    std::string root_;
+    MhlWriter writer_;
+    MhlTotals totals_;
+};
+
+}  // namespace
+
+MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options) {
+    return MhlMaker(executor, folder, std::move(options)).run();
+}
+
+}  // namespace fhash
