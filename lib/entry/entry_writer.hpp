@@ -5,7 +5,7 @@
 
 namespace fhash {
 
-enum class Format { gnu, bsd, json, hashdeep, sfv, bagit };
+enum class Format { gnu, bsd, json, hashdeep, sfv, bagit, mhl };
 
 /// Some neighbouring entries, as a writer has formatted them.
 struct EntryText {

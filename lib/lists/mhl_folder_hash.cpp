@@ -7,10 +7,11 @@ void MhlFolderHash::add(std::string_view name, const MhlFolderDigests& member) {
     const auto add_to_next_group = [&](const Digest& digest) {
         sorter_.add(group++ + std::string(text_of(digest.bytes())));
     };
-    for (Hasher& hasher : hashers_) {
+    for (SerialHasher& hasher : hashers_) {
         add_to_next_group(member.content.find(hasher.algorithm())->digest);
         const Digest& structure = member.structure.find(hasher.algorithm())->digest;
-        add_to_next_group(hasher.of(bytes_of(std::string(name).append(text_of(structure.bytes())))));
+        add_to_next_group(
+            hasher.of(bytes_of(std::string(name).append(text_of(structure.bytes())))));
     }
     ++members_;
 }
@@ -20,12 +21,11 @@ MhlFolderDigests MhlFolderHash::finish() {
     sorter_.drain([&](const std::string& digest) { sorted.add(digest); });
     Spool<std::string>::Reader reader(sorted);
     MhlFolderDigests digests;
-    for (Hasher& hasher : hashers_) {
+    for (SerialHasher& hasher : hashers_) {
         for (Checksums* const result : {&digests.content, &digests.structure}) {
             std::uint64_t taken = 0;
-            const Digest digest = hasher.of_pieces([&] {
-                return taken++ < members_ ? bytes_of(*reader.next()).subspan(1) : Bytes();
-            });
+            const Digest digest = hasher.of_pieces(
+                [&] { return taken++ < members_ ? bytes_of(*reader.next()).subspan(1) : Bytes(); });
             result->add({&hasher.algorithm(), digest});
         }
     }

@@ -4,7 +4,7 @@
 
 #include "fs/sorter.hpp"
 #include "hash/checksums.hpp"
-#include "hash/hasher.hpp"
+#include "hash/serial_hasher.hpp"
 
 namespace fhash {
 
@@ -19,7 +19,7 @@ struct MhlFolderDigests {
 /// Computes those from the folder's members, of which there may be any number.
 class MhlFolderHash {
 public:
-    MhlFolderHash(std::deque<Hasher>& hashers, Scratch& scratch)
+    MhlFolderHash(std::deque<SerialHasher>& hashers, Scratch& scratch)
         : hashers_(hashers), scratch_(scratch), sorter_(scratch, 4 * mib) {}
 
     /// In any order. `member` has a digest by each hasher's algorithm.
@@ -27,7 +27,7 @@ public:
     MhlFolderDigests finish();
 
 private:
-    std::deque<Hasher>& hashers_;
+    std::deque<SerialHasher>& hashers_;
     Scratch& scratch_;
     /// Digests, each after a byte that tells its algorithm and which of the two it is for.
     Sorter<std::string> sorter_;

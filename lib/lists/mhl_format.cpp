@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
-#include "hash/hasher.hpp"
+#include "hash/serial_hasher.hpp"
 #include "lists/sorted_list.hpp"
 #include "text/text_blocks.hpp"
 #include "text/xml.hpp"
@@ -194,7 +194,9 @@ const Algorithm& c4_algorithm() { return algorithm_named("sha512"); }
 Digest c4_of(Input& input) {
     std::size_t next = 0;
     std::string buffer;
-    return Hasher(c4_algorithm()).of_pieces([&] { return bytes_of(input.block(next++, buffer)); });
+    return SerialHasher(c4_algorithm()).of_pieces([&] {
+        return bytes_of(input.block(next++, buffer));
+    });
 }
 
 std::optional<std::uint64_t> mhl_generation_of(std::string_view name) {

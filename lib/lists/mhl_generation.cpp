@@ -90,14 +90,16 @@ std::string MhlGeneration::path_element(const Entry& entry) const {
 }
 
 void MhlGeneration::add_file(const Entry& file, const Listed* expected) {
-    const bool has_failed = expected != nullptr && !file.checksums.match(expected->entry().checksums);
+    const bool has_failed =
+        expected != nullptr && !file.checksums.match(expected->entry().checksums);
     // Other tools want an original under each name that a file has had.
     const bool is_respelt = expected != nullptr && expected->path != file.path && !has_failed;
     std::string lines = path_element(file);
     const AlgorithmList order = mhl_algorithms();
     for (std::size_t i = 0; i < order.size(); ++i) {
         const Checksum* const found = file.checksums.find(order[i]);
-        const Checksum* const known = expected != nullptr ? expected->checksum_by(order[i]) : nullptr;
+        const Checksum* const known =
+            expected != nullptr ? expected->checksum_by(order[i]) : nullptr;
         if (found == nullptr || (has_failed && known == nullptr)) continue;
         std::string_view action = expected == nullptr || is_respelt ? "original" : "verified";
         if (known != nullptr && known->digest != found->digest) action = "failed";
@@ -126,7 +128,8 @@ void MhlGeneration::add_folder(const Entry& entry, const MhlFolderDigests* diges
 }
 
 void MhlGeneration::add_reference(const MhlLink& manifest) {
-    references_ += xml_block(2, "hashlistreference", link_lines(3, inner(manifest.path), manifest.c4));
+    references_ +=
+        xml_block(2, "hashlistreference", link_lines(3, inner(manifest.path), manifest.c4));
 }
 
 MhlLink MhlGeneration::commit(const std::optional<SecretKey>& key, const Notify& notify) {
@@ -180,11 +183,11 @@ void MhlGeneration::write_manifest(Output& output) const {
     for (const std::string& pattern : chain_.ignored) patterns += xml_line(3, "pattern", pattern);
     output.write(xml_declaration);
     output.write("<hashlist version=\"2.0\" xmlns=\"urn:ASC:MHL:v2.0\">\n");
-    output.write(xml_block(
-        1, "creatorinfo",
-        xml_line(2, "creationdate", creator_.time.to_seconds()) +
-            xml_line(2, "hostname", host_name()) +
-            xml_line(2, "tool", "fhash", " version=\"" + xml_escaped(creator_.tool_version) + '"')));
+    output.write(xml_block(1, "creatorinfo",
+                           xml_line(2, "creationdate", creator_.time.to_seconds()) +
+                               xml_line(2, "hostname", host_name()) +
+                               xml_line(2, "tool", "fhash",
+                                        " version=\"" + xml_escaped(creator_.tool_version) + '"')));
     output.write(xml_block(
         1, "processinfo",
         xml_line(2, "process", creator_.process) + root_hash_ + xml_block(2, "ignore", patterns)));

@@ -26,8 +26,8 @@ public:
     /// Relative to the outermost, like all the paths that it is given.
     const std::string& folder() const { return chain_.folder; }
 
-    /// The action of each digest is "original" unless the file is `expected`, and else "verified" or
-    /// "failed". Once one has failed, those by new algorithms are left out.
+    /// The action of each digest is "original" unless the file is `expected`, and else "verified"
+    /// or "failed". Once one has failed, those by new algorithms are left out.
     void add_file(const Entry& file, const Listed* expected);
     /// Null digests if something in it could not be read.
     void add_folder(const Entry& folder, const MhlFolderDigests* digests);

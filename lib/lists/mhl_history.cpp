@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "fs/listing.hpp"
 #include "fs/output.hpp"
-#include "hash/hasher.hpp"
+#include "hash/serial_hasher.hpp"
 #include "lists/mhl_records.hpp"
 
 namespace fhash {
@@ -237,7 +237,7 @@ private:
     std::string root_;
     bool is_signed_;
     const Notify& notify_;
-    Hasher c4_{c4_algorithm()};
+    SerialHasher c4_{c4_algorithm()};
     MhlRecords records_;
     MhlHistory history_;
 };
@@ -280,6 +280,11 @@ MhlHistory read_mhl_folder(const std::string& folder, const std::vector<std::str
     if (reader.has_begun("")) chain.generations = reader.generations_of("", nullptr);
     reader.read(std::move(chain), true, nullptr, also_ignored);
     return reader.finish(real_root(folder), MhlView::expected);
+}
+
+bool has_mhl_history(const std::string& folder) {
+    return status_of(join_path(folder, mhl_folder_name) + '/') ||
+           status_of(join_path(folder, mhl_chain_name));
 }
 
 void expect_mhl_part(const std::string& path) {

@@ -37,7 +37,8 @@ public:
     /// folders need to be given. An error, such as the entry's own, leaves it out, and the folders
     /// above it without digests.
     Result<Outcome> add(const Entry& entry);
-    /// Optional. Is told of each file of the history that has been passed over, by add() or commit().
+    /// Optional. Is told of each file of the history that has been passed over, by add() or
+    /// commit().
     std::function<void(const std::string& path)> on_missing;
 
     /// Returns the new manifest's path, relative to the folder. Nothing is written before, or if no
@@ -66,7 +67,7 @@ private:
     MhlHistory history_;
     GlobList ignored_;
     AlgorithmList algorithms_;
-    std::deque<Hasher> hashers_;
+    std::deque<SerialHasher> hashers_;
     Scratch scratch_{8 * mib};
     std::map<std::string, MhlGeneration> generations_;  // by their folders
 

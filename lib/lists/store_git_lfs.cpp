@@ -9,7 +9,7 @@
 #include <set>
 
 #include "base/path.hpp"
-#include "hash/hasher.hpp"
+#include "hash/serial_hasher.hpp"
 #include "lists/store_formats.hpp"
 #include "lists/store_index.hpp"
 
@@ -19,10 +19,7 @@ namespace {
 class LfsStore {
 public:
     LfsStore(StoreIndex& store, std::string git, std::string objects)
-        : store_(store),
-          git_(std::move(git)),
-          folder_(std::move(objects)),
-          ids_(id_algorithm()) {}
+        : store_(store), git_(std::move(git)), folder_(std::move(objects)), ids_(id_algorithm()) {}
 
     /// False if there are none.
     bool add_objects() {
@@ -111,7 +108,7 @@ private:
     StoreIndex& store_;
     std::string git_;
     std::string folder_;
-    Hasher ids_;
+    SerialHasher ids_;
     std::vector<Object> objects_;
     /// By the id of a pointer: its object, and the size that it gives.
     std::map<Digest, std::pair<Object*, std::uint64_t>> pointers_;

@@ -1,6 +1,7 @@
 #include "record/make_mhl.hpp"
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "pipeline/pipeline.hpp"
 #include "record/inner_records.hpp"
 #include "walk/tree_source.hpp"
@@ -25,22 +26,22 @@ public:
     MhlTotals run() {
         if (writer_.generation() == 1) heed_inner_records();
         Pipeline<Entry, Delivered<Entry>> hasher(
-            executor_, {.request =
-                            [this](Entry& entry, Workspace&, ReadRequests& requests) {
-                                follow_link_to_file(entry);
-                                if (entry.is_unread())
-                                    requests.push_back(
-                                        request_for(entry, writer_.algorithms(), false));
-                            },
-                        .conclude =
-                            [](Entry& entry, std::span<Ticket> reads, Delivered<Entry>& out) {
-                                if (!reads.empty()) take_result(entry, reads.front());
-                                if (entry.access != Access::gone) out.push_back(std::move(entry));
-                            },
-                        .deliver =
-                            [this](Delivered<Entry>& entries) {
-                                for (const Entry& entry : entries) record(entry);
-                            }});
+            executor_,
+            {.request =
+                 [this](Entry& entry, Workspace&, ReadRequests& requests) {
+                     follow_link_to_file(entry);
+                     if (entry.is_unread())
+                         requests.push_back(request_for(entry, writer_.algorithms(), false));
+                 },
+             .conclude =
+                 [](Entry& entry, std::span<Ticket> reads, Delivered<Entry>& out) {
+                     if (!reads.empty()) take_result(entry, reads.front());
+                     if (entry.access != Access::gone) out.push_back(std::move(entry));
+                 },
+             .deliver =
+                 [this](Delivered<Entry>& entries) {
+                     for (const Entry& entry : entries) record(entry);
+                 }});
         walk(notify_, [&](Entries batch) { hasher.submit(std::move(batch)); });
         hasher.finish();
         totals_.manifest = join_path(name_, writer_.commit());
@@ -65,12 +66,13 @@ private:
             }
         });
         bool is_sound = true;
-        check_inner_records(
-            executor_, root_, records, writer_.algorithms(), [&](const KnownDamage::Row& row) {
-                is_sound = false;
-                report(Severity::error, row.bad.path,
-                       "differs from the manifest or bag that lies with it; repair or accept it there");
-            });
+        check_inner_records(executor_, root_, records, writer_.algorithms(),
+                            [&](const KnownDamage::Row& row) {
+                                is_sound = false;
+                                report(Severity::error, row.bad.path,
+                                       "differs from the manifest or bag that lies with it; repair "
+                                       "or accept it there");
+                            });
         if (!is_sound) throw Failure(name_ + ": no history was begun, as it would record damage");
     }
 
@@ -95,7 +97,8 @@ private:
         totals_.verified += *outcome == Outcome::verified ? 1 : 0;
         if (*outcome != Outcome::failed) return;
         ++totals_.failed;
-        report(Severity::warning, entry.path, "differs from its history, and is recorded as failed");
+        report(Severity::warning, entry.path,
+               "differs from its history, and is recorded as failed");
     }
 
     void report(Severity severity, const std::string& path, const std::string& text) const {
@@ -111,6 +114,17 @@ private:
 };
 
 }  // namespace
+
+std::string MhlTotals::summary() const {
+    std::string text;
+    for (const auto& [count, word] : {std::pair(original, " original, "),
+                                      {verified, " verified, "},
+                                      {failed, " failed, "},
+                                      {missing, " missing, "}}) {
+        if (count > 0) text += with_commas(count) + word;
+    }
+    return text + "in " + manifest;
+}
 
 MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options) {
     return MhlMaker(executor, folder, std::move(options)).run();

@@ -165,8 +165,7 @@ std::unique_ptr<Operand> open_folder_list(Executor& executor, const std::string&
     if (const std::string manifest = manifest_meant_by(folder);
         status_of(manifest) && !is_foreign_manifest(manifest))
         return nullptr;
-    if (status_of(join_path(folder, mhl_folder_name) + '/'))
-        return open_history(mhl_chain_of(folder));
+    if (has_mhl_history(folder)) return open_history(mhl_chain_of(folder));
     // Like a bag, a store is for a command that reads its files.
     if (options.bags != OperandOptions::Bags::as_manifests) return nullptr;
     std::optional<Catalog> store = read_store(folder, notify);

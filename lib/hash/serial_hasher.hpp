@@ -7,10 +7,10 @@
 namespace fhash {
 
 /// One message at a time on this thread, for what is too little to need a pipeline.
-class Hasher {
+class SerialHasher {
 public:
     /// The algorithm is no tree.
-    explicit Hasher(const Algorithm& algorithm) : choice_(algorithm) {}
+    explicit SerialHasher(const Algorithm& algorithm) : choice_(algorithm) {}
 
     const Algorithm& algorithm() const { return choice_.algorithm(); }
     Digest of(Bytes bytes);

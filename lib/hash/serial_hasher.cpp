@@ -1,4 +1,4 @@
-#include "hash/hasher.hpp"
+#include "hash/serial_hasher.hpp"
 
 #include <utility>
 
@@ -20,11 +20,11 @@ private:
 
 }  // namespace
 
-Digest Hasher::of(Bytes bytes) {
+Digest SerialHasher::of(Bytes bytes) {
     return of_pieces([&] { return std::exchange(bytes, {}); });
 }
 
-Digest Hasher::of_pieces(const std::function<Bytes()>& next_piece) {
+Digest SerialHasher::of_pieces(const std::function<Bytes()>& next_piece) {
     PulledMessage message(next_piece);
     Scheduler scheduler(choice_);
     scheduler.start(message);
