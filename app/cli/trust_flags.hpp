@@ -12,23 +12,27 @@ public:
         return text("--pubkey", "FILE", "Demand a signature by this key", key_path_);
     }
     Options options() {
-        return grouped("Trust", {
-                                    pubkey_option(),
-                                    parsed("--min-generation", "N",
-                                           "Refuse a manifest older than this", min_generation_,
-                                           [](const std::string& word) {
-                                               return parse_whole_number(word, 0, UINT64_MAX);
-                                           }),
-                                });
+        const auto take = [this](const std::string& word) {
+            const bool is_file = word.find('/') != std::string::npos;
+            generation_file_ = is_file ? word : "";
+            return is_file ? 0 : parse_whole_number(word, 0, UINT64_MAX);
+        };
+        return grouped("Trust", {pubkey_option(),
+                                 parsed("--min-generation", "N|PATH",
+                                        "Refuse a manifest older than this, or than PATH has seen",
+                                        min_generation_, take)});
     }
 
     Trust load() const {
-        return {key_path_.empty() ? std::nullopt : std::optional(PublicKey::load(key_path_)),
-                min_generation_};
+        return {
+            key_path_.empty() ? std::nullopt : std::optional(PublicKey::load(key_path_)),
+            generation_file_.empty() ? min_generation_ : remembered_generation(generation_file_),
+            generation_file_};
     }
 
 private:
     std::string key_path_;
+    std::string generation_file_;
     std::optional<std::uint64_t> min_generation_;
 };
 

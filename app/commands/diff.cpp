@@ -4,6 +4,7 @@
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/verdict_report.hpp"
+#include "base/text.hpp"
 
 namespace fhash::app {
 namespace {
@@ -13,9 +14,9 @@ public:
     Options options() override {
         return concatenated(
             {{algorithm_option("The hash, where a list does not say", request_.algorithm),
-              only_option(request_.only), content_only_option(request_.content_only),
-              ignore_option(tally_options.ignored), trust_.pubkey_option(), details_option(),
-              json_option(json)},
+              only_option(request_.only), strip_option(request_.strip),
+              content_only_option(request_.content_only), ignore_option(tally_options.ignored),
+              trust_.pubkey_option(), details_option(), json_option(json)},
              read_.options()});
     }
 
@@ -35,12 +36,27 @@ public:
         const DiffResult result = diff(run.executor(), request_, tally);
         generation = result.generation;
         if (!result.root.empty()) roots = {result.root};
-        run.finish(result.subject + ": " + describe_counts(tally.counts(), tally),
+        scope_changes_ = result.scope_changes;
+        for (const std::string& change : scope_changes_) {
+            console.log(Severity::warning, printable(change));
+            if (!json)
+                console.print(console.paint(Colour::red, "scope") + "      " + printable(change) +
+                              '\n');
+        }
+        const std::string of_scope =
+            scope_changes_.empty() ? ""
+                                   : "; " + counted(scope_changes_.size(), "change") + " of scope";
+        run.finish(result.subject + ": " + describe_counts(tally.counts(), tally) + of_scope,
                    run.executor().context().bytes_read() > 0);
-        return exit_for(tally);
+        return std::max(exit_for(tally), scope_changes_.empty() ? Exit::clean : Exit::differences);
     }
 
 private:
+    void add_results(JsonObject& last) const override {
+        if (!scope_changes_.empty()) last.names("scope", scope_changes_);
+    }
+
+    std::vector<std::string> scope_changes_;
     DiffRequest request_;
     TrustFlags trust_;
     ReadFlags read_;

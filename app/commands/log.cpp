@@ -20,11 +20,14 @@ public:
         std::uint64_t count = 0;
         ReadContext context({}, console.notify());
         Executor executor(context);
-        log_history(Baseline(executor, operands[0]), operands.size() > 1 ? operands[1] : "",
-                    [&](const HistoryRecord& record) {
-                        ++count;
-                        console.print(json_ ? as_json(record) : as_text(record, console));
-                    });
+        log_history(
+            Baseline(executor, operands[0]), operands.size() > 1 ? operands[1] : "",
+            [&](const Provenance& provenance) { print(provenance, console); },
+            [&](const HistoryRecord& record) {
+                ++count;
+                console.print(json_ ? as_json(record) : as_text(record, console));
+            });
+        flush_provenance(console);
         console.flush();
         console.say(Severity::note, operands[0] + ": " + counted(count, "change") +
                                         " in its history" +
@@ -33,18 +36,44 @@ public:
     }
 
 private:
-    static std::string as_json(const HistoryRecord& record) {
+    void print(const Provenance& provenance, Console& console) {
+        flush_provenance(console);
+        if (json_) {
+            pending_ = provenance;
+            return;
+        }
+        console.print(heading(provenance.generation, provenance.time, console));
+        for (const std::string& line : provenance.lines())
+            console.print("  # " + printable(line) + '\n');
+    }
+
+    /// In JSON, the first record of a generation carries it. This is for one that has none.
+    void flush_provenance(Console& console) {
+        if (!pending_) return;
+        JsonObject json;
+        json.number("generation", pending_->generation).text("time", pending_->time.to_seconds());
+        json.text("status", "scope").text("path", ".").null("old").null("new");
+        console.print(json.object("provenance", pending_->json()).line());
+        pending_.reset();
+    }
+
+    std::string as_json(const HistoryRecord& record) {
         JsonObject json;
         write_record(record, json);
+        if (const auto provenance = std::exchange(pending_, std::nullopt))
+            json.object("provenance", provenance->json());
         return json.line();
     }
 
+    /// "" if it has just been given.
+    std::string heading(std::uint64_t generation, Timestamp time, const Console& console) {
+        const std::string text = fmt::format("generation {}, {}", generation, time.to_seconds());
+        return std::exchange(heading_, text) != text ? console.paint(Colour::bold, text) + '\n'
+                                                     : "";
+    }
+
     std::string as_text(const HistoryRecord& record, const Console& console) {
-        std::string text;
-        const std::string heading =
-            fmt::format("generation {}, {}", record.generation, record.time.to_seconds());
-        if (std::exchange(heading_, heading) != heading)
-            text = console.paint(Colour::bold, heading) + '\n';
+        std::string text = heading(record.generation, record.time, console);
 
         const Verdict verdict = judge({record.before, record.after}, {});
         text +=
@@ -61,6 +90,7 @@ private:
 
     bool json_ = false;
     std::string heading_;
+    std::optional<Provenance> pending_;
 };
 
 }  // namespace

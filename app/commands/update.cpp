@@ -21,6 +21,8 @@ public:
                         request_.accept),
                   text("--accept-from", "FILE", "Take exactly these findings of 'verify --json'",
                        request_.accept_from),
+                  text("--accept-since", "FILE", "Take what has changed since this 'verify --json'",
+                       request_.accept_since),
                   flag("--accept-packages",
                        "Take what dpkg's database explains, and print the rest",
                        request_.accepts_packages),
@@ -54,6 +56,7 @@ public:
         manifest = manifest_meant_by(operands[0]);
         expect_one_mode();
         accepts_changes = !request_.dry_run;
+        names_privileges = !request_.accept_since.empty();
         request_.keeps_history = !no_history_;
         request_.trust = trust_.load();
         request_.key = sign_.load({manifest});
@@ -74,11 +77,47 @@ public:
                         : (result_.changed || !request_.output.empty() ? " is now generation "
                                                                        : " is still generation ") +
                               std::to_string(result_.generation)));
-        if (request_.accepts_packages)
-            console.say(Severity::note, "dpkg's database explains " +
-                                            counted(result_.explained, "change") +
-                                            (result_.explained > 0 ? "; -v names them" : ""));
-        else if (result_.held > 0)
+        const bool is_automatic = request_.accepts_packages || !request_.accept_since.empty();
+        tell_provenance(is_automatic, console);
+        if (is_automatic || result_.accepts_nothing) {
+            ask_for_review(tally, console);
+        } else {
+            warn_of_refusals(tally, console);
+        }
+        if (tally.found(Status::unreadable)) return Exit::trouble;
+        return tally.found(Status::corrupt) || result_.refused > 0 ? Exit::differences
+                                                                   : Exit::clean;
+    }
+
+    void conclude(Exit result, Console& console) override {
+        if (result_.generation > 0) generation = result_.generation;
+        if (!result_.root.empty()) roots = {result_.root};
+        VerdictCommand::conclude(result, console);
+    }
+
+private:
+    void tell_provenance(bool is_automatic, Console& console) const {
+        std::vector<std::string> lines = result_.provenance.lines();
+        lines[0] += ": " + counted(result_.explained, "change") +
+                    (result_.explained > 0 ? "; -v names them" : "");
+        for (std::size_t i = is_automatic ? 0 : 1; i < lines.size(); ++i)
+            console.say(Severity::note, (request_.dry_run ? "dry run: " : "") + lines[i]);
+    }
+
+    void ask_for_review(const Tally& tally, Console& console) const {
+        if (result_.accepts_nothing && result_.refused > 0)
+            console.say(Severity::warning,
+                        "on a signed manifest with rules, an option must say what is accepted; "
+                        "--accept " +
+                            result_.root + " takes all");
+        if (const std::uint64_t left = result_.refused + tally.count(Status::corrupt); left > 0)
+            console.say(Severity::warning,
+                        "did not accept " + counted(left, "change") +
+                            "; review with 'fhash verify --json', and give that to --accept-from");
+    }
+
+    void warn_of_refusals(const Tally& tally, Console& console) const {
+        if (result_.held > 0)
             console.say(Severity::warning, "held " + counted(result_.held, "change") +
                                                " that could be damage; --accept PATH takes one, "
                                                "and 'fhash repair --restore modified' undoes one");
@@ -92,29 +131,15 @@ public:
             console.say(Severity::warning, "--add-only left " +
                                                counted(result_.refused, "difference") +
                                                " unrecorded; --accept PATH takes one");
-        if (request_.accepts_packages && result_.refused > 0)
-            console.say(
-                Severity::warning,
-                "dpkg does not explain " + counted(result_.refused, "change") +
-                    "; review them with 'fhash verify --json', and give that to --accept-from");
-        if (tally.found(Status::unreadable)) return Exit::trouble;
-        return tally.found(Status::corrupt) || result_.refused > 0 ? Exit::differences
-                                                                   : Exit::clean;
     }
 
-    void conclude(Exit result, Console& console) override {
-        if (result_.generation > 0) generation = result_.generation;
-        if (!result_.root.empty()) roots = {result_.root};
-        VerdictCommand::conclude(result, console);
-    }
-
-private:
     void expect_one_mode() const {
         const std::pair<bool, std::string> modes[] = {
             {request_.add_only, "--add-only"},
             {!request_.accept.empty(), "--accept"},
             {!request_.accept_from.empty(), "--accept-from"},
-            {request_.accepts_packages, "--accept-packages"},
+            {!request_.accept_since.empty(), "--accept-since"},
+            {request_.accepts_packages && request_.accept_since.empty(), "--accept-packages"},
             {!request_.scope.empty(), "a change of scope"}};
         std::string first;
         for (const auto& [is_given, name] : modes) {
@@ -129,6 +154,7 @@ private:
     void add_results(JsonObject& last) const override {
         if (finished_)
             last.number("generation", result_.generation).boolean("changed", result_.changed);
+        if (finished_ && result_.changed) last.object("provenance", result_.provenance.json());
     }
 
     UpdateRequest request_;
@@ -145,7 +171,7 @@ private:
 extern const CommandInfo update_command{"update", "MANIFEST",
                                         "Bring a manifest up to date, reading only what changed",
                                         R"(  fhash update manifest.json
-  fhash update host.json --sign host.key --accept-packages
+  fhash update host.json --sign host.key --accept-since before.jsonl
   fhash update host.json --sign host.key --accept-from reviewed.jsonl
   fhash update manifest.json --accept photos/scan.tif
 )",

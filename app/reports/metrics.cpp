@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "fs/output.hpp"
+#include "fs/status.hpp"
 
 namespace fhash::app {
 namespace {
@@ -36,7 +37,10 @@ std::int64_t earlier_full_pass(const std::string& path, const std::string& label
 }  // namespace
 
 void write_metrics(const std::string& path, const Metrics& metrics) {
-    const std::string label = "manifest=\"" + label_value(metrics.manifest) + '"';
+    // Two manifests must never share a label, however they were named.
+    auto real = real_path(metrics.manifest);
+    if (!real) real = real_folder_path(metrics.manifest);
+    const std::string label = "manifest=\"" + label_value(real ? *real : metrics.manifest) + '"';
     std::string text;
     const auto declare = [&](std::string_view name, std::string_view help) {
         text += fmt::format("# HELP {0} {1}\n# TYPE {0} gauge\n", name, help);
@@ -50,8 +54,7 @@ void write_metrics(const std::string& path, const Metrics& metrics) {
         text += fmt::format("fhash_findings{{{},status=\"{}\"}} {}\n", label, status_names[i],
                             metrics.findings[i]);
     gauge("fhash_trusted",
-          "1 if the manifest was read, and passed the checks of signature and generation that were "
-          "asked for.",
+          "1 if the manifest has a good signature, and is not older than was demanded.",
           metrics.is_trusted ? 1 : 0);
     gauge("fhash_exit_code", "0 ok, 1 differences, 2 trouble, 3 not trusted.",
           static_cast<int>(metrics.exit));

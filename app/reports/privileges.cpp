@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "base/little_endian.hpp"
+#include "compare/judge.hpp"
 
 namespace fhash::app {
 namespace {
@@ -75,8 +76,7 @@ std::vector<std::string> hazards_of(const Entry& entry) {
     if ((entry.is_file() || entry.is_folder()) && (mode & (S_IWOTH | S_ISVTX)) == S_IWOTH)
         words.emplace_back("world-writable");
     if ((entry.flags.value_or(0) & FS_IMMUTABLE_FL) != 0) words.emplace_back("immutable");
-    if (entry.type == FileType::block_device || entry.type == FileType::char_device)
-        words.emplace_back("device");
+    if (is_device(entry)) words.emplace_back("device");
     return words;
 }
 

@@ -93,6 +93,13 @@ std::string BaselineFolder::operator[](Part part) const {
     return beside.empty() ? inside(part) : beside;
 }
 
+BaselineFolder BaselineFolder::with_history() const {
+    constexpr std::string_view suffix = ".unsigned";
+    if (!manifest_.ends_with(suffix) || type_at(inside(Part::history))) return *this;
+    const std::string original = manifest_.substr(0, manifest_.size() - suffix.size());
+    return type_at(original) == FileType::file ? BaselineFolder(original) : *this;
+}
+
 std::string BaselineFolder::first_history() const {
     std::string beside = beside_manifest(Part::history);
     return beside.empty() ? migrated_history() : beside;
@@ -179,6 +186,7 @@ void BaselineFolder::remove_if_empty() const { rmdir(path_.c_str()); }
 
 void BaselineFolder::leave_out_of(OwnFiles& own_files) const {
     if (path_.empty()) return;
+    if (is_of_draft()) with_history().leave_out_of(own_files);
     own_files.add(manifest_);
     own_files.add_folder(path_);
     for (const std::string& path : unmigrated())

@@ -17,6 +17,11 @@ public:
     const std::string& path() const { return path_; }
     /// Where the part is or would be. Until migrate(), that may be beside the manifest.
     std::string operator[](Part part) const;
+    /// The folder that has the history. MANIFEST.unsigned is to take the place of MANIFEST, so it
+    /// adds to that one's.
+    BaselineFolder with_history() const;
+    /// Whether this is the folder of such a manifest.
+    bool is_of_draft() const { return with_history().manifest_ != manifest_; }
     /// The history file of version 1, wherever it is; "" if there is none.
     std::string first_history() const;
     /// The name that a file of the history stands in for, while it is written.

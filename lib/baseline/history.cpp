@@ -2,7 +2,11 @@
 
 #include <fcntl.h>
 
+#include <nlohmann/json.hpp>
+
+#include "base/limits.hpp"
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "entry/content.hpp"
 #include "entry/record_check.hpp"
 #include "pipeline/read_now.hpp"
@@ -26,6 +30,27 @@ bool fails_its_check(const std::optional<Entry>& entry) {
     return entry && entry->size && (entry->check_error & check_part::content) != 0;
 }
 
+/// Version 2 has none.
+std::optional<Provenance> provenance_in(std::string_view first_line) {
+    Input input = Input::from_memory("", first_line);
+    JsonStream stream(input);
+    const nlohmann::json json = JsonFields::parse(stream.value(), stream);
+    const JsonFields fields(json, stream);
+    fields.expect_format("fhash-history", newest_history_version);
+    return fields.has("provenance") ? std::optional(Provenance::read(fields)) : std::nullopt;
+}
+
+/// So that the first line can be read, however many patterns there are.
+void abridge(std::vector<std::string>& changes) {
+    std::size_t size = 0;
+    const auto rest = std::find_if(changes.begin(), changes.end(), [&](const std::string& change) {
+        return (size += change.size()) > limits::line_length / 16;
+    });
+    const auto left_out = static_cast<std::uint64_t>(changes.end() - rest);
+    changes.erase(rest, changes.end());
+    if (left_out > 0) changes.push_back("and " + counted(left_out, "more change"));
+}
+
 /// Gives the lines that begin within `range`.
 void read_lines_of(const std::string& path, Range range, const Notify& notify,
                    const std::function<bool(std::string_view)>& take) {
@@ -36,7 +61,7 @@ void read_lines_of(const std::string& path, Range range, const Notify& notify,
     for (int errors = 0; offset < range.end && errors < most_errors;) {
         const auto line = lines.next();
         if (!line) break;
-        const bool is_wanted = offset >= range.begin && !line->text.starts_with(history_opening);
+        const bool is_wanted = offset >= range.begin;
         offset += line->text.size() + 1;
         if (!is_wanted || take(line->text)) continue;
         notify(Severity::error, path + ": line " + std::to_string(lines.number()) + " is damaged" +
@@ -50,15 +75,18 @@ std::optional<std::string> previous_history_file(const Location& location) {
     const auto file = Resolver().open(location);
     const auto start = file ? read_text_at(file->fd.get(), 256, 0) : file.error();
     if (!start || !start->starts_with(history_opening)) return std::nullopt;
-    const std::size_t end = start->find('"', history_opening.size());
-    return start->substr(history_opening.size(), end - history_opening.size());
+    constexpr std::string_view member = R"(,"previous":")";
+    const std::size_t at = start->find(member);
+    if (at == std::string::npos) return std::nullopt;
+    std::string_view rest = std::string_view(*start).substr(at + member.size());
+    return std::string(take_until(rest, "\""));
 }
 
 History::History(ReadContext& context, const BaselineFolder& folder, const Header& header)
-    : folder_(folder[BaselineFolder::Part::history]),
+    : folder_(folder.with_history()[BaselineFolder::Part::history]),
       extent_(header.history),
-      first_(extent_.bytes > 0 ? folder.first_history() : ""),
-      is_absent_(history_is_absent(folder, extent_)) {
+      first_(extent_.bytes > 0 ? folder.with_history().first_history() : ""),
+      is_absent_(history_is_absent(folder.with_history(), extent_)) {
     if (is_absent_) return;
     for (auto file = HistoryFile::named(extent_.head); file;) {
         const Link& link = links_.emplace_back(examine(context, *file));
@@ -107,6 +135,11 @@ void History::read(const Query& query, const Notify& notify,
         if (query.only_losses && only_gains(line)) return true;
         HistoryRecord record;
         try {
+            if (line.starts_with(history_opening)) {
+                const auto provenance = provenance_in(line);
+                if (provenance && query.take_provenance) query.take_provenance(*provenance);
+                return true;
+            }
             record = read_record(line);
         } catch (const Failure&) {
             return false;
@@ -137,21 +170,36 @@ void History::read(const Query& query, const Notify& notify,
     }
 }
 
-HistoryWriter::HistoryWriter(const BaselineFolder& folder, const Header& old)
-    : folder_(folder), old_(old), extent_(old.history) {
-    if (history_is_absent(folder, extent_)) extent_ = {};
+HistoryWriter::HistoryWriter(const BaselineFolder& folder, const Header& old, Provenance provenance)
+    : folder_(folder.with_history()),
+      old_(old),
+      provenance_(std::move(provenance)),
+      extent_(old.history) {
+    if (history_is_absent(folder_, extent_)) extent_ = {};
     if (extent_.since == 0) extent_.since = old.generation;
+    abridge(provenance_.scope);
+    if (!provenance_.scope.empty() || !provenance_.packages.empty()) output();
+}
+
+Output& HistoryWriter::output() {
+    if (output_) return *output_;
+    folder_.create(BaselineFolder::Part::history);
+    output_.emplace(folder_.next_history())
+        .write(JsonObject()
+                   .text("format", "fhash-history")
+                   .number("version", newest_history_version)
+                   .text("previous", extent_.head)
+                   .number("generation", old_.generation + 1)
+                   .text("time", time_.to_seconds())
+                   .object("provenance", provenance_.json())
+                   .line());
+    return *output_;
 }
 
 void HistoryWriter::add(std::string_view status, const std::optional<Entry>& before,
                         std::optional<Entry> after, bool accepted) {
-    if (!output_) {
-        folder_.create(BaselineFolder::Part::history);
-        output_.emplace(folder_.next_history());
-        output_->write(std::string(history_opening) + extent_.head + "\"}\n");
-    }
     if (after) after->checksums = checksums_by(old_.algorithms, after->checksums);
-    output_->write(record_line({old_.generation + 1, time_, std::string(status), before,
+    output().write(record_line({old_.generation + 1, time_, std::string(status), before,
                                 std::move(after), accepted, old_.created},
                                old_.algorithms));
 }

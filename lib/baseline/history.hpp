@@ -5,6 +5,7 @@
 
 #include "baseline/folder.hpp"
 #include "baseline/history_file.hpp"
+#include "baseline/provenance.hpp"
 #include "fs/output.hpp"
 #include "manifest/header.hpp"
 #include "pipeline/read_context.hpp"
@@ -39,6 +40,8 @@ public:
         std::optional<std::uint64_t> after_generation;
         /// Not those that only add or touch a file.
         bool only_losses = false;
+        /// Optional. It is called before the records of each generation that has one.
+        std::function<void(const Provenance&)> take_provenance;
     };
     /// Gives the records, oldest first. Whatever is damaged or missing is reported as an error.
     void read(const Query& query, const Notify& notify,
@@ -58,7 +61,7 @@ private:
 class HistoryWriter {
 public:
     /// `old` is the header of the manifest that is being replaced.
-    HistoryWriter(const BaselineFolder& folder, const Header& old);
+    HistoryWriter(const BaselineFolder& folder, const Header& old, Provenance provenance);
 
     void add(std::string_view status, const std::optional<Entry>& before,
              std::optional<Entry> after, bool accepted = false);
@@ -66,8 +69,11 @@ public:
     HistoryExtent commit();
 
 private:
-    const BaselineFolder& folder_;
+    Output& output();
+
+    BaselineFolder folder_;
     const Header& old_;
+    Provenance provenance_;
     HistoryExtent extent_;
     Timestamp time_ = creation_time();
     std::optional<Output> output_;

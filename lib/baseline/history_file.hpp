@@ -6,9 +6,9 @@
 
 namespace fhash {
 
-/// A file of version 2 begins so, and goes on with the name of the one before it.
-inline constexpr std::string_view history_opening =
-    R"({"format":"fhash-history","version":2,"previous":")";
+/// Since version 2, a file begins so.
+inline constexpr std::string_view history_opening = R"({"format":"fhash-history","version":)";
+inline constexpr std::uint64_t newest_history_version = 3;
 
 /// The changes of one generation. It is never rewritten, and its name says what it holds.
 struct HistoryFile {

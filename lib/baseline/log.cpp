@@ -52,11 +52,13 @@ private:
 }  // namespace
 
 void log_history(const Baseline& baseline, const std::string& path,
+                 const std::function<void(const Provenance&)>& take_provenance,
                  const std::function<void(const HistoryRecord&)>& take) {
     if (baseline.folder().path().empty())
         throw Failure(baseline.name() + " has no history beside it");
     const History history = baseline.history();
-    if (path.empty()) return history.read({}, baseline.notify(), take);
+    if (path.empty())
+        return history.read({.take_provenance = take_provenance}, baseline.notify(), take);
 
     const Selection named{.paths = NamedPaths("the path", {path}).resolve(baseline.root())};
     std::set<std::string> wanted;
@@ -68,9 +70,14 @@ void log_history(const Baseline& baseline, const std::string& path,
             wanted.insert(std::move(lineage));
     });
     Lineages second_pass;
-    history.read({}, baseline.notify(), [&](const HistoryRecord& record) {
-        if (wanted.contains(second_pass.of(record))) take(record);
-    });
+    std::optional<Provenance> pending;
+    history.read({.take_provenance = [&](const Provenance& next) { pending = next; }},
+                 baseline.notify(), [&](const HistoryRecord& record) {
+                     if (!wanted.contains(second_pass.of(record))) return;
+                     if (const auto due = std::exchange(pending, std::nullopt))
+                         take_provenance(*due);
+                     take(record);
+                 });
 }
 
 }  // namespace fhash

@@ -17,7 +17,8 @@ Changes changes_between(const Entry& before, const Entry& after, const Rule& rul
     const bool content = own.watch != Watch::perms;
     const bool mode_and_owner = rule.mode_and_owner && own.watch != Watch::content;
     return {
-        .content = content && before.is_file() && !same_content(before, after),
+        .content = content && before.is_file() && !same_content(before, after) &&
+                   !(rule.may_lack_content && after.checksums.empty()),
         .target = (content || before.type != FileType::symlink) && before.target != after.target,
         .mode = mode_and_owner && differ(before.mode, after.mode),
         .uid = mode_and_owner && differ(before.uid, after.uid),
@@ -97,7 +98,8 @@ Verdict judge(Pair&& pair, const Rule& rule) {
                          : after->corrupt      ? Status::corrupt
                                                : Status::added;
         if (verdict.status == Status::added &&
-            (may_come_and_go(*after, own) || verdict.has_only_grown) && !after->is_privileged())
+            (may_come_and_go(*after, own) || verdict.has_only_grown) && !after->is_privileged() &&
+            !is_device(*after))
             verdict.status = Status::ok;
         if (verdict.status == Status::added && verdict.evidence.was_damaged)
             verdict.change = ChangeKind::held;

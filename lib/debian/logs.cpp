@@ -1,12 +1,11 @@
 #include "debian/logs.hpp"
 
 #include <fcntl.h>
-#include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "container/decompressor.hpp"
 #include "debian/log_family.hpp"
 #include "entry/rules.hpp"
 #include "fs/listing.hpp"
@@ -15,16 +14,15 @@
 namespace fhash {
 namespace {
 
-/// The first bytes of what a gzip file holds.
-class Unzipped final : public Message {
+/// The first bytes of what a compressed file holds.
+class Unpacked final : public Message {
 public:
-    Unzipped(const OpenFile& file, std::uint64_t size)
-        : file_(gzdopen(dup(file.fd.get()), "rb"), gzclose), left_(size) {}
+    Unpacked(ReadContext& context, const OpenFile& file, std::uint64_t size)
+        : file_(context, file, ""), left_(size) {}
 
     Bytes next_piece() override {
-        const auto wanted = static_cast<unsigned>(std::min<std::uint64_t>(left_, buffer_.size()));
-        const auto got =
-            static_cast<std::size_t>(std::max(gzread(file_.get(), buffer_.data(), wanted), 0));
+        const std::size_t got =
+            file_.read(std::span(buffer_).first(std::min<std::uint64_t>(left_, buffer_.size())));
         left_ -= got;
         return Bytes(buffer_).first(got);
     }
@@ -33,7 +31,7 @@ public:
     Digest digest;
 
 private:
-    std::unique_ptr<gzFile_s, decltype(&gzclose)> file_;
+    Decompressor file_;
     std::uint64_t left_;
     std::vector<std::uint8_t> buffer_ = std::vector<std::uint8_t>(64 * kib);
 };
@@ -41,17 +39,21 @@ private:
 bool begins_with(const Location& file, const Entry& recorded, ReadContext& context,
                  Resolver& resolver) {
     const AlgorithmList algorithms = recorded.checksums.algorithms();
-    if (!file.path.ends_with(".gz") || recorded.path.ends_with(".gz"))
+    if (!has_compressed_name(file.path) || has_compressed_name(recorded.path))
         return read_now(context,
                         {.location = file, .algorithms = algorithms, .prefix = recorded.size})
             .checksums.match(recorded.checksums);
     const auto opened = resolver.open(file);
     if (!opened || opened->status.type != FileType::file) return false;
-    Unzipped content(*opened, recorded.size.value_or(0));
-    Scheduler scheduler(context.choice(algorithms.best()));
-    scheduler.start(content);
-    scheduler.drain();
-    return Checksums(algorithms.best(), content.digest).match(recorded.checksums);
+    try {
+        Unpacked content(context, *opened, recorded.size.value_or(0));
+        Scheduler scheduler(context.choice(algorithms.best()));
+        scheduler.start(content);
+        scheduler.drain();
+        return Checksums(algorithms.best(), content.digest).match(recorded.checksums);
+    } catch (const Failure&) {
+        return false;  // a damaged copy vouches for nothing
+    }
 }
 
 std::optional<LogFamily::File> examine_log(const Location& file, Resolver& resolver) {
@@ -59,11 +61,10 @@ std::optional<LogFamily::File> examine_log(const Location& file, Resolver& resol
     const auto at = resolver.locate(file);
     const auto born = at ? birth_time_at(at->folder, at->name) : std::nullopt;
     if (!status || !born) return std::nullopt;
-    // Unless it is compressed, a copy's name ends with its number or date.
     return LogFamily::File{.born = *born,
                            .written = status->mtime,
                            .is_empty = status->size == 0,
-                           .is_compressed = file.path.back() < '0' || file.path.back() > '9'};
+                           .is_compressed = has_compressed_name(file.path)};
 }
 
 }  // namespace

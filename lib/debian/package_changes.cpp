@@ -1,18 +1,26 @@
 #include "debian/package_changes.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace fhash {
 namespace {
 
-constexpr std::string_view status_file = "var/lib/dpkg/status";
-constexpr std::string_view override_file = "var/lib/dpkg/statoverride";
-constexpr std::string_view info_folder = "var/lib/dpkg/info";
 constexpr std::string_view journal_folder = "var/lib/dpkg/updates";
+constexpr std::string_view trigger_folder = "var/lib/dpkg/triggers";
+
+const std::string& root_with_database(const std::string& root) {
+    if (!DpkgDatabase::is_below(root))
+        throw Failure("--accept-packages: the manifest's root, " + root + ", has no " +
+                      std::string(DpkgDatabase::status_file) +
+                      "; 'fhash sum --root' names a system's root");
+    return root;
+}
 
 bool is_own_file(const Entry& entry) {
     return entry.is_file() && is_within(entry.path, DpkgDatabase::folder);
@@ -45,127 +53,155 @@ bool gains_rights(const Entry& now, const Entry& earlier, bool is_new_content) {
 
 }  // namespace
 
-void PackageChanges::survey(const Verdict& verdict) {
+PackageChanges::PackageChanges(const std::string& root, const Scope& scope)
+    : root_(root_with_database(root)),
+      database_(root, true),
+      is_watched_(DpkgDatabase::is_watched_by(scope)) {}
+
+void PackageChanges::survey(Executor& executor, const ForEachVerdict& for_each) {
+    for_each([&](const Verdict& verdict) { note_own_file(verdict); });
+
+    using File = std::pair<Entry, Checksums>;
+    // Read with the manifest's algorithms too, so that dpkg's digest is of what is recorded.
+    const auto request = [&](File& file, Workspace&, ReadRequests& requests) {
+        AlgorithmList algorithms = file.first.checksums.algorithms();
+        for (const Claim& claim : database_.claims_on(file.first.path)) {
+            if (claim.algorithm() != nullptr) algorithms.add(*claim.algorithm());
+        }
+        requests.push_back({.location = file.first.location, .algorithms = algorithms});
+    };
+    const auto conclude = [](File& file, std::span<Ticket> reads, Delivered<File>& out) {
+        if (reads[0].result.checksums.match(file.first.checksums))
+            file.second = reads[0].result.checksums;
+        out.push_back(std::move(file));
+    };
+    const auto deliver = [&](const Delivered<File>& files) {
+        for (const auto& [entry, content] : files) note_content(entry, content);
+    };
+    Pipeline<File, Delivered<File>> pipeline(
+        executor, {.request = request, .conclude = conclude, .deliver = deliver});
+    for_each([&](Verdict verdict) {
+        if (verdict.status != Status::ok && verdict.after && !verdict.after->checksums.empty() &&
+            any_claim(*verdict.after, &Claim::algorithm))
+            pipeline.add(File(std::move(*verdict.after), Checksums()));
+    });
+    pipeline.finish();
+}
+
+void PackageChanges::note_own_file(const Verdict& verdict) {
+    const std::string& path = verdict.subject().path;
     if (!is_own_file(verdict.subject())) return;
     const bool is_altered = !verdict.before || !verdict.after || verdict.changes.content;
-    if (is_altered) altered_.insert(verdict.subject().path);
-    if (is_altered || verdict.before->mtime != verdict.after->mtime)
-        rewritten_.insert(verdict.subject().path);
+    if (verdict.own_record() == nullptr) added_.insert(path);
+    if (is_altered || verdict.before->mtime != verdict.after->mtime) rewritten_.insert(path);
+}
+
+void PackageChanges::note_content(const Entry& file, const Checksums& content) {
+    const auto matches = [&](const Claim& claim) { return claim.matches(content); };
+    if (!any_claim(file, matches)) mismatched_.insert(file.path);
+    if (any_claim(file, [&](const Claim& claim) {
+            return matches(claim) && has_changed(database_.stem_of(claim));
+        }))
+        vouched_.insert(file.path);
 }
 
 // dpkg never writes a package's digests without its list.
-bool PackageChanges::is_doctored(const DpkgDatabase::Owner& owner) const {
-    return altered_.contains(owner.sums) && !was_rewritten(owner.list);
+bool PackageChanges::has_changed(const std::string& stem) const {
+    const std::string list = stem + ".list";
+    const std::string sums = stem + ".md5sums";
+    return !is_watched_ || (rewritten_.contains(list) && !distrusted_.contains(list) &&
+                            !distrusted_.contains(sums));
 }
 
-bool PackageChanges::has_changed(const DpkgDatabase::Owner& owner) const {
-    return !is_watched_ ||
-           ((was_rewritten(owner.list) || was_rewritten(owner.sums)) && !is_doctored(owner));
+bool PackageChanges::any_claim(const Entry& entry,
+                               const std::function<bool(const Claim&)>& fits) const {
+    const auto claims = database_.claims_on(entry.path);
+    return std::any_of(claims.begin(), claims.end(), fits);
 }
 
-bool PackageChanges::is_unpacked(std::string_view path) const {
-    const auto claims = database_.claims_on(path);
-    return std::any_of(claims.begin(), claims.end(), [&](const auto& claim) {
-        return has_changed(database_.owners()[claim.owner]);
-    });
-}
-
-bool PackageChanges::needs_md5(const Verdict& verdict) const {
-    return verdict.status != Status::ok && verdict.after && !verdict.after->checksums.empty() &&
-           has_new_content(verdict) && !database_.claims_on(verdict.after->path).empty();
+bool PackageChanges::is_unpacked(const Entry& entry) const {
+    return any_claim(entry,
+                     [&](const Claim& claim) { return has_changed(database_.stem_of(claim)); });
 }
 
 bool PackageChanges::explains_own_file(const Verdict& verdict) const {
     const std::string& path = verdict.subject().path;
-    // A run that ends leaves the journal empty, and the next takes whatever is there for true.
-    if (verdict.after && is_within(path, journal_folder)) return false;
-    if (parent_path(path) != info_folder) {
-        const auto is_list = [](const std::string& name) {
-            return name.ends_with(".list") || name.ends_with(".md5sums");
-        };
-        return was_rewritten(status_file) &&
-               std::any_of(rewritten_.begin(), rewritten_.end(), is_list);
-    }
+    const bool has_run = rewritten_.contains(DpkgDatabase::status_file);
+    if (parent_path(path) != DpkgDatabase::info_folder)
+        return has_run && (path == DpkgDatabase::status_file || is_within(path, trigger_folder));
     const std::string stem = path.substr(0, path.rfind('.'));
     const bool is_known = database_.knows(base_name(stem));
-    if (!has_changed({stem + ".list", stem + ".md5sums"})) return false;
-    if (verdict.after) return is_known;
-    return was_rewritten(status_file) && (!is_known || !path.ends_with(".list"));
+    if (!has_changed(stem)) return false;
+    return verdict.after ? is_known : has_run && (!is_known || !path.ends_with(".list"));
 }
 
 bool PackageChanges::explains_absence(const Entry& recorded) const {
     if (is_watched_ && rewritten_.empty()) return false;
-    const auto claims = database_.claims_on(recorded.path);
-    if (claims.empty()) return recorded.is_packaged;
-    return std::all_of(claims.begin(), claims.end(),
-                       [](const auto& claim) { return claim.is_excluded; }) &&
-           is_unpacked(recorded.path);
+    if (database_.claims_on(recorded.path).empty()) return recorded.is_packaged;
+    return !any_claim(recorded, std::not_fn(&Claim::is_excluded)) && is_unpacked(recorded);
 }
 
-bool PackageChanges::explains_content(const Verdict& verdict, const Digest& md5) {
+bool PackageChanges::explains_content(const Verdict& verdict) const {
     const Entry& found = verdict.subject();
-    const auto claims = database_.claims_on(found.path);
     if (found.is_file()) {
         // A file whose content is not watched needs no digest.
-        if (found.checksums.empty()) return is_unpacked(found.path);
-        return std::any_of(claims.begin(), claims.end(), [&](const auto& claim) {
-            // A conffile may differ on purpose, so to put it back is a change like any other.
-            const DpkgDatabase::Owner& owner = database_.owners()[claim.owner];
-            return claim.has_md5 && Digest(claim.md5) == md5 &&
-                   (claim.is_conffile ? has_changed(owner) : !is_doctored(owner));
-        });
+        if (found.checksums.empty()) return is_unpacked(found);
+        // A conffile may have been deleted on purpose.
+        const auto may_be_put_back = [&](const Claim& claim) {
+            return claim.is_conffile && verdict.own_record() == nullptr && is_watched_ &&
+                   !added_.contains(database_.stem_of(claim) + ".list");
+        };
+        return vouches_for_content(verdict) && !any_claim(found, may_be_put_back);
     }
-    // Of other types dpkg knows only the name.
-    if (!is_unpacked(found.path) ||
-        std::any_of(claims.begin(), claims.end(), [](const auto& claim) { return claim.has_md5; }))
-        return false;
-    if (found.type != FileType::symlink) return found.is_folder();
-    if (found.target == "/dev/null")
-        return !verdict.before;  // a unit that is masked from the start
-    return !database_.claims_on(database_.destination_of(found.path, found.target)).empty();
+    if (any_claim(found, &Claim::algorithm)) return false;
+    if (found.type != FileType::symlink) return found.is_folder() && is_unpacked(found);
+    // dpkg records no targets. But it makes a package's links anew, and then writes its list.
+    const auto link = status_at(AT_FDCWD, join_path(root_, found.path).c_str(), false);
+    return link && any_claim(found, [&](const Claim& claim) {
+               const std::string& stem = database_.stem_of(claim);
+               const auto list = status_of(join_path(root_, stem + ".list"));
+               return has_changed(stem) && list && link->ctime <= list->ctime;
+           });
 }
 
 bool PackageChanges::explains_metadata(const Verdict& verdict) const {
     const Entry& found = verdict.subject();
-    const bool is_new = !verdict.before || verdict.changes.type;
-    const Entry earlier = is_new ? plain_file() : *verdict.before;
-    if (gains_attributes(found, earlier)) return false;
-    const auto given = database_.overrides().find(found.path);
-    if (given != database_.overrides().end() && found.uid == given->second.uid &&
-        found.gid == given->second.gid && found.mode == given->second.mode &&
-        (!altered_.contains(override_file) || (is_new && is_unpacked(found.path))))
-        return true;
-    const bool was_replaced = is_new || has_new_content(verdict) ||
-                              (earlier.mtime != found.mtime && is_unpacked(found.path));
+    const bool is_new = verdict.own_record() == nullptr || verdict.changes.type;
+    const Entry earlier = is_new ? plain_file() : *verdict.own_record();
+    const bool was_replaced =
+        is_new || has_new_content(verdict) || (earlier.mtime != found.mtime && is_unpacked(found));
     // dpkg gives a conffile the mode of the one that it replaces.
-    const auto claims = database_.claims_on(found.path);
-    const bool keeps_mode =
-        !is_new && std::any_of(claims.begin(), claims.end(),
-                               [](const auto& claim) { return claim.is_conffile; });
+    const bool keeps_mode = !is_new && any_claim(found, &Claim::is_conffile);
     Changes changes = verdict.changes;
     changes.mtime &= !is_own_file(found);  // explains_own_file() judges that
-    return !gains_rights(found, earlier, has_new_content(verdict) && !keeps_mode) &&
+    return !gains_attributes(found, earlier) &&
+           !gains_rights(found, earlier, has_new_content(verdict) && !keeps_mode) &&
            (was_replaced || !changes.metadata());
 }
 
-void PackageChanges::judge(const Verdict& verdict, const Digest& md5) {
-    if (verdict.status == Status::ok || verdict.status == Status::unreadable) return;
+bool PackageChanges::explains(const Verdict& verdict) const {
     const Entry& subject = verdict.subject();
-    const bool is_explained = [&] {
-        if (!verdict.after)
-            return is_own_file(subject) ? explains_own_file(verdict) : explains_absence(subject);
-        if (!explains_metadata(verdict)) return false;
-        if (is_own_file(subject)) return explains_own_file(verdict);
-        return !has_new_content(verdict) || explains_content(verdict, md5);
-    }();
-    if (is_explained) explained_.insert(subject.path);
-    has_unexplained_override_ |= !is_explained && database_.overrides().contains(subject.path);
+    if (verdict.status == Status::ok || verdict.status == Status::unreadable ||
+        contradicts(verdict) || (verdict.after && !explains_metadata(verdict)))
+        return false;
+    if (is_own_file(subject)) return explains_own_file(verdict);
+    if (!verdict.after) return explains_absence(subject);
+    return !has_new_content(verdict) || explains_content(verdict);
 }
 
-bool PackageChanges::explains(const Verdict& verdict) const {
-    // Once that were recorded, the next run would believe it.
-    if (verdict.subject().path == override_file && has_unexplained_override_) return false;
-    return explained_.contains(verdict.subject().path);
+bool PackageChanges::contradicts(const Verdict& verdict) const {
+    const Entry& subject = verdict.subject();
+    if (is_own_file(subject)) {
+        // A run that ends leaves the journal empty, and the next takes whatever is there for true.
+        if (is_within(subject.path, journal_folder)) return verdict.after.has_value();
+        return parent_path(subject.path) == DpkgDatabase::info_folder &&
+               base_name(subject.path) != "format" && !explains_own_file(verdict);
+    }
+    if (!verdict.after || !has_new_content(verdict)) return false;
+    const Entry* const record = verdict.own_record();
+    const bool takes_over = record != nullptr && !record->is_packaged && !record->is_folder() &&
+                            !database_.claims_on(subject.path).empty();
+    return takes_over || mismatched_.contains(subject.path);
 }
 
 }  // namespace fhash

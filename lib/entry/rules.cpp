@@ -11,11 +11,12 @@ namespace {
 
 // In the order of Watch.
 constexpr std::array<std::string_view, 5> watch_words{"all", "content", "perms", "growing", "skip"};
-constexpr std::array<std::pair<std::string_view, bool PathRule::*>, 4> modifier_words{
+constexpr std::array<std::pair<std::string_view, bool PathRule::*>, 5> modifier_words{
     {{"volatile", &PathRule::is_volatile},
      {"+flags", &PathRule::flags},
      {"+nlink", &PathRule::nlink},
-     {"+mtime", &PathRule::mtime}}};
+     {"+mtime", &PathRule::mtime},
+     {"+manual", &PathRule::manual}}};
 
 struct RuleLine {
     std::string pattern;
@@ -68,10 +69,9 @@ Result<RuleLine> parse_rule(std::string_view text) {
         pieces.size() > 1 && (line.watches == 0 || last.starts_with('+') ||
                               last.data()[-1] != ' ' || last.data()[-2] == ' ');
     if (ends_in_a_word)
-        return Error{
-            0,
-            "'" + std::string(last) +
-                "' is not all, content, perms, growing, skip, volatile, +flags, +nlink or +mtime"};
+        return Error{0, "'" + std::string(last) +
+                            "' is not all, content, perms, growing, skip, volatile, +flags, "
+                            "+nlink, +mtime or +manual"};
     if (line.words.empty())
         return Error{0, "a pattern needs a word after it, such as all, perms or skip"};
     if (line.watches > 1)
@@ -142,21 +142,28 @@ bool Rules::prunes(std::string_view path, bool is_folder) const {
     return true;
 }
 
+bool has_compressed_name(std::string_view path) {
+    return path.ends_with(".gz") || path.ends_with(".xz") || path.ends_with(".bz2") ||
+           path.ends_with(".zst");
+}
+
 std::string_view unrotated_name(std::string_view name) {
-    std::string_view rest = name;
-    for (const std::string_view suffix : {".gz", ".xz", ".bz2", ".zst"}) {
-        if (rest.ends_with(suffix)) rest.remove_suffix(suffix.size());
-    }
-    // A number after a dot, or a date after a hyphen.
-    const std::size_t end = rest.find_last_not_of("0123456789-");
+    const std::string_view rest =
+        has_compressed_name(name) ? name.substr(0, name.rfind('.')) : name;
+    // A number after a dot, or a date after a hyphen or underscore.
+    const std::size_t end = rest.find_last_not_of("0123456789-_");
     if (end == std::string_view::npos) return name;
     const std::string_view stamp = rest.substr(end + 1);
-    constexpr std::size_t shortest_date = std::string_view("-20260101").size();
     if (rest[end] == '.' && end > 0 && !stamp.empty()) return rest.substr(0, end);
-    const std::size_t hyphen = stamp.find('-');
-    return hyphen != std::string_view::npos && stamp.size() - hyphen >= shortest_date
-               ? rest.substr(0, end + 1 + hyphen)
-               : name;
+    constexpr std::size_t shortest_date = std::string_view("-202601").size();
+    // The first that is followed by a year or more, as a name may end in a number of its own.
+    for (std::size_t at = 0; at + shortest_date <= stamp.size(); ++at) {
+        const std::string_view date = stamp.substr(at + 1);
+        if (stamp.find_first_of("-_", at) == at &&
+            (date.starts_with("20") || date.size() >= std::string_view("20260101").size()))
+            return rest.substr(0, end + 1 + at);
+    }
+    return name;
 }
 
 std::string_view family_name(std::string_view name) {

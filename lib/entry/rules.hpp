@@ -16,6 +16,8 @@ struct PathRule {
     bool flags = false;
     bool nlink = false;
     bool mtime = false;
+    /// Only a person accepts a change.
+    bool manual = false;
 
     bool operator==(const PathRule&) const = default;
 };
@@ -46,8 +48,9 @@ private:
     std::shared_ptr<const Table> table_;
 };
 
+bool has_compressed_name(std::string_view path);
 /// The name of the log that this one is a rotated copy of, as "a.log" for "a.log.2.gz" or
-/// "a.log-20260101"; else the name itself.
+/// "a.log-202601"; else the name itself.
 std::string_view unrotated_name(std::string_view name);
 /// The same, but also for "a.log.old" and "a.log.gz", which need not be copies at all.
 std::string_view family_name(std::string_view name);

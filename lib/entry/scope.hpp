@@ -52,4 +52,7 @@ struct Scope {
     bool operator==(const Scope&) const = default;
 };
 
+/// How the second differs, in words, such as "added the rule /opt/ skip".
+std::vector<std::string> scope_changes(const Scope& before, const Scope& after);
+
 }  // namespace fhash

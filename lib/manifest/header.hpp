@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,8 @@ struct Header {
     std::optional<Entry> top;
     HistoryExtent history;
     ParityShare parity;
+    /// The version of each package, if the manifest holds dpkg's database.
+    std::map<std::string, std::string> packages;
     /// The JSON members that this release does not know.
     std::string unknown;
 };

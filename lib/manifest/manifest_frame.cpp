@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
 #include "manifest/entry_json.hpp"
 #include "manifest/header_check.hpp"
 #include "text/json_fields.hpp"
@@ -25,7 +26,8 @@ bool is_header_key(std::string_view key) {
     return key == "root_base64" || key == "requires" || key == "algorithms" || key == "count" ||
            key == "rules" || key == "parity" || key == "top" || key == "history" ||
            key == "check" || key == "created_ns" || key == "home" || key == "home_base64" ||
-           key == "drafted_in" || key == "drafted_in_base64" ||
+           key == "drafted_in" || key == "drafted_in_base64" || key == "packages" ||
+           key == "packages_base64" ||
            std::find(required_keys.begin(), required_keys.end(), key) != required_keys.end();
 }
 
@@ -105,6 +107,11 @@ void read_optional_members(const nlohmann::json& object, const JsonFields& json,
             static_cast<std::uint32_t>(json.number("created_ns") % 1'000'000'000);
     if (json.has("home")) header.home = json.name("home");
     if (json.has("drafted_in")) header.drafted_in = json.name("drafted_in");
+    for (const std::string& package : json.names("packages")) {
+        std::string_view version = package;
+        const std::string name(take_until(version, " "));
+        header.packages[name] = version;
+    }
     if (json.has("history")) {
         const JsonFields history = json.object("history");
         header.history = {history.number("since"), history.has("head") ? history.text("head") : ""};

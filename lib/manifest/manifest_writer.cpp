@@ -125,6 +125,10 @@ void write_header(Output& output, const Header& header) {
         if (bytes > 0) history.number("start", start).number("bytes", bytes);
         json.object("history", history);
     }
+    std::vector<std::string> packages;
+    for (const auto& [name, version] : header.packages)
+        packages.emplace_back(name).append(" ").append(version);
+    if (!packages.empty()) json.names("packages", packages);
     json.members(header.unknown);
     if (scope.opening().size() >= limits::scope_length)
         throw Failure("too many operands for one manifest");

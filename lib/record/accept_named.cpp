@@ -23,7 +23,24 @@ private:
     Selection selection_;
 };
 
+class NoAcceptance final : public Acceptance {
+public:
+    explicit NoAcceptance(Timestamp last_scan) : last_scan_(last_scan) {}
+
+    std::optional<Timestamp> intact_at(std::string_view /*path*/) const override {
+        return last_scan_;
+    }
+    Consent consent(const Verdict& /*verdict*/) const override { return Consent::refused; }
+
+private:
+    Timestamp last_scan_;
+};
+
 }  // namespace
+
+std::unique_ptr<Acceptance> accept_nothing(const TreeCheck& check) {
+    return std::make_unique<NoAcceptance>(check.baseline.header().created);
+}
 
 std::unique_ptr<Acceptance> accept_named(NamedPaths& named, const TreeCheck& check) {
     return std::make_unique<NamedAcceptance>(named, check.root);

@@ -1,11 +1,8 @@
-#include <nlohmann/json.hpp>
-
 #include "compare/trace_keys.hpp"
 #include "entry/content.hpp"
-#include "manifest/entry_json.hpp"
 #include "pipeline/read_now.hpp"
 #include "record/acceptance.hpp"
-#include "text/json_fields.hpp"
+#include "record/findings_file.hpp"
 
 namespace fhash {
 namespace {
@@ -25,7 +22,15 @@ class ReviewedFindings final : public Acceptance {
 public:
     ReviewedFindings(const std::string& path, const TreeCheck& check)
         : check_(check), algorithms_(check.baseline.header().algorithms) {
-        read(path);
+        read_findings(
+            path, algorithms_,
+            {.finding = [&](const Pair& pair) { add(pair); },
+             .unreadable =
+                 [&](const JsonFields& line) {
+                     check.baseline.notify()(
+                         Severity::note,
+                         line.name("path") + ": was unreadable, so there is nothing to accept");
+                 }});
         std::sort(by_path_.begin(), by_path_.end());
     }
 
@@ -75,40 +80,6 @@ private:
 
     bool any_at(const Entry& subject, const std::function<bool(std::uint32_t)>& fits) const {
         return traces::find_if(by_path_, text_key(subject.path), fits).has_value();
-    }
-
-    void read(const std::string& path) {
-        Input input(path);
-        JsonStream stream(input);
-        while (!stream.at_end()) {
-            if (!stream.is_at('{'))
-                stream.fail("expected the objects that 'fhash verify --json' or 'jq -c' writes");
-            const nlohmann::json json =
-                JsonFields::parse(stream.value(3 * limits::line_length), stream);
-            const JsonFields line(json, stream);
-            if (line.has("summary") || line.has("parity_of") || line.has("history") ||
-                line.text("status") == "ok")
-                continue;
-            if (line.text("status") == "unreadable") {
-                check_.baseline.notify()(
-                    Severity::note,
-                    line.name("path") + ": was unreadable, so there is nothing to accept");
-                continue;
-            }
-            Pair pair;
-            try {
-                pair = {read_member_entry(json, "old", algorithms_),
-                        read_member_entry(json, "new", algorithms_)};
-            } catch (const JsonStream::Malformed& damage) {
-                stream.fail(std::string("not a finding for this manifest: ") + damage.what());
-            }
-            if (!pair.before && !pair.after)
-                line.fail("new", "is missing; this is no output of 'fhash verify --json'");
-            // A reviewer sees the path, so that must be what is accepted.
-            if (line.name("path") != pair.subject().path)
-                line.fail("path", "is not that of its entry");
-            add(pair);
-        }
     }
 
     void add(const Pair& pair) {

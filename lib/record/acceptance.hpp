@@ -14,7 +14,11 @@ public:
     virtual ~Acceptance() = default;
 
     /// Whether the file may be accepted, and so is read even if it seems unchanged. On any thread.
-    virtual bool covers(std::string_view path) const = 0;
+    virtual bool covers(std::string_view /*path*/) const { return true; }
+    /// Unless it is known to have been as recorded at some time, and has no later ctime.
+    virtual std::optional<Timestamp> intact_at(std::string_view /*path*/) const { return {}; }
+    /// When the work began whose changes it accepts.
+    virtual std::optional<Timestamp> since() const { return {}; }
     /// Whether the path's verdict is wanted even if it changes nothing. On any thread.
     virtual bool names(std::string_view /*path*/) const { return false; }
     /// After the scan. Returns how many things were to be accepted and will not be.
@@ -22,11 +26,21 @@ public:
     virtual Consent consent(const Verdict& verdict) const = 0;
 };
 
+/// Whether the rules leave it to a person.
+inline bool is_manual(const Verdict& verdict, const TreeCheck& check) {
+    return check.rule.by_path.of(verdict.subject().path, verdict.subject().is_folder()).manual;
+}
+
+/// No finding; but what is none is recorded, such as the growth of a log.
+std::unique_ptr<Acceptance> accept_nothing(const TreeCheck& check);
 /// These files and folders. `named` must outlive it.
 std::unique_ptr<Acceptance> accept_named(NamedPaths& named, const TreeCheck& check);
 /// Exactly the findings in `path`, which is output of `verify --json`.
 std::unique_ptr<Acceptance> accept_reviewed(const std::string& path, const TreeCheck& check);
-/// What dpkg's database explains. It tells `check` which paths are of a package.
-std::unique_ptr<Acceptance> accept_packages(TreeCheck& check);
+/// What dpkg's database explains.
+std::unique_ptr<Acceptance> accept_packages(const TreeCheck& check);
+/// What has changed since the `verify --json` whose output is in `path`, and was no finding then.
+std::unique_ptr<Acceptance> accept_since(const std::string& path, bool with_packages,
+                                         const TreeCheck& check);
 
 }  // namespace fhash

@@ -67,6 +67,7 @@ public:
             const Header& earlier = rollback.emplace(first_, *request_.generation).header();
             std::tie(header.generation, header.created, header.top) =
                 std::tie(earlier.generation, earlier.created, earlier.top);
+            if (header.generation != first_.header().generation) header.packages.clear();
         }
         if (is_in_place_) {
             header.history = first_.header().history;

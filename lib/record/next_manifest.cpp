@@ -137,8 +137,9 @@ void NextManifest::settle_damage(bool is_draft) const {
     });
 }
 
-HistoryExtent NextManifest::write_history(const BaselineFolder& folder, const Header& old) const {
-    HistoryWriter history(folder, old);
+HistoryExtent NextManifest::write_history(const BaselineFolder& folder, const Header& old,
+                                          const Provenance& provenance) const {
+    HistoryWriter history(folder, old, provenance);
     for_each([&](const Decision& decision) {
         const Verdict& verdict = decision.report;
         if (!replaces_all_ && !changes_entries(decision) && !accepts_file(decision)) return;

@@ -31,7 +31,8 @@ public:
     void settle_damage(bool is_draft = false) const;
 
     /// `old` is the header of the baseline in `folder`. Returns what the next is to say.
-    HistoryExtent write_history(const BaselineFolder& folder, const Header& old) const;
+    HistoryExtent write_history(const BaselineFolder& folder, const Header& old,
+                                const Provenance& provenance) const;
     /// The `old` entries with the decisions applied, and only the digests that `header` has.
     void write(EntrySource& old, Header header, Output& output) const;
 

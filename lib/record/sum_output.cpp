@@ -165,7 +165,11 @@ std::uint64_t SumOutput::reconcile(Header header) {
             next.differs() || header.scope != old.scope || header.parity != old.parity;
         header.generation = old.generation + (differs ? 1 : 0);
         header.unknown = old.unknown;
-        header.history = differs ? next.write_history(folder_, old) : old.history;
+        header.history = differs
+                             ? next.write_history(
+                                   folder_, old,
+                                   {.by = {"sum"}, .scope = scope_changes(old.scope, header.scope)})
+                             : old.history;
         if (has_new_algorithms) header.history.since = header.generation;
     }
     next.settle_damage();

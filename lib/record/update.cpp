@@ -69,7 +69,7 @@ public:
         // Before the walk: a disk that goes away during it leaves its mount point in the root's
         // place.
         top_ = check_.judge_top();
-        const Header next_header = header_of_next();
+        Header next_header = header_of_next();
         Comparison comparison(baseline_.executor(), comparison_options(), tally_);
         const MoveTracer& verdicts = scan(comparison);
         const std::uint64_t stale = survey(verdicts);
@@ -82,10 +82,16 @@ public:
         result.changed =
             next.differs() || header_differs(next_header) || (next.accepts_a_file() && old_.parity);
         const bool writes = result.changed || !request_.output.empty();
+        result.accepts_nothing = accepts_nothing();
+        result.provenance = {.by = grounds(),
+                             .since = acceptance_ ? acceptance_->since() : std::nullopt,
+                             .packages = track_packages(next, next_header),
+                             .scope = scope_changes(old_.scope, next_header.scope)};
         if (destination_ != nullptr) {
             next.settle_damage(!request_.output.empty());
             if (!writes) baseline_.damage().save();
-            writes ? write(next, next_header) : recording_.keep(baseline_.path(), check_.root);
+            writes ? write(next, next_header, result.provenance)
+                   : recording_.keep(baseline_.path(), check_.root);
             recording_.finish();
         }
         if (writes) result.generation = next_header.generation;
@@ -95,14 +101,63 @@ public:
 
 private:
     std::unique_ptr<Acceptance> make_acceptance() {
-        if (request_.accepts_packages) return accept_packages(check_);
         check_.is_packaged = packaged_paths(check_.root, baseline_.notify());
+        if (!request_.accept_since.empty())
+            return accept_since(request_.accept_since, request_.accepts_packages, check_);
+        if (request_.accepts_packages) return accept_packages(check_);
         if (!named_.empty()) return accept_named(named_, check_);
-        return request_.accept_from.empty() ? nullptr
-                                            : accept_reviewed(request_.accept_from, check_);
+        if (!request_.accept_from.empty()) return accept_reviewed(request_.accept_from, check_);
+        return accepts_nothing() ? accept_nothing(check_) : nullptr;
     }
 
-    bool takes_all() const { return (!acceptance_ || request_.accepts_packages) && !scope_change_; }
+    bool is_automatic() const {
+        return request_.accepts_packages || !request_.accept_since.empty();
+    }
+    bool is_selective() const { return !named_.empty() || !request_.accept_from.empty(); }
+
+    /// On a watched system, to sign every finding has to be asked for.
+    bool accepts_nothing() const {
+        return !is_automatic() && !is_selective() && !request_.add_only && request_.scope.empty() &&
+               !old_.scope.rules.empty() &&
+               (has_signature(baseline_.path()) || baseline_.folder().is_of_draft());
+    }
+
+    std::vector<std::string> grounds() const {
+        std::vector<std::string> words;
+        for (const auto& [applies, word] : {std::pair(request_.accepts_packages, "packages"),
+                                            std::pair(!request_.accept_since.empty(), "since"),
+                                            std::pair(!named_.empty(), "name"),
+                                            std::pair(!request_.accept_from.empty(), "review"),
+                                            std::pair(request_.add_only, "add-only"),
+                                            std::pair(scope_change_.has_value(), "scope"),
+                                            std::pair(accepts_nothing(), "none")}) {
+            if (applies) words.emplace_back(word);
+        }
+        if (words.empty()) words.emplace_back("update");
+        return words;
+    }
+
+    std::vector<PackageChange> track_packages(const NextManifest& next, Header& header) const {
+        if (!DpkgDatabase::is_below(check_.root)) return {};
+        PackageTracker tracker;
+        next.for_each([&](const Decision& decision) {
+            const Verdict& verdict = decision.report;
+            const std::string& path = verdict.subject().path;
+            if (verdict.refused || verdict.status == Status::unreadable)
+                return tracker.note_left(path);
+            if (scope_change_) return;
+            if (const Entry* vacated = verdict.vacated_record())
+                tracker.note_rewritten(vacated->path, false);
+            const Entry* const own = verdict.own_record();
+            if (own == nullptr || !verdict.after || verdict.changes.content ||
+                own->mtime != verdict.after->mtime)
+                tracker.note_rewritten(path, own == nullptr);
+        });
+        if (!DpkgDatabase::is_watched_by(header.scope)) header.packages.clear();
+        return tracker.apply(header.packages, installed_packages(check_.root, header.scope));
+    }
+
+    bool takes_all() const { return (!is_selective() || named_.names(".")) && !scope_change_; }
 
     Header header_of_next() const {
         Header next = old_;
@@ -129,8 +184,11 @@ private:
     }
 
     Checksums known_content(const Entry* recorded, const Entry& found) {
-        if (acceptance_ && acceptance_->covers(found.path)) return {};
-        if (recorded != nullptr && is_as_recorded(*recorded, found, old_.created))
+        const auto intact_at = acceptance_ && acceptance_->covers(found.path)
+                                   ? acceptance_->intact_at(found.path)
+                                   : old_.created;
+        if (!intact_at) return {};
+        if (recorded != nullptr && is_as_recorded(*recorded, found, *intact_at))
             return recorded->checksums;
         if (recorded != nullptr && is_as_recorded(*recorded, found, began_))
             bytes_read_for_ctime_ += std::max(found.size.value_or(0), 16 * kib);
@@ -197,7 +255,7 @@ private:
 
     /// To name a folder is to say that its files are gone for good.
     bool guards(const std::string& folder, bool is_operand) const {
-        return !acceptance_ || request_.accepts_packages ||
+        return !is_selective() ||
                (!is_operand && acceptance_->covers(folder) && !named_.names(folder));
     }
 
@@ -212,9 +270,9 @@ private:
                       "or --accept PATH records a file anew");
     }
 
-    void write(const NextManifest& next, Header header) {
+    void write(const NextManifest& next, Header header, const Provenance& provenance) {
         if (request_.keeps_history) {
-            header.history = next.write_history(baseline_.folder(), old_);
+            header.history = next.write_history(baseline_.folder(), old_, provenance);
         } else if (next.differs()) {
             header.history.since = header.generation;
             header.history.start = header.history.bytes;
@@ -233,6 +291,7 @@ private:
             *destination_, check_.root,
             request_.output.empty() ? Recording::Reclaim::all : Recording::Reclaim::nothing,
             &baseline_.damage());
+        if (request_.output.empty()) request_.trust.remember_generation(header.generation);
         wait_for_file_times(began_);
     }
 
@@ -248,7 +307,8 @@ private:
                     Severity::warning,
                     verdict.subject().path + ": is corrupt, and keeps its good digest");
             if (!decision.is_reported || is_reviewed) return;
-            verdict.is_explained = request_.accepts_packages && !verdict.refused &&
+            verdict.awaits_review = verdict.refused && (is_automatic() || result.accepts_nothing);
+            verdict.is_explained = is_automatic() && !verdict.refused &&
                                    verdict.status != Status::ok &&
                                    verdict.status != Status::unreadable;
             result.explained += verdict.is_explained ? 1 : 0;
@@ -285,6 +345,7 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
         output && output->id == status_of(manifest).or_fail(manifest).id)
         throw Failure("-o " + request.output + " is the manifest itself");
     settle_trust(request, manifest, notify);
+    if (request.dry_run) request.trust.generation_file.clear();
 
     // Before reading, so that the lock covers that too.
     std::optional<Destination> destination;

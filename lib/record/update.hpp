@@ -1,5 +1,6 @@
 #pragma once
 
+#include "baseline/provenance.hpp"
 #include "entry/rules.hpp"
 #include "entry/share.hpp"
 #include "pipeline/executor.hpp"
@@ -14,9 +15,10 @@ struct UpdateRequest {
     /// If not "", the next generation goes there, unsigned.
     std::string output;
 
-    // At most one of these five is given.
+    // At most one of these is given, except that accept_since goes with accepts_packages.
     std::vector<std::string> accept;
     std::string accept_from;
+    std::string accept_since;
     bool accepts_packages = false;
     bool add_only = false;
     ScopeRequest scope;
@@ -40,8 +42,11 @@ struct UpdateResult {
     /// Differences that are left, beside corrupt files; and those of them that could be damage.
     std::uint64_t refused = 0;
     std::uint64_t held = 0;
-    /// By dpkg's database.
+    /// Accepted by dpkg's database, or for the time at which they were made.
     std::uint64_t explained = 0;
+    Provenance provenance;
+    /// It is a signed manifest with rules, and no option said what to accept.
+    bool accepts_nothing = false;
 };
 
 /// Brings a manifest up to date, reading only what may have changed. The verdicts say what it did.

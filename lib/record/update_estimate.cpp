@@ -8,7 +8,8 @@
 namespace fhash {
 
 std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<bool()>& goes_on) {
-    if (!request.accept_from.empty() || !request.scope.empty()) return 0;
+    if (!request.accept_from.empty() || !request.accept_since.empty() || !request.scope.empty())
+        return 0;
     ReadContext context({.jobs = 1}, say_nothing);
     Executor executor(context);
     Baseline baseline(executor, request.manifest);

@@ -1,5 +1,7 @@
 #include "sign/trust.hpp"
 
+#include "base/text.hpp"
+#include "fs/output.hpp"
 #include "sign/signature.hpp"
 
 namespace fhash {
@@ -44,9 +46,33 @@ void Trust::check_generation(const Input& input, std::optional<std::uint64_t> ge
     if (!min_generation) return;
     if (!generation) throw Untrusted(input.name() + ": a checksum list has no generation");
     if (*generation < *min_generation) {
-        throw Untrusted(input.name() + ": generation " + std::to_string(*generation) +
-                        " is older than the required " + std::to_string(*min_generation));
+        throw Untrusted(
+            input.name() + ": generation " + std::to_string(*generation) +
+            " is older than the required " + std::to_string(*min_generation) +
+            (generation_file.empty() ? "" : ", which " + generation_file + " has seen"));
     }
+    remember_generation(*generation);
+}
+
+void Trust::remember_generation(std::uint64_t generation) const {
+    if (generation_file.empty() || generation <= remembered_generation(generation_file)) return;
+    Output output(generation_file);
+    output.write(std::to_string(generation) + '\n');
+    output.commit();
+}
+
+std::uint64_t remembered_generation(const std::string& path) {
+    const auto status = status_of(path);
+    if (!status && status.error().is_absence()) return 0;
+    constexpr std::size_t longest = 64;
+    if (!status) throw Failure(path, status.error());
+    if (status->type == FileType::file && status->size <= longest) {
+        const std::string text = read_file(path, longest).or_fail(path);
+        const std::string_view line =
+            std::string_view(text).substr(0, text.find_last_not_of("\r\n") + 1);
+        if (const auto number = parse_number<std::uint64_t>(trimmed(line))) return *number;
+    }
+    throw Failure("--min-generation " + path + ": holds something else than a number");
 }
 
 }  // namespace fhash

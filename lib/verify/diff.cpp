@@ -1,5 +1,6 @@
 #include "verify/diff.hpp"
 
+#include "debian/package_versions.hpp"
 #include "lists/bag.hpp"
 #include "source/list_operand.hpp"
 #include "verify/baseline_check.hpp"
@@ -53,9 +54,35 @@ Rule rule_between(Operand& before, Operand& after, const DiffRequest& request) {
             first->header().scope.xattrs && next != nullptr && next->header().scope.xattrs;
     }
     Rule rule = rule_of(scope, request.content_only || after.has_only_files());
+    rule.may_lack_content = old != nullptr && next != nullptr &&
+                            old->header().scope.rules != next->header().scope.rules;
     rule.checks_records = !request.trust.key;
     return rule;
 }
+
+/// Manifests of two copies may well have been made with other options. But whoever signs the next
+/// generation, or rules, must see what is no longer watched.
+std::vector<std::string> scope_changes_between(const Baseline& old, const Baseline& next) {
+    const Header& before = old.header();
+    const Header& after = next.header();
+    const bool has_rules = !before.scope.rules.empty() || !after.scope.rules.empty();
+    const bool is_later = after.generation > before.generation;
+    if (has_rules && is_later && before.root != after.root)
+        old.notify()(Severity::warning,
+                     next.name() + " has the root " + after.root + " in place of " + before.root);
+    if (has_rules || (is_later && old.root_if_known() == next.root_if_known()))
+        return scope_changes(before.scope, after.scope);
+    return {};
+}
+
+void note_packages(const Baseline& old, const Baseline& next) {
+    PackageVersions versions = old.header().packages;
+    if (next.header().packages.empty()) return;
+    for (const PackageChange& change : PackageTracker().apply(versions, next.header().packages))
+        old.notify()(Severity::note, change.text());
+}
+
+}  // namespace
 
 void diff_entries(Executor& executor, Operand& before, Operand& after, const DiffRequest& request,
                   NamedPaths& only, Tally& tally) {
@@ -70,6 +97,9 @@ void diff_entries(Executor& executor, Operand& before, Operand& after, const Dif
                                 .describes_new_files = request.describes_new_files,
                                 .named = only.empty() ? nullptr : &only};
     options.reads_xattrs = options.rule.xattrs;
+    if (options.rule.may_lack_content)
+        executor.context().notify()(Severity::note, "content that the rules of " + after.name() +
+                                                        " leave unread is not compared");
     Baseline* const old = before.baseline();
     const Baseline* const next = after.baseline();
     for (const Baseline* const side : {next, static_cast<const Baseline*>(old)}) {
@@ -97,8 +127,6 @@ void diff_entries(Executor& executor, Operand& before, Operand& after, const Dif
     }
 }
 
-}  // namespace
-
 DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     using Bags = OperandOptions::Bags;
     const auto before = open_operand(
@@ -112,8 +140,13 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
                       .algorithm = request.algorithm,
                       .trust = &request.trust,
                       .marks_damage = true});
-    if (request.trust.key && before->is_on_disk() && after->is_on_disk())
-        throw Untrusted("--pubkey: folders have no signature to check");
+    if (request.trust.key && !before->algorithms() && !after->algorithms())
+        throw Untrusted("--pubkey: folders, tar and zip files have no signature to check");
+    for (ListOperand* const list : {before->list(), after->list()}) {
+        if (list != nullptr) list->set_strip(request.strip);
+    }
+    if (!request.strip.empty() && before->list() == nullptr && after->list() == nullptr)
+        throw Failure("--strip is for lists");
 
     NamedPaths only("--only", request.only);
     if (baseline != nullptr && after->is_on_disk()) {
@@ -124,6 +157,10 @@ DiffResult diff(Executor& executor, const DiffRequest& request, Tally& tally) {
     only.expect_all_used();
     DiffResult result{.subject = before->name() + " to " + after->name(), .root = before->root()};
     if (baseline != nullptr) result.generation = baseline->header().generation;
+    if (baseline != nullptr && after->baseline() != nullptr) {
+        result.scope_changes = scope_changes_between(*baseline, *after->baseline());
+        note_packages(*baseline, *after->baseline());
+    }
     demand_something_verified(tally, result.subject, false, executor.context().notify());
     return result;
 }

@@ -8,6 +8,11 @@ check() {
 depends() { echo base; }
 
 install() {
+    # Under systemd, only that module runs the hooks.
+    if dracut_module_included systemd && ! dracut_module_included dracut-systemd; then
+        dfatal "fhash: with systemd, the boot gate needs the module dracut-systemd"
+        exit 1
+    fi
     inst_multiple -o halt reboot poweroff
     # 51 follows the hook that mounts /usr.
     '/usr/share/fhash/boot-gate' pack "${dracutsysrootdir:-/}" "${initdir:?}/usr/lib/fhash" &&

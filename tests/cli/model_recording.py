@@ -9,7 +9,7 @@ from posixpath import basename, dirname
 
 from model_checking import gist, scope_options, verify
 from model_oracle import CHANGED, CORRUPT, HELD, INTACT, looks_rotten, require
-from model_tree import NAMES, TOPS, scan, within
+from model_tree import MOVES, NAMES, TOPS, scan, within
 
 
 @dataclass
@@ -302,6 +302,30 @@ def accept_from(archive):
         return now.disk == then.disk or None
 
     run_update(archive, Terms(takes, names=takes), "--accept-from", "findings")
+
+
+def accept_since(archive):
+    """Work between a check and its acceptance, on a tree that may have findings already."""
+    if archive.kill_next:
+        verify(archive)
+        return
+    then = archive.view()
+    command = ("verify", archive.operand(), *archive.trusting, "--json")
+    report = archive.look(then, *command, codes=(0, 1))
+    Path("before").write_bytes(report.out)
+    earlier = {*report.findings, *(line.get("from") for line in report.findings.values())}
+    planted = {then.disk[path].digest for path in then.strays}
+    for _ in range(archive.noise.randint(1, 3)):
+        archive.noise.choices(list(MOVES), MOVES.values())[0](archive.tree)
+    now = archive.view()
+
+    def takes(path):
+        if path in earlier:
+            return False
+        is_renamed = path in now.disk and now.disk[path].digest in planted
+        return None if is_renamed or now.is_retyped(path) else True
+
+    run_update(archive, Terms(takes, releases=takes), "--accept-since", "before")
 
 
 def change_scope(archive):

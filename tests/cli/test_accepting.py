@@ -1,14 +1,15 @@
-"""update takes what was reviewed, or what dpkg explains, and nothing else."""
+"""update takes what was reviewed, or what has changed since a check, and nothing else."""
 
-import hashlib
 import json
 import os
 import shutil
+import stat
+import time
 from pathlib import Path
 
 import pytest
 
-from harness import PROJECT, as_root, edit, entries_of, fhash, make_tree, needs, rot, run, write
+from harness import as_root, edit, fhash, make_tree, rot, write
 
 
 def found():
@@ -90,173 +91,154 @@ def test_the_next_generation_can_be_signed_elsewhere():
     fhash("update", "t/m.json", "-o", "t/m.json", code=2)
 
 
-@as_root
-@needs("dpkg", "dpkg-deb")
-class TestPackages:
-    ROOT = Path("root")
+class TestSince:
+    @pytest.fixture(autouse=True)
+    def recorded_tree(self):
+        make_tree("t", {name: name for name in ("early", "during", "gone", "keys", "same", "tool")})
+        fhash("sum", "t", "--rules", write("rules", "/keys all +manual"), "-o", "m.json")
 
-    def dpkg(self, *arguments, program="dpkg"):
-        log = ("--log=/dev/null",) if program == "dpkg" else ()
-        run(program, f"--root={self.ROOT.resolve()}", *log, *arguments)
+    def check(self, *options):
+        return write("before", fhash("verify", "m.json", "--json", *options, code=None).out)
 
-    def install(self, name, version, files, *options, modes=None):
-        tree = Path(f"{name}-{version}")
-        control = "Architecture: all\nMaintainer: none\nDescription: for a test\n"
-        write(tree / "DEBIAN/control", f"Package: {name}\nVersion: {version}\n{control}")
-        sums = conffiles = ""
-        for path, content in files.items():
-            if content.startswith("-> "):
-                (tree / path).symlink_to(content[3:])
-                continue
-            write(tree / path, content).chmod((modes or {}).get(path, 0o755))
-            if path.startswith("etc/"):
-                conffiles += f"/{path}\n"
-            else:
-                sums += f"{hashlib.md5(content.encode()).hexdigest()}  {path}\n"
-        write(tree / "DEBIAN/md5sums", sums)
-        write(tree / "DEBIAN/conffiles", conffiles)
-        run("dpkg-deb", "-Znone", "-b", tree, "package.deb")
-        self.dpkg(*options, "-i", "package.deb")
+    def accept(self, *options, code=1):
+        return fhash("update", "m.json", "--accept-since", "before", *options, code=code)
 
-    @staticmethod
-    def tool(version):
-        return {
-            "bin/tool": f"tool {version}",
-            "bin/helper": f"helper {version}",
-            f"lib/t.so.{version}": f"library {version}",
-            "lib/t.so": f"-> t.so.{version}",
-            "etc/tool.conf": f"setting {version}",
-            "usr/share/tool/read me": "text",
-        }
+    def test_an_earlier_finding_survives_whatever_is_done_to_it(self):
+        edit("t/early", "planted")
+        write("t/backdoor", "backdoor")
+        os.unlink("t/gone")
+        self.check()
+        edit("t/early", "and edited by the work")
+        os.rename("t/backdoor", "t/renamed")
+        write("t/gone", "made anew")
+        edit("t/during", "edited")
+        write("t/new/file", "new")
+        lines = self.accept("-v").text.splitlines()
+        assert set(found()) == {"early", "gone", "renamed"}
+        assert {"accepted   modified during", "modified   early (not accepted)"} <= set(lines)
+        assert "# accepted what had changed since 2" in fhash("log", "m.json").text
+
+    def test_manual_paths_rot_and_new_privileges_wait(self):
+        self.check()
+        edit("t/keys", "a stranger's")
+        rot("t/same")
+        os.chmod("t/tool", 0o4755)
+        write("t/shell", "shell").chmod(0o2755)
+        assert set(self.accept("--json").verdicts) == set(found())
+        assert found() == dict(keys="modified", same="corrupt", tool="metadata", shell="added")
+        fhash("update", "m.json", "--accept", "keys", "--accept", "tool")
+        self.check()
+        edit("t/tool", "upgraded")
+        assert "accepted   modified tool !! setuid" in self.accept().text
+
+    @as_root
+    def test_a_device_waits_even_where_files_may_come_and_go(self):
+        fhash("update", "m.json", "--rules", write("rules", "/** perms volatile"))
+        self.check()
+        os.mknod("t/disk", stat.S_IFBLK | 0o600, os.makedev(240, 0))
+        assert self.accept("--json").verdicts == found() == {"disk": "added"}
+
+    @pytest.mark.parametrize(
+        "options",
+        [("--only", "same"), ("--ignore", "modified"), ("--content-only",), ("--shard", "1/2")],
+    )
+    def test_a_partial_check_is_refused(self, options):
+        edit("t/early", "planted")
+        self.check(*options)
+        assert "not of a whole" in self.accept(code=2).err
+
+    def test_so_is_a_report_that_is_cut_short_or_of_another_tree(self):
+        edit("t/early", "planted")
+        for lines in (0, 1):
+            write("before", b"".join(self.check().read_bytes().splitlines(True)[:lines]))
+            assert "lacks the last line" in self.accept(code=2).err
+        self.check("--root", shutil.copytree("t", "copy"))
+        assert "is of a check of" in self.accept(code=2).err
+
+    def test_a_report_serves_once_but_other_brackets_may_lie_within(self):
+        outer = self.check().read_bytes()
+        time.sleep(1.01 - time.time() % 1)
+        self.check()
+        edit("t/during", "by apt")
+        self.accept(code=0)
+        edit("t/tool", "by the playbook")
+        assert "is of generation 1" in self.accept(code=2).err
+        write("before", outer)
+        self.accept(code=0)
+        edit("t/same", "days later")
+        self.accept(code=2)
+
+    def test_as_jq_or_windows_saves_it(self):
+        edit("t/early", "planted")
+        lines = map(json.loads, self.check().read_text().splitlines())
+        write("before", "\r\n".join(json.dumps(line, indent=2) for line in lines).encode("utf-16"))
+        edit("t/during", "edited")
+        assert self.accept("--json").verdicts == found() == {"early": "modified"}
+
+
+class TestSigning:
+    SIGN = ("--sign", "k.key")
+    DRAFT = "m.json.unsigned"
 
     @pytest.fixture(autouse=True)
-    def recorded_system(self):
-        files = {"etc/own.conf": "own", "usr/bin/own": "own", "var/lib/dpkg/status": ""}
-        make_tree(self.ROOT, files)
-        for folder in ("usr/lib", "var/lib/dpkg/info", "var/lib/dpkg/updates"):
-            os.makedirs(self.ROOT / folder)
-        for folder in ("bin", "lib"):
-            (self.ROOT / folder).symlink_to(f"usr/{folder}")
-        self.install("tool", 1, self.tool(1))
-        self.install("old", 1, {"usr/share/old/data": "old", "etc/old.conf": "old"})
-        fhash("sum", self.ROOT, "--rules", PROJECT / "scripts/rules/debian.rules", "-o", "m.json")
+    def signed_tree(self):
+        make_tree("t", {"a": "a", "b": "b", "log": "first"})
+        fhash("keygen", "-o", "k", "--no-password")
+        fhash("sum", "t", "--rules", write("rules", "/log growing"), "-o", "m.json", *self.SIGN)
 
-    def rest(self):
-        """What is printed is what verify then finds, and a second run takes no more."""
-        for _ in range(2):
-            result = fhash("update", "m.json", "--accept-packages", "--json", code=None)
-            assert set(result.verdicts) == set(found())
-            assert result.code == (1 if result.verdicts else 0), result.err
-        return set(result.verdicts)
+    def test_to_sign_every_finding_has_to_be_asked_for(self):
+        edit("t/a", "edited")
+        edit("t/log", "first, second")
+        for options in (self.SIGN, ("--pubkey", "k.pub", "-o", self.DRAFT)):
+            assert "takes all" in fhash("update", "m.json", *options, code=1).err
+        fhash("update", self.DRAFT, code=1)
+        edit("t/log", "first")
+        assert set(found()) == {"a", "log"}
+        fhash("update", "m.json", *self.SIGN, "--accept", "t")
+        assert found() == {}
 
-    def test_an_upgrade_an_installation_and_a_purge(self):
-        self.install("tool", 2, self.tool(2))
-        self.install("new", 1, {"usr/share/new/data": "new"})
-        self.dpkg("--purge", "old")
-        assert len(found()) > 15
-        assert self.rest() == set()
-        assert "usr/bin/tool" in fhash("log", "m.json").text
-
-    def test_what_comes_with_an_upgrade_is_not_taken_with_it(self):
-        self.install("tool", 2, self.tool(2))
-        rot(self.ROOT / "usr/bin/tool")
-        os.chmod(self.ROOT / "usr/bin/helper", 0o4755)
-        os.chown(self.ROOT / "usr/lib/t.so.2", 7, 0)
-        os.chmod(self.ROOT / "usr/share/tool/read me", 0o666)
-        os.unlink(self.ROOT / "usr/lib/t.so")
-        os.symlink("../bin/own", self.ROOT / "usr/lib/t.so")
-        write(self.ROOT / "etc/tool.conf", "edited")
-        write(self.ROOT / "var/lib/dpkg/info/old.postrm", "planted")
-        for path in ("usr/bin/own", "usr/share/old/data"):
-            os.unlink(self.ROOT / path)
-        assert self.rest() == {
-            *("usr/bin/tool", "usr/bin/helper", "usr/lib/t.so.2", "usr/share/tool/read me"),
-            *("usr/lib/t.so", "etc/tool.conf", "var/lib/dpkg/info/old.postrm"),
-            *("usr/bin/own", "usr/share/old/data"),
+    @pytest.mark.parametrize("signed", [2, 3, 4])
+    def test_acceptances_pile_up_and_any_of_them_can_be_signed(self, signed):
+        edit("t/a", "edited")
+        os.unlink("t/b")
+        steps = {
+            2: ("m.json", "--pubkey", "k.pub", "--accept", "a", "-o", self.DRAFT),
+            3: (self.DRAFT, "--accept", "b"),
+            4: (self.DRAFT, "--rules", write("weaker", "/log growing\n/new skip")),
         }
+        for generation, arguments in steps.items():
+            fhash("update", *arguments)
+            shutil.copy(self.DRAFT, f"{generation}.json")
+        assert fhash("diff", "m.json", "4.json", code=1).text.splitlines() == [
+            "modified   a",
+            "missing    b",
+            "scope      added the rule /new skip",
+        ]
+        fhash("convert", f"{signed}.json", "-o", f"{signed}.json", *self.SIGN)
+        for suffix in ("", ".minisig"):
+            os.rename(f"{signed}.json{suffix}", f"m.json{suffix}")
+        log = fhash("log", "m.json", "--json").json_lines
+        assert [line["path"] for line in log] == ["a", "b", "."][: signed - 1]
+        assert [line["provenance"]["by"] for line in log] == [["name"], ["name"], ["scope"]][
+            : signed - 1
+        ]
 
-    def test_a_package_brings_no_new_setuid_bit_but_keeps_an_old_one(self):
-        self.install("tool", 2, self.tool(2), modes={"bin/tool": 0o4755})
-        assert self.rest() == {"usr/bin/tool"}
-        fhash("update", "m.json", "--accept", "usr/bin/tool")
-        self.install("tool", 3, self.tool(3), modes={"bin/tool": 0o4755})
-        assert self.rest() == set()
+    def test_diff_shows_rules_that_differ_and_compares_no_unread_content(self):
+        fhash("sum", "t", "--rules", write("1", "/a perms\n/** all"), "-o", "1.json")
+        fhash("sum", "t", "--rules", write("2", "/** all\n/a perms"), "-o", "2.json")
+        result = fhash("diff", "1.json", "2.json", "--json", code=1)
+        assert result.json["scope"] == ["changed the order of the rules"]
+        assert "is not compared" in result.err
 
-    def test_digests_that_were_edited_alone_vouch_for_nothing(self):
-        write(self.ROOT / "usr/bin/tool", "trojan")
-        sums = "var/lib/dpkg/info/tool.md5sums"
-        write(self.ROOT / sums, f"{hashlib.md5(b'trojan').hexdigest()}  bin/tool\n")
-        assert self.rest() == {"usr/bin/tool", sums}
-
-    def test_nor_do_digests_that_were_edited_beside_an_upgrade(self):
-        self.install("new", 1, {"usr/share/new/data": "new"})
-        self.test_digests_that_were_edited_alone_vouch_for_nothing()
-
-    def test_an_upgrade_gives_unchanged_content_no_more_rights(self):
-        data = "usr/share/old/data"
-        for version, mode, rest in [(2, 0o700, set()), (3, 0o744, {data})]:
-            self.install("old", version, {data: "old"}, modes={data: mode})
-            os.utime(self.ROOT / data, (version, version))
-            assert self.rest() == rest
-
-    @pytest.mark.parametrize("harden", [lambda path: edit(path, "hardened"), os.unlink])
-    def test_a_conffile_that_is_put_back_without_dpkg(self, harden):
-        conffile = self.ROOT / "etc/tool.conf"
-        harden(conffile)
-        fhash("update", "m.json")
-        write(conffile, "setting 1")
-        self.install("new", 1, {"usr/share/new/data": "new"})
-        assert self.rest() == {"etc/tool.conf"}
-
-    def test_an_upgrade_keeps_the_mode_of_a_conffile(self):
-        conffile = self.ROOT / "etc/tool.conf"
-        conffile.chmod(0o600)
-        fhash("update", "m.json")
-        self.install("tool", 2, self.tool(2))
-        assert self.rest() == set()
-        self.install("tool", 3, self.tool(3))
-        conffile.chmod(0o664)
-        assert self.rest() == {"etc/tool.conf"}
-
-    @pytest.mark.parametrize("name", ["info/tool.list", "info/tool.md5sums", "alternatives/editor"])
-    def test_the_check_of_the_apt_hook_sees_a_touch(self, name):
-        path = f"var/lib/dpkg/{name}"
-        write(self.ROOT / "var/lib/dpkg/alternatives/editor", "auto\n/usr/bin/editor\n\n")
-        fhash("update", "m.json")
-        os.utime(self.ROOT / path, (1, 1))
-        check = fhash("verify", "m.json", "--only", "var/lib/dpkg", "--json", code=1)
-        assert check.verdicts == {path: "metadata"}
-
-    def test_a_reinstallation(self):
-        self.dpkg("-i", "package.deb")
-        assert "var/lib/dpkg/info/old.list" in found()
-        assert self.rest() == set()
-
-    def test_nothing_can_wait_in_the_journal_of_dpkg(self):
-        self.install("tool", 2, self.tool(2))
-        write(self.ROOT / "var/lib/dpkg/updates/0000", "Package: tool\n")
-        assert self.rest() == {"var/lib/dpkg/updates/0000"}
-
-    def test_diversions_and_excluded_paths(self):
-        diversion = ("--local", "--rename", "--divert", "/bin/tool.real", "/bin/tool")
-        self.dpkg(*diversion, program="dpkg-divert")
-        write(self.ROOT / "etc/dpkg/dpkg.cfg", "path-exclude=/usr/share/tool/*\n")
-        fhash("update", "m.json")
-        self.install("tool", 2, self.tool(2), "--path-exclude=/usr/share/tool/*")
-        assert self.rest() == set()
-        assert entries_of("m.json")["usr/bin/tool.real"]["packaged"]
-
-    def test_statoverride_counts_only_if_it_was_recorded(self):
-        override = ("--add", "root", "root", "4755", "/bin/tool")
-        self.dpkg(*override, program="dpkg-statoverride")
-        self.install("tool", 2, self.tool(2))
-        assert self.rest() == {"usr/bin/tool", "var/lib/dpkg/statoverride"}
-        # The two versions of the tool have one size and mtime, which looks like rot.
-        fhash("update", "m.json", "--accept", "var/lib/dpkg/statoverride")
-        assert self.rest() == set()
-
-
-def test_accept_packages_needs_a_database():
-    fhash("sum", make_tree("t", {"a": "a"}), "-o", "m.json")
-    assert "var/lib/dpkg/status" in fhash("update", "m.json", "--accept-packages", code=2).err
-    fhash("update", "m.json", "--accept-packages", "--add-only", code=2)
+    def test_a_file_remembers_the_newest_generation(self):
+        trust = ("--pubkey", "k.pub", "--min-generation", "./seen")
+        fhash("verify", "m.json", *trust)
+        old = {name: Path(name).read_bytes() for name in ("m.json", "m.json.minisig")}
+        edit("t/a", "edited")
+        for options, seen in [(("-n",), 1), (("-o", self.DRAFT), 1), (self.SIGN, 2)]:
+            fhash("update", "m.json", *trust, "--accept", "a", *options)
+            assert Path("seen").read_text() == f"{seen}\n"
+        for name, content in old.items():
+            write(name, content)
+        assert "./seen has seen" in fhash("verify", "m.json", *trust, code=3).err
+        assert "than a number" in fhash("verify", "m.json", "--min-generation", "t/a", code=2).err

@@ -43,6 +43,7 @@ COMMANDS = {
     recording.accept_file: 2,
     recording.accept_folder: 3,
     recording.accept_from: 2,
+    recording.accept_since: 3,
     recording.change_scope: 2,
     repairing.repair: 6,
     repairing.repair_scrubbed: 2,

@@ -68,7 +68,9 @@ def test_metrics_tell_how_each_run_ended():
     assert (clean["trusted"], clean["exit_code"], clean["corrupt"]) == (1, 0, 0)
     assert abs(clean[last_pass] - time.time()) < 60
     rot("t/a")
-    assert metrics(code=1)["corrupt"] == 1
+    unsigned = metrics(code=1)
+    assert (unsigned["corrupt"], unsigned["trusted"]) == (1, 0)
+    assert f'manifest="{os.path.realpath("m.json")}"' in Path("m.prom").read_text()
     for options in (("--min-generation", "2"), ("--pubkey", "absent.pub")):
         refused = metrics(*options, code=3)
         assert (refused["trusted"], refused["exit_code"]) == (0, 3)

@@ -185,6 +185,18 @@ class TestLogs:
         write("t/log/app.log-20260101.gz", gzip.compress(content + b"more"), None)
         assert found() == {}
 
+    @pytest.mark.parametrize(("tool", "suffix"), [("xz", "xz"), ("zstd", "zst"), ("bzip2", "bz2")])
+    def test_other_compressors_and_dates(self, tool, suffix):
+        if not shutil.which(tool):
+            pytest.skip(f"not installed: {tool}")
+        record("/log/** growing volatile")
+        packed = run(tool, "-c", self.LOG).out
+        write(self.LOG, "", None)
+        copy = write(f"t/log/app.log_202601.{suffix}", packed[: len(packed) // 3], None)
+        assert found() == {"log/app.log": "modified"}
+        write(copy, packed, None)
+        assert found() == {}
+
     def test_copies_count_as_dropped_only_once_logrotate_would_have_dropped_them(self):
         write("t/etc/logrotate.conf", "rotate 9\n")
         write("t/etc/logrotate.d/app", '"/log/*.log" /other\n{\n  rotate 3\n}\n')

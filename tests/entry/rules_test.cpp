@@ -19,10 +19,10 @@ TEST_CASE("the last rule that matches a path or a folder above it wins") {
 }
 
 TEST_CASE("rotated copies are told by their names") {
-    for (const char* name :
-         {"a.log.1", "a.log.12.gz", "a.log-20260101", "a.log-2026-01-01.xz", "a.log"})
+    for (const char* name : {"a.log.1", "a.log.12.gz", "a.log-20260101", "a.log-2026-01-01.xz",
+                             "a.log", "a.log-202612", "a.log-2026-12", "a.log_20261231.zst"})
         CHECK(unrotated_name(name) == "a.log");
-    for (const char* name : {"php8", "a.gz", "node-1", "20260101", ".1"})
+    for (const char* name : {"php8", "a.gz", "node-1", "20260101", ".1", "job_123456"})
         CHECK(unrotated_name(name) == name);
 }
 

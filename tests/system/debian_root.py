@@ -7,9 +7,17 @@ from pathlib import Path
 
 from harness import PROJECT, run
 
-SUITE = "bookworm"
-PACKAGES = "logrotate,libcap2-bin,systemd"
+SUITE = os.environ.get("FHASH_SUITE", "bookworm")
+PACKAGES = "logrotate libcap2-bin systemd"
 CACHE = Path(os.environ.get("FHASH_ROOTS", PROJECT / "build/roots"))
+
+
+def run_in(root, commands, **options):
+    """The mounts are private, and end with the commands."""
+    enter = 'mount -t proc proc "$0/proc" && exec chroot "$0" sh -ec "$1"'
+    environment = {"DEBIAN_FRONTEND": "noninteractive", "LC_ALL": "C", "TMPDIR": "/tmp"}
+    options.setdefault("timeout", 900)
+    return run("unshare", "--mount", "sh", "-c", enter, root, commands, env=environment, **options)
 
 
 def base_root():
@@ -21,8 +29,11 @@ def base_root():
         if not root.exists():
             unfinished = CACHE / "unfinished"
             shutil.rmtree(unfinished, ignore_errors=True)
-            options = ("--variant=minbase", f"--include={PACKAGES}")
-            run("unshare", "--mount", "debootstrap", *options, SUITE, unfinished, timeout=900)
+            bootstrap = ("debootstrap", "--variant=minbase", SUITE, unfinished)
+            run("unshare", "--mount", *bootstrap, timeout=900)
+            # Bookworm's debootstrap cannot order trixie's systemd.
+            install = f"apt-get install -y --no-install-recommends {PACKAGES}"
+            run_in(unfinished, f"apt-get update && {install}")
             unfinished.rename(root)
     return root
 
@@ -42,10 +53,4 @@ class DebianRoot:
         return self.path / name
 
     def sh(self, commands, **options):
-        """Runs them inside. The mounts are private, and end with them."""
-        enter = 'mount -t proc proc "$0/proc" && exec chroot "$0" sh -ec "$1"'
-        environment = {"DEBIAN_FRONTEND": "noninteractive", "LC_ALL": "C", "TMPDIR": "/tmp"}
-        options.setdefault("timeout", 900)
-        return run(
-            "unshare", "--mount", "sh", "-c", enter, self.path, commands, env=environment, **options
-        )
+        return run_in(self.path, commands, **options)

@@ -175,6 +175,11 @@ def test_warn_boots_and_reports(machine):
     assert "logged: fhash: boot gate: FAILED: the root differs" in console and ENTERED in console
 
 
+def test_dracut_makes_no_image_in_which_the_gate_would_not_run(machine):
+    refused = machine.build_with_dracut("refused", "systemd systemd-initrd", code=1)
+    assert "needs the module dracut-systemd" in refused.err
+
+
 def test_a_bad_setting_stops_both_builds_and_leaves_the_old_initramfs(machine):
     settings = machine.root / "etc/fhash/boot.conf"
     good = settings.read_text()

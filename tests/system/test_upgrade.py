@@ -1,18 +1,22 @@
-"""The recipe for watching a system, word for word, on a Debian that is upgraded and broken into."""
+"""The recipe for watching a system, word for word, on a Debian that is upgraded and broken into.
+
+FHASH_SUITE=trixie chooses another release than bookworm.
+"""
 
 import json
 import re
 import shutil
-from pathlib import Path
 
 import pytest
 
-from debian_root import DebianRoot
+from debian_root import SUITE, DebianRoot
 from harness import FHASH, PROJECT, run, write
 from recipes import steps_of
 
 BASELINE = "/var/lib/fhash/host.json"
 VERIFY = f"fhash verify {BASELINE} --pubkey /etc/fhash/host.pub"
+UPDATE = f"fhash update {BASELINE} --sign /etc/fhash/host.key"
+SERVER = "python3 nginx-light openssh-server cron ca-certificates locales man-db sudo"
 PLANT = """
     stamp=$(stat -c %y /usr/bin/ls)
     printf x | dd of=/usr/bin/ls bs=1 seek=9000 conv=notrunc status=none
@@ -60,6 +64,7 @@ def install_fhash(root):
     shutil.copy(PROJECT / "scripts/apt/fhash-apt-hook", share / "apt-hook")
     for unit in (PROJECT / "scripts/systemd").iterdir():
         shutil.copy(unit, root / "usr/lib/systemd/system")
+    write(root / "etc/dpkg/dpkg.cfg.d/quick", "force-unsafe-io\n")
 
 
 @pytest.fixture
@@ -81,21 +86,11 @@ def idle(root):
     root.sh("apt-get update && echo later >>/var/log/dpkg.log")
 
 
-def upgrade(root):
-    root.sh("""
-        apt-get install -y /tmp/demo-2.deb nano bc
-        apt-get install -y --reinstall coreutils libc-bin
-        apt-get purge -y less
-        mirror=$(cut -d' ' -f2 /etc/apt/sources.list)
-        echo "deb $mirror-security bookworm-security main" >/tmp/s.list
-        apt-get -o Dir::Etc::sourcelist=/tmp/s.list update
-        apt-get -o Dir::Etc::sourcelist=/tmp/s.list upgrade -y
-        logrotate -f /etc/logrotate.conf
-        echo later >>/var/log/dpkg.log
-    """)
+def found(root, baseline=VERIFY):
+    return findings(root.sh(f"{baseline} --json", code=None).text)
 
 
-def test_the_morning_after_an_upgrade_shows_the_planted_changes(root):
+def test_the_recipe(root):
     for version in (1, 2, 3):
         build_demo(root, version)
     root.sh("apt-get update && apt-get install -y /tmp/demo-1.deb less")
@@ -104,69 +99,118 @@ def test_the_morning_after_an_upgrade_shows_the_planted_changes(root):
     def upgrade_and_break_in():
         idle(root)
         assert root.sh(f"{VERIFY} -q").text == ""
+        said = root.sh("apt-get install -y /tmp/demo-2.deb nano less-").err
+        assert "upgraded demo 1 to 2" in said and "removed less" in said
+        assert found(root) == set()
+        root.sh("logrotate -f /etc/logrotate.conf && echo later >>/var/log/dpkg.log")
         # Only what was recorded can be missed.
-        root.sh(f"fhash update {BASELINE} --sign /etc/fhash/host.key")
-        upgrade(root)
-        assert len(root.sh(VERIFY, code=1).text.splitlines()) > 100
-        for copy in Path(root / "var/log").glob("dpkg.log.*"):
+        root.sh(UPDATE)
+        for copy in (root / "var/log").glob("dpkg.log.*"):
             copy.write_bytes(b"")
-        root.sh(PLANT)
+        root.sh(f"{PLANT} echo mine >>/etc/issue")
 
     def review():
         lines = (root / "run/review.jsonl").read_text()
-        found = findings(lines)
-        assert {line.split()[1].rstrip(":/") for line in printed[-2].splitlines()} == found
-        assert found >= PLANTED and len(found - PLANTED) <= 10, found
-        print("beside the planted changes:", sorted(found - PLANTED))
+        assert "upgraded demo 1 to 2" in printed[-2]
+        wiped = {path for path in findings(lines) if path.startswith("var/log/dpkg.log.")}
+        assert findings(lines) - wiped == PLANTED | {"etc/issue"}
         explained = [line for line in lines.splitlines() if not findings(line) & PLANTED]
         write(root / "run/review.jsonl", "\n".join(explained))
 
-    events = {"upgrade": upgrade_and_break_in, "review": review}
+    def pile():
+        root.sh("apt-get install -y ed && apt-get install -y bc")
+        assert {"usr/bin/ed", "usr/bin/bc"} <= found(root)
+        assert found(root, f"fhash verify {BASELINE}.unsigned") == PLANTED
+
+    events = {"upgrade": upgrade_and_break_in, "review": review, "pile": pile}
     for commands, event in steps_of("watch-a-system"):
         if event:
             events[event]()
         else:
             printed.append(root.sh(commands).text)
-    assert findings(root.sh(f"{VERIFY} --json", code=1).text) == PLANTED
-    counts = re.findall(
-        r"^fhash_findings.* (\d+)$", (root / "var/lib/fhash/host.prom").read_text(), re.M
-    )
-    assert sum(map(int, counts)) == len(PLANTED)
+    assert "usr/bin/ed\n" in printed[-1] and "usr/bin/bc\n" in printed[-1]
+    assert found(root) == PLANTED
+    metrics = (root / "var/lib/fhash/host.prom").read_text()
+    assert sum(map(int, re.findall(r"^fhash_findings.* (\d+)$", metrics, re.M))) == len(PLANTED)
 
-    # The recipe has turned the apt hook on.
-    root.sh("setcap -r /usr/bin/demo-1 && apt-get install -y /tmp/demo-3.deb")
-    assert findings(root.sh(f"{VERIFY} --json", code=1).text) == PLANTED - {"usr/bin/demo-1"}
-    root.sh("cd / && md5sum usr/bin/ls | sed s,usr/,, >var/lib/dpkg/info/coreutils.md5sums")
-    assert "nothing will be accepted" in root.sh("apt-get purge -y demo").err
-    assert {"usr/bin/ls", "usr/bin/demo-1"} <= findings(root.sh(f"{VERIFY} --json", code=1).text)
-
-
-def test_a_fresh_system_with_the_apt_hook(root):
-    update = f"fhash update {BASELINE} --sign /etc/fhash/host.key"
-
-    def found():
-        return findings(root.sh(f"{VERIFY} --json", code=None).text)
-
+    # Apt runs again while the signer is at work.
     root.sh(f"""
-        mkdir -p /etc/fhash /var/lib/fhash
+        apt-get purge -y ed && cp {BASELINE}.unsigned /mnt/host.json && apt-get purge -y bc
+        fhash convert /mnt/host.json -o /mnt/host.json --sign /mnt/host.key
+        cp /mnt/host.json /mnt/host.json.minisig /var/lib/fhash/
+        apt-get install -y /tmp/demo-3.deb
+    """)
+    signed, piled = (root.sh(f"fhash log {BASELINE}{end}").text for end in ("", ".unsigned"))
+    assert "installed bc" in signed and "removed ed" in signed and "removed bc" not in signed
+    assert piled.startswith(signed) and "removed bc" in piled and "upgraded demo 2 to 3" in piled
+    assert found(root, f"fhash verify {BASELINE}.unsigned") == PLANTED
+
+
+def test_honest_runs_of_apt_are_quiet_and_erase_no_finding(root):
+    root.sh(f"""
+        useradd -m ann && mkdir -p /etc/fhash /var/lib/fhash /root/.ssh /home/ann/.ssh
+        echo 'ssh-ed25519 AAAA ann' | tee /root/.ssh/authorized_keys >/home/ann/.ssh/authorized_keys
+        mirror=$(cut -d' ' -f2 /etc/apt/sources.list)
+        echo "deb $mirror-security {SUITE}-security main" >/tmp/security.list
         fhash keygen -o /etc/fhash/host --no-password
         cp /usr/share/fhash/90fhash.apt.conf /etc/apt/apt.conf.d/90fhash
         fhash sum / --rules /usr/share/fhash/debian.rules -o {BASELINE} --sign /etc/fhash/host.key
         apt-get update
     """)
-    assert found() == set()
-    root.sh("apt-get install -y ed")
-    assert found() == {"var/log/apt/history.log", "var/log/apt/term.log"}  # they are new
-    root.sh(f"{update} --accept /var/log/apt && logrotate -f /etc/logrotate.conf")
-    assert found() == set()
+    assert found(root) == set()
+    planted = set()
 
-    refusal = root.sh("apt-mark hold sed && apt-get install -y --reinstall ed").err
-    root.sh("\n".join(re.findall("'(fhash update .*?)'", refusal)))
-    assert found() == set()
-    root.sh(f"apt-mark unhold sed && {update} --accept /var/lib/dpkg/status")
-    assert found() == set()
+    def plant(changes):
+        root.sh("\n".join(command.format(f"/{path}") for path, command in changes.items()))
+        planted.update(changes)
 
-    link = "usr/lib/systemd/system/default.target"
-    root.sh(f"touch /var/lib/dpkg/info/systemd.list && ln -sfn debug-shell.service /{link}")
-    assert "nothing will be accepted" in root.sh("apt-get purge -y ed").err
-    assert link in found()
+    def apt(commands, afterwards):
+        """Returns what the hook said. A person accepts the honest rest of the next night."""
+        result = root.sh(commands)
+        plant(afterwards)
+        root.sh("logrotate -f /etc/logrotate.conf")
+        night = found(root)
+        print(commands, "leaves", sorted(night - planted))
+        assert night >= planted and len(night - planted) <= 3
+        if night - planted:
+            root.sh(UPDATE + "".join(f" --accept /{path}" for path in night - planted))
+        return result.text + result.err
+
+    plant(
+        {
+            "etc/alternatives/awk": "ln -sfn /usr/bin/../bin/mawk {}",
+            "home/ann/.ssh/authorized_keys": "echo 'ssh-ed25519 BBBB stranger' >>{}",
+            "etc/bash.bashrc": "echo 'alias a=b' >>{}",
+            "var/tmp/.sh": "install -m 4755 /usr/bin/dash {}",
+        }
+    )
+    said = apt(
+        f"apt-get install -y {SERVER} && python3 -c 'import json, ssl' && mandb -q",
+        {
+            "root/.bash_aliases": "echo 'alias ls=true' >{}",
+            "etc/cron.d/job": "echo '* * * * * root true' >{}",
+            "var/lib/misc/disk": "mknod {} b 240 0",
+        },
+    )
+    assert re.search(r"installed sudo \d", said)
+    assert re.search(r"accepted +added usr/bin/sudo !! setuid root", said)
+    (compiled,) = root.path.glob("usr/lib/python3.*/__pycache__/this.*.pyc")
+    compiled = str(compiled.relative_to(root.path))
+    plant({compiled: "echo x >>{}"})
+
+    said = apt(
+        """
+        options='-o Dir::Etc::sourceparts=/tmp'
+        apt-get $options update && apt-get $options upgrade -y
+        apt-get $options install -y --reinstall mawk bash libc-bin sudo ca-certificates cron
+        """,
+        {"usr/bin/ls": "printf x >>{}", "etc/ld.so.preload": ": >{}"},
+    )
+    assert "reinstalled mawk" in said
+    purge = f"SUDO_FORCE_REMOVE=yes apt-get purge -y --autoremove {SERVER}"
+    said = apt(purge, {"root/.ssh/rc": "echo true >{}"})
+    assert "removed sudo" in said
+
+    assert root.sh(UPDATE, code=1).text.count("(not accepted)") == len(planted)
+    root.sh(UPDATE + "".join(f" --accept /{path}" for path in planted))
+    assert found(root) == set()

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -80,6 +81,33 @@ def against_aide(setting: Setting, options: Words, attributes: str) -> Figure:
     return race_verify(setting, tree, check, digests, options)
 
 
+def cost_of_the_hook(setting: Setting) -> Figure:
+    """Its two commands, on a system of its own: this one's programs, libraries and database."""
+    need("dpkg")
+    root, manifest = setting.scratch / "system", setting.scratch / "system.json"
+    key, report = setting.scratch / "hook", setting.scratch / "before.jsonl"
+    parts = ["etc/dpkg", "var/lib/dpkg/status", "var/lib/dpkg/info"]
+    parts += [] if setting.quick else ["usr/bin", "usr/sbin", "usr/include", "usr/share"]
+    root.mkdir()
+    try:
+        command("cp", "-a", "--parents", *parts, root, folder=Path("/")).seconds()
+        setting.fhash("keygen", "--no-password", "-o", key).seconds()
+        sign, rules = ("--sign", f"{key}.key"), PROJECT / "scripts/rules/debian.rules"
+        setting.fhash("sum", root, "--rules", rules, "-o", manifest, *sign).seconds()
+        verify = setting.fhash("verify", manifest, "--pubkey", f"{key}.pub")
+        script = """
+            "$0" verify "$1" --pubkey "$2.pub" --json -q >"$3" && echo >>"$4" &&
+            "$0" update "$1" --sign "$2.key" --accept-since "$3" --accept-packages -q
+        """
+        words = (setting.build / "fhash", manifest, key, report, root / "etc/work")
+        times = race(
+            {"hook": command("sh", "-c", script, *words), "verify": verify}, setting.effort()
+        )
+    finally:
+        shutil.rmtree(root)
+    return time_ratio(times["hook"], times["verify"])
+
+
 def against_find(setting: Setting, verb: str) -> Figure:
     """For a verb that reads no file."""
     tree = setting.warm_tree("small")
@@ -121,6 +149,8 @@ def cases(setting: Setting) -> Iterator[Case]:
     ):
         measure = partial(against_aide, setting, options, attributes)
         yield Case(work, f"`aide --check`, `{attributes}`, all cores", at_least(10), measure)
+    hook = "the apt hook's check and update, on a copy of part of this system"
+    yield Case(hook, "one `verify`", at_most(2.5), partial(cost_of_the_hook, setting))
     find = "`find -printf '%s %T@'`"
     for verb, work, most in (
         ("update", "`update` of that manifest, nothing changed", 0.8),

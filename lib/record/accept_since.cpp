@@ -1,0 +1,140 @@
+#include <unordered_set>
+
+#include "base/path.hpp"
+#include "debian/package_changes.hpp"
+#include "entry/content.hpp"
+#include "record/acceptance.hpp"
+#include "record/findings_file.hpp"
+
+namespace fhash {
+namespace {
+
+bool gains_privilege(const Verdict& verdict) {
+    const Entry* const record = verdict.own_record();
+    if (!verdict.after || !verdict.after->is_privileged()) return false;
+    if (record == nullptr || !record->is_privileged()) return true;
+    const Entry& now = *verdict.after;
+    const std::string* const had = record->xattr(capability_xattr);
+    const std::string* const has = now.xattr(capability_xattr);
+    return (now.mode.value_or(0) & ~record->mode.value_or(0)) != 0 || now.uid != record->uid ||
+           now.gid != record->gid || (has != nullptr && (had == nullptr || *had != *has));
+}
+
+class SinceAcceptance final : public Acceptance {
+public:
+    SinceAcceptance(const std::string& path, bool with_packages, const TreeCheck& check)
+        : check_(check), algorithms_(check.baseline.header().algorithms) {
+        if (with_packages) packages_.emplace(check.root, check.scope);
+        read_findings(path, algorithms_,
+                      {.finding = [&](const Pair& pair) { remember(pair); },
+                       .unreadable =
+                           [&](const JsonFields& line) {
+                               remember(line.name("path"));
+                               unreadable_.insert(text_key(line.name("path")));
+                           },
+                       .summary = [&](const JsonFields& last) { take_summary(path, last); }});
+        if (!start_)
+            throw Failure(path + ": lacks the last line of 'fhash verify --json', so findings " +
+                          "may be missing from it");
+    }
+
+    std::optional<Timestamp> since() const override { return start_; }
+    std::optional<Timestamp> intact_at(std::string_view path) const override {
+        return was_finding(path) ? std::nullopt : start_;
+    }
+
+    std::uint64_t survey(const ForEachVerdict& for_each) override {
+        if (packages_) packages_->survey(check_.baseline.executor(), for_each);
+        return 0;
+    }
+
+    Consent consent(const Verdict& verdict) const override {
+        const Entry& subject = verdict.subject();
+        if (was_finding(subject.path) || is_manual(verdict, check_) ||
+            (verdict.after && is_device(subject)) || (packages_ && packages_->contradicts(verdict)))
+            return Consent::refused;
+        // A package's own digest proves that a change is no rot.
+        if (packages_ && (packages_->vouches_for_content(verdict) || packages_->explains(verdict)))
+            return Consent::file_named;
+        // A finding must not pass under another name.
+        const bool is_renamed = verdict.after && contents_.contains(content_key(subject));
+        const bool needs_package =
+            gains_privilege(verdict) ||
+            (packages_ && subject.is_privileged() && verdict.changes.content);
+        // What would be held was sound a moment ago, and is taken. Rot is not.
+        return is_renamed || needs_package ? Consent::refused : Consent::folder_named;
+    }
+
+private:
+    std::uint64_t content_key(const Entry& entry) const {
+        return entry.size == 0U ? 0 : content_key_of(entry, algorithms_[0]);
+    }
+
+    void remember(const std::string& path) {
+        paths_.insert(text_key(path));
+        if (packages_ && is_within(path, DpkgDatabase::folder)) packages_->distrust(path);
+    }
+
+    void remember(const Pair& pair) {
+        if (pair.before) remember(pair.before->path);
+        if (!pair.after) return;
+        remember(pair.after->path);
+        const std::uint64_t key = content_key(*pair.after);
+        if (key != 0 && !(pair.before && key == content_key(*pair.before))) contents_.insert(key);
+    }
+
+    bool was_finding(std::string_view path) const {
+        if (paths_.contains(text_key(path))) return true;
+        for (; !unreadable_.empty() && path != "."; path = parent_path(path)) {
+            if (unreadable_.contains(text_key(parent_path(path)))) return true;
+        }
+        return false;
+    }
+
+    void take_summary(const std::string& path, const JsonFields& last) {
+        if (start_) throw Failure(path + ": holds more than one run of 'fhash verify --json'");
+        if (!last.flag("whole"))
+            throw Failure(path + ": is not of a whole and finished 'fhash verify --json'; " +
+                          (last.has("error") ? "that ended with: " + last.text("error")
+                                             : "leave out options such as --only and --ignore"));
+        const JsonFields run = last.object("run");
+        if (run.name("root") != check_.root)
+            throw Failure(path + ": is of a check of " + run.name("root") + ", not of " +
+                          check_.root);
+        start_ = run.time("start");
+        if (!leads_here(run.number("generation"), *start_))
+            throw Failure(path + ": is of generation " + std::to_string(run.number("generation")) +
+                          ", but " + check_.baseline.name() + " is generation " +
+                          std::to_string(check_.baseline.header().generation));
+    }
+
+    /// A report serves once. But the work may have had brackets of its own, as the apt hook's.
+    bool leads_here(std::uint64_t generation, Timestamp start) const {
+        const Baseline& baseline = check_.baseline;
+        if (generation < baseline.header().generation)
+            baseline.history().read(
+                {.after_generation = generation,
+                 .take_provenance =
+                     [&](const Provenance& step) { generation += step.since > start ? 1 : 0; }},
+                say_nothing, [](const HistoryRecord&) {});
+        return generation == baseline.header().generation;
+    }
+
+    const TreeCheck& check_;
+    AlgorithmList algorithms_;
+    std::optional<PackageChanges> packages_;
+    std::optional<Timestamp> start_;
+    // Of the earlier findings. A collision of keys only refuses.
+    std::unordered_set<std::uint64_t> paths_;
+    std::unordered_set<std::uint64_t> unreadable_;
+    std::unordered_set<std::uint64_t> contents_;
+};
+
+}  // namespace
+
+std::unique_ptr<Acceptance> accept_since(const std::string& path, bool with_packages,
+                                         const TreeCheck& check) {
+    return std::make_unique<SinceAcceptance>(path, with_packages, check);
+}
+
+}  // namespace fhash

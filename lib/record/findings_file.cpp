@@ -1,0 +1,43 @@
+#include "record/findings_file.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/limits.hpp"
+#include "manifest/entry_json.hpp"
+
+namespace fhash {
+
+void read_findings(const std::string& path, const AlgorithmList& algorithms,
+                   const FindingsVisitor& visit) {
+    Input input(path);
+    JsonStream stream(input);
+    while (!stream.at_end()) {
+        if (!stream.is_at('{'))
+            stream.fail("expected the objects that 'fhash verify --json' or 'jq -c' writes");
+        const nlohmann::json json =
+            JsonFields::parse(stream.value(3 * limits::line_length), stream);
+        const JsonFields line(json, stream);
+        if (line.has("summary")) visit.summary(line);
+        if (line.has("summary") || line.has("parity_of") || line.has("history") ||
+            line.text("status") == "ok")
+            continue;
+        if (line.text("status") == "unreadable") {
+            visit.unreadable(line);
+            continue;
+        }
+        Pair pair;
+        try {
+            pair = {read_member_entry(json, "old", algorithms),
+                    read_member_entry(json, "new", algorithms)};
+        } catch (const JsonStream::Malformed& damage) {
+            stream.fail(std::string("not a finding for this manifest: ") + damage.what());
+        }
+        if (!pair.before && !pair.after)
+            line.fail("new", "is missing; this is no output of 'fhash verify --json'");
+        // A reviewer sees the path, so that must be what is accepted.
+        if (line.name("path") != pair.subject().path) line.fail("path", "is not that of its entry");
+        visit.finding(pair);
+    }
+}
+
+}  // namespace fhash
