@@ -15,6 +15,7 @@ public:
              {algorithm_option("The hash, where a list does not say or has several",
                                request_.algorithm),
               text("--root", "DIR", "The folder that the paths are relative to", request_.root),
+              strip_option(request_.strip),
               parsed("--generation", "N", "Rebuild this earlier generation from the history",
                      request_.generation, [](const std::string& word) {
                          return parse_whole_number(word, 0, UINT64_MAX);

@@ -12,9 +12,10 @@ namespace fhash::app {
 namespace {
 
 // In the order of Status.
-constexpr std::array colours{Colour::green,  Colour::yellow, Colour::red,
-                             Colour::yellow, Colour::red,    Colour::cyan,
-                             Colour::blue,   Colour::red,    Colour::green};
+constexpr std::array colours{Colour::green,  Colour::yellow, Colour::red,  Colour::yellow,
+                             Colour::red,    Colour::cyan,   Colour::blue, Colour::red,
+                             Colour::yellow, Colour::green};
+static_assert(colours.size() == status_names.size());
 std::string with_separators(const std::vector<std::string>& words) {
     std::string text;
     for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;

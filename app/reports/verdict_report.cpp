@@ -161,7 +161,7 @@ std::string describe_counts(const CountsByStatus& counts, const Tally& tally, bo
 }
 
 Exit exit_for(const Tally& tally) {
-    if (tally.found(Status::unreadable)) return Exit::trouble;
+    if (tally.found_trouble()) return Exit::trouble;
     return tally.found_differences() ? Exit::differences : Exit::clean;
 }
 
@@ -172,9 +172,9 @@ Option ignore_option(StatusSet& target) {
             const auto* found =
                 std::find(status_names.begin() + 1, status_names.begin() + judged_statuses, name);
             if (found == status_names.begin() + judged_statuses) {
-                throw Failure(
-                    "'" + std::string(name) +
-                    "' is not modified, corrupt, metadata, missing, added, moved or unreadable");
+                throw Failure("'" + std::string(name) +
+                              "' is not modified, corrupt, metadata, missing, added, moved, "
+                              "unreadable or undecided");
             }
             target.add(status_at(found - status_names.begin()));
         }

@@ -100,7 +100,8 @@ void Comparison::request(Item& item, Workspace& workspace, ReadRequests& request
     auto& before = item.before;
     auto& after = item.after;
     const auto read = [&](Entry& entry) {
-        requests.push_back(request_to_read(entry));
+        PartSizeSearch::prepare(item, workspace.resolver,
+                                requests.emplace_back(request_to_read(entry)));
         return true;
     };
     if (before && before->is_unread()) item.reads_before = read(*before);
@@ -137,6 +138,7 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
     } else if (after && item.reads_after) {
         take_result(*after, reads.back());
     }
+    if (!reads.empty()) part_sizes_.conclude(item, reads.front().request);
     if (before && before->access == Access::gone) before.reset();
     if (after && after->access == Access::gone) after.reset();
     if (!before && !after) return;
@@ -258,6 +260,7 @@ void Comparison::take(Verdict verdict, EntrySource& before, const EntrySource& a
 }
 
 void Comparison::report(Verdict verdict) {
+    part_sizes_.decide(verdict, executor_.context().notify());
     locate_by_checkpoints(verdict);
     if (options_.parity != nullptr && options_.diagnoses) options_.parity->diagnose(verdict);
     const auto on_parity = verdict.on_parity;

@@ -3,6 +3,7 @@
 
 #include "compare/log_records.hpp"
 #include "compare/move_tracer.hpp"
+#include "compare/part_size_search.hpp"
 #include "compare/stamp_filter.hpp"
 #include "compare/tally.hpp"
 #include "compare/unreadable_folders.hpp"
@@ -129,6 +130,7 @@ private:
     KnownDamage own_damage_;
     KnownDamage& damage_;
     MoveTracer tracer_;
+    mutable PartSizeSearch part_sizes_;
     UnreadableFolders unreadable_folders_;
     std::optional<StampFilter> stamps_;
     std::uint64_t unchecked_ = 0;

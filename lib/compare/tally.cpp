@@ -28,7 +28,7 @@ void Tally::add(Verdict verdict) {
     const int files = verdict.subject().is_file() ? 1 : 0;
     for (CountsByStatus* counts : {&counts_, &part_})
         (*counts)[static_cast<std::size_t>(status)].add(verdict);
-    if (status == Status::missing || status == Status::unreadable) {
+    if (status == Status::missing || status == Status::unreadable || status == Status::undecided) {
         files_absent_ += files;
     } else if (status != Status::added) {
         ++compared_;

@@ -49,6 +49,7 @@ public:
     bool ignores(Status status) const { return options_.ignored.has(status); }
     bool found(Status status) const { return count(status) > 0 && !ignores(status); }
     bool found_differences() const;
+    bool found_trouble() const { return found(Status::unreadable) || found(Status::undecided); }
     /// Nothing verified is never success. Folders do not make up for files that are all gone.
     bool verified_something() const {
         return files_compared_ > 0 || (compared_ > 0 && files_absent_ == 0);
@@ -63,7 +64,7 @@ public:
     /// move.
     bool fails_whatever_becomes_of(const Verdict& verdict) const;
     bool should_stop() const {
-        return options_.fail_fast && (found_differences() || found(Status::unreadable));
+        return options_.fail_fast && (found_differences() || found_trouble());
     }
 
 private:

@@ -20,11 +20,14 @@ enum class Status : std::uint8_t {
     added,
     moved,
     unreadable,
+    /// The file may differ, or its digest may have been made in another way.
+    undecided,
     repaired
 };
 
-inline constexpr std::array<std::string_view, 9> status_names{
-    "ok", "modified", "corrupt", "metadata", "missing", "added", "moved", "unreadable", "repaired"};
+inline constexpr std::array<std::string_view, 10> status_names{
+    "ok",    "modified", "corrupt",    "metadata",  "missing",
+    "added", "moved",    "unreadable", "undecided", "repaired"};
 /// All but the last, which only repair gives.
 inline constexpr std::size_t judged_statuses = status_names.size() - 1;
 

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/error.hpp"
+#include "base/units.hpp"
 
 namespace fhash {
 namespace {
@@ -33,6 +34,12 @@ constexpr std::string_view lacking_names[] = {
     "SHA-512/224", "SHAKE128",    "SHAKE256",   "SM3",         "Streebog-256", "Streebog-512",
     "Tiger",       "TTH",         "Whirlpool",  "XXH32"};
 
+const Algorithm* find_with_part_size(const Algorithm& algorithm, std::string_view word) {
+    if (canonical(word) == "any") return with_any_part_size(algorithm.digest_size);
+    const auto size = parse_size(word);
+    return size && *size >= mib && *size <= 5 * gib ? with_part_size(algorithm, *size) : nullptr;
+}
+
 }  // namespace
 
 const Algorithm& sha256() noexcept { return algorithms().front(); }
@@ -41,11 +48,12 @@ const Algorithm* find_algorithm(std::string_view name) {
     for (const Algorithm& algorithm : algorithms()) {
         if (name == algorithm.name || name == algorithm.tag) return &algorithm;
     }
-    const std::string wanted = canonical(name);
+    const std::size_t colon = name.find(':');
+    const std::string wanted = canonical(name.substr(0, colon));
     for (const Algorithm& algorithm : algorithms()) {
-        if (wanted == canonical(algorithm.name) || wanted == canonical(algorithm.tag)) {
-            return &algorithm;
-        }
+        if (wanted != canonical(algorithm.name) && wanted != canonical(algorithm.tag)) continue;
+        if (colon == std::string_view::npos) return &algorithm;
+        if (algorithm.counts_parts) return find_with_part_size(algorithm, name.substr(colon + 1));
     }
     return nullptr;
 }
@@ -60,6 +68,10 @@ std::string_view lacking_algorithm(std::string_view name) {
 
 const Algorithm& algorithm_named(std::string_view name) {
     if (const Algorithm* found = find_algorithm(name)) return *found;
+    if (const Algorithm* base = find_algorithm(name.substr(0, name.find(':')));
+        base != nullptr && base->counts_parts)
+        throw Failure("'" + std::string(name) + "': give a part size from 1M to 5G, as in " +
+                      std::string(base->name) + ":16M");
     const std::string_view lacking = lacking_algorithm(name);
     std::string message = lacking.empty()
                               ? "unknown algorithm '" + std::string(name) + "'; known are"

@@ -46,6 +46,12 @@ struct Algorithm {
     void (*resume)(kernels::State& state, const std::uint8_t* bytes) = nullptr;
     /// If set, writes what is hashed before a content of that size, and returns its length.
     std::size_t (*header)(Tail& tail, std::uint64_t size) = nullptr;
+    /// If not 0, a digest is the hash of the hashes of such parts; see hash/parts.hpp.
+    std::uint64_t part_size = 0;
+    /// As S3 does, it ends a digest in the number of parts, and hashes a small content whole.
+    bool counts_parts = false;
+    /// Its digests may have been made with any part size, as those of a bucket's listing.
+    bool has_any_part_size = false;
 
     bool is_tree() const { return make_tree != nullptr; }
 };
@@ -56,8 +62,13 @@ const Algorithm& sha256() noexcept;
 const Algorithm& blake2b_of_size(std::size_t digest_size);
 /// Git's name for a file's content. It needs the size beforehand, so algorithms() lacks it.
 const Algorithm& git_blob_id();
+/// Of s3etag or s3-sha256, whichever has digests of that size, the row for any part size; or null.
+const Algorithm* with_any_part_size(std::size_t digest_size);
+/// The row for another part size, made on first use. Null if there is no room for one more.
+const Algorithm* with_part_size(const Algorithm& algorithm, std::uint64_t part_size);
 
-/// Ignores case and punctuation, and knows the tags: "SHA-256" and "SHA2-256" are sha256.
+/// Ignores case and punctuation, and knows the tags: "SHA-256" and "SHA2-256" are sha256. Takes a
+/// part size after a colon: "s3etag:16M".
 const Algorithm* find_algorithm(std::string_view name);
 /// The usual spelling of an algorithm that other tools have and fhash lacks; else "".
 std::string_view lacking_algorithm(std::string_view name);

@@ -11,8 +11,11 @@ AlgorithmList AlgorithmList::all() {
 }
 
 void AlgorithmList::add(const Algorithm& algorithm) {
-    if (!contains(algorithm))
-        rows_.at(size_++) = static_cast<std::uint8_t>(&algorithm - algorithms().data());
+    if (!contains(algorithm)) add_again(algorithm);
+}
+
+void AlgorithmList::add_again(const Algorithm& algorithm) {
+    rows_.at(size_++) = static_cast<std::uint8_t>(&algorithm - algorithms().data());
 }
 
 bool AlgorithmList::contains(const Algorithm& algorithm) const {

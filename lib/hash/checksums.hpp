@@ -17,10 +17,12 @@ public:
     static AlgorithmList all();
 
     void add(const Algorithm& algorithm);
+    /// The exception, for ReadRequest::part_sizes.
+    void add_again(const Algorithm& algorithm);
     bool contains(const Algorithm& algorithm) const;
     bool empty() const { return size_ == 0; }
     std::size_t size() const { return size_; }
-    // Not through the span, beyond whose end lie the rows of blake2b_of_size().
+    // Not through the span, beyond whose end lie the rows that are not listed.
     const Algorithm& operator[](std::size_t index) const {
         return *(algorithms().data() + rows_[index]);
     }
@@ -34,7 +36,7 @@ public:
 
     auto operator<=>(const AlgorithmList&) const = default;  // NOLINT(modernize-use-nullptr)
 
-    static constexpr std::size_t capacity = 39;
+    static constexpr std::size_t capacity = 63;
 
 private:
     std::uint8_t size_ = 0;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "hash/algorithm.hpp"
 
 namespace fhash {
@@ -13,6 +16,8 @@ struct Stretch {
     bool is_last = true;
     /// Of the whole, for an algorithm that must know it beforehand.
     std::uint64_t content_size = 0;
+    /// For an algorithm of parts, in place of the size that it would choose.
+    std::optional<std::uint64_t> part_size;
 };
 
 /// Bytes on their way through a Scheduler. A subclass feeds them in and takes the digest.
@@ -47,9 +52,14 @@ private:
     void start(const Algorithm& algorithm, const Stretch& stretch);
     /// Lines up the next run of whole blocks.
     Progress advance(const Algorithm& algorithm);
-    Digest digest(const Algorithm& algorithm) const {
+    void start_parts(const Algorithm& algorithm, const Stretch& stretch);
+    /// After the padding. False unless a part has ended that another may follow.
+    bool start_next_part(const Algorithm& algorithm);
+    Digest digest(const Algorithm& algorithm) {
+        if (algorithm.part_size > 0) return digest_of_parts(algorithm);
         return output(algorithm, is_last_ ? algorithm.digest_size : algorithm.state_size);
     }
+    Digest digest_of_parts(const Algorithm& algorithm);
     Digest output(const Algorithm& algorithm, std::size_t size) const;
 
     kernels::State state_;
@@ -62,6 +72,12 @@ private:
     bool is_last_ = true;
     bool padded_ = false;
     Tail tail_;
+
+    // With parts, all of the above but `absorbed_` is about the current one.
+    std::uint64_t part_size_ = UINT64_MAX;
+    Bytes later_parts_;  // what follows `piece_`
+    std::string part_hashes_;
+    std::uint64_t uncut_below_ = 0;
 };
 
 }  // namespace fhash

@@ -33,7 +33,8 @@ void Scheduler::proceed(Message& message) {
 }
 
 void Scheduler::step() {
-    const kernels::Kernel& kernel = *choice_.plan().for_live_lanes[live_count_];
+    const kernels::Kernel& kernel =
+        *choice_.plan().for_live_lanes[std::min(live_count_, kernels::max_lanes)];
     const std::size_t running = std::min(live_count_, kernel.lanes);
     // When the cheapest kernel is narrower than the live lanes, they take turns.
     if (running < live_count_) std::rotate(&live_[0], &live_[running], live_.data() + live_count_);

@@ -8,6 +8,7 @@
 
 #include "hash/kernel_choice.hpp"
 #include "hash/message.hpp"
+#include "hash/parts.hpp"
 
 namespace fhash {
 
@@ -20,6 +21,9 @@ struct KernelUse {
 /// The lanes of one thread. Messages stay their owner's, and must not move while they are live.
 class Scheduler {
 public:
+    /// A file in each lane, and each with a message for every part size that is tried.
+    static constexpr std::size_t most_live = kernels::max_lanes * most_part_sizes;
+
     explicit Scheduler(KernelChoice& choice);
 
     const KernelChoice& choice() const { return choice_; }
@@ -34,7 +38,7 @@ public:
     /// In the order of choice().kernels().
     const std::vector<KernelUse>& use() const { return use_; }
 
-    /// More than width() messages take turns; more than max_lanes do not fit.
+    /// More than width() messages take turns; more than `most_live` do not fit.
     void start(Message& message, const Stretch& stretch = {});
     /// Goes on with a message that had to wait for its next piece.
     void proceed(Message& message);
@@ -54,7 +58,7 @@ private:
 
     KernelChoice& choice_;
     const Algorithm& algorithm_;
-    std::array<Message*, kernels::max_lanes> live_{};
+    std::array<Message*, most_live> live_{};
     std::size_t live_count_ = 0;
     std::vector<KernelUse> use_;
     std::uint64_t bytes_hashed_ = 0;

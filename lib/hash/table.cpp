@@ -1,9 +1,13 @@
 // The algorithm table. The default comes first, and a digest that nothing names is taken for the
 // first of its length.
+#include <deque>
+#include <mutex>
+
 #include "hash/algorithm.hpp"
 #include "hash/checksums.hpp"
 #include "hash/libraries.hpp"
 #include "hash/padding.hpp"
+#include "hash/parts.hpp"
 #include "hash/tree_hash.hpp"
 #include "kernels/portable/blake.hpp"
 #include "kernels/portable/groestl.hpp"
@@ -149,6 +153,25 @@ constexpr Algorithm tree_over(Algorithm row, Text name, Text tag,
     return row;
 }
 
+constexpr Algorithm parts_of(Algorithm row, Text name, Text tag, std::uint64_t part_size) {
+    row.name = name;
+    row.tag = tag;
+    row.state_size = 0;
+    row.part_size = part_size;
+    return row;
+}
+
+constexpr Algorithm s3(Algorithm row, Text name, Text tag) {
+    row = parts_of(row, name, tag, 8 * mib);
+    row.digest_size += part_count_size;
+    row.counts_parts = true;
+    row.has_any_part_size = name.ends_with(":any");
+    return row;
+}
+
+constexpr Algorithm md5_row =
+    broken(md<md5_iv, little>("md5", "MD5", md5_portable, "900150983cd24fb0"));
+
 constexpr Algorithm sha256_row =
     md<sha256_iv, big>("sha256", "SHA256", sha256_portable, "ba7816bf8f01cfea");
 
@@ -175,7 +198,7 @@ constexpr Algorithm listed[] = {
     md<sha512_iv, big>("sha512", "SHA512", sha512_portable, "ddaf35a193617aba"),
     md<sha512_256_iv, big, 256>("sha512-256", "SHA512/256", sha512_portable, "53048e2681941ef9"),
     sha1_row,
-    broken(md<md5_iv, little>("md5", "MD5", md5_portable, "900150983cd24fb0")),
+    md5_row,
     broken(md<md4_iv, little>("md4", "MD4", md4_portable, "a448017aaf21d852")),
     broken(md<md4_iv, little>("ripemd", "RIPEMD", ripemd_portable, "3f14bad4c2f9b0ea")),
     broken(md<md4_iv, little>("ripemd-128", "RIPEMD-128", ripemd128_portable, "c14a12199c66e4ba")),
@@ -206,19 +229,28 @@ constexpr Algorithm listed[] = {
                                                                      "06b05ab6733a6185")),
     broken(from_library<32, start_crc32, absorb_crc32, output_crc32>("zlib", "crc32", "CRC32",
                                                                      "352441c2")),
+    s3(md5_row, "s3etag", "S3ETAG"),
+    s3(sha256_row, "s3-sha256", "S3-SHA256"),
+    parts_of(sha256_row, "dropbox", "DROPBOX", 4 * mib),
 };
 
-static_assert(std::size(listed) <= AlgorithmList::capacity);
+constexpr Algorithm unlisted[] = {git_blob_row, s3(md5_row, "s3etag:any", "S3ETAG:ANY"),
+                                  s3(sha256_row, "s3-sha256:any", "S3-SHA256:ANY")};
 
-// After the listed rows comes BLAKE2b in every size. It is one function, so the two known answers
-// above stand for all.
-constexpr auto table = [] {
-    std::array<Algorithm, std::size(listed) + Digest::max_size + 1> rows{};
-    std::copy(std::begin(listed), std::end(listed), rows.begin());
+constexpr std::size_t first_blake2b_row = std::size(listed) + std::size(unlisted);
+constexpr std::size_t first_spare_row = first_blake2b_row + Digest::max_size;
+constexpr std::size_t spare_rows = 16;
+
+static_assert(first_blake2b_row + spare_rows <= AlgorithmList::capacity);
+
+// After those rows comes BLAKE2b in every size. It is one function, so the two known answers above
+// stand for all. The spare rows are for the part sizes that users name.
+constinit auto table = [] {
+    std::array<Algorithm, first_spare_row + spare_rows> rows{};
+    std::ranges::copy(unlisted, std::ranges::copy(listed, rows.begin()).out);
     unroll<Digest::max_size>([&](auto i) {
-        rows[std::size(listed) + i] = blake2b<8 * (i + 1)>("blake2b", "BLAKE2b", "");
+        rows[first_blake2b_row + i] = blake2b<8 * (i + 1)>("blake2b", "BLAKE2b", "");
     });
-    rows.back() = git_blob_row;
     return rows;
 }();
 
@@ -226,7 +258,32 @@ constexpr auto table = [] {
 
 std::span<const Algorithm> algorithms() { return std::span(table).first(std::size(listed)); }
 
-const Algorithm& git_blob_id() { return table.back(); }
+const Algorithm& git_blob_id() { return table[std::size(listed)]; }
+
+const Algorithm* with_any_part_size(std::size_t digest_size) {
+    for (const Algorithm& row : std::span(table).subspan(std::size(listed), std::size(unlisted))) {
+        if (row.has_any_part_size && row.digest_size == digest_size) return &row;
+    }
+    return nullptr;
+}
+
+const Algorithm* with_part_size(const Algorithm& algorithm, std::uint64_t part_size) {
+    if (part_size == algorithm.part_size) return &algorithm;
+    static std::mutex mutex;
+    static std::deque<std::string> names;
+    const std::string size =
+        part_size % mib == 0 ? std::to_string(part_size / mib) + 'M' : std::to_string(part_size);
+    const std::scoped_lock lock(mutex);
+    for (Algorithm& row : std::span(table).last(spare_rows)) {
+        if (row.part_size == 0) {
+            const Text name = names.emplace_back(std::string(algorithm.name) + ':' + size);
+            const Text tag = names.emplace_back(std::string(algorithm.tag) + ':' + size);
+            row = parts_of(algorithm, name, tag, part_size);
+        }
+        if (row.part_size == part_size && row.portable == algorithm.portable) return &row;
+    }
+    return nullptr;
+}
 
 const Algorithm& blake2b_of_size(std::size_t digest_size) {
     return *std::find_if(table.begin(), table.end(), [&](const Algorithm& row) {

@@ -38,6 +38,8 @@ bool remove_sums(std::string_view& word) {
 NamedAlgorithm algorithm_of_letters(const std::string& letters, std::size_t digest_size,
                                     bool is_before_sums) {
     const Algorithm* found = find_algorithm(letters);
+    // In a list's name or a heading, "Dropbox" says where the files are.
+    if (found != nullptr && found->part_size > 0) return {};
     for (const Alias& alias : aliases) {
         if (alias.word != letters) continue;
         const Algorithm* const member = find_algorithm(alias.algorithm);
@@ -99,7 +101,7 @@ const Algorithm* algorithm_mentioned_in(std::string_view list_name, std::size_t 
     const Algorithm* last = nullptr;
     std::size_t last_end = 0;
     for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.digest_size != digest_size) continue;
+        if (algorithm.digest_size != digest_size || algorithm.part_size > 0) continue;
         for (const std::string& name : {letters_of(algorithm.name), letters_of(algorithm.tag)}) {
             const std::size_t at = letters.rfind(name);
             if (at == std::string::npos || at + name.size() <= last_end) continue;
@@ -112,7 +114,7 @@ const Algorithm* algorithm_mentioned_in(std::string_view list_name, std::size_t 
 
 const Algorithm* usual_algorithm(std::size_t digest_size) {
     for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.digest_size == digest_size) return &algorithm;
+        if (algorithm.digest_size == digest_size && algorithm.part_size == 0) return &algorithm;
     }
     return nullptr;
 }
@@ -122,7 +124,7 @@ AlgorithmList alternatives_to(const Algorithm& guess) {
     for (const std::string_view name :
          {"md5", "sha1", "sha224", "sha256", "sha384", "sha512", "sha512-256", "ripemd-160",
           "sha3-224", "sha3-256", "sha3-384", "sha3-512", "blake2b", "blake2b-256", "blake3",
-          "xxh64", "xxh3", "xxh128"}) {
+          "xxh64", "xxh3", "xxh128", "dropbox"}) {
         const Algorithm& rival = algorithm_named(name);
         if (&rival != &guess && rival.digest_size == guess.digest_size) alternatives.add(rival);
     }

@@ -4,6 +4,8 @@
 #include <cctype>
 
 #include "base/text.hpp"
+#include "hash/parts.hpp"
+#include "lists/etag.hpp"
 #include "text/base64.hpp"
 #include "text/encodings.hpp"
 
@@ -25,6 +27,7 @@ bool is_filler(const std::string& word) {
 
 std::optional<Digest> parse_digest(std::string_view text) {
     if (auto digest = Digest::from_hex(text)) return digest;
+    if (auto digest = parse_multipart_digest(text)) return digest;
     if (text.size() < shortest_hash || text.size() > 2 * Digest::max_size) return std::nullopt;
     // 64 hexadecimal digits with a damaged one among them are valid base64.
     const auto others = std::count_if(text.begin(), text.end(),
@@ -103,7 +106,14 @@ std::optional<Error> ListAlgorithms::add(std::string_view tag, std::string_view 
 }
 
 std::optional<Error> ListAlgorithms::add(std::string_view tag, const Digest& digest, Listed& file) {
-    const auto [named, basis] = tag.empty() ? untagged(digest.size()) : Choice{tagged(tag)};
+    auto [named, basis] = tag.empty() ? untagged(digest.size()) : Choice{tagged(tag)};
+    // The count of parts says what it is, but not how big they were.
+    if (const Algorithm* const multipart = with_any_part_size(digest.size());
+        multipart != nullptr && tag.empty() && part_count_of(digest) - 1 < most_s3_parts &&
+        (named.algorithm == nullptr || !named.algorithm->counts_parts)) {
+        named = {multipart};
+        basis = Listed::Basis::stated;
+    }
     const Algorithm* const algorithm = named.algorithm;
     if (algorithm == nullptr && named) {
         file.lacking = named.lacking;
@@ -116,14 +126,16 @@ std::optional<Error> ListAlgorithms::add(std::string_view tag, const Digest& dig
             0, std::to_string(2 * digest.size()) + " digits are no digest of " + std::string(what)};
     };
     if (algorithm == nullptr) return is_no_digest_of("any known algorithm");
-    if (algorithm->digest_size != digest.size()) return is_no_digest_of(algorithm->name);
+    const bool is_uncut = algorithm->counts_parts && digest.size() == part_hash_size(*algorithm);
+    if (algorithm->digest_size != digest.size() && !is_uncut)
+        return is_no_digest_of(algorithm->name);
     // Among longer ones, it is a stump or a date rather than a CRC.
     if (basis == Listed::Basis::length && digest.size() < std::min(shortest_hash, longest_))
         return is_no_digest_of("this list");
     longest_ = std::max(longest_, digest.size());
     heading_is_used_ = true;
     file.basis = basis;
-    file.checksums.push_back({algorithm, digest});
+    file.checksums.push_back({algorithm, is_uncut ? with_part_count(digest.bytes(), 0) : digest});
     return std::nullopt;
 }
 

@@ -8,7 +8,7 @@
 
 namespace fhash {
 
-/// Hexadecimal, or else base64 of at least 16 bytes.
+/// Hexadecimal, or else base64 of at least 16 bytes; or either with S3's count of parts.
 std::optional<Digest> parse_digest(std::string_view text);
 
 /// Tells which algorithm made a digest in one list.
@@ -29,6 +29,7 @@ public:
     NamedAlgorithm tagged(std::string_view tag);
     /// What is known of an untagged digest beside its length.
     NamedAlgorithm expected(std::size_t digest_size);
+    const Algorithm* given() const { return given_; }
     /// The size of the longest digest so far.
     std::size_t longest() const { return longest_; }
 

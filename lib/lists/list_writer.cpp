@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "lists/algorithm_names.hpp"
+#include "lists/etag.hpp"
 #include "text/gnu_escapes.hpp"
 
 namespace fhash {
@@ -37,15 +38,15 @@ public:
         const std::string& name = escaped.empty() ? entry.path : escaped;
         std::string& text = out.text;
         for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
-            const auto& [algorithm, digest, checkpoints] = entry.checksums[i];
+            const Algorithm* const algorithm = entry.checksums[i].algorithm;
             if (!algorithms_.contains(*algorithm)) continue;
             if (name.size() != entry.path.size()) text += '\\';
             // Without their tags, those would pass for a plain SHA-256 and an XXH64.
             if (tagged_ || algorithm == &fsverity_algorithm() || algorithm->name == "xxh3") {
-                digest.append_hex(
-                    text.append(algorithm->tag).append(" (").append(name).append(") = "));
+                text.append(algorithm->tag).append(" (").append(name).append(") = ");
+                append_digest_text(text, entry.checksums[i]);
             } else {
-                digest.append_hex(text);
+                append_digest_text(text, entry.checksums[i]);
                 text.append("  ").append(name);
             }
             text += nul_terminated_ ? '\0' : '\n';

@@ -56,10 +56,15 @@ bool looks_like_manifest(Input& input) {
     TextBlocks blocks(input);
     const std::string_view start = blocks.next();
     const std::size_t first = start.find_first_not_of(" \t\r\n");
-    // PowerShell's `Get-FileHash | ConvertTo-Json` is a list.
-    const bool is_powershell = start.find("\"Hash\":") != std::string_view::npos &&
-                               start.find(manifest_format) == std::string_view::npos;
-    return first != std::string_view::npos && start[first] == '{' && !is_powershell;
+    const auto has = [&](std::string_view text) {
+        return start.find(text) != std::string_view::npos;
+    };
+    // What PowerShell, rclone and the AWS CLI print is a list.
+    constexpr std::array keys_of_lists{
+        "\"Hash\":",           "\"IsDir\":",    "\"Contents\":",
+        "\"CommonPrefixes\":", "\"KeyCount\":", "\"RequestCharged\":"};
+    const bool is_list = !has(manifest_format) && std::ranges::any_of(keys_of_lists, has);
+    return first != std::string_view::npos && start[first] == '{' && !is_list;
 }
 
 bool begins_like_manifest(const std::string& path) {

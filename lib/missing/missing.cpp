@@ -10,6 +10,7 @@
 #include "hash/batch.hpp"
 #include "lists/bag.hpp"
 #include "missing/copy_finder.hpp"
+#include "missing/listed_parts.hpp"
 #include "missing/missing_operand.hpp"
 #include "pipeline/pipeline.hpp"
 #include "source/list_operand.hpp"
@@ -28,11 +29,13 @@ public:
 
     MissingTotals run() {
         for (const std::string& path : request_.sources) open_source(path);
-        for (const std::string& path : request_.references)
-            references_.push_back(
-                {open_operand(executor_, path, {.algorithm = request_.algorithm})});
+        for (const std::string& path : request_.references) references_.push_back({open(path, {})});
         for (const std::string& path : request_.offline) open_offline(path);
         choose_algorithms(sources_, references_, request_.algorithm, notify_);
+        if (!request_.strip.empty() && !has_list_) throw Failure("--strip is for lists");
+        for (auto* side : {&sources_, &references_}) {
+            for (MissingOperand& operand : *side) note_parts(operand);
+        }
 
         for (MissingOperand& source : sources_) read_source(source);
         copies_.seal();
@@ -70,9 +73,26 @@ private:
         std::function<bool(std::uint64_t)> may_matter;
     };
 
+    std::unique_ptr<Operand> open(const std::string& path, OperandOptions options) {
+        options.algorithm = request_.algorithm;
+        auto operand = open_operand(executor_, path, options);
+        if (ListOperand* const list = operand->list()) {
+            list->set_strip(request_.strip);
+            has_list_ = true;
+        }
+        return operand;
+    }
+
+    void note_parts(MissingOperand& operand) {
+        for (std::size_t i = 0; i < operand.compared_by.size() && !operand->is_on_disk(); ++i) {
+            if (operand.compared_by[i].has_any_part_size)
+                parts_.add(*operand->entries({}), operand.compared_by[i]);
+        }
+    }
+
     void open_source(const std::string& path) {
         try {
-            sources_.push_back({open_operand(executor_, path, {.algorithm = request_.algorithm})});
+            sources_.push_back({open(path, {})});
             sources_.back()->algorithms();  // reads a list, and so shows whether it is one
         } catch (const Failure& failure) {
             if (failure.code() != 0) throw;
@@ -85,10 +105,8 @@ private:
         if (const std::string manifest = manifest_meant_by(path);
             manifest != path && !status_of(manifest))
             throw Failure(path + ": has no manifest.json for --offline; give the folder with --in");
-        auto record = open_operand(executor_, path,
-                                   {.folders = OperandOptions::Folders::as_manifest,
-                                    .algorithm = request_.algorithm,
-                                    .marks_damage = true});
+        auto record =
+            open(path, {.folders = OperandOptions::Folders::as_manifest, .marks_damage = true});
         if (ListOperand* const list = record->list()) list->set_offline();
         references_.push_back({.operand = std::move(record), .is_offline = true});
     }
@@ -112,9 +130,11 @@ private:
                      // One that cannot be opened is left for the reader to name.
                      const auto file =
                          how.may_matter ? workspace.resolver.open(entry.location) : Error{};
-                     if (!file || how.may_matter(file->status.size))
-                         requests.emplace_back(request_for(entry, operand.compared_by, false))
-                             .expected = ExpectedContent::of(item.recorded);
+                     if (file && !how.may_matter(file->status.size)) return;
+                     ReadRequest& read =
+                         requests.emplace_back(request_for(entry, operand.compared_by, false));
+                     read.expected = ExpectedContent::of(item.recorded);
+                     parts_.prepare(workspace.resolver, read);
                  },
              .conclude =
                  [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
@@ -183,9 +203,9 @@ private:
             return;
         }
         Entry kept{.path = source.shown(entry), .size = entry.size};
-        for (std::size_t i = 0; i < source.compared_by.size(); ++i) {
-            if (const Checksum* checksum = entry.checksums.find(source.compared_by[i]))
-                kept.checksums.add(*checksum);
+        for (std::size_t i = 0; i < entry.checksums.size(); ++i) {
+            if (source.compared_by.contains(*entry.checksums[i].algorithm))
+                kept.checksums.add(entry.checksums[i]);
         }
         if (kept.checksums.empty()) return report(source, entry, "its content is not recorded");
         if (entry.size ? *entry.size == 0 : is_of_nothing(kept.checksums[0])) {
@@ -262,9 +282,14 @@ private:
         };
         scan(record, {.prepare = prepare}, [&](Item& item) {
             const Checksums& found = item.entry.checksums;
-            const Checksum* const recorded =
-                found.empty() ? nullptr : item.recorded.find(*found[0].algorithm);
-            lost += recorded != nullptr && recorded->digest != found[0].digest ? 1 : 0;
+            bool is_compared = false;
+            bool is_equal = false;
+            for (std::size_t i = 0; i < found.size(); ++i) {
+                const Checksum* const recorded = item.recorded.find(*found[i].algorithm);
+                is_compared |= recorded != nullptr;
+                is_equal |= recorded != nullptr && recorded->digest == found[i].digest;
+            }
+            lost += is_compared && !is_equal ? 1 : 0;
             offer(record, item);
         });
         if (is_attached && lost > 0)
@@ -318,6 +343,8 @@ private:
     const MissingRequest& request_;
     std::deque<MissingOperand> sources_;
     std::deque<MissingOperand> references_;
+    bool has_list_ = false;
+    ListedParts parts_;
 
     // Of the sources.
     EntrySpool files_;

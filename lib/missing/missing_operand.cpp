@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "lists/etag.hpp"
 
 namespace fhash {
 namespace {
@@ -21,6 +22,17 @@ const Algorithm& algorithm_for_pair(const MissingOperand& source, const MissingO
                   (shared.empty()
                        ? ""
                        : ": different files may share a " + shared.names() + " digest by chance"));
+}
+
+/// The algorithm of each, if one is a bucket's listing and the other's digests may be its ETags.
+std::optional<std::pair<const Algorithm*, const Algorithm*>> etag_pairing(
+    const MissingOperand& source, const MissingOperand& reference) {
+    const AlgorithmList ours = source->algorithms().value_or(AlgorithmList());
+    const AlgorithmList theirs = reference->algorithms().value_or(AlgorithmList());
+    if (ours.empty() || theirs.empty()) return std::nullopt;
+    if (const Algorithm* other = counterpart_of(ours[0], theirs)) return {{&ours[0], other}};
+    if (const Algorithm* other = counterpart_of(theirs[0], ours)) return {{other, &theirs[0]}};
+    return std::nullopt;
 }
 
 }  // namespace
@@ -49,11 +61,13 @@ void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOp
             const auto ours = source->algorithms();
             const auto theirs = reference->algorithms();
             const AlgorithmList any = for_folders != nullptr ? *for_folders : sha256();
-            const Algorithm& algorithm = algorithm_for_pair(
-                source, reference,
-                ours && theirs ? ours->shared_with(*theirs) : ours.value_or(theirs.value_or(any)));
+            const AlgorithmList shared =
+                ours && theirs ? ours->shared_with(*theirs) : ours.value_or(theirs.value_or(any));
+            const auto by_etag = shared.empty() ? etag_pairing(source, reference) : std::nullopt;
+            const Algorithm& algorithm =
+                by_etag ? *by_etag->first : algorithm_for_pair(source, reference, shared);
             source.compared_by.add(algorithm);
-            reference.compared_by.add(algorithm);
+            reference.compared_by.add(by_etag ? *by_etag->second : algorithm);
             if (algorithm.broken && !used.contains(algorithm)) {
                 notify(Severity::warning,
                        "comparing by " + std::string(algorithm.name) +

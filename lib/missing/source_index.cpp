@@ -2,10 +2,19 @@
 
 #include <tuple>
 
+#include "hash/parts.hpp"
+
 namespace fhash {
 
 SourceIndex::Key SourceIndex::key_of(const Checksum& checksum) {
-    Key key{static_cast<std::uint8_t>(checksum.algorithm - algorithms().data())};
+    // Equal ETags prove equal contents whatever the part size, and one without parts is a plain
+    // hash.
+    const Algorithm* algorithm = checksum.algorithm;
+    if (algorithm->counts_parts)
+        algorithm = part_count_of(checksum.digest) == 0
+                        ? &hash_of_parts(*algorithm)
+                        : with_any_part_size(algorithm->digest_size);
+    Key key{static_cast<std::uint8_t>(algorithm - algorithms().data())};
     const Bytes bytes = checksum.digest.bytes();
     std::copy_n(bytes.begin(), std::min(bytes.size(), key.size() - 1), key.begin() + 1);
     return key;

@@ -114,13 +114,12 @@ bool FileFeed::open_piece(std::shared_ptr<SplitFile> file, std::size_t piece,
                           std::size_t map_size) {
     split_file_ = std::move(file);
     const FileFeed& whole = split_file_->feed();
-    const Pieces pieces(whole.size());
+    const Range range = split_file_->range(piece);
     ticket_ = whole.ticket_;
     first_piece_ = piece;
-    begin_ = pieces.begin(piece);
-    file_.status.size = pieces.end(piece) - begin_;
-    reader_.start_part(whole.file_,
-                       {begin_, piece + 1 < pieces.count() ? pieces.end(piece) : UINT64_MAX},
+    begin_ = range.begin;
+    file_.status.size = range.size();
+    reader_.start_part(whole.file_, {begin_, range.end < whole.size() ? range.end : UINT64_MAX},
                        map_size, ticket_->holds_hdd_slot);
     return reader_.prefetch();
 }
@@ -162,6 +161,8 @@ void FileFeed::start(Schedulers& schedulers) {
         if (lane_count_ == lanes_.size()) lanes_.push_back(std::make_unique<Lane>(*this));
         Lane& lane = *lanes_[lane_count_++];
         lane.algorithm = &algorithm;
+        const auto& part_sizes = ticket_->request.part_sizes;
+        lane.part_size = i < part_sizes.size() ? std::optional(part_sizes[i]) : std::nullopt;
         lane.offset = begin_;
         lane.waiting = false;
         lane.digest = {};
@@ -172,14 +173,16 @@ void FileFeed::start(Schedulers& schedulers) {
 
 void FileFeed::start_lane(Lane& lane) {
     const Algorithm& algorithm = *lane.algorithm;
-    Stretch stretch;
+    Stretch stretch{.content_size = size(), .part_size = lane.part_size};
     lane.states.clear();
-    if (split_file_ || first_piece_ > 0) {
+    if (split_file_) {
+        stretch = split_file_->stretch(first_piece_, algorithm);
+    } else if (first_piece_ > 0) {
         const Checkpoints& known =
             *ticket_->request.expected->checksums.find(algorithm)->checkpoints;
         stretch = known.stretch(first_piece_, algorithm);
-        stretch.is_last |= !split_file_;
-        if (!split_file_) lane.states = known.states.substr(0, first_piece_ * algorithm.state_size);
+        stretch.is_last = true;
+        lane.states = known.states.substr(0, first_piece_ * algorithm.state_size);
     }
     schedulers_->of(algorithm).start(lane, stretch);
 }

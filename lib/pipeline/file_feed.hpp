@@ -91,6 +91,7 @@ private:
         using Message::absorbed;
 
         const Algorithm* algorithm = nullptr;
+        std::optional<std::uint64_t> part_size;
         std::uint64_t offset = 0;  // up to which it has taken pieces
         bool waiting = false;
         Digest digest;

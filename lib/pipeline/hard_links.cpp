@@ -9,7 +9,8 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const OpenFile& file) {
     // Links outside the tree never come, so room is bounded; the last of it is for files that
     // would cost most to read twice.
     const std::size_t most_inodes = status.size < mib ? 24'000 : 48'000;
-    if (status.links < 2 || status.size == 0 || ticket.request.prefix || !has_unique_id(file))
+    if (status.links < 2 || status.size == 0 || ticket.request.prefix ||
+        !ticket.request.part_sizes.empty() || !has_unique_id(file))
         return Role::reader;
 
     const std::scoped_lock lock(mutex_);

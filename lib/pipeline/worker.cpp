@@ -207,7 +207,7 @@ void Worker::begin(Feed feed) {
     if (TreeFile::suits(*feed)) {
         queue_.post_segments(std::make_shared<TreeFile>(std::move(feed)));
     } else if (SplitFile::suits(*feed)) {
-        post_pieces(std::make_shared<SplitFile>(std::move(feed)));
+        post_pieces(SplitFile::of(std::move(feed)));
     } else if (feed->prefetch(context_.window_size(feed->fills_lanes_alone() ? 1 : width_)) ||
                is_extra()) {
         start(std::move(feed));

@@ -8,6 +8,7 @@
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "record/convert_output.hpp"
+#include "source/list_operand.hpp"
 
 namespace fhash {
 
@@ -33,7 +34,7 @@ std::unique_ptr<EntryWriter> ConvertOutput::start(const Header& header) const {
     if (request_.format == Format::json) return manifest_writer(output, header);
     const Algorithm& algorithm = header.algorithms[0];
     if (request_.format == Format::gnu && &algorithm != &fsverity_algorithm() &&
-        &algorithm != usual_algorithm(algorithm.digest_size)) {
+        !algorithm.counts_parts && &algorithm != usual_algorithm(algorithm.digest_size)) {
         notify_(Severity::note, "the lines do not say that they are " +
                                     std::string(algorithm.name) + "; --format bsd would");
     }
@@ -92,9 +93,15 @@ std::uint64_t ConvertOutput::commit() {
 std::uint64_t convert(Executor& executor, const ConvertRequest& request, Destination& destination) {
     const Notify& notify = executor.context().notify();
     const OpenInput open = [&](std::size_t number) {
-        return open_operand(
+        auto input = open_operand(
             executor, request.inputs[number],
             {.folders = OperandOptions::Folders::as_manifest, .algorithm = request.algorithm});
+        if (ListOperand* const list = input->list()) {
+            list->set_strip(request.strip);
+        } else if (!request.strip.empty()) {
+            throw Failure(input->name() + ": --strip is for lists");
+        }
+        return input;
     };
     ConvertOutput output(request, destination, notify);
     // The inputs are closed before the commit, which may replace one.

@@ -35,9 +35,9 @@ public:
         if (!writer_) {
             algorithm_ = &algorithm;
             writer_ = output_.start({.algorithms = entry.checksums.algorithms()});
-            tagged_writer_ = list_writer(output_.destination().output(), Format::bsd,
-                                         AlgorithmList::all(), request_.nul_terminated);
         }
+        if (const AlgorithmList own = entry.checksums.algorithms(); own.shared_with(tagged_) != own)
+            add_tags(entry);
         // Without its tag, a second algorithm's digest could not be told from the first's.
         const bool needs_tag = request_.format == Format::bsd ||
                                (request_.format == Format::gnu && &algorithm != algorithm_);
@@ -47,10 +47,18 @@ public:
     }
 
 private:
+    void add_tags(const Entry& entry) {
+        for (std::size_t i = 0; i < entry.checksums.size(); ++i)
+            tagged_.add(*entry.checksums[i].algorithm);
+        tagged_writer_ = list_writer(output_.destination().output(), Format::bsd, tagged_,
+                                     request_.nul_terminated);
+    }
+
     const ConvertRequest& request_;
     ConvertOutput& output_;
     const Algorithm* algorithm_;  // of the first line, once that is written
     std::unique_ptr<EntryWriter> writer_;
+    AlgorithmList tagged_;
     std::unique_ptr<EntryWriter> tagged_writer_;
 };
 

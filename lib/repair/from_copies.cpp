@@ -156,8 +156,10 @@ void settle_by_checkpoints(Executor& executor, const std::vector<Dispute>& dispu
 bool try_choices(Executor& executor, const Choices& choices, const Checksums& recorded,
                  Candidate& out) {
     const Checksum* chained = nullptr;
-    for (std::size_t i = 0; i < recorded.size(); ++i)
-        chained = recorded[i].algorithm->is_tree() ? chained : &recorded[i];
+    for (std::size_t i = 0; i < recorded.size(); ++i) {
+        const Algorithm& algorithm = *recorded[i].algorithm;
+        if (!algorithm.is_tree() && algorithm.part_size == 0) chained = &recorded[i];
+    }
     // A tree fills the lanes by itself, so its combinations are tried one after the other.
     std::vector<std::uint64_t> numbers(combinations_of(choices));
     std::iota(numbers.begin(), numbers.end(), 0);

@@ -1,7 +1,9 @@
 #include "verify/expected_digest.hpp"
 
 #include "base/error.hpp"
+#include "hash/parts.hpp"
 #include "lists/algorithm_names.hpp"
+#include "lists/etag.hpp"
 #include "text/base64.hpp"
 #include "text/gnu_escapes.hpp"
 
@@ -15,8 +17,10 @@ struct Pasted {
 
 Pasted parse_pasted(std::string_view pasted) {
     std::string text(pasted);
-    std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
-    const std::size_t colon = text.find(':');
+    std::erase_if(text, [](char c) {
+        return std::string_view(" \t\r\n\"").find(c) != std::string_view::npos;
+    });
+    const std::size_t colon = text.rfind(':');
     const std::string_view digits = std::string_view(text).substr(colon + 1);
     Pasted parts{colon == std::string::npos ? "" : text.substr(0, colon), Digest::from_hex(digits)};
     // Hex of a wrong length is base64 too, but was not meant to be.
@@ -25,6 +29,7 @@ Pasted parse_pasted(std::string_view pasted) {
                            : std::nullopt;
     if (bytes && bytes->size() >= 16 && bytes->size() <= Digest::max_size)
         parts.digest = Digest(bytes_of(*bytes));
+    if (!parts.digest) parts.digest = parse_multipart_digest(digits);
     return parts;
 }
 
@@ -43,7 +48,10 @@ Expectation Expectation::of(std::string_view pasted, const std::string& path,
         throw Failure("--expect: '" + std::string(pasted) +
                       "' is no digest in hexadecimal or base64");
     if (!name.empty()) algorithm = &algorithm_named(name);
-    if (algorithm != nullptr ? algorithm->digest_size != digest->size()
+    if (algorithm == nullptr && pasted.find('-') != std::string_view::npos)
+        algorithm = with_any_part_size(digest->size());
+    if (algorithm != nullptr ? algorithm->digest_size != digest->size() &&
+                                   part_hash_size(*algorithm) != digest->size()
                              : usual_algorithm(digest->size()) == nullptr) {
         throw Failure("--expect: a digest of " + std::to_string(2 * digest->size()) +
                       " digits is " +

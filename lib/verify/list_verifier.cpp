@@ -13,32 +13,37 @@ ListVerifier::ListVerifier(Executor& executor, Tally& tally, Shard shard, NamedP
       tally_(tally),
       shard_(shard),
       only_(only),
-      pipeline_(executor, {.request =
-                               [](Item& item, Workspace&, ReadRequests& requests) {
-                                   const auto& listed = item.verdict.before;
-                                   auto& found = item.verdict.after;
-                                   if (!listed || !found || item.is_judged) return;
-                                   requests.push_back(request_for(
-                                       *found,
-                                       item.candidates.empty() ? listed->checksums.algorithms()
-                                                               : item.candidates,
-                                       false));
-                               },
-                           .conclude =
-                               [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
-                                   auto& found = item.verdict.after;
-                                   if (found && !reads.empty()) take_result(*found, reads.front());
-                                   if (found && found->access == Access::gone) found.reset();
-                                   if (!item.action && !std::exchange(item.is_judged, true))
-                                       item.verdict = judge(std::move(item.verdict), {});
-                                   out.push_back(std::move(item));
-                               },
-                           .deliver =
-                               [this](Delivered<Item>& items) {
-                                   for (Item& item : items) {
-                                       if (!pipeline_.stopped()) deliver(item);
-                                   }
-                               }}) {}
+      pipeline_(
+          executor,
+          {.request =
+               [](Item& item, Workspace& workspace, ReadRequests& requests) {
+                   const auto& listed = item.verdict.before;
+                   auto& found = item.verdict.after;
+                   if (!listed || !found || item.is_judged) return;
+                   requests.push_back(request_for(
+                       *found,
+                       item.candidates.empty() ? listed->checksums.algorithms() : item.candidates,
+                       false));
+                   if (item.part_sizes)
+                       PartSizeSearch::prepare(item.verdict, workspace.resolver, requests.back());
+               },
+           .conclude =
+               [](Item& item, std::span<Ticket> reads, Delivered<Item>& out) {
+                   auto& found = item.verdict.after;
+                   if (found && !reads.empty()) take_result(*found, reads.front());
+                   if (item.part_sizes && !reads.empty())
+                       item.part_sizes->conclude(item.verdict, reads.front().request);
+                   if (found && found->access == Access::gone) found.reset();
+                   if (!item.action && !std::exchange(item.is_judged, true))
+                       item.verdict = judge(std::move(item.verdict), {});
+                   out.push_back(std::move(item));
+               },
+           .deliver =
+               [this](Delivered<Item>& items) {
+                   for (Item& item : items) {
+                       if (!pipeline_.stopped()) deliver(item);
+                   }
+               }}) {}
 
 void ListVerifier::check_list(ListOperand& list, const ListRoot::Options& options,
                               std::set<std::string>& folders) {
@@ -83,6 +88,7 @@ DpkgLists* ListVerifier::dpkg_lists_for(const Input& input) {
 void ListVerifier::finish() {
     finish_detection();
     pipeline_.finish();
+    decide_part_sizes();
     Severity severity = has_had_files_ ? Severity::note : Severity::error;
     const std::vector<std::string> empty = std::exchange(empty_lists_, {});
     for (const std::string& name : empty) {
@@ -97,10 +103,12 @@ void ListVerifier::finish() {
 void ListVerifier::begin(const std::string& name, const std::string& other_folder, bool is_typed) {
     finish_detection();
     detection_ = {.number = detection_.number + 1};
+    part_sizes_.reset();
     name_ = name;
     is_typed_ = is_typed;
     has_unselected_ = false;
     pipeline_.add({.action = [this, name, other_folder] {
+        decide_part_sizes();  // of a list that has broken off
         current_ = {.name = name, .other_folder = other_folder};
         tally_.begin_input();
     }});
@@ -125,7 +133,15 @@ void ListVerifier::check(const Listed& file, Location location, Access access) {
         usable_.add(*checksum.algorithm);
     }
     Item item{.guessed = file.is_guessed()};
-    item.verdict.before = file.entry();
+    Entry& listed = item.verdict.before.emplace(file.entry());
+    if (!file.checksums.empty() && file.checksums[0].algorithm->has_any_part_size) {
+        if (!part_sizes_) part_sizes_ = std::make_shared<PartSizeSearch>();
+        item.part_sizes = part_sizes_;
+        // The same digest again, by the part size that the user has named.
+        const Checksum& last = file.checksums.back();
+        if (file.checksums.size() == 2 && last.digest == file.checksums[0].digest)
+            listed.checksums = {*last.algorithm, last.digest};
+    }
     item.verdict.after =
         Entry{.path = file.path, .access = access, .location = std::move(location)};
     if (file.is_doubtful() && file.checksums.size() == 1 && access == Access::listed)
@@ -136,6 +152,12 @@ void ListVerifier::check(const Listed& file, Location location, Access access) {
 void ListVerifier::end() {
     finish_detection();
     pipeline_.add({.action = [this, is_part = has_unselected_, is_typed = is_typed_] {
+        decide_part_sizes();
+        if (current_.has_wrong_etag && !current_.matched) {
+            notify_(Severity::note, current_.name +
+                                        ": no object matches; under SSE-KMS or SSE-C, an ETag is "
+                                        "no digest of the content");
+        }
         if (current_.failed_guess != nullptr && !current_.matched) {
             notify_(Severity::warning,
                     current_.name +
@@ -154,6 +176,12 @@ void ListVerifier::end() {
 
 void ListVerifier::deliver(Item& item) {
     if (item.action) return item.action();
+    if (item.part_sizes) {
+        const Verdict& verdict = item.verdict;
+        current_.has_wrong_etag |= verdict.changes.content && verdict.before && verdict.after &&
+                                   verdict.before->size == verdict.after->size;
+        if (hold_for_part_size(item)) return;
+    }
     if (!hold_for_detection(item)) give_verdict(item);
 }
 

@@ -2,7 +2,9 @@
 
 #include <set>
 
+#include "compare/part_size_search.hpp"
 #include "compare/tally.hpp"
+#include "entry/entry_spool.hpp"
 #include "lists/bag.hpp"
 #include "lists/dpkg_lists.hpp"
 #include "pipeline/pipeline.hpp"
@@ -38,6 +40,7 @@ private:
         AlgorithmList candidates;     // if any, it is read only to see whether one of them fits
         std::function<void()> action;                    // in place of a verdict
         std::function<void(const Verdict&)> on_verdict;  // optional
+        std::shared_ptr<PartSizeSearch> part_sizes;  // of its list, if it is an object of a bucket
     };
 
     /// The input whose verdicts are being given.
@@ -48,6 +51,7 @@ private:
         bool matched = false;
         bool all_match = true;
         bool has_missing = false;
+        bool has_wrong_etag = false;  // of an object that has its file's size
         PayloadOxum matches;
     };
 
@@ -60,6 +64,15 @@ private:
         bool is_open = false;
         bool is_refused = false;  // the detected one is too weak to take unasked
         std::vector<Item> held;
+    };
+
+    /// The objects that no likely part size has matched.
+    struct Doubts {
+        explicit Doubts(std::shared_ptr<PartSizeSearch> of_list) : search(std::move(of_list)) {}
+
+        std::shared_ptr<PartSizeSearch> search;
+        EntrySpool entries;
+        std::deque<std::pair<EntrySpool::Handle, EntrySpool::Handle>> handles;
     };
 
     void begin(const std::string& name, const std::string& other_folder = "",
@@ -76,6 +89,10 @@ private:
     std::set<std::string> check_bag_files(const std::string& root, BagFiles& files);
     void check_unlisted(const std::string& root, const std::set<std::string>& listed);
     void check_oxum(PayloadOxum oxum);
+
+    // In list_verifier_buckets.cpp.
+    bool hold_for_part_size(Item& item);
+    void decide_part_sizes();
 
     // In list_verifier_detection.cpp.
     void detect_algorithm(Item item, const Algorithm* algorithm);
@@ -97,12 +114,14 @@ private:
     bool has_unselected_ = false;
     AlgorithmList usable_;
     Detection detection_;
+    std::shared_ptr<PartSizeSearch> part_sizes_;
     std::optional<DpkgLists> dpkg_;
 
     std::vector<std::string> empty_lists_;
     bool has_had_files_ = false;
 
     Current current_;
+    std::optional<Doubts> doubts_;
     Pipeline<Item, Delivered<Item>> pipeline_;
 };
 
