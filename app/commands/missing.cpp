@@ -33,6 +33,7 @@ public:
                     "A manifest or list to believe without reading its files", request_.offline),
               assume_separate_option(request_.assume_separate),
               algorithm_option("The hash, where a list does not say", request_.algorithm),
+              strip_option(request_.strip),
               texts("--exclude", "GLOB", "Leave out what matches in a source folder",
                     request_.walk.excludes),
               flag("-x,--one-file-system", "Do not enter other file systems in a source",

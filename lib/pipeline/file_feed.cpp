@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "fs/inode_flags.hpp"
+#include "hash/parts.hpp"
 #include "pipeline/split_file.hpp"
 
 namespace fhash {
@@ -337,7 +338,12 @@ Pass FileFeed::read_stream(Ticket& ticket, const ByteStream& stream, Schedulers&
     if (const auto& part = ticket.request.location.part) file_ = {Fd(), part->status(), part};
     reader_.start_stream(file_, &stream);
     run(schedulers);
-    return end_pass();
+    Pass pass = end_pass();
+    for (std::size_t i = 0; i < pass.checksums.size() && !pass.error; ++i) {
+        if (!has_usual_parts(*pass.checksums[i].algorithm, pass.checksums[i].digest, pass.bytes))
+            pass.error = Error{0, "its parts depend on its size, which a pipe does not tell"};
+    }
+    return pass;
 }
 
 void FileFeed::read_stream(ReadContext& context, Ticket& ticket) {

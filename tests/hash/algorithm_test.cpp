@@ -44,6 +44,18 @@ TEST_CASE("other tools' spellings are understood") {
     CHECK(resolved("CRC-32") == "crc32");
 }
 
+TEST_CASE("a part size follows a colon, and has one spelling") {
+    CHECK(resolved("s3etag:16M") == "s3etag:16M");
+    CHECK(find_algorithm("S3ETAG:16MiB") == find_algorithm("s3etag:16777216"));
+    CHECK(resolved("s3etag:8MB") == "s3etag");
+    CHECK(resolved("s3-sha256:1G") == "s3-sha256:1024M");
+    CHECK(resolved("s3etag:17179870") == "s3etag:17179870");
+    CHECK(resolved("S3ETAG:ANY") == "s3etag:any");
+    for (const auto* spelling : {"s3etag:", "s3etag:16", "s3etag:6G", "md5:16M", "dropbox:8M"})
+        CHECK(resolved(spelling) == "nothing");
+    CHECK(contains(failure_of([] { algorithm_named("s3etag:16"); }), "from 1M to 5G"));
+}
+
 TEST_CASE("a near miss is not taken for another algorithm") {
     for (const auto* spelling : {"", "sha", "sha2", "sha3", "SHA3-128", "SHA2-3256", "SHA512/224",
                                  "BLAKE2s", "BLAKE2-256", "skein-256", "skein-512"}) {
@@ -60,7 +72,7 @@ TEST_CASE("the algorithms that are unfit against an attacker are marked") {
     for (const Algorithm& algorithm : algorithms()) {
         if (algorithm.broken) marked.append(algorithm.name).append(" ");
     }
-    CHECK(marked == "sha1 md5 md4 ripemd ripemd-128 xxh64 xxh3 xxh128 crc32 ");
+    CHECK(marked == "sha1 md5 md4 ripemd ripemd-128 xxh64 xxh3 xxh128 crc32 s3etag ");
 }
 
 TEST_CASE("an algorithm that other tools have is not called unknown") {

@@ -144,7 +144,7 @@ TEST_CASE("known answers on every kernel") {
     std::vector<std::uint8_t> count(1000);
     for (std::size_t i = 0; i < count.size(); ++i) count[i] = static_cast<std::uint8_t>(i % 251);
     for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.is_tree()) continue;
+        if (algorithm.is_tree() || algorithm.part_size > 0) continue;
         INFO(algorithm.name);
         const Answers* answers =
             std::find_if(std::begin(known_answers), std::end(known_answers),

@@ -54,7 +54,7 @@ Digest monte_carlo(Scheduler& scheduler, Digest digest, std::size_t window) {
 TEST_CASE("published short and long messages") {
     if (folder == nullptr) FHASH_SKIP(no_folder);
     for (const Algorithm& algorithm : algorithms()) {
-        if (algorithm.is_tree()) continue;
+        if (algorithm.is_tree() || algorithm.part_size > 0) continue;
         const fs::path path = fs::path(folder) / (std::string(algorithm.name) + ".rsp");
         // A library answers for its own code, and these two only resize the sponge of the others.
         const bool is_optional = !algorithm.library.empty() || algorithm.name == "sha3-224" ||
