@@ -30,6 +30,8 @@ public:
         if (request_.format == Format::bagit)
             throw Failure(
                 "a bag is made from the files themselves: 'fhash sum --format bagit BAG'");
+        if (request_.format == Format::mhl)
+            throw Failure("MHL is made from the files themselves: 'fhash sum --format mhl DIR'");
         request_.nul_terminated = output_.nul_terminated;
 
         Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());

@@ -9,6 +9,7 @@
 #include "entry/entry_spool.hpp"
 #include "hash/batch.hpp"
 #include "lists/bag.hpp"
+#include "lists/mhl_history.hpp"
 #include "missing/copy_finder.hpp"
 #include "missing/listed_parts.hpp"
 #include "missing/missing_operand.hpp"
@@ -103,7 +104,7 @@ private:
 
     void open_offline(const std::string& path) {
         if (const std::string manifest = manifest_meant_by(path);
-            manifest != path && !status_of(manifest))
+            manifest != path && !status_of(manifest) && !has_mhl_history(path))
             throw Failure(path + ": has no manifest.json for --offline; give the folder with --in");
         auto record =
             open(path, {.folders = OperandOptions::Folders::as_manifest, .marks_damage = true});

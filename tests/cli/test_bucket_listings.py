@@ -186,7 +186,7 @@ def test_two_listings():
 
 @pytest.mark.parametrize("output", ["t/m.json", "t/list", "t/list --format bsd"])
 def test_a_converted_listing_still_leaves_the_part_size_open(output):
-    files = {"put": (9 * MIB, None), "five": (11 * MIB, 5 * MIB), "odd": (9 * MIB, ODD_SIZE)}
+    files = {"put": (9 * MIB, None), "five": (11 * MIB, 5 * MIB), "odd": (11 * MIB, ODD_SIZE)}
     save_listing("l.json", upload_tree("t", files))
     fhash("convert", "l.json", "--root", "t", "-o", *output.split())
     assert verdicts_of(f"verify {output.split()[0]}", 2) == {"odd": "undecided"}
