@@ -5,14 +5,10 @@
 #include "fs/output.hpp"
 
 namespace fhash {
-namespace {
-
-[[noreturn]] void fail_in_scratch(const Error& error) {
+void fail_in_scratch(const Error& error) {
     throw Failure("cannot keep a temporary file in " + scratch_folder() + ": " + error.message +
                   "; set TMPDIR to another folder");
 }
-
-}  // namespace
 
 Scratch::Scratch(std::uint64_t memory)
     : block_size_(std::clamp(memory / (8 * fan_out), 4 * kib, 64 * kib)),

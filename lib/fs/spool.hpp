@@ -13,6 +13,9 @@ namespace fhash {
 /// The number of runs or partitions for data that does not fit in memory.
 inline constexpr std::size_t fan_out = 32;
 
+/// For an unnamed temporary file that cannot be made or written.
+[[noreturn]] void fail_in_scratch(const Error& error);
+
 /// Where spools keep their full blocks: in memory up to the limit, then in one unlinked file in
 /// TMPDIR. For one thread. Any failure throws: memory is never the fallback.
 class Scratch {
