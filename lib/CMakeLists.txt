@@ -58,7 +58,7 @@ fhash_layer(lists USES pipeline sign text LIBRARIES nlohmann_json::nlohmann_json
 fhash_layer(compare USES walk)
 fhash_layer(parity USES pipeline)
 fhash_layer(container USES walk LIBRARIES z ${CMAKE_DL_LIBS})
-fhash_layer(debian USES compare container lists LIBRARIES z)
+fhash_layer(debian USES compare container lists)
 fhash_layer(baseline USES manifest parity debian LIBRARIES nlohmann_json::nlohmann_json xxhash)
 fhash_layer(source USES baseline)
 # One for each job. None may include another.

@@ -27,6 +27,7 @@ Options OutputFlags::options() {
         text("-o,--output", "FILE", "Write to a file; NAME.json is a manifest", path),
         choice<Format>("--format", "FORMAT", "What to write", format_,
                        {{"bagit", Format::bagit},
+                        {"mhl", Format::mhl},
                         {"sfv", Format::sfv},
                         {"gnu", Format::gnu},
                         {"bsd", Format::bsd},

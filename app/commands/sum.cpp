@@ -9,6 +9,7 @@
 #include "lists/algorithm_names.hpp"
 #include "lists/list_writer.hpp"
 #include "record/make_bag.hpp"
+#include "record/make_mhl.hpp"
 #include "record/sum.hpp"
 #include "walk/tree_digest.hpp"
 
@@ -58,6 +59,7 @@ public:
     Exit run(Operands operands, Console& console) override {
         const std::vector<std::string> paths = complete_request(std::move(operands));
         if (request_.format == Format::bagit) return run_for_bag(console);
+        if (request_.format == Format::mhl) return run_for_mhl(console);
         if (is_tree_) return run_for_trees(console);
         const Algorithm* const suggested = algorithm_of_list_name(output_.path);
         if (algorithms_.empty() && suggested != nullptr &&
@@ -160,6 +162,28 @@ private:
             make_bag(run.executor(), operands[0], request_.algorithms, bag_info_);
         run.finish(counted(totals.files, "file") + ", in the bag " + operands[0]);
         return Exit::clean;
+    }
+
+    Exit run_for_mhl(Console& console) {
+        const Operands& operands = request_.operands;
+        const std::vector<std::string>& excludes = request_.walk.excludes;
+        if (operands.size() != 1 || operands[0] == "-")
+            throw Failure("--format mhl takes one folder, and writes into its ascmhl/");
+        if (output_.path != "-" || request_.walk != WalkOptions{excludes} || is_tree_ ||
+            !takes_all_at_once())
+            throw Failure(
+                "an MHL generation goes into the folder's ascmhl/: of sum's options it takes only "
+                "-a, --exclude, --exclude-from, --sign and those for reading");
+        const auto key = output_.sign.load({});
+        ReadingRun run(read_, console);
+        run.show_progress({.paths = operands, .walk = request_.walk});
+        const MhlTotals totals = make_mhl(run.executor(), operands[0],
+                                          {.algorithms = algorithms_,
+                                           .ignored = excludes,
+                                           .creator = {.tool_version = FHASH_VERSION},
+                                           .key = key});
+        run.finish(totals.summary());
+        return totals.failed + totals.missing > 0 ? Exit::differences : Exit::clean;
     }
 
     Exit run_for_trees(Console& console) {

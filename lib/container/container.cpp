@@ -49,11 +49,13 @@ ByteStream stream_of(const FilePart& part) {
 }
 
 /// Returns how much it has appended.
-std::uint64_t append_to_scratch(const Fd& scratch, const ByteStream& stream, const std::string& name) {
+std::uint64_t append_to_scratch(const Fd& scratch, const ByteStream& stream,
+                                const std::string& name) {
     std::vector<std::uint8_t> buffer(256 * kib);
     std::uint64_t size = 0;
     while (const std::size_t got = stream(buffer).or_fail(name)) {
-        if (const auto error = write_all(scratch.get(), {buffer.data(), got})) fail_in_scratch(*error);
+        if (const auto error = write_all(scratch.get(), {buffer.data(), got}))
+            fail_in_scratch(*error);
         size += got;
     }
     return size;
@@ -112,7 +114,8 @@ void Container::keep(std::uint32_t number, Member& member) {
         if (!scratch.fd) scratch.fd = new_scratch();
         const std::uint64_t size = append_to_scratch(
             scratch.fd, part ? stream_of(*part) : std::exchange(member.stream, nullptr), name());
-        part = part_of(scratch_, std::exchange(scratch.status.size, scratch.status.size + size), size);
+        part =
+            part_of(scratch_, std::exchange(scratch.status.size, scratch.status.size + size), size);
     }
     kept_[number] = part;
 }
@@ -162,30 +165,29 @@ void Container::index(const AlgorithmList& algorithms) {
     AlgorithmList to_read = algorithms;
     if (is_zip_) to_read.add(crc32_algorithm());
     Pipeline<Item, Delivered<Entry>> pipeline(
-        executor_,
-        {.request =
-             [&](Item& item, Workspace& workspace, ReadRequests& requests) {
-                 if (!item.needs_reading) return;
-                 prepare(item, to_read, workspace.schedulers);
-                 if (item.entry.checksums.empty())
-                     requests.push_back({.location = std::move(item.entry.location),
-                                         .access = Access::listed,
-                                         .algorithms = to_read});
-             },
-         .conclude =
-             [&](Item& item, std::span<Ticket> reads, Delivered<Entry>& out) {
-                 for (Ticket& read : reads) {
-                     if (read.result.error) throw Failure(name(), *read.result.error);
-                     item.entry.checksums = std::move(read.result.checksums);
-                     item.bytes_read = read.result.status.value_or(FileStatus()).size;
-                 }
-                 conclude(item, algorithms);
-                 out.push_back(std::move(item.entry));
-             },
-         .deliver =
-             [&](Delivered<Entry>& entries) {
-                 for (const Entry& entry : entries) members->add(entry);
-             }});
+        executor_, {.request =
+                        [&](Item& item, Workspace& workspace, ReadRequests& requests) {
+                            if (!item.needs_reading) return;
+                            prepare(item, to_read, workspace.schedulers);
+                            if (item.entry.checksums.empty())
+                                requests.push_back({.location = std::move(item.entry.location),
+                                                    .access = Access::listed,
+                                                    .algorithms = to_read});
+                        },
+                    .conclude =
+                        [&](Item& item, std::span<Ticket> reads, Delivered<Entry>& out) {
+                            for (Ticket& read : reads) {
+                                if (read.result.error) throw Failure(name(), *read.result.error);
+                                item.entry.checksums = std::move(read.result.checksums);
+                                item.bytes_read = read.result.status.value_or(FileStatus()).size;
+                            }
+                            conclude(item, algorithms);
+                            out.push_back(std::move(item.entry));
+                        },
+                    .deliver =
+                        [&](Delivered<Entry>& entries) {
+                            for (const Entry& entry : entries) members->add(entry);
+                        }});
 
     Schedulers schedulers(executor_.context());
     std::vector<Item> batch;

@@ -37,7 +37,8 @@ using MemberVisitor = std::function<void(Member)>;
 inline constexpr std::size_t small_member = mib;
 
 inline std::shared_ptr<std::uint8_t> uninitialised_bytes(std::size_t size) {
-    return {static_cast<std::uint8_t*>(operator new(size)), [](void* bytes) { operator delete(bytes); }};
+    return {static_cast<std::uint8_t*>(operator new(size)),
+            [](void* bytes) { operator delete(bytes); }};
 }
 
 inline std::shared_ptr<const FilePart> part_of(const std::shared_ptr<ContainerFile>& container,

@@ -1,7 +1,7 @@
 #include "container/member_index.hpp"
 
-#include "base/little_endian.hpp"
 #include "base/limits.hpp"
+#include "base/little_endian.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "entry/content.hpp"

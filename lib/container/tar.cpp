@@ -169,9 +169,8 @@ private:
         block_ = blocks_->next();
         is_block_paid_for_ = false;
         if (is_first && !begins_as_tar(text_of(block_.window.bytes())))
-            throw Failure(container_->name + (is_plain_
-                                                  ? ": is no tar, or its beginning is damaged"
-                                                  : ": is compressed, but holds no tar"));
+            throw Failure(container_->name + (is_plain_ ? ": is no tar, or its beginning is damaged"
+                                                        : ": is compressed, but holds no tar"));
         return block_.window.bytes();
     }
 
@@ -217,8 +216,10 @@ private:
             const Range range = block_.window.range;
             const Range rest{std::clamp(end, range.begin, range.end), range.end};
             if (rest.size() > 0 && !block_.window.is_zeros(rest))
-                throw Failure(name + ": is damaged, or several tars in one: data follow the end "
-                                     "marker at byte " + std::to_string(end));
+                throw Failure(name +
+                              ": is damaged, or several tars in one: data follow the end "
+                              "marker at byte " +
+                              std::to_string(end));
             if (range.end > end + most_padding)
                 fail_as_damaged(name, "it is all zeros from byte " + std::to_string(end) + " on");
         }
@@ -229,7 +230,8 @@ private:
     std::unique_ptr<TarBlocks> blocks_;
     TarBlock block_;
     bool is_block_paid_for_ = false;
-    std::optional<std::uint64_t> content_end_;  // of the last member, if we have bypassed libarchive
+    std::optional<std::uint64_t>
+        content_end_;  // of the last member, if we have bypassed libarchive
     ArchiveReader reader_;
 };
 
@@ -246,7 +248,8 @@ bool has_tar_checksum(std::string_view start) {
         sum += static_cast<std::uint8_t>(byte);
         signed_sum += static_cast<std::int8_t>(byte);
     }
-    const long stored = std::strtol(std::string(start.substr(field, field_size)).c_str(), nullptr, 8);
+    const long stored =
+        std::strtol(std::string(start.substr(field, field_size)).c_str(), nullptr, 8);
     return stored == sum || stored == signed_sum;
 }
 

@@ -33,7 +33,8 @@ void take_extra_fields(std::string_view fields, ZipRecord& record) {
         fields.remove_prefix(4 + data.size());
         if (id == zip64) {
             std::size_t at = 0;
-            for (std::uint64_t* value : {&record.size, &record.stored_size, &record.header_offset}) {
+            for (std::uint64_t* value :
+                 {&record.size, &record.stored_size, &record.header_offset}) {
                 if (*value == in_zip64 && at + 8 <= data.size())
                     *value = field(data, std::exchange(at, at + 8), 8);
             }
@@ -84,7 +85,8 @@ void ZipDirectory::read_end_record(std::uint64_t file_size) {
         begin_ = field(record, 48, 8);
         count_mask_ = UINT64_MAX;
     }
-    if (disk != 0) throw Failure(name_ + ": is one part of a split zip file; 'zip -s 0' joins them");
+    if (disk != 0)
+        throw Failure(name_ + ": is one part of a split zip file; 'zip -s 0' joins them");
     // This also refuses a zip that was cut just after another that it stores.
     if (begin_ > end_ || end_ - begin_ != size) fail("its central directory is not in its place");
 }

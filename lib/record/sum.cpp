@@ -152,6 +152,7 @@ private:
         if (!tree.root.empty() &&
             std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
             header.top = examine_root(tree.root, request_.xattrs, request_.rules);
+        header.packages = installed_packages(tree.root, tree.scope);
         writers_.push_back(manifest_writer(output, header));
         headers_.push_back(std::move(header));
     }
