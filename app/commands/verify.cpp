@@ -66,6 +66,8 @@ public:
         ReadingRun run(read_, console);
         request_.on_start = [&](const TreeCheck* check) {
             if (request_.scrub) until_reported_.emplace();
+            watches_a_system_ =
+                check != nullptr && request_.trust.key && !check->scope.rules.empty();
             if (console.wants_progress())
                 run.show_progress(check != nullptr ? goal_of(*check) : ProgressBar::Goal());
         };
@@ -78,16 +80,24 @@ public:
         };
         const VerifyResult result = verify(run.executor(), request_, tally);
         scrubbed_ = result.scrub;
-        metrics_.is_trusted = !result.untrusted && result.inputs_trusted >= request_.inputs.size();
+        metrics_.is_trusted = request_.trust.key && !result.untrusted &&
+                              result.inputs_trusted >= request_.inputs.size();
         const bool is_full_pass = !request_.scrub && request_.only.empty() &&
                                   request_.shard.is_whole() && !tally.should_stop() &&
                                   !console.has_seen_errors();
         if (is_full_pass) metrics_.last_full_pass = Timestamp::now();
+        is_whole_ = is_full_pass && !request_.content_only && request_.inputs.size() == 1;
+        for (std::size_t i = 0; i < status_names.size(); ++i)
+            is_whole_ &= !tally.ignores(static_cast<Status>(i));
         if (result.scrub) metrics_.last_full_pass = result.scrub->last_full_pass;
         generation = result.generation;
         roots.assign(result.folders.begin(), result.folders.end());
         run.finish(summary(result, tally, console));
-        if (tally.found(Status::corrupt)) {
+        if (tally.found(Status::corrupt) && watches_a_system_) {
+            console.say(Severity::note,
+                        "a corrupt file has changed with no sign of a write: by rot, or by someone "
+                        "who hid it; find out which before you replace it");
+        } else if (tally.found(Status::corrupt)) {
             console.say(Severity::note,
                         "a corrupt file has changed with no sign of a write; run 'fhash repair " +
                             manifest + (result.has_parity ? "" : " --from COPY") +
@@ -109,6 +119,7 @@ public:
 
 private:
     void add_results(JsonObject& last) const override {
+        if (is_whole_) last.boolean("whole", true);
         if (scrubbed_) last.object("scrub", as_json(*scrubbed_));
     }
 
@@ -169,6 +180,8 @@ private:
     TrustFlags trust_;
     std::string metrics_path_;
     Metrics metrics_;
+    bool is_whole_ = false;  // no finding is left out
+    bool watches_a_system_ = false;
     std::optional<ScrubCoverage> scrubbed_;
     std::optional<DeferInterrupts> until_reported_;  // a scrub saves its state first
     ReadFlags read_;

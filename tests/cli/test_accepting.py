@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import as_root, edit, fhash, make_tree, rot, write
+from harness import as_root, edit, fhash, make_tree, rot, unprivileged, write
 
 
 def found():
@@ -131,6 +131,15 @@ class TestSince:
         edit("t/tool", "upgraded")
         assert "accepted   modified tool !! setuid" in self.accept().text
 
+    def test_what_lay_in_an_unreadable_folder_was_never_checked(self):
+        write("t/closed/planted", "planted")
+        os.chmod("t/closed", 0)
+        write("before", unprivileged("verify", "m.json", "--json", code=2).out)
+        os.chmod("t/closed", 0o755)
+        edit("t/during", "edited")
+        self.accept()
+        assert set(found()) == {"closed", "closed/planted"}
+
     @as_root
     def test_a_device_waits_even_where_files_may_come_and_go(self):
         fhash("update", "m.json", "--rules", write("rules", "/** perms volatile"))
@@ -196,6 +205,11 @@ class TestSigning:
         assert set(found()) == {"a", "log"}
         fhash("update", "m.json", *self.SIGN, "--accept", "t")
         assert found() == {}
+
+    def test_a_file_that_may_have_been_tampered_with_is_not_sent_to_repair(self):
+        rot("t/a")
+        said = fhash("verify", "m.json", "--pubkey", "k.pub", code=1).err
+        assert "someone who hid it" in said and "repair" not in said
 
     @pytest.mark.parametrize("signed", [2, 3, 4])
     def test_acceptances_pile_up_and_any_of_them_can_be_signed(self, signed):

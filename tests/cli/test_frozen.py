@@ -86,6 +86,17 @@ def test_version_2_and_its_history():
     assert f"SHA256 (dropped) = {hashlib.sha256(b'dropped').hexdigest()}\n" in first
 
 
+def test_a_history_that_names_packages_and_rules():
+    manifest = shutil.copytree(PROJECT / "tests/frozen/history-v3", "new") + "/manifest.json"
+    log = fhash("log", manifest).text
+    assert "# upgraded tool 1 to 1.1\n" in log and "# added the rule /cache/ skip\n" in log
+    assert "and what had changed since 2026-12-31T03:55:18Z\n" in log
+    first = fhash("convert", manifest, "--generation", "1", "--format", "gnu").text
+    assert f"{hashlib.sha256(b'tool 1').hexdigest()}  tool\n" in first
+    copy = fhash("convert", manifest, "--format", "json").json
+    assert (copy["packages"], copy["rules"][0]) == (["tool 1.1"], "/keys all +manual")
+
+
 def test_parity_rules_and_a_journal():
     shutil.copytree(PROJECT / "tests/frozen/parity-v1", "new")
     files = {"small": b"small", "big": bytes(range(251)) * 13_000, "var/cache": b"any"}
