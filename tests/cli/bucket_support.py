@@ -82,7 +82,6 @@ def moto_server():
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-        "AWS_CA_BUNDLE": "",
         "NO_PROXY": "127.0.0.1",
         "no_proxy": "127.0.0.1",
         "RCLONE_CONFIG": os.devnull,

@@ -1,16 +1,17 @@
 """`fhash sum` on warm trees against the other tools, each spread over all cores."""
 
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from statistics import median
 
-from ..commands import command
+from ..commands import Command, command
 from ..peers import SLOW_PEERS, digests_in, race_sum, require_same, tool
 from ..race import MANY, TRIAL, USUAL, Effort, Times, fastest, race, speedup, time_ratio
-from ..results import Case, Figure, at_least, at_most
-from ..setting import MEMORY_TARGET, Setting, Tree
+from ..results import Absent, Case, Figure, at_least, at_most
+from ..setting import MEMORY_TARGET, PROJECT, Setting, Tree
 
 SYSTEM_TREE = "/usr/lib"
 TARGETS = {"diverse": 2.1, "uniform": 2.0, "small": 2.2, "large": 2.0, "one": 1.25}
@@ -84,6 +85,34 @@ def merkle_tree(setting: Setting) -> Figure:
     return speedup(ours, peers[fastest(peers)])
 
 
+def by_parts(setting: Setting, algorithm: str, name: str, part_size: int) -> list[Command]:
+    """fhash and OpenSSL on `one`, once they agree. `name` is the hash of each part."""
+    tree = setting.warm_tree("one")
+    if tree.size < part_size:
+        raise Absent("the file is smaller than a part")
+    (file,) = (path for path in tree.path.rglob("*") if path.is_file())
+    ours = setting.fhash("sum", "-a", algorithm, ".", tree=tree)
+    peer = PROJECT / "scripts/benchmark/part_hashes.py"
+    theirs = command(sys.executable, peer, name, str(part_size), str(setting.cores), file)
+    require_same(digests_in(ours.output()), digests_in(theirs.output()), "OpenSSL")
+    return [ours, theirs]
+
+
+def multipart_etag(setting: Setting) -> Figure:
+    ours, theirs = by_parts(setting, "s3etag", "md5", 8 << 20)
+    times = race({"fhash": ours, "openssl": theirs}, setting.effort())
+    return speedup(times["fhash"], times["openssl"])
+
+
+def dropbox_hash(setting: Setting) -> Figure:
+    """One file should fill the lanes as well as many do. The times are scaled to one size."""
+    ours, _ = by_parts(setting, "dropbox", "sha256", 4 << 20)
+    large = setting.warm_tree("large")
+    times = race({"one": ours, "large": setting.fhash("sum", ".", tree=large)}, setting.effort())
+    scale = setting.tree("one").size / large.size
+    return time_ratio(times["one"], [seconds * scale for seconds in times["large"]])
+
+
 def start_up(setting: Setting) -> Figure:
     file = setting.scratch / "kibibyte"
     file.write_bytes(os.urandom(1024))
@@ -107,6 +136,11 @@ def cases(setting: Setting) -> Iterator[Case]:
         yield from Contest(setting, SYSTEM_TREE).cases(2.0, ("b3sum",))
     yield Case(
         "`-a fsverity` on `one`", "`fsverity digest`", at_least(4.5), partial(merkle_tree, setting)
+    )
+    peer = "OpenSSL's MD5 of the parts on all cores"
+    yield Case("`-a s3etag` on `one`", peer, at_least(4.0), partial(multipart_etag, setting))
+    yield Case(
+        "`-a dropbox` on `one`", "`sum` of `large`", at_most(1.15), partial(dropbox_hash, setting)
     )
     yield Case(
         "One 1 KiB file, whole process", "`openssl dgst`", at_least(1.0), partial(start_up, setting)
