@@ -42,8 +42,8 @@ def test_an_upload_by_the_aws_cli(s3):
 
     key = "t/sub/two parts"
     head = ("s3api", "head-object", "--bucket", "cli", "--key", key, "--checksum-mode", "ENABLED")
-    checksum = aws(s3, *head).json["ChecksumSHA256"]
-    assert fhash("sum", "-a", "s3-sha256", key).text == f"{checksum}  {key}\n"
+    checksum = aws(s3, *head).json["ChecksumSHA256"].removesuffix("-2")  # which moto leaves off
+    assert fhash("sum", "-a", "s3-sha256", key).text == f"{checksum}-2  {key}\n"
 
     for options in (["--max-items", "2"], ["--max-keys", "2", "--no-paginate"]):
         save_aws_listing(s3, "cli", *options)
