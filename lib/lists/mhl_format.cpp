@@ -124,7 +124,7 @@ public:
             if (child.name == "size") file.size = number(child, child.word(), "size");
             if (child.name == "previousPath")
                 record.previous_path = normal_listed_path(name(child));
-            if (child.name == "xxhash") file.lacking = "XXH32";
+            if (child.name == "xxhash" || child.name == "xxh32") file.lacking = "XXH32";
             const auto* const kind =
                 std::ranges::find(digest_elements, child.name, &DigestElement::name);
             if (kind == std::end(digest_elements)) continue;

@@ -111,18 +111,18 @@ void MhlGeneration::add_file(const Entry& file, const Listed* expected) {
     records_.add(xml_block(2, "hash", lines));
 }
 
-void MhlGeneration::add_folder(const Entry& entry, const MhlFolderDigests* digests) {
+void MhlGeneration::add_folder(const Entry& entry, const MhlFolderDigests& digests) {
     const auto block = [&](std::string_view name, const Checksums& checksums) {
         std::string lines;
         for (std::size_t i = 0; i < checksums.size(); ++i)
             lines += digest_line(4, checksums[i], date_);
         return xml_block(3, name, lines);
     };
-    const MhlFolderDigests known = digests != nullptr ? *digests : MhlFolderDigests();
-    const std::string lines = block("content", known.content) + block("structure", known.structure);
+    const std::string lines =
+        block("content", digests.content) + block("structure", digests.structure);
     if (entry.path != folder()) {
         records_.add(xml_block(2, "directoryhash", path_element(entry) + lines));
-    } else if (digests != nullptr) {
+    } else {
         root_hash_ = xml_block(2, "roothash", lines);
     }
 }

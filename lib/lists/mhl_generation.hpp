@@ -29,8 +29,7 @@ public:
     /// The action of each digest is "original" unless the file is `expected`, and else "verified"
     /// or "failed". Once one has failed, those by new algorithms are left out.
     void add_file(const Entry& file, const Listed* expected);
-    /// Null digests if something in it could not be read.
-    void add_folder(const Entry& folder, const MhlFolderDigests* digests);
+    void add_folder(const Entry& entry, const MhlFolderDigests& digests);
     void add_reference(const MhlLink& manifest);
 
     /// Writes the manifest and then the chain. Throws if that has changed since it was read.

@@ -137,14 +137,17 @@ void MhlWriter::open_folder(Entry entry) {
 void MhlWriter::close_folder() {
     OpenFolder folder = std::move(open_.back());
     open_.pop_back();
+    OpenFolder* const above = open_.empty() ? nullptr : &open_.back();
+    if (!folder.is_whole) {
+        if (above != nullptr) above->is_whole = false;
+        return;
+    }
     const MhlFolderDigests digests = folder.hash.finish();
-    const MhlFolderDigests* const known = folder.is_whole ? &digests : nullptr;
-    folder.generation->add_folder(folder.entry, known);
-    if (open_.empty()) return;
-    OpenFolder& above = open_.back();
-    if (above.generation != folder.generation) above.generation->add_folder(folder.entry, known);
-    above.hash.add(base_name(folder.entry.path), digests);
-    above.is_whole &= folder.is_whole;
+    folder.generation->add_folder(folder.entry, digests);
+    if (above == nullptr) return;
+    if (above->generation != folder.generation)
+        above->generation->add_folder(folder.entry, digests);
+    above->hash.add(base_name(folder.entry.path), digests);
 }
 
 std::string MhlWriter::commit() {

@@ -107,7 +107,8 @@ void index_local_folder(StoreIndex& store, const std::string& downloads) {
             LineReader lines(input);
             const auto word = [&] {
                 const auto line = lines.next();
-                return std::string(line ? trimmed(line->text) : "");
+                std::string_view text = line ? line->text : "";
+                return std::string(trimmed(take_until(text, "\r")));
             };
             const std::string commit = word();
             const auto checksum = parse_hub_digest(word());
