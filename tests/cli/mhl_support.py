@@ -5,9 +5,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from harness import fhash, make_tree, needs
-from python_peers import run_python_of
+from python_support import run_python_of
 
 needs_ascmhl = needs("ascmhl")
+EVERY_ALGORITHM = "sha512,md5,sha1,xxh128,xxh3,xxh64"
+EVERY_HASH_OPTION = ["-hc4", "-hmd5", "-hsha1", "-hxxh128", "-hxxh3", "-hxxh64"]
 CARD = {"A/1.mov": "one", "A/sub/2.mov": "two", "A.txt": "three", "B/é & <4>.mov": "4", "zero": ""}
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from harness import fhash, make_tree, needs, rot, write
-from python_peers import run_python_of
-from recipes import follow
+from python_support import run_python_of
 from reading_support import traced
+from recipes import follow
 from store_support import (
     COMMIT,
     MODEL,

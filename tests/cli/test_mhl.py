@@ -10,6 +10,8 @@ import pytest
 from harness import PROJECT, entries_of, fhash, make_tree, rot, write
 from mhl_support import (
     CARD,
+    EVERY_ALGORITHM,
+    EVERY_HASH_OPTION,
     ascmhl,
     card,
     findings,
@@ -98,10 +100,9 @@ def test_a_file_without_a_digest_keeps_a_list_from_being_converted():
 @needs_ascmhl
 def test_a_history_by_ascmhl_with_every_algorithm():
     card()
-    ascmhl("create", "card", *[f"-h{name}" for name in "c4 md5 sha1 xxh128 xxh3 xxh64".split()])
+    ascmhl("create", "card", *EVERY_HASH_OPTION)
     assert "5 ok" in fhash("verify", "card").err
-    names = "sha512,md5,sha1,xxh128,xxh3,xxh64"
-    made = fhash("sum", *CARD, "-a", names, cwd="card").text
+    made = fhash("sum", *CARD, "-a", EVERY_ALGORITHM, cwd="card").text
     converted = fhash("convert", "card", "--format", "bsd").text
     assert sorted(converted.splitlines()) == sorted(made.splitlines())
 

@@ -10,6 +10,8 @@ from dedup_support import injecting
 from harness import fhash, make_tree, needs, rot, unprivileged, unsanitized, write
 from mhl_support import (
     CARD,
+    EVERY_ALGORITHM,
+    EVERY_HASH_OPTION,
     actions,
     ascmhl,
     card,
@@ -27,8 +29,8 @@ def test_folder_digests_are_those_of_ascmhl():
         make_tree(card(folder), {f"many/{i}": str(i % 7) for i in range(40)})
         os.mkdir(f"{folder}/empty")
         os.symlink("A.txt", f"{folder}/link")
-    seal("ours", "-a", "sha512,md5,sha1,xxh128,xxh3,xxh64")
-    ascmhl("create", "theirs", *[f"-h{name}" for name in "c4 md5 sha1 xxh128 xxh3 xxh64".split()])
+    seal("ours", "-a", EVERY_ALGORITHM)
+    ascmhl("create", "theirs", *EVERY_HASH_OPTION)
     (ours,), (theirs,) = manifests("ours"), manifests("theirs")
     assert folder_digests(ours) == folder_digests(theirs)
     assert len(folder_digests(ours)) == 6 * 2 * 6

@@ -15,6 +15,8 @@
 #include "entry/share.hpp"
 #include "lists/bagit.hpp"
 #include "lists/list_reader.hpp"
+#include "lists/mhl_history.hpp"
+#include "lists/store_formats.hpp"
 #include "manifest/entry_json.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "sign/signature.hpp"
@@ -83,6 +85,44 @@ void list(std::string_view text) {
         } catch (const Failure&) {  // NOLINT(bugprone-empty-catch): another name may do
         }
     }
+}
+
+/// Each file comes once, in order, with digests that are written as they were read.
+void mhl(std::string_view text) {
+    Input input = input_of(text);
+    if (looks_like_mhl_chain(input)) {
+        for (const MhlLink& link : read_mhl_chain(input)) {
+            require(is_plain_relative(link.path));
+            require(parse_c4(mhl_digest_text({&c4_algorithm(), link.c4})) == link.c4);
+        }
+        return;
+    }
+    const Catalog::Reader next = read_mhl(input, MhlView::last_seen, ignore).files.open();
+    for (std::string last; const auto file = next(); last = file->path) {
+        require(file->path > last && !file->checksums.empty());
+        for (const Checksum& sum : file->checksums)
+            require(sum.digest.size() == sum.algorithm->digest_size);
+    }
+}
+
+void hub_tree(std::string_view text) {
+    Input input = input_of(text);
+    read_hub_tree(input, [](const std::string&, const Checksum& sum) {
+        require(sum.digest.size() == sum.algorithm->digest_size);
+    });
+}
+
+/// No blob's path leads out of the store.
+void image(std::string_view text) {
+    Input input = input_of(text);
+    for (const ImagePart& part : read_image_parts(input))
+        require(is_plain_relative(part.algorithm + '/' + part.hex));
+}
+
+void git_index(std::string_view text) {
+    Input input = input_of(text);
+    read_git_index(input, 20,
+                   [](const GitIndexEntry& file) { require(is_plain_relative(file.path)); });
 }
 
 /// What the drop-in has read, it writes so that it reads the same again.
@@ -190,6 +230,10 @@ auto* chosen_target() {
     const std::map<std::string, void (*)(std::string_view)> targets{{"manifest", manifest},
                                                                     {"entry", entry},
                                                                     {"list", list},
+                                                                    {"mhl", mhl},
+                                                                    {"hub_tree", hub_tree},
+                                                                    {"image", image},
+                                                                    {"git_index", git_index},
                                                                     {"drop_in", drop_in},
                                                                     {"bag", bag},
                                                                     {"public_key", public_key},
