@@ -104,6 +104,11 @@ Result<MhlWriter::Outcome> MhlWriter::add(const Entry& entry) {
     enter_folder_of(entry.path);
     if (auto error = why_unrecordable(entry)) {
         open_.back().is_whole = false;
+        const std::string key = entry.order_key();
+        pass_over_expected(&key);
+        // What a folder hides is not missing.
+        while (entry.is_folder() && next_recorded_ && next_recorded_->path.starts_with(key))
+            next_recorded_ = recorded_();
         return std::move(*error);
     }
     if (entry.is_folder()) {

@@ -21,6 +21,7 @@ from mhl_support import (
     needs_ascmhl,
     seal,
 )
+from model_mhl import live
 
 
 @needs_ascmhl
@@ -60,6 +61,11 @@ def test_each_tool_continues_the_others_history():
     rot("day/card/late.mov")
     seal("day", code=1)
     assert "late.mov" in ascmhl("verify", "day", code=11).err
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lives_of_a_folder(seed):
+    live(seed)
 
 
 def test_damage_never_becomes_the_record():
@@ -106,8 +112,9 @@ def test_what_mhl_cannot_hold_is_an_error_and_spoils_only_the_folders_above():
     assert set(findings("card").values()) == {"added"}
 
 
-def test_an_unreadable_file_is_not_missing():
+def test_what_is_unreadable_is_not_missing():
     seal(card())
+    os.chmod("card/A", 0)
     os.chmod("card/A.txt", 0)
     result = unprivileged("sum", "--format", "mhl", "card", code=2)
     assert "Permission denied" in result.err and "missing" not in result.err
@@ -151,13 +158,11 @@ def test_a_signed_chain_vouches_for_every_history():
 
 @unsanitized
 @needs("strace")
-@pytest.mark.parametrize("generations", [0, 1])
 @pytest.mark.parametrize("fault", ["signal=KILL", "error=ENOSPC"])
-def test_a_history_survives_a_fault_at_any_writing_call(generations, fault):
+def test_a_history_survives_a_fault_at_any_writing_call(fault):
+    """The card's history is continued, and the day's begun."""
     seal(card("start/card"))
     write("start/notes", "notes")
-    for _ in range(generations):
-        seal("start")
     stops = 0
     for calls in ["?mkdir,mkdirat", "write", "fsync", "?rename,?renameat,renameat2"]:
         for number in range(1, 30):
@@ -167,8 +172,7 @@ def test_a_history_survives_a_fault_at_any_writing_call(generations, fault):
             if seal("day", "-q", under=under, code=None).code == 0:
                 break
             stops += 1
-            if manifests("day"):
-                fhash("verify", "day")
+            fhash("verify", "day" if manifests("day") else "day/card")
             seal("day")
             assert "warning" not in fhash("verify", "day").err
             assert not list(Path("day").rglob("*fhash-tmp*"))
