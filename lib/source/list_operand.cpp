@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/path.hpp"
+#include "lists/etag.hpp"
 #include "lists/mhl_history.hpp"
 #include "lists/store.hpp"
 #include "manifest/header.hpp"
@@ -98,10 +99,12 @@ std::string ListOperand::strippable_prefix(Operand& other) {
 void ListOperand::align_with(Operand& other) {
     const ListSpool& files = spool();
     ListRoot root(*this, other, strippable_prefix(other), notify());
+    const AlgorithmList theirs = other.algorithms().value_or(AlgorithmList());
     ListSorter sorter;
     files.for_each([&](Listed file) {
         if (!root.resolve(file)) return;
         file.path = normal_listed_path(root.name_of(file.path));
+        add_counterpart(file, theirs);
         sorter.add(file);
     });
     files_ = sorter.finish(name_);

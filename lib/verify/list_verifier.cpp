@@ -56,6 +56,10 @@ void ListVerifier::check_list(ListOperand& list, const ListRoot::Options& option
     DpkgLists* const dpkg = dpkg_lists_for(input);
     selection_.paths = only_.resolve_for_list(root.folder());
     begin(input.name(), root.other_folder(), options.names_are_literal);
+    if (const Catalog* const catalog = list.catalog()) {
+        folders.insert(root.folder());
+        return check_catalog(*catalog, reader, root);
+    }
     std::optional<bool> was_elsewhere;
     while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
         if (dpkg != nullptr && !dpkg->place(*file, locate, notify_)) continue;

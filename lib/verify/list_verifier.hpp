@@ -87,8 +87,13 @@ private:
 
     // In list_verifier_bag.cpp.
     std::set<std::string> check_bag_files(const std::string& root, BagFiles& files);
-    void check_unlisted(const std::string& root, const std::set<std::string>& listed);
+    void check_unlisted(const std::string& root, const Scope& scope,
+                        const std::function<bool(const std::string&)>& is_listed);
     void check_oxum(PayloadOxum oxum);
+
+    // In list_verifier_catalog.cpp.
+    void check_catalog(const Catalog& catalog, ListReader& reader, ListRoot& root);
+    void check_stored(Listed file, ListRoot& root);
 
     // In list_verifier_buckets.cpp.
     bool hold_for_part_size(Item& item);

@@ -12,7 +12,9 @@ void ListVerifier::check_bag(const std::string& bag, const std::string& root, co
     pipeline_.add({.action = [this] { current_.matches = {}; }});
     // Sound tag files do not make up for a payload that is all gone.
     if (!contents.payload.empty() && only_.empty()) begin(bag);
-    check_unlisted(root, check_bag_files(root, contents.payload));
+    const std::set<std::string> listed = check_bag_files(root, contents.payload);
+    check_unlisted(root, {.paths = {std::string(bag_payload_folder)}},
+                   [&](const std::string& path) { return listed.contains(path); });
     if (contents.oxum && only_.empty() && shard_.is_whole())
         pipeline_.add({.action = [this, oxum = *contents.oxum] { check_oxum(oxum); }});
     end();
@@ -34,22 +36,20 @@ std::set<std::string> ListVerifier::check_bag_files(const std::string& root, Bag
     return names;
 }
 
-void ListVerifier::check_unlisted(const std::string& root, const std::set<std::string>& listed) {
-    Tree tree{.root = root,
-              .scope = {.paths = {std::string(bag_payload_folder)}},
-              .selection = selection_,
-              .reports_absence = true};
+void ListVerifier::check_unlisted(const std::string& root, const Scope& scope,
+                                  const std::function<bool(const std::string&)>& is_listed) {
+    Tree tree{.root = root, .scope = scope, .selection = selection_, .reports_absence = true};
     tree.selection.unreadable_folders = true;
     if (!shard_.is_whole()) tree.selection.shards = {shard_};
     TreeSource payload(executor_, std::move(tree), notify_);
     for (Entries batch; !pipeline_.stopped() && !(batch = payload.next_batch()).empty();) {
         for (Entry& entry : batch) {
-            if (listed.contains(entry.path) || (entry.is_folder() && entry.error.empty())) continue;
+            if (is_listed(entry.path) || (entry.is_folder() && entry.error.empty())) continue;
             only_.notice(entry.path);
             Item item;
             if (entry.access != Access::gone) {
                 item.verdict.after = std::move(entry);
-            } else if (entry.path == bag_payload_folder) {
+            } else if (entry.path == scope.paths.front()) {
                 item.verdict.before = Entry{.path = entry.path, .type = FileType::dir};
             } else {
                 continue;

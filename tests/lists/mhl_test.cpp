@@ -1,5 +1,5 @@
 #include "lists/mhl_records.hpp"
-#include "tests/support/catch.hpp"
+#include "support/catch.hpp"
 
 namespace fhash::test {
 namespace {
