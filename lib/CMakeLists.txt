@@ -60,7 +60,7 @@ fhash_layer(parity USES pipeline)
 fhash_layer(container USES walk LIBRARIES z ${CMAKE_DL_LIBS})
 fhash_layer(debian USES compare container lists)
 fhash_layer(baseline USES manifest parity debian LIBRARIES nlohmann_json::nlohmann_json xxhash)
-fhash_layer(source USES baseline)
+fhash_layer(source USES baseline container)
 # One for each job. None may include another.
 fhash_layer(record USES source LIBRARIES nlohmann_json::nlohmann_json)
 fhash_layer(verify USES source)

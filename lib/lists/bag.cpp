@@ -18,37 +18,38 @@ bool is_regular(const std::string& path) {
 
 class BagReader : public Bag {
 public:
-    BagReader(std::string folder, const Trust& trust, Notify notify)
-        : folder_(std::move(folder)), notify_(std::move(notify)) {
+    BagReader(const BagFolder& folder, Notify notify)
+        : files_(folder), folder_(folder.name), notify_(std::move(notify)) {
         const std::string declaration_path = join_path(folder_, bag_declaration_name);
-        if (!is_regular(declaration_path))
+        if (!has_file(bag_declaration_name))
             throw Failure(folder_ +
                           ": has no manifest.json, and is not a BagIt bag: it has no bagit.txt");
-        Input input(declaration_path);
+        Input input = files_.open(std::string(bag_declaration_name), false);
         declaration_ = BagDeclaration::read(input);
         if (declaration_.has_byte_order_mark) {
             notify_(Severity::error,
                     declaration_path + ": begins with a byte order mark, so the bag is not valid");
         }
 
-        const Fd opened = Fd::open(folder_, O_RDONLY | O_DIRECTORY).or_fail(folder_);
-        const Listing listing = Listing::read(opened.get()).or_fail(folder_);
-        for (std::size_t i = 0; i < listing.size(); ++i) {
-            if (const auto manifest = BagManifest::named(listing[i].text))
-                read_manifest(*manifest, trust);
+        for (const auto& [name, is_file] : files_.names) {
+            if (const auto manifest = BagManifest::named(name)) read_manifest(*manifest);
         }
         if (std::none_of(manifests_.begin(), manifests_.end(),
                          [](const BagManifest& manifest) { return manifest.lists_payload; }))
             throw Failure(folder_ + ": the bag has no payload manifest that can be used");
         for (const BagManifest& manifest : manifests_) report_omissions(manifest);
-        read_info(join_path(folder_, bag_info_name));
-        read_fetch(join_path(folder_, bag_fetch_name));
+        if (has_file(bag_info_name)) read_info(files_.open(std::string(bag_info_name), false));
+        if (has_file(bag_fetch_name)) read_fetch(files_.open(std::string(bag_fetch_name), false));
     }
 
 private:
-    void read_info(const std::string& path) {
-        if (!is_regular(path)) return;
-        Input input(path);
+    bool has_file(std::string_view name) const {
+        const auto found = files_.names.find(name);
+        return found != files_.names.end() && found->second;
+    }
+
+    void read_info(Input input) {
+        const std::string& path = input.name();
         info = read_bag_info(input, declaration_, notify_);
         for (const BagField& field : info) {
             if (!field.is(PayloadOxum::label)) continue;
@@ -59,15 +60,14 @@ private:
         }
     }
 
-    void read_fetch(const std::string& path) const {
-        if (!is_regular(path)) return;
-        Input input(path);
+    void read_fetch(Input input) const {
+        const std::string& path = input.name();
         if (const std::size_t count = check_bag_fetch(input, declaration_, payload, notify_))
             notify_(Severity::note,
                     path + ": names " + counted(count, "file") + "; fhash fetches nothing");
     }
 
-    void read_manifest(const BagManifest& manifest, const Trust& trust) {
+    void read_manifest(const BagManifest& manifest) {
         const std::string path = join_path(folder_, manifest.name);
         if (manifest.algorithm == nullptr) {
             return notify_(Severity::error,
@@ -75,9 +75,9 @@ private:
                                        ? ": unknown algorithm"
                                        : ": fhash lacks " + std::string(manifest.lacking)));
         }
-        if (!is_regular(path)) return notify_(Severity::error, path + ": is not a regular file");
-        Input input = trust.open(path, notify_);
-        trust.check_generation(input, std::nullopt);
+        if (!has_file(manifest.name))
+            return notify_(Severity::error, path + ": is not a regular file");
+        Input input = files_.open(manifest.name, true);
         read_bag_manifest(input, manifest, declaration_, notify_,
                           manifest.lists_payload ? payload : tag_files);
         manifests_.push_back(manifest);
@@ -104,6 +104,7 @@ private:
         }
     }
 
+    const BagFolder& files_;
     std::string folder_;
     Notify notify_;
     BagDeclaration declaration_;
@@ -117,7 +118,22 @@ bool Bag::is_at(const std::string& folder) {
 }
 
 Bag Bag::read(const std::string& folder, const Trust& trust, const Notify& notify) {
-    return static_cast<Bag&&>(BagReader(folder, trust, notify));
+    BagFolder files{.name = folder};
+    const Fd opened = Fd::open(folder, O_RDONLY | O_DIRECTORY).or_fail(folder);
+    const Listing listing = Listing::read(opened.get()).or_fail(folder);
+    for (std::size_t i = 0; i < listing.size(); ++i)
+        files.names.emplace(listing[i].text, listing[i].type == FileType::file);
+    files.open = [&](const std::string& name, bool is_signed) {
+        if (!is_signed) return Input(join_path(folder, name));
+        Input input = trust.open(join_path(folder, name), notify);
+        trust.check_generation(input, std::nullopt);
+        return input;
+    };
+    return read(files, notify);
+}
+
+Bag Bag::read(const BagFolder& folder, const Notify& notify) {
+    return static_cast<Bag&&>(BagReader(folder, notify));
 }
 
 }  // namespace fhash

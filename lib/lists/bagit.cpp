@@ -160,6 +160,11 @@ std::optional<PayloadOxum> PayloadOxum::parse(std::string_view text) {
     return PayloadOxum{*bytes, *files};
 }
 
+std::string PayloadOxum::mismatch(const std::string& bag, PayloadOxum found) const {
+    return bag + ": its Payload-Oxum is " + text() + " and its payload's " + found.text() +
+           ", so the bag is not valid";
+}
+
 std::string PayloadOxum::text() const {
     return std::to_string(bytes) + '.' + std::to_string(files);
 }

@@ -70,6 +70,8 @@ struct PayloadOxum {
     static constexpr std::string_view label = "Payload-Oxum";
     static std::optional<PayloadOxum> parse(std::string_view text);
     std::string text() const;
+    /// The error for a bag whose payload is not of this size.
+    std::string mismatch(const std::string& bag, PayloadOxum found) const;
 
     std::uint64_t bytes = 0;
     std::uint64_t files = 0;

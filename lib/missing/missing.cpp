@@ -14,6 +14,7 @@
 #include "missing/listed_parts.hpp"
 #include "missing/missing_operand.hpp"
 #include "pipeline/pipeline.hpp"
+#include "source/container_operand.hpp"
 #include "source/list_operand.hpp"
 #include "walk/places.hpp"
 
@@ -50,7 +51,7 @@ public:
             totals_.held == 0 && totals_.missing > 0 && !copies_.has_refused_any();
         for (const auto* side : {&sources_, &references_}) {
             for (const MissingOperand& operand : *side) {
-                if (side == &sources_ ? !operand->is_on_disk() : operand.is_offline)
+                if (side == &sources_ ? operand->algorithms().has_value() : operand.is_offline)
                     totals_.unread.push_back(operand->name());
                 if (matches_nothing && operand->list() != nullptr)
                     operand->list()->warn_of_guessed_algorithm();
@@ -85,6 +86,8 @@ private:
     }
 
     void note_parts(MissingOperand& operand) {
+        if (ContainerOperand* const container = operand->container())
+            return container->read_by(operand.compared_by);
         for (std::size_t i = 0; i < operand.compared_by.size() && !operand->is_on_disk(); ++i) {
             if (operand.compared_by[i].has_any_part_size)
                 parts_.add(*operand->entries({}), operand.compared_by[i]);
@@ -97,8 +100,10 @@ private:
             sources_.back()->algorithms();  // reads a list, and so shows whether it is one
         } catch (const Failure& failure) {
             if (failure.code() != 0) throw;
-            throw Failure(failure.what() +
-                          std::string("; a source is a folder, or a manifest or list of one"));
+            throw Failure(
+                failure.what() +
+                std::string(
+                    "; a source is a folder, a manifest or list of one, or a tar or zip file"));
         }
     }
 
@@ -108,6 +113,8 @@ private:
             throw Failure(path + ": has no manifest.json for --offline; give the folder with --in");
         auto record =
             open(path, {.folders = OperandOptions::Folders::as_manifest, .marks_damage = true});
+        if (record->container() != nullptr)
+            throw Failure(path + ": is no record of files, but holds them; give it with --in");
         if (ListOperand* const list = record->list()) list->set_offline();
         references_.push_back({.operand = std::move(record), .is_offline = true});
     }
@@ -221,6 +228,8 @@ private:
 
     StoredFile locate_source(MissingOperand& source, const Item& item) {
         if (item.status) return copies_.locate(item.entry.location.path, *item.status);
+        if (ContainerOperand* const container = source->container())
+            return copies_.locate(container->root(), container->file().status());
         const auto [path, status] = source.find(item.entry);
         const bool is_there = status && status->type == FileType::file &&
                               status->size == item.entry.size.value_or(status->size);
@@ -245,6 +254,13 @@ private:
             return notify_(Severity::warning,
                            reference->name() + ": is a source, and so holds nothing");
         if (reference.is_offline) return believe(reference);
+        if (ContainerOperand* const container = reference->container()) {
+            return scan(reference, {}, [&](const Item& item) {
+                if (is_wanted(item.entry))
+                    copies_.offer(container->name(), item.entry.checksums, container->root(),
+                                  container->file().status());
+            });
+        }
         if (!reference->is_on_disk()) return read_recorded_files(reference);
         const auto may_matter = [&](std::uint64_t size) {
             return !knows_all_sizes_ || std::binary_search(sizes_.begin(), sizes_.end(), size);

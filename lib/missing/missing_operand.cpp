@@ -50,7 +50,7 @@ MissingOperand::Found MissingOperand::find(const Entry& entry) {
 }
 
 std::string MissingOperand::shown(const Entry& entry) const {
-    return join_path(operand->is_on_disk() ? operand->name() : operand->root(), entry.path);
+    return join_path(operand->algorithms() ? operand->root() : operand->name(), entry.path);
 }
 
 void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOperand>& references,

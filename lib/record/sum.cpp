@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/path.hpp"
 #include "baseline/tree_check.hpp"
+#include "container/container.hpp"
+#include "container/member_source.hpp"
 #include "debian/dpkg_database.hpp"
 #include "entry/content.hpp"
 #include "fs/byte_spool.hpp"
@@ -29,6 +32,11 @@ AlgorithmList algorithms_of(const SumRequest& request, const std::deque<Destinat
     return destinations.size() == 1 ? request.algorithms : request.algorithms[index];
 }
 
+/// Only with a slash, as `sum FILE` is about the file itself.
+bool names_members(const std::string& operand) {
+    return operand.ends_with('/') && Container::is_at(operand);
+}
+
 class Summer {
 public:
     Summer(Executor& executor, const SumRequest& request, std::deque<Destination>& destinations)
@@ -45,7 +53,11 @@ public:
             std::count(request.operands.begin(), request.operands.end(), "-") > 0;
         if (has_input && !request.root.empty())
             throw Failure("standard input is not inside --root");
-        if ((request.format == Format::json && !has_input) || !request.root.empty()) {
+        has_members_ =
+            Container::is_at(request.root) || std::ranges::any_of(request.operands, names_members);
+        if (has_members_) {
+            place_container(tree);
+        } else if ((request.format == Format::json && !has_input) || !request.root.empty()) {
             tree.root = place_operands(request.operands, request.root, tree.scope,
                                        [&](Severity, const std::string& text) { report(text); });
             record_excluded_paths(tree.scope, tree.root, notify_);
@@ -71,27 +83,28 @@ public:
             request.parity.value_or(outputs_.size() == 1 ? first.old_parity() : ParityShare());
         if ((request.resumes || parity_) && (!destinations.front().output().is_file() || has_input))
             throw Failure("--resume and --parity need files to read, and -o FILE");
+        if (has_members_ &&
+            (request.resumes || parity_ || request.xattrs || !request.walk.excluded_paths.empty()))
+            throw Failure(
+                "--resume, --parity, --xattrs, --rules and --exclude-path are not for the members "
+                "of a tar or zip file");
         if (request.resumes)
             recording_.keep_journal(first.folder(), algorithms_,
                                     first.destination().key().has_value(), notify_);
         if (parity_ || (outputs_.size() == 1 && first.old_parity()))
             recording_.keep_parity(executor, first.folder(), parity_, first.damage());
         for (const SumOutput& output : outputs_) add_writer(output, tree);
-        source_ = std::make_unique<TreeSource>(executor, std::move(tree), notify_);
+        tree_ = std::move(tree);
     }
 
     SumTotals run() {
-        Pipeline<Entry, Lines> pipeline(
-            executor_, {.request = std::bind_front(&Summer::plan_read, this),
-                        .conclude = std::bind_front(&Summer::format, this),
-                        .deliver = std::bind_front(&Summer::write, this),
-                        .spill = std::bind_front(&Summer::spill, this),
-                        .on_read = std::bind_front(&Recording::on_read, &recording_)});
-        for (Entries batch; !(batch = source_->next_batch()).empty();)
-            pipeline.submit(std::move(batch));
-        pipeline.finish();
-        for (const std::string& hint : source_->misread_excludes())
-            notify_(Severity::warning, hint);
+        if (!has_members_) {
+            sum_tree(std::move(tree_));
+        } else if (!tree_.root.empty()) {
+            sum_members(tree_.root, "");
+        } else {
+            sum_in_turn();
+        }
         for (const auto& writer : writers_) writer->finish();
         return totals_;
     }
@@ -124,6 +137,64 @@ private:
         }
     };
 
+    void place_container(Tree& tree) const {
+        const std::vector<std::string>& operands = request_.operands;
+        tree.reads_standard_input = true;
+        if (request_.root.empty() && request_.format != Format::json) return;
+        const std::string name = normal_path(operands.empty() ? "." : operands.front());
+        if (operands.size() != 1 || (!request_.root.empty() && normal_path(request_.root) != name))
+            throw Failure(
+                "in a manifest or under --root, a tar or zip file must be the only operand");
+        tree.root =
+            real_path(operands.front().substr(0, operands.front().find_last_not_of('/') + 1))
+                .or_fail(name);
+        tree.scope.paths = {"."};
+    }
+
+    void sum_in_turn() {
+        const std::vector<std::string>& operands = request_.operands;
+        for (auto first = operands.begin(); first != operands.end();) {
+            const auto container = std::find_if(first, operands.end(), names_members);
+            Tree tree = tree_;
+            tree.scope.paths.assign(first, container);
+            if (first != container) sum_tree(std::move(tree));
+            if (container == operands.end()) return;
+            sum_members(*container, *container);
+            first = container + 1;
+        }
+    }
+
+    void sum_tree(Tree tree) {
+        TreeSource source(executor_, std::move(tree), notify_);
+        sum_entries(source, "");
+        for (const std::string& hint : source.misread_excludes()) notify_(Severity::warning, hint);
+    }
+
+    void sum_members(const std::string& path, const std::string& prefix) {
+        Container container(executor_, path);
+        MemberSource::Options options{.algorithms = algorithms_};
+        options.scope = tree_.scope;
+        options.scope.paths = {"."};
+        options.selection.files_only = request_.format != Format::json;
+        MemberSource source(container.members(algorithms_), std::move(options));
+        sum_entries(source, prefix);
+    }
+
+    void sum_entries(EntrySource& source, const std::string& prefix) {
+        Pipeline<Entry, Lines> pipeline(
+            executor_, {.request = std::bind_front(&Summer::plan_read, this),
+                        .conclude = std::bind_front(&Summer::format, this),
+                        .deliver = std::bind_front(&Summer::write, this),
+                        .spill = std::bind_front(&Summer::spill, this),
+                        .on_read = std::bind_front(&Recording::on_read, &recording_)});
+        for (Entries batch; !(batch = source.next_batch()).empty();) {
+            for (std::size_t i = 0; i < batch.size() && !prefix.empty(); ++i)
+                batch[i].path.insert(0, prefix);
+            pipeline.submit(std::move(batch));
+        }
+        pipeline.finish();
+    }
+
     void add_writer(const SumOutput& target, Tree& tree) {
         Output& output = target.destination().output();
         const AlgorithmList& algorithms = target.algorithms_to_read();
@@ -149,7 +220,7 @@ private:
         } else {
             set_root(header, tree.root, location);
         }
-        if (!tree.root.empty() &&
+        if (!tree.root.empty() && !has_members_ &&
             std::count(tree.scope.paths.begin(), tree.scope.paths.end(), ".") > 0)
             header.top = examine_root(tree.root, request_.xattrs, request_.rules);
         header.packages = installed_packages(tree.root, tree.scope);
@@ -188,7 +259,7 @@ private:
                 return lines.problems.push_back(entry.path + ": " + error->message);
         }
         if (entry.checksums.empty()) return;
-        if (!root_.empty() && is_inner_record(root_, entry))
+        if (!root_.empty() && !has_members_ && is_inner_record(root_, entry))
             lines.inner_records.push_back(entry.path);
         ++lines.files;
         lines.bytes += entry.size.value_or(0);
@@ -234,7 +305,8 @@ private:
     std::vector<std::string> inner_records_;
     std::optional<FileId> redirected_to_;
     std::vector<std::unique_ptr<EntryWriter>> writers_;
-    std::unique_ptr<TreeSource> source_;
+    Tree tree_;
+    bool has_members_ = false;  // of a tar or zip file
     SumTotals totals_;
     std::mutex spool_mutex_;
     ByteSpool spool_{mib};

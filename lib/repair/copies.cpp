@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "container/container.hpp"
 #include "entry/content.hpp"
 #include "pipeline/read_now.hpp"
 #include "walk/examine.hpp"
@@ -29,6 +30,10 @@ Copies::Copies(const std::vector<std::string>& from, std::string_view manifest) 
     for (take_until(manifest, "/"); !manifest.empty(); take_until(manifest, "/"))
         names.insert(manifest);
     for (const std::string& copy : from) {
+        if (Container::is_at(copy)) {
+            containers_.push_back(copy);
+            continue;
+        }
         if (status_of(copy).or_fail("--from " + copy).type != FileType::dir) {
             manifests_.push_back({copy});
             continue;
@@ -44,6 +49,7 @@ Copies::Copies(const std::vector<std::string>& from, std::string_view manifest) 
 
 void Copies::want(const Entry& recorded, const std::string& path) {
     for (const std::uint64_t key : keys_of(recorded.checksums)) wanted_.insert(key);
+    if (!containers_.empty()) wanted_paths_.insert(text_key(recorded.path));
     if (recorded.size) unsearched_sizes_.insert(*recorded.size);
     if (path != recorded.path) add_if_wanted(in_tree_, recorded.checksums, {.path = path});
 }
@@ -91,7 +97,39 @@ void Copies::search(Executor& executor, const Manifest& manifest) {
     });
 }
 
+/// A member of the right name is kept whatever it holds, since two damaged versions may add up.
+void Copies::search_container(const TreeCheck& check, const std::string& path) {
+    Container container(check.baseline.executor(), path);
+    const MemberIndex& members = container.members(check.baseline.header().algorithms);
+    const std::string top = container.top_folder();
+    std::multimap<std::string, std::uint64_t> keys;
+    std::vector<std::string> paths;
+    std::unordered_set<std::uint64_t> found;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+        const Entry member = members[i];
+        if (!member.is_file()) continue;
+        for (const std::uint64_t key : keys_of(member.checksums)) {
+            if (wanted_.contains(key) && found.insert(key).second) keys.emplace(member.path, key);
+        }
+        for (const std::size_t start : {std::size_t{0}, top.empty() ? 0 : top.size() + 1}) {
+            const std::uint64_t key = text_key(std::string_view(member.path).substr(start));
+            if (wanted_paths_.contains(key) && !is_wanted(member.checksums))
+                keys.emplace(member.path, key);
+        }
+        if (keys.contains(member.path)) paths.push_back(member.path);
+    }
+    const auto places = container.open(paths);
+    for (const auto& [member, key] : keys) members_.emplace(key, places.at(member));
+}
+
 void Copies::search_records(const TreeCheck& check) {
+    for (const std::string& path : containers_) {
+        try {
+            search_container(check, path);
+        } catch (const Failure& failure) {
+            check.baseline.notify()(Severity::error, failure.what());
+        }
+    }
     for (const Manifest& manifest : manifests_) {
         try {
             search(check.baseline.executor(), manifest);
@@ -144,12 +182,18 @@ std::vector<Location> Copies::places_of(const Checksums& content, const std::str
     const auto add = [&](const Location& place) {
         if (known.insert(place.path).second) places.push_back(place);
     };
+    const auto add_members = [&](std::uint64_t key) {
+        for (auto [member, end] = members_.equal_range(key); member != end; ++member)
+            add(member->second);
+    };
     const auto add_in_copies = [&] {
         for (const std::string& path : std::exchange(paths, {})) {
+            add_members(text_key(path));
             for (const std::string& copy : roots_) add(Location::below(copy, path));
         }
     };
     for (const Entry& place : look_up(whole_, content)) add(place.location);
+    for (const std::uint64_t key : keys_of(content)) add_members(key);
     add_in_copies();
     for (const Entry& place : look_up(in_copies_, content)) add(place.location);
     for (const Entry& duplicate : look_up(in_tree_, content))

@@ -16,8 +16,9 @@ public:
         std::string root;  // of the copy that it was found in; "" if the user named it
     };
 
-    /// Each of `from` is a folder or a manifest. A folder's own is looked for as manifest.json, and
-    /// under each ending of the path of our `manifest`. Throws for one that is not there.
+    /// Each of `from` is a folder, a manifest, or a tar or zip file. A folder's own is looked for
+    /// as manifest.json, and under each ending of the path of our `manifest`. Throws for one that
+    /// is not there.
     Copies(const std::vector<std::string>& from, std::string_view manifest);
 
     const std::vector<Manifest>& manifests() const { return manifests_; }
@@ -44,11 +45,16 @@ private:
     using Index = std::unordered_multimap<std::uint64_t, EntrySpool::Handle>;
 
     void search(Executor& executor, const Manifest& manifest);
+    void search_container(const TreeCheck& check, const std::string& path);
     void add_if_wanted(Index& index, const Checksums& content, const Entry& place);
     Entries look_up(const Index& index, const Checksums& content) const;
 
     std::vector<std::string> roots_;
     std::vector<Manifest> manifests_;
+    std::vector<std::string> containers_;
+    /// Of the containers: by the key of a wanted digest that a member has, or of a wanted path.
+    std::unordered_multimap<std::uint64_t, Location> members_;
+    std::unordered_set<std::uint64_t> wanted_paths_;
     std::unordered_set<std::uint64_t> wanted_;
     std::unordered_set<std::uint64_t> unsearched_sizes_;
     EntrySpool places_{mib};

@@ -9,7 +9,10 @@ namespace fhash::minisign {
 Result<std::string> read_text(const std::string& path) {
     const auto bytes = read_file(path, 64 * kib);
     if (!bytes) return bytes.error();
-    Input input = Input::from_memory(path, *bytes);
+    return read_text(Input::from_memory(path, *bytes));
+}
+
+Result<std::string> read_text(Input input) {
     try {
         TextBlocks blocks(input);
         return std::string(blocks.next());

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/bytes.hpp"
-#include "base/error.hpp"
+#include "text/input.hpp"
 
 namespace fhash::minisign {
 
@@ -16,6 +16,7 @@ inline constexpr std::size_t signature_size = 64;
 
 /// A key or signature file, as UTF-8 whatever it was saved as.
 Result<std::string> read_text(const std::string& path);
+Result<std::string> read_text(Input input);
 /// The lines that are not blank, without a leading untrusted comment.
 std::vector<std::string_view> payload_lines(std::string_view text);
 /// A line of base64 that stands for exactly `size` bytes; else "".

@@ -57,8 +57,8 @@ std::string signed_message(Input& input, bool prehashed) {
     return prehashed ? hash.finish() : content;
 }
 
-void check_against(Input& input, const std::string& signature_path, const PublicKey& key) {
-    const auto text = read_text(signature_path);
+void check_against(Input& input, const std::string& signature_path, const Result<std::string>& text,
+                   const PublicKey& key) {
     if (!text) throw Untrusted(input.name() + ": no signature: " + signature_path, text.error());
     const Signature signature = Signature::parse(*text, signature_path);
     if (signature.key_id != key.id()) {
@@ -70,6 +70,10 @@ void check_against(Input& input, const std::string& signature_path, const Public
         throw Untrusted(input.name() +
                         ": the signature does not match; the file or its signature has changed");
     }
+}
+
+void check_against(Input& input, const std::string& signature_path, const PublicKey& key) {
+    check_against(input, signature_path, read_text(signature_path), key);
 }
 
 }  // namespace
@@ -113,6 +117,11 @@ void check_signature(Input& input, const std::string& path, const PublicKey& key
         if (!status_of(next)) throw;
         check_against(input, next, key);
     }
+}
+
+void check_signature(Input& input, Input signature, const PublicKey& key) {
+    const std::string name = signature.name();
+    check_against(input, name, read_text(std::move(signature)), key);
 }
 
 Signer::Signer(Output& output, const SecretKey& key)

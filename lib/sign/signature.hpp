@@ -34,6 +34,8 @@ bool has_signature(const std::string& path);
 /// Reads all of `input`, which is the file at `path`, and throws Untrusted unless the signature
 /// beside it is `key`'s. Later passes over `input` get those very bytes, or throw.
 void check_signature(Input& input, const std::string& path, const PublicKey& key);
+/// The same with a signature that is no file on the disk. Nothing else can write to `input`.
+void check_signature(Input& input, Input signature, const PublicKey& key);
 
 /// Signs what is written to an Output, which must be a file, from its first byte on.
 class Signer {

@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "base/unicode.hpp"
 #include "lists/bag.hpp"
+#include "source/container_operand.hpp"
 #include "source/folder_operand.hpp"
 #include "source/list_operand.hpp"
 #include "source/manifest_operand.hpp"
@@ -82,6 +83,8 @@ std::unique_ptr<Operand> open_operand(Executor& executor, const std::string& ope
                           (takes_bags ? ", and is not a BagIt bag: it has no bagit.txt" : ""));
         }
     }
+    if (path != "-" && !is_folder && Container::is_at(path))
+        return std::make_unique<ContainerOperand>(executor, path, options.algorithm);
     auto input = open_input(path, options, executor.context().notify());
     if (is_folder || looks_like_manifest(*input))
         return manifest_operand(executor, operand, std::move(input), options);

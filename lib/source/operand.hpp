@@ -6,6 +6,7 @@
 
 namespace fhash {
 
+class ContainerOperand;
 class ListOperand;
 
 struct OperandOptions {
@@ -29,7 +30,7 @@ struct OperandOptions {
 /// What a word on the command line stands for: a set of files, on the disk or in a record.
 class Operand {
 public:
-    enum class Kind { folder, bag, manifest, list };
+    enum class Kind { folder, bag, manifest, list, container };
 
     Operand(const Operand&) = delete;
     virtual ~Operand() = default;
@@ -38,6 +39,7 @@ public:
     /// Null unless it is of that kind.
     virtual Baseline* baseline() { return nullptr; }
     virtual ListOperand* list() { return nullptr; }
+    virtual ContainerOperand* container() { return nullptr; }
 
     /// For messages.
     const std::string& name() const { return name_; }
@@ -52,8 +54,8 @@ public:
     /// Its entries are found by a walk, and have yet to be read.
     virtual bool is_on_disk() const { return false; }
     bool has_only_files() const { return kind() == Kind::list || kind() == Kind::bag; }
-    /// Those by which it has a digest of every file; nothing if it is on the disk, where any will
-    /// do.
+    /// Those by which it has a digest of every file; nothing for a folder or container, where any
+    /// will do.
     virtual std::optional<AlgorithmList> algorithms() = 0;
 
     /// Whether it has a file of exactly this path. A record answers from hashes, made in one pass.

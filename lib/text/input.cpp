@@ -36,7 +36,7 @@ Input Input::from_memory(std::string name, std::string_view content) {
 }
 
 std::string Input::location() const {
-    if (!seekable_ || !location_.empty()) return location_;
+    if (!seekable_ || !location_.empty() || path_.empty()) return location_;
     if (!owned_) return path_of_open_file(fd_);
     return real_path(path_).or_fail(name_);
 }

@@ -19,6 +19,9 @@ public:
 
     /// "-" is standard input.
     explicit Input(std::string path);
+    /// A regular file that has no path, read from its start.
+    Input(std::string name, Fd file)
+        : name_(std::move(name)), owned_(std::move(file)), fd_(owned_.get()), seekable_(true) {}
     static Input from_memory(std::string name, std::string_view content);
 
     /// Before the file is replaced, which SMB refuses while it is open. Nothing can be read after.

@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "container/container.hpp"
 #include "fs/separate_copies.hpp"
 #include "lists/bag.hpp"
 #include "source/list_operand.hpp"
@@ -15,7 +16,8 @@ class RootComparison {
 public:
     explicit RootComparison(const VerifyRequest& request) : copies_(request.assume_separate) {
         for (const std::string& root : request.roots) {
-            if (auto real = real_path(root + "/.")) roots_.emplace_back(root, std::move(*real));
+            if (auto real = real_path(Container::is_at(root) ? normal_path(root) : root + "/."))
+                roots_.emplace_back(root, std::move(*real));
         }
     }
 
@@ -38,7 +40,8 @@ public:
     void compare_list(ListOperand& list) {
         std::deque<ListRoot> places;
         for (const Root& root : roots_)
-            places.emplace_back(list, ListRoot::Options{root.path}, say_nothing);
+            places.emplace_back(list, ListRoot::Options{root.is_container ? "/" : root.path},
+                                say_nothing);
         ListReader reader = list.reader(say_nothing);
         while (const auto listed = reader.next()) {
             compare([&](std::size_t root) {
@@ -69,6 +72,7 @@ private:
 
         std::string name;
         std::string path;
+        bool is_container = Container::is_at(path);
         NameFinder finder{path, true, "", say_nothing};
         Resolver resolver;
         // Of the name in hand.
@@ -95,7 +99,7 @@ private:
     void compare(const std::function<Location(std::size_t root)>& location_in) {
         for (std::size_t i = 0; i < roots_.size(); ++i) {
             Root& root = roots_[i];
-            Location location = location_in(i);
+            Location location = root.is_container ? Location{root.path} : location_in(i);
             auto status = root.resolver.status(location);
             // A link out of the root may lead into another.
             if (!status && location.root != 0) status = root.resolver.status({location.path});

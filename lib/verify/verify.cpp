@@ -2,6 +2,7 @@
 
 #include "fs/output.hpp"
 #include "verify/baseline_check.hpp"
+#include "verify/container_check.hpp"
 #include "verify/expected_digest.hpp"
 #include "verify/list_verifier.hpp"
 #include "verify/separate_roots.hpp"
@@ -79,7 +80,17 @@ private:
                           .pipes = request_.roots.size() > 1 ? &pipes_ : nullptr});
         if (!request_.strip.empty() && operand->list() == nullptr)
             throw Failure(operand->name() + ": --strip is for lists");
-        if (Baseline* const baseline = operand->baseline()) {
+        if (ListOperand* const list = operand->list()) list->set_strip(request_.strip);
+        const std::string root = root_.empty() ? container_recorded_by(*operand) : root_;
+        if (ContainerOperand* const packed = operand->container()) {
+            if (!root_.empty())
+                throw Failure(operand->name() +
+                              ": is checked against itself, so it takes no --root");
+            check_container(*packed, nullptr);
+        } else if (Container::is_at(root)) {
+            ContainerOperand container(executor_, root, request_.algorithm);
+            check_container(container, operand.get());
+        } else if (Baseline* const baseline = operand->baseline()) {
             check_manifest(*baseline);
         } else if (ListOperand* const list = operand->list()) {
             check_list(*list);
@@ -88,6 +99,18 @@ private:
         }
         if (roots_begun_ > 1 && roots_begun_ == request_.roots.size() && !tally_.should_stop())
             expect_separate_roots(request_, *operand, notify_);
+    }
+
+    /// Without a `record`, against the one that is packed in it.
+    void check_container(ContainerOperand& container, Operand* record) {
+        finish_lists();
+        if (request_.on_start) request_.on_start(nullptr);
+        ContainerCheck check(executor_, container, request_, only_, tally_);
+        const auto generation =
+            record != nullptr ? check.against(*record) : check.against_own_record();
+        if (generation) result_.generation = generation;
+        ++result_.inputs_trusted;
+        result_.folders.insert(container.root());
     }
 
     void check_bag(const Operand& bag) {
@@ -101,7 +124,6 @@ private:
         if (request_.scrub)
             throw Failure(list.name() + ": a scrub needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(list.input(), std::nullopt);
-        list.set_strip(request_.strip);
         ++result_.inputs_trusted;
         lists().check_list(list, {.folder = root_, .reads_standard_input = true}, result_.folders);
     }

@@ -40,10 +40,11 @@ Digest tree_digest(Executor& executor, const std::string& operand, const Algorit
     }
     const bool is_folder = status->type == FileType::dir;
     Tree tree{.root = is_folder ? *real : std::string(parent_path(*real)),
-              .scope = {.paths = {is_folder ? "." : std::string(base_name(*real))}, .walk = walk},
-              .own_files = own_files,
               .checks_excludes = true,
               .reports_absence = true};
+    tree.scope.paths = {is_folder ? "." : std::string(base_name(*real))};
+    tree.scope.walk = walk;
+    tree.own_files = own_files;
     record_excluded_paths(tree.scope, tree.root, notify);
     TreeSource source(executor, std::move(tree), notify);
 
