@@ -32,7 +32,8 @@ public:
                                remember(line.name("path"));
                                unreadable_.insert(text_key(line.name("path")));
                            },
-                       .summary = [&](const JsonFields& last) { take_summary(path, last); }});
+                       .summary = [&](const JsonFields& last,
+                                      bool has_all) { take_summary(path, last, has_all); }});
         if (!start_)
             throw Failure(path + ": lacks the last line of 'fhash verify --json', so findings " +
                           "may be missing from it");
@@ -91,12 +92,15 @@ private:
         return false;
     }
 
-    void take_summary(const std::string& path, const JsonFields& last) {
+    void take_summary(const std::string& path, const JsonFields& last, bool has_all) {
         if (start_) throw Failure(path + ": holds more than one run of 'fhash verify --json'");
         if (!last.flag("whole"))
             throw Failure(path + ": is not of a whole and finished 'fhash verify --json'; " +
                           (last.has("error") ? "that ended with: " + last.text("error")
                                              : "leave out options such as --only and --ignore"));
+        if (!has_all)
+            throw Failure(path + ": has lost findings that its last line counts; a reviewed " +
+                          "report is for --accept-from");
         const JsonFields run = last.object("run");
         if (run.name("root") != check_.root)
             throw Failure(path + ": is of a check of " + run.name("root") + ", not of " +

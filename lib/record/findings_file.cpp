@@ -6,21 +6,35 @@
 #include "manifest/entry_json.hpp"
 
 namespace fhash {
+namespace {
+
+std::uint64_t findings_counted_by(const JsonFields& summary) {
+    std::uint64_t count = 0;
+    for (const std::string_view status : status_names) {
+        if (const std::string key(status); key != "ok" && summary.has(key))
+            count += summary.number(key);
+    }
+    return count;
+}
+
+}  // namespace
 
 void read_findings(const std::string& path, const AlgorithmList& algorithms,
                    const FindingsVisitor& visit) {
     Input input(path);
     JsonStream stream(input);
+    std::uint64_t count = 0;
     while (!stream.at_end()) {
         if (!stream.is_at('{'))
             stream.fail("expected the objects that 'fhash verify --json' or 'jq -c' writes");
         const nlohmann::json json =
             JsonFields::parse(stream.value(3 * limits::line_length), stream);
         const JsonFields line(json, stream);
-        if (line.has("summary")) visit.summary(line);
-        if (line.has("summary") || line.has("parity_of") || line.has("history") ||
-            line.text("status") == "ok")
-            continue;
+        if (line.has("summary") && visit.summary)
+            visit.summary(line, count == findings_counted_by(line.object("summary")));
+        if (line.has("summary") || line.text("status") == "ok") continue;
+        ++count;
+        if (line.has("parity_of") || line.has("history")) continue;
         if (line.text("status") == "unreadable") {
             visit.unreadable(line);
             continue;

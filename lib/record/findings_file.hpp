@@ -10,7 +10,8 @@ struct FindingsVisitor {
     /// About the tree; not about the parity or the history.
     std::function<void(const Pair&)> finding;
     std::function<void(const JsonFields&)> unreadable;
-    std::function<void(const JsonFields&)> summary = [](const JsonFields&) {};
+    /// Optional. Also whether as many findings came before it as it counts.
+    std::function<void(const JsonFields&, bool has_all)> summary;
 };
 
 /// Throws unless they are findings for a manifest with these algorithms.

@@ -156,11 +156,13 @@ class TestSince:
         self.check(*options)
         assert "not of a whole" in self.accept(code=2).err
 
-    def test_so_is_a_report_that_is_cut_short_or_of_another_tree(self):
+    def test_so_is_a_report_that_lacks_lines_or_is_of_another_tree(self):
         edit("t/early", "planted")
         for lines in (0, 1):
             write("before", b"".join(self.check().read_bytes().splitlines(True)[:lines]))
             assert "lacks the last line" in self.accept(code=2).err
+        write("before", self.check().read_bytes().splitlines()[-1])
+        assert "has lost findings" in self.accept(code=2).err
         self.check("--root", shutil.copytree("t", "copy"))
         assert "is of a check of" in self.accept(code=2).err
 

@@ -24,7 +24,6 @@ PLANT = """
     install -m 4755 /usr/bin/dash /var/cache/.sh
     setcap cap_setuid=ep /usr/bin/demo-1
     echo 'PermitEverything yes' >>/etc/login.defs
-    chattr +i /etc/motd
     : >/var/log/dpkg.log
 """
 PLANTED = {
@@ -56,7 +55,8 @@ def install_fhash(root):
     shutil.copy(FHASH, root / "usr/bin/fhash")
     for library in re.findall(r"=> (/\S+)", run("ldd", FHASH).text):
         if not (root / library[1:]).exists():
-            shutil.copy(library, root / library[1:])
+            shutil.copy(library, root / "usr/local/lib")  # where no package will overwrite it
+    root.sh("ldconfig")
     share = root / "usr/share/fhash"
     share.mkdir()
     shutil.copy(PROJECT / "scripts/rules/debian.rules", share)
@@ -108,6 +108,7 @@ def test_the_recipe(root):
         for copy in (root / "var/log").glob("dpkg.log.*"):
             copy.write_bytes(b"")
         root.sh(f"{PLANT} echo mine >>/etc/issue")
+        run("chattr", "+i", root / "etc/motd")
 
     def review():
         lines = (root / "run/review.jsonl").read_text()
