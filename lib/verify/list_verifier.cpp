@@ -60,6 +60,8 @@ void ListVerifier::check_list(ListOperand& list, const ListRoot::Options& option
         folders.insert(root.folder());
         return check_catalog(*catalog, reader, root);
     }
+    may_have_trees_ = dpkg == nullptr;
+    pipeline_.add({.action = [this, own = list.own_files()] { current_.own_files = own; }});
     std::optional<bool> was_elsewhere;
     while (auto file = pipeline_.stopped() ? std::nullopt : reader.next()) {
         if (dpkg != nullptr && !dpkg->place(*file, locate, notify_)) continue;
@@ -92,7 +94,8 @@ DpkgLists* ListVerifier::dpkg_lists_for(const Input& input) {
 void ListVerifier::finish() {
     finish_detection();
     pipeline_.finish();
-    decide_part_sizes();
+    close_input();
+    check_trees();
     Severity severity = has_had_files_ ? Severity::note : Severity::error;
     const std::vector<std::string> empty = std::exchange(empty_lists_, {});
     for (const std::string& name : empty) {
@@ -110,9 +113,9 @@ void ListVerifier::begin(const std::string& name, const std::string& other_folde
     part_sizes_.reset();
     name_ = name;
     is_typed_ = is_typed;
-    has_unselected_ = false;
+    has_unselected_ = may_have_trees_ = false;
     pipeline_.add({.action = [this, name, other_folder] {
-        decide_part_sizes();  // of a list that has broken off
+        close_input();
         current_ = {.name = name, .other_folder = other_folder};
         tally_.begin_input();
     }});
@@ -136,7 +139,8 @@ void ListVerifier::check(const Listed& file, Location location, Access access) {
         executor_.context().choice(*checksum.algorithm);  // a missing kernel ends this input alone
         usable_.add(*checksum.algorithm);
     }
-    Item item{.guessed = file.is_guessed()};
+    Item item{.guessed = file.is_guessed(),
+              .may_be_tree = may_have_trees_ && !file.size && file.checksums.size() == 1};
     Entry& listed = item.verdict.before.emplace(file.entry());
     if (!file.checksums.empty() && file.checksums[0].algorithm->has_any_part_size) {
         if (!part_sizes_) part_sizes_ = std::make_shared<PartSizeSearch>();
@@ -169,6 +173,7 @@ void ListVerifier::end() {
                                   : ": no file matches. Its digests were taken for ") +
                         std::string(current_.failed_guess->name) + "; -a names another algorithm");
         }
+        if (!current_.trees.empty()) return;
         if (!tally_.verified_something() && current_.has_missing && !is_typed) {
             notify_(Severity::note, current_.name +
                                         ": none of its files was found; if they are in another "
@@ -178,8 +183,16 @@ void ListVerifier::end() {
     }});
 }
 
+/// Also of a list that has broken off before its end().
+void ListVerifier::close_input() {
+    decide_part_sizes();
+    current_.has_verified = tally_.verified_something() || tally_.input_has_findings();
+    if (!current_.trees.empty()) with_trees_.push_back(std::exchange(current_, {}));
+}
+
 void ListVerifier::deliver(Item& item) {
     if (item.action) return item.action();
+    if (item.may_be_tree && try_as_tree(item)) return;
     if (item.part_sizes) {
         const Verdict& verdict = item.verdict;
         current_.has_wrong_etag |= verdict.changes.content && verdict.before && verdict.after &&

@@ -36,11 +36,19 @@ private:
         Verdict verdict;
         bool guessed = false;
         bool is_judged = false;
+        bool may_be_tree = false;
         std::uint64_t detection = 0;  // the number of the Detection that it is evidence for, if any
         AlgorithmList candidates;     // if any, it is read only to see whether one of them fits
         std::function<void()> action;                    // in place of a verdict
         std::function<void(const Verdict&)> on_verdict;  // optional
         std::shared_ptr<PartSizeSearch> part_sizes;  // of its list, if it is an object of a bucket
+    };
+
+    /// A line whose name has turned out to be a folder's.
+    struct TreeLine {
+        std::string path;
+        std::string place;
+        Checksum checksum;
     };
 
     /// The input whose verdicts are being given.
@@ -53,6 +61,11 @@ private:
         bool has_missing = false;
         bool has_wrong_etag = false;  // of an object that has its file's size
         PayloadOxum matches;
+        // For its lines that may be of trees.
+        bool has_files = false;
+        bool has_verified = false;  // without them
+        std::deque<TreeLine> trees;
+        OwnFiles own_files;
     };
 
     /// A guess at a list's algorithm stands once a file matches. From the first that does not,
@@ -80,6 +93,7 @@ private:
     bool is_selected(const std::string& path);
     void check(const Listed& file, Location location, Access access = Access::listed);
     void end();
+    void close_input();
     void deliver(Item& item);
     void give_verdict(Item& item);
     void explain(const Verdict& verdict);
@@ -99,6 +113,11 @@ private:
     bool hold_for_part_size(Item& item);
     void decide_part_sizes();
 
+    // In list_verifier_trees.cpp.
+    bool try_as_tree(Item& item);
+    void check_trees();
+    Verdict judge_tree(const TreeLine& line);
+
     // In list_verifier_detection.cpp.
     void detect_algorithm(Item item, const Algorithm* algorithm);
     bool hold_for_detection(Item& item);
@@ -117,6 +136,7 @@ private:
     bool is_typed_ = false;  // one digest from the command line, rather than a list
     Selection selection_;
     bool has_unselected_ = false;
+    bool may_have_trees_ = false;
     AlgorithmList usable_;
     Detection detection_;
     std::shared_ptr<PartSizeSearch> part_sizes_;
@@ -127,6 +147,8 @@ private:
 
     Current current_;
     std::optional<Doubts> doubts_;
+    std::vector<Current> with_trees_;
+    bool has_explained_trees_ = false;
     Pipeline<Item, Delivered<Item>> pipeline_;
 };
 
