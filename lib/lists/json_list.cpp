@@ -12,13 +12,13 @@ namespace {
 
 constexpr std::size_t md5_size = 16;
 
-/// Is it an object that has the keys of ListObjectsV2 or its predecessor?
+/// The other tools print an object only for a single file, which has a path.
 bool begins_like_s3_response(Input& input) {
     TextBlocks blocks(input);
     const std::string_view start = blocks.next();
     const std::size_t first = start.find_first_not_of(" \t\r\n");
     return first != std::string_view::npos && start[first] == '{' &&
-           start.find("\"Path\"") == std::string_view::npos;
+           start.find("\"Path\":") == std::string_view::npos;
 }
 
 /// A key may be any text, but a file's name must stay inside the root.
@@ -92,7 +92,7 @@ bool JsonList::find_contents(bool is_first) {
             throw Failure(name_ + ": leaves out what is in folders; list without --delimiter");
         }
         const nlohmann::json value = JsonFields::parse(stream_.value(), stream_);
-        // The first two are of the last page, and the others of any but that.
+        // The first two mark every page but the first, and the others every page but the last.
         const bool tells_of_page = key == "ContinuationToken" || key == "Marker" ||
                                    key == "IsTruncated" || key.starts_with("Next");
         const bool is_set = value == true || (value.is_string() && value != "");

@@ -63,7 +63,8 @@ bool looks_like_manifest(Input& input) {
     constexpr std::array keys_of_lists{
         "\"Hash\":",           "\"IsDir\":",    "\"Contents\":",
         "\"CommonPrefixes\":", "\"KeyCount\":", "\"RequestCharged\":"};
-    const bool is_list = !has(manifest_format) && std::ranges::any_of(keys_of_lists, has);
+    const bool is_list =
+        !has('"' + std::string(manifest_format) + '"') && std::ranges::any_of(keys_of_lists, has);
     return first != std::string_view::npos && start[first] == '{' && !is_list;
 }
 

@@ -29,6 +29,13 @@ void append_record(std::string& out, const Entry& entry, std::string_view path) 
 
 }  // namespace
 
+Digest tree_digest_of_file(ReadContext& context, const Entry& file) {
+    std::string record;
+    append_record(record, file, ".");
+    Scheduler scheduler(context.choice(*file.checksums[0].algorithm));
+    return hash_one(scheduler, bytes_of(record));
+}
+
 Digest tree_digest(Executor& executor, const std::string& operand, const Algorithm& algorithm,
                    const WalkOptions& walk, const OwnFiles& own_files) {
     const Notify& notify = executor.context().notify();

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from bucket_support import MIB, content, digest_by, etag
-from harness import fhash, rot, write
+from harness import PROJECT, fhash, rot, write
 
 SIZES = [0, 1, 4 * MIB, 4 * MIB + 1, 8 * MIB - 1, 8 * MIB, 16 * MIB, 17 * MIB + 5]
 
@@ -61,6 +61,14 @@ def test_what_sum_writes_is_verified(algorithm, output):
     given = ["-a", algorithm] if output == "list" else []
     verdicts = fhash("verify", record, *given, "--json", code=1).verdicts
     assert verdicts == ({"b": "corrupt"} if record == "m.json" else {"t/b": "modified"})
+
+
+def test_the_frozen_manifest():
+    write("t/small", "small\n")
+    os.truncate(write("t/zeros", ""), 11 * MIB)
+    assert (
+        "2 ok" in fhash("verify", PROJECT / "tests/frozen/parts/manifest.json", "--root", "t").err
+    )
 
 
 def test_a_pasted_etag():

@@ -13,7 +13,9 @@
 #include "entry/glob.hpp"
 #include "entry/rules.hpp"
 #include "entry/share.hpp"
+#include "hash/parts.hpp"
 #include "lists/bagit.hpp"
+#include "lists/etag.hpp"
 #include "lists/list_reader.hpp"
 #include "lists/mhl_history.hpp"
 #include "lists/store_formats.hpp"
@@ -125,6 +127,25 @@ void git_index(std::string_view text) {
                    [](const GitIndexEntry& file) { require(is_plain_relative(file.path)); });
 }
 
+/// No key leads out of the root, each ETag reads back as it is written, and the part sizes that
+/// would be tried give its count.
+void listing(std::string_view text) {
+    Input input = input_of(text);
+    if (!JsonList::is_in(input)) return;
+    ListReader reader(input, &algorithm_named("s3etag:5M"), ignore, text.ends_with(' ') ? "a" : "");
+    while (const auto object = reader.next()) {
+        const Checksum& etag = object->checksums.at(0);
+        if (!etag.algorithm->has_any_part_size || !object->size) continue;
+        require(!object->path.starts_with('/') && !is_within(normal_path(object->path), ".."));
+        const std::uint64_t count = part_count_of(etag.digest);
+        if (count < 2 || count > most_s3_parts) continue;
+        require(parse_digest(digest_text(etag)) == etag.digest);
+        const auto sizes = likely_part_sizes(*object->size, count);
+        require(sizes.size() <= most_part_sizes);
+        for (const std::uint64_t size : sizes) require(count_parts(*object->size, size) == count);
+    }
+}
+
 /// What the drop-in has read, it writes so that it reads the same again.
 void drop_in(std::string_view text) {
     for (const Algorithm* algorithm : {&sha256(), &algorithm_named("blake2b")}) {
@@ -230,6 +251,7 @@ auto* chosen_target() {
     const std::map<std::string, void (*)(std::string_view)> targets{{"manifest", manifest},
                                                                     {"entry", entry},
                                                                     {"list", list},
+                                                                    {"listing", listing},
                                                                     {"mhl", mhl},
                                                                     {"hub_tree", hub_tree},
                                                                     {"image", image},
