@@ -100,8 +100,9 @@ void mhl(std::string_view text) {
         return;
     }
     const Catalog::Reader next = read_mhl(input, MhlView::last_seen, ignore).files.open();
-    for (std::string last; const auto file = next(); last = file->path) {
-        require(file->path > last && !file->checksums.empty());
+    std::string last;
+    while (const auto file = next()) {
+        require(file->path > std::exchange(last, file->path) && !file->checksums.empty());
         for (const Checksum& sum : file->checksums)
             require(sum.digest.size() == sum.algorithm->digest_size);
     }
