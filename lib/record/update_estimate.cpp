@@ -3,7 +3,9 @@
 #include "compare/stamp_filter.hpp"
 #include "manifest/manifest_reader.hpp"
 #include "record/update.hpp"
+#include "walk/examine.hpp"
 #include "walk/named_paths.hpp"
+#include "walk/tree_source.hpp"
 
 namespace fhash {
 

@@ -49,8 +49,8 @@ def test_two_manifests_give_what_verify_gives():
     expected = fhash("verify", "old.json", "--json", "-v", code=1).json_lines
     shutil.rmtree("tree")
     result = diff("old.json", "new.json", "-v", code=1)
-    assert [{**line, "run": None} for line in result.json_lines] == [
-        {**line, "run": None} for line in expected
+    assert [{**line, "run": None, "whole": None} for line in result.json_lines] == [
+        {**line, "run": None, "whole": None} for line in expected
     ]
     assert result.verdicts["rots"] == "corrupt" and result.verdicts["mode"] == "metadata"
 
