@@ -18,6 +18,11 @@ struct DigestElement {
     std::string_view algorithm;
     bool is_asc = true;
     bool is_reversed = false;
+
+    /// Quicker than algorithm_named(), which allows for other spellings.
+    const Algorithm& row() const {
+        return *std::ranges::find(algorithms(), algorithm, &Algorithm::name);
+    }
 };
 
 constexpr DigestElement digest_elements[] = {
@@ -97,8 +102,7 @@ public:
     }
 
     Checksum checksum(const XmlElement& element, const DigestElement& kind) const {
-        const Algorithm& algorithm =
-            *std::ranges::find(algorithms(), kind.algorithm, &Algorithm::name);
+        const Algorithm& algorithm = kind.row();
         const auto digest =
             kind.name == c4_prefix ? parse_c4(element.word()) : Digest::from_hex(element.word());
         if (!digest || digest->size() != algorithm.digest_size)
@@ -160,7 +164,7 @@ bool looks_like_mhl(Input& input) {
 AlgorithmList mhl_algorithms() {
     AlgorithmList list;
     for (const DigestElement& kind : digest_elements) {
-        if (kind.is_asc) list.add(algorithm_named(kind.algorithm));
+        if (kind.is_asc) list.add(kind.row());
     }
     return list;
 }
@@ -189,7 +193,7 @@ std::optional<Digest> parse_c4(std::string_view text) {
     return Digest(number);
 }
 
-const Algorithm& c4_algorithm() { return algorithm_named("sha512"); }
+const Algorithm& c4_algorithm() { return digest_elements[0].row(); }
 
 Digest c4_of(Input& input) {
     std::size_t next = 0;
