@@ -69,7 +69,7 @@ def test_an_index_that_cannot_be_read_is_an_error():
     repository()
     git("update-index", "--split-index")
     assert "--no-split-index" in fhash("verify", "repo", code=2).err
-    os.truncate("repo/.git/index", 30)
+    os.truncate("repo/.git/index", 10)
     result = fhash("verify", "repo", code=2)
     assert "index: is cut short" in result.err and "3 ok" in result.err
 
