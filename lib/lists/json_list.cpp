@@ -95,7 +95,8 @@ bool JsonList::find_contents(bool is_first) {
         // The first two mark every page but the first, and the others every page but the last.
         const bool tells_of_page = key == "ContinuationToken" || key == "Marker" ||
                                    key == "IsTruncated" || key.starts_with("Next");
-        const bool is_set = value == true || (value.is_string() && value != "");
+        const bool is_set =
+            value == true || (value.is_string() && !value.get<std::string>().empty());
         if (tells_of_page && is_set) why_partial_ = key;
     }
     return false;
