@@ -66,6 +66,7 @@ fhash_layer(record USES source LIBRARIES nlohmann_json::nlohmann_json)
 fhash_layer(verify USES source)
 fhash_layer(repair USES source)
 fhash_layer(missing USES source)
+fhash_layer(copy USES source)
 fhash_layer(dedup USES baseline LIBRARIES nlohmann_json::nlohmann_json xxhash)
 
 # libarchive is loaded at run time, which a static program cannot do.
@@ -87,7 +88,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_FLAGS_RELEASE MATCHES -O3)
   foreach(layer base fs entry pipeline walk container manifest compare)
     target_compile_options(fhash_${layer} PRIVATE -O2)
   endforeach()
-  foreach(layer text sign lists parity debian baseline source record verify repair missing dedup)
+  foreach(layer text sign lists parity debian baseline source record verify repair missing copy dedup)
     target_compile_options(fhash_${layer} PRIVATE -O1)
   endforeach()
   set_source_files_properties(text/json_object.cpp manifest/entry_json.cpp dedup/chunker.cpp

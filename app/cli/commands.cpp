@@ -7,6 +7,7 @@ extern const CommandInfo sum_command;
 extern const CommandInfo verify_command;
 extern const CommandInfo update_command;
 extern const CommandInfo repair_command;
+extern const CommandInfo copy_command;
 extern const CommandInfo diff_command;
 extern const CommandInfo missing_command;
 extern const CommandInfo log_command;
@@ -22,6 +23,7 @@ std::span<const CommandInfo* const> commands() {
         &verify_command,   //
         &update_command,   //
         &repair_command,   //
+        &copy_command,     //
         &diff_command,     //
         &missing_command,  //
         &log_command,      //

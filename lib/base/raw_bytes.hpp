@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 
 namespace fhash {
 
@@ -20,6 +21,12 @@ Value from_raw_bytes(std::string_view bytes) {
     Value value;
     std::memcpy(&value, bytes.data(), sizeof value);
     return value;
+}
+
+/// The same, and removes it.
+template <class Value>
+Value take_raw(std::string_view& bytes) {
+    return from_raw_bytes<Value>(std::exchange(bytes, bytes.substr(sizeof(Value))));
 }
 
 }  // namespace fhash

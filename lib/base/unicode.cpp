@@ -23,6 +23,12 @@ std::string composed(std::string_view name) {
     return std::string(size < 0 ? name : text_of(Bytes(result, size)));
 }
 
+std::string case_folded(const std::string& name) {
+    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> folded(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
+    return folded ? reinterpret_cast<const char*>(folded.get()) : name;
+}
+
 std::string portable_spelling(std::string_view path) {
     std::string spelling = composed(path);
     if (spelling.find('\\') == std::string::npos) return spelling;

@@ -12,6 +12,10 @@ inline constexpr std::size_t batch_size = 128;
 
 using Entries = std::vector<Entry>;
 
+/// The digests of a file that has been examined, if they are known without reading it. Safe from
+/// any thread.
+using KnownContent = std::function<Checksums(const Entry& found)>;
+
 /// A tree, manifest, list or bag, as entries in the byte order of their order keys.
 class EntrySource {
 public:

@@ -1,7 +1,7 @@
 #include "fs/separate_copies.hpp"
 
 #include <fmt/core.h>
-#include <utf8proc.h>
+#include "base/unicode.hpp"
 
 #include <cstdlib>
 #include <memory>
@@ -11,11 +11,7 @@ namespace {
 
 /// Also evens out Unicode's forms, as HFS+ and macOS servers do. Never 0.
 std::uint64_t case_folded_hash(const std::string& path) {
-    const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> folded(
-        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(path.c_str())), std::free);
-    return std::hash<std::string_view>{}(folded ? reinterpret_cast<const char*>(folded.get())
-                                                : path.c_str()) |
-           1U;
+    return std::hash<std::string>{}(case_folded(path)) | 1U;
 }
 
 /// A server may show one file in two shares, and with two inode numbers if it pools its disks.

@@ -24,7 +24,9 @@ HardLinks::Role HardLinks::join(Ticket& ticket, const OpenFile& file) {
         return Role::reader;
     }
     Inode& inode = found->second;
-    if (!inode.version.same_version(status)) return Role::reader;
+    const auto& sink = ticket.request.sink;
+    if (!inode.version.same_version(status) || (sink && sink->needs_every_link()))
+        return Role::reader;
     if (inode.links_to_come > 0) --inode.links_to_come;
     if (!inode.result) {
         inode.followers.push_back(&ticket);

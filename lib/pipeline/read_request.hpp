@@ -18,6 +18,8 @@ public:
     /// A pass begins, and any earlier one is void. The file may yet turn out to have another size.
     virtual void begin(std::uint64_t size) = 0;
     virtual void take(const Window& window) = 0;
+    /// If not, it sees nothing where the result is shared with another hard link.
+    virtual bool needs_every_link() const { return false; }
 };
 
 /// How far a file has been found to lead to its checkpoints.
@@ -54,7 +56,7 @@ struct ReadRequest {
     bool wants_flags = false;
     /// For a file that is being appended to: of the bytes that it has when opened, only so many.
     std::optional<std::uint64_t> prefix;
-    /// Optional. It sees nothing if the result is shared with another hard link.
+    /// Optional.
     std::shared_ptr<WindowSink> sink;
     /// Optional.
     std::shared_ptr<const ExpectedContent> expected;

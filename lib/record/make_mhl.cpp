@@ -2,8 +2,10 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "entry/content.hpp"
 #include "pipeline/pipeline.hpp"
 #include "record/inner_records.hpp"
+#include "walk/examine.hpp"
 #include "walk/tree_source.hpp"
 
 namespace fhash {
@@ -23,12 +25,16 @@ public:
         };
     }
 
-    MhlTotals run() {
+    MhlTotals run(const KnownContent& known) {
         if (writer_.generation() == 1) heed_inner_records();
         Pipeline<Entry, Delivered<Entry>> hasher(
             executor_,
             {.request =
-                 [this](Entry& entry, Workspace&, ReadRequests& requests) {
+                 [&](Entry& entry, Workspace& workspace, ReadRequests& requests) {
+                     if (known && entry.is_unread()) {
+                         examine(entry, workspace.resolver, false);
+                         entry.checksums = checksums_by(writer_.algorithms(), known(entry));
+                     }
                      follow_link_to_file(entry);
                      if (entry.is_unread())
                          requests.push_back(request_for(entry, writer_.algorithms(), false));
@@ -126,8 +132,9 @@ std::string MhlTotals::summary() const {
     return text + "in " + manifest;
 }
 
-MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options) {
-    return MhlMaker(executor, folder, std::move(options)).run();
+MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options,
+                   const KnownContent& known) {
+    return MhlMaker(executor, folder, std::move(options)).run(known);
 }
 
 }  // namespace fhash

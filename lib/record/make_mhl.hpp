@@ -1,5 +1,6 @@
 #pragma once
 
+#include "entry/source.hpp"
 #include "lists/mhl_writer.hpp"
 #include "pipeline/executor.hpp"
 
@@ -19,6 +20,7 @@ struct MhlTotals {
 
 /// Hashes the folder and adds a generation to its ASC MHL history. A file that has failed or is
 /// missing is reported as a warning, and one that cannot be recorded as an error.
-MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options);
+MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options,
+                   const KnownContent& known = {});
 
 }  // namespace fhash

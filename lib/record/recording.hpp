@@ -3,6 +3,7 @@
 #include "baseline/journal.hpp"
 #include "baseline/parity_keeper.hpp"
 #include "compare/comparison.hpp"
+#include "entry/content.hpp"
 #include "sign/destination.hpp"
 
 namespace fhash {
@@ -17,13 +18,21 @@ public:
     void keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share,
                      const KnownDamage* damage);
 
+    /// For look_up(), beside the journal. `known` may be empty.
+    void take_as_read(KnownContent known, const AlgorithmList& algorithms) {
+        known_ = std::move(known);
+        algorithms_ = algorithms;
+    }
+
     /// For a dry run: only lacks_parity() is to work.
     void foresee_parity(Executor& executor, const BaselineFolder& folder, ParityShare share);
 
     // These are safe from any thread.
-    bool resumes() const { return journal_ && journal_->has_earlier_run(); }
-    /// For a file that has been examined: its content, if an interrupted run has finished it.
+    bool knows_some() const { return known_ || (journal_ && journal_->has_earlier_run()); }
+    /// For a file that has been examined: its content, if a copy has just proved it or an
+    /// interrupted run has finished it.
     Checksums look_up(const Entry& found) const {
+        if (known_) return checksums_by(algorithms_, known_(found));
         return journal_ && !found.grows ? journal_->look_up(found) : Checksums();
     }
     /// The file has to be read, though it has not changed.
@@ -46,6 +55,8 @@ public:
     void finish() const;
 
 private:
+    KnownContent known_;
+    AlgorithmList algorithms_;
     std::unique_ptr<Journal> journal_;
     std::optional<BaselineFolder> journal_folder_;
     std::unique_ptr<ParityKeeper> parity_;

@@ -88,6 +88,7 @@ public:
             throw Failure(
                 "--resume, --parity, --xattrs, --rules and --exclude-path are not for the members "
                 "of a tar or zip file");
+        recording_.take_as_read(request.known_content, algorithms_);
         if (request.resumes)
             recording_.keep_journal(first.folder(), algorithms_,
                                     first.destination().key().has_value(), notify_);
@@ -229,7 +230,7 @@ private:
     }
 
     void plan_read(Entry& entry, Workspace& workspace, ReadRequests& requests) const {
-        if (recording_.resumes() && entry.is_unread() && entry.access == Access::walked) {
+        if (recording_.knows_some() && entry.is_unread() && entry.access == Access::walked) {
             examine(entry, workspace.resolver, request_.xattrs);
             if (entry.is_unread()) entry.checksums = recording_.look_up(entry);
         }

@@ -5,6 +5,7 @@
 #include "entry/entry_writer.hpp"
 #include "entry/scope.hpp"
 #include "entry/share.hpp"
+#include "entry/source.hpp"
 #include "pipeline/executor.hpp"
 #include "sign/destination.hpp"
 
@@ -24,6 +25,8 @@ struct SumRequest {
     /// Else that of the manifest which is replaced.
     std::optional<ParityShare> parity;
     bool resumes = false;
+    /// Optional.
+    KnownContent known_content;
 };
 
 struct SumTotals {

@@ -2,6 +2,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "container/container.hpp"
 #include "fs/unchanged.hpp"
 #include "lists/sorted_list.hpp"
 #include "record/inner_records.hpp"
@@ -160,7 +161,7 @@ std::uint64_t SumOutput::reconcile(Header header) {
             throw Untrusted(old_->name() +
                             " is not signed by this key, so the records that must stay cannot be; "
                             "nothing was written");
-        next.guard_deletions(TreeCheck(*old_, ""), {}, std::nullopt);
+        if (!Container::is_at(root_)) next.guard_deletions(TreeCheck(*old_, ""), {}, std::nullopt);
         const bool differs =
             next.differs() || header.scope != old.scope || header.parity != old.parity;
         header.generation = old.generation + (differs ? 1 : 0);

@@ -48,6 +48,7 @@ public:
                  acceptance_ ? std::bind_front(&Acceptance::consent, acceptance_.get())
                              : decltype(UpdatePlan::Options::consent)()}) {
         check_.own_files.includes_leftovers = true;
+        recording_.take_as_read(request.known_content, old_.algorithms);
         if (!request.scope.empty()) scope_change_.emplace(request.scope, check_);
         const ParityShare share = request.parity.value_or(old_.parity);
         if (destination == nullptr && share)

@@ -29,6 +29,8 @@ struct UpdateRequest {
     bool resumes = false;
     bool trusts_moves = false;
     bool keeps_history = true;
+    /// Optional.
+    KnownContent known_content;
     Trust trust;
     std::optional<SecretKey> key;
     bool dry_run = false;

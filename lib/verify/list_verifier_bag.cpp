@@ -62,9 +62,7 @@ void ListVerifier::check_unlisted(const std::string& root, const Scope& scope,
 /// Where a file differs, its verdict has said more than the totals can.
 void ListVerifier::check_oxum(PayloadOxum oxum) {
     if (!current_.all_match || current_.matches == oxum) return;
-    notify_(Severity::error, current_.name + ": its Payload-Oxum is " + oxum.text() +
-                                 " and its payload's " + current_.matches.text() +
-                                 ", so the bag is not valid");
+    notify_(Severity::error, oxum.mismatch(current_.name, current_.matches));
 }
 
 }  // namespace fhash

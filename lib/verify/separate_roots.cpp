@@ -47,7 +47,7 @@ public:
             compare([&](std::size_t root) {
                 Listed file = *listed;
                 places[root].resolve(file);
-                return places[root].location_of(file.path);
+                return places[root].location_of(file.place.empty() ? file.path : file.place);
             });
         }
     }

@@ -100,3 +100,9 @@ def test_ollama_names_a_model_as_its_list_does():
     assert findings("ollama", "--only", "tiny:latest") == {"tiny:latest/model": "modified"}
     write(third, b"\0" * 100)
     assert "hf.co/org/repo/Q4: " in fhash("verify", "ollama", code=2).err
+
+
+def test_two_roots_that_share_a_blob_are_one_copy():
+    ollama_model("a", "registry.ollama.ai/library/tiny/latest", model=b"big")
+    run("cp", "-al", "a", "b")
+    assert "blobs/sha256-" in fhash("verify", "a", "--root", "a", "--root", "b", code=2).err

@@ -1,0 +1,151 @@
+#include "copy/copy.hpp"
+
+#include "app/cli/output_flags.hpp"
+#include "app/cli/reading_run.hpp"
+#include "app/reports/verdict_format.hpp"
+#include "base/text.hpp"
+#include "baseline/folder.hpp"
+#include "record/make_mhl.hpp"
+#include "record/sum.hpp"
+#include "record/update.hpp"
+
+namespace fhash::app {
+namespace {
+
+std::string describe_outcome(const CopyOutcome& target) {
+    std::string text;
+    for (const auto& [count, word] : {std::pair(target.copied, " copied"),
+                                      {target.already_there, " already there"},
+                                      {target.different, " different"},
+                                      {target.failed, " failed"},
+                                      {target.left_out, " left out"}}) {
+        if (count > 0) text += (text.empty() ? "" : ", ") + with_commas(count) + word;
+    }
+    if (target.was_given_up) text += text.empty() ? "given up" : ", then given up";
+    return target.folder + ": " + (text.empty() ? "nothing copied" : text);
+}
+
+class Copy final : public Command {
+public:
+    Options options() override {
+        return concatenated(
+            {{texts("--to", "DIR", "A folder to copy into; may be repeated", request_.targets),
+              algorithms_option("The hashes for a new manifest (default: sha256)",
+                                request_.algorithms),
+              parity_option(request_.parity),
+              choice<bool>("--format", "FORMAT", "Also write a receipt in this format",
+                           request_.wants_mhl, {{"mhl", true}}),
+              sign_.option(), assume_separate_option(request_.assume_separate),
+              read_.no_cache_option()},
+             read_.options()});
+    }
+
+    Exit run(Operands operands, Console& console) override {
+        if (operands.size() != 1 || request_.targets.empty())
+            throw Failure("name one folder, and where to copy it: SOURCE --to DIR");
+        request_.source = operands[0];
+        key_ = sign_.load({});
+        request_.is_signed = key_.has_value();
+        request_.on_finding = [&](const Verdict& verdict) {
+            console.print(verdict_as_text(verdict, "", false, console));
+        };
+        ReadingRun run(read_, console);
+        run.show_progress({.paths = operands});
+        const CopyResult result = copy_tree(run.executor(), request_);
+        run.end_progress();
+
+        bool differs = result.findings > 0;
+        std::uint64_t left_out = UINT64_MAX;
+        for (const CopyOutcome& target : result.targets) {
+            try {
+                differs |= !record(run.executor(), target, result.findings == 0, console);
+            } catch (const Failure& failure) {
+                console.say(Severity::error, target.folder + ": " + failure.what());
+            }
+            console.say(Severity::note, describe_outcome(target));
+            left_out = std::min(left_out, target.left_out);
+        }
+        run.finish(counted(result.files, "file") + " in " + request_.source);
+        if (differs || console.has_seen_errors()) {
+            console.print(
+                "do not erase " + printable(request_.source) + ": not " +
+                (result.targets.size() == 1 ? "all is proven\n" : "every copy is proven\n"));
+            return Exit::differences;
+        }
+        console.print(
+            printable(request_.source) + " may be erased: " +
+            (result.targets.size() == 1
+                 ? "its copy was"
+                 : with_commas(result.targets.size()) + " separate copies were") +
+            " read back whole" +
+            (left_out > 0 ? ", but for links or special files that none can hold\n" : "\n"));
+        return Exit::clean;
+    }
+
+private:
+    /// Writes the target's receipt and manifest. False if anything there is not as it should be.
+    bool record(Executor& executor, const CopyOutcome& target, bool is_source_sound,
+                Console& console) const {
+        // What differs from the source may be damage, and must not become a record.
+        if (target.was_given_up || target.different > 0) return target.different == 0;
+        bool is_sound = true;
+        if (request_.wants_mhl && is_source_sound && !console.has_seen_errors()) {
+            // ascmhl heeds no pattern that begins with a slash.
+            const MhlTotals totals = make_mhl(
+                executor, target.folder,
+                {.ignored = {"manifest.json", "manifest.json.minisig", "manifest.json.fhash"},
+                 .creator = {"transfer", FHASH_VERSION},
+                 .key = key_},
+                target.proven);
+            is_sound = totals.failed + totals.missing == 0;
+        }
+        if (target.copied + target.already_there == 0) return is_sound;
+        return (target.has_manifest ? update_manifest(executor, target, console)
+                                    : make_manifest(executor, target, console)) &&
+               is_sound;
+    }
+
+    bool make_manifest(Executor& executor, const CopyOutcome& target, Console& console) const {
+        std::deque<Destination> manifest;
+        manifest.emplace_back(manifest_meant_by(target.folder), key_, console.notify());
+        const SumRequest request{.operands = {target.folder + '/'},
+                                 .algorithms = target.algorithms,
+                                 .format = Format::json,
+                                 .parity = target.parity,
+                                 .known_content = target.proven};
+        return sum(executor, request, manifest).kept == 0;
+    }
+
+    bool update_manifest(Executor& executor, const CopyOutcome& target, Console& console) const {
+        Tally tally({}, [&](const Verdict& verdict) {
+            if (verdict.status != Status::ok && verdict.status != Status::added)
+                console.print(verdict_as_text(verdict, target.folder, false, console));
+        });
+        UpdateResult result;
+        update(executor,
+               {.manifest = target.folder,
+                .parity = request_.parity,
+                .known_content = target.proven,
+                .key = key_},
+               tally, result);
+        return result.refused == 0 && !tally.found(Status::corrupt) &&
+               !tally.found(Status::unreadable);
+    }
+
+    CopyRequest request_;
+    SignFlag sign_;
+    std::optional<SecretKey> key_;
+    ReadFlags read_;
+};
+
+}  // namespace
+
+extern const CommandInfo copy_command{
+    "copy", "SOURCE --to DIR...", "Copy a folder, and prove each copy by reading it back",
+    R"(  fhash copy /media/card --to /srv/ingest/card-017 --to /mnt/backup/card-017
+  fhash copy /srv/archive --to /mnt/shelf-4 --parity 2%
+  fhash copy /media/A001 --to /mnt/raid/A001 --format mhl
+)",
+    make_command<Copy>};
+
+}  // namespace fhash::app
