@@ -33,20 +33,30 @@ NameProbe::NameProbe(const std::string& folder)
         throw Failure("cannot write in " + folder, *error);
     folder_ = Fd::open(path_, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).or_fail(path_);
     clear();
-    if (const auto error = make("a")) {
+    try {
+        if (const auto error = make("a")) throw Failure("cannot write in " + folder, *error);
+        has_hard_links_ =
+            !refusal(attempt([&] { return linkat(folder_.get(), "a", folder_.get(), "b", 0); }));
+        clear();
+        folds_names_ = confuses("a", "A") || confuses("\u00e9", "e\u0301");
+    } catch (const Failure&) {
+        clear();
         rmdir(path_.c_str());
-        throw Failure("cannot write in " + folder, *error);
+        throw;
     }
-    has_hard_links_ = linkat(folder_.get(), "a", folder_.get(), "b", 0) == 0;
-    clear();
-    folds_names_ = confuses("a", "A") || confuses("\u00e9", "e\u0301");
 }
 
 NameProbe::~NameProbe() { rmdir(path_.c_str()); }
 
+std::optional<Error> NameProbe::refusal(std::optional<Error> error) const {
+    if (error && (error->code == ENOSPC || error->code == EDQUOT || error->code == EIO))
+        throw Failure("cannot write in " + std::string(parent_path(path_)), *error);
+    return error;
+}
+
 std::optional<Error> NameProbe::make(const std::string& name) const {
     const auto file = Fd::open_at(folder_.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL, 0600);
-    return file ? std::nullopt : std::optional(file.error());
+    return file ? std::nullopt : refusal(file.error());
 }
 
 void NameProbe::clear() const {

@@ -21,6 +21,8 @@ public:
     bool has_hard_links() const { return has_hard_links_; }
 
 private:
+    /// Throws an error that says nothing of what was tried.
+    std::optional<Error> refusal(std::optional<Error> error) const;
     std::optional<Error> make(const std::string& name) const;
     void clear() const;
 

@@ -14,6 +14,7 @@ import random
 import pytest
 
 import model_checking as checking
+import model_copying as copying
 import model_recording as recording
 import model_repairing as repairing
 from harness import fhash
@@ -32,6 +33,7 @@ COMMANDS = {
     checking.diff_manifests: 1,
     checking.rebuild_generation: 1,
     checking.bag: 0.7,
+    copying.copy_out: 1.5,
     recording.sum_again: 3,
     recording.update: 7,
     recording.update_resuming: 1,

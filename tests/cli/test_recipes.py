@@ -4,8 +4,6 @@ import os
 import shutil
 from pathlib import Path
 
-import pytest
-
 from harness import entries_of, fhash, make_tree, needs, rot, write
 from recipes import follow
 from repair_support import noise, record_with_parity
@@ -61,16 +59,6 @@ def test_healing_an_archive():
     repaired = [line[1] for line in printed if line[:1] == ["repaired"]]
     assert repaired == ["film:", "letter", "manifest.json", "scan.tif:"]
     assert Path("srv/archive/scan.tif").read_bytes() == files["scan.tif"]
-
-
-@pytest.mark.parametrize("is_copied_well", [True, False])
-def test_proving_a_cards_copies(is_copied_well):
-    make_tree("media/card", {"DCIM/1.jpg": "one", "DCIM/2.jpg": "two"})
-    os.makedirs("mnt/backup")
-    os.makedirs("srv/ingest")
-    bad_copy = "mnt/backup/card-017/DCIM/2.jpg"
-    (line,) = follow("prove-a-card", copied=lambda: is_copied_well or rot(bad_copy))
-    assert line[-1 if is_copied_well else 0] == ("formatted" if is_copied_well else "repaired")
 
 
 def test_handing_over():

@@ -1,0 +1,239 @@
+"""copy makes separate, proven copies, and never overwrites or deletes."""
+
+import os
+import re
+import stat
+from pathlib import Path
+
+import pytest
+
+from container_support import MIB, awkward_tree, digests_of, noise
+from copy_support import copy, files_in
+from harness import as_root, edit, entries_of, fhash, make_tree, needs, rot, run, unsanitized, write
+from mhl_support import ascmhl
+from recipes import follow
+from repair_support import record_with_parity
+
+FILES = {"a": "one", "d/b": noise(70_000), "d/e/c": noise(MIB + 3), "empty": ""}
+
+
+def state_of(folder):
+    """All that a write would change."""
+    paths = [Path(folder), *Path(folder).rglob("*")]
+    return {path: (path.lstat().st_ino, path.lstat().st_ctime_ns) for path in paths}
+
+
+@pytest.fixture
+def card():
+    return make_tree("card", FILES)
+
+
+def test_each_target_gets_all_of_the_tree_and_a_manifest():
+    card = awkward_tree("card")
+    os.mkfifo(card / "pipe")
+    os.chmod(card / "d1/f1", 0o640)
+    os.chmod(card / "d2", 0o550)
+    os.utime(card / "d0", (1e9, 1e9))
+    fhash("sum", "card", "-o", "card.json")
+    before = state_of(card)
+    result = copy(to=("A", "B"))
+    assert result.text == "card may be erased: 2 separate copies were read back whole\n"
+    assert state_of(card) == before
+    for target in ("A", "B"):
+        fhash("verify", target)
+        added = fhash("verify", "card.json", "--root", target, "--json", code=1).verdicts
+        assert added == {"manifest.json": "added"}
+        assert os.path.samefile(f"{target}/hard", f"{target}/d1/f4")
+        assert os.stat(f"{target}/holes").st_blocks * 512 < MIB
+        for name in ("d0", "d1/f1", "link"):
+            assert os.lstat(f"{target}/{name}").st_mtime_ns == os.lstat(card / name).st_mtime_ns
+    os.chmod(card / "d2", 0o750)
+
+
+@as_root
+def test_owners_and_attributes(card):
+    os.chown(card / "a", 12, 34)
+    os.chmod(card / "a", 0o4750)
+    try:
+        os.setxattr(card / "a", "user.note", b"kept")
+        os.setxattr(card / "d", "user.note", b"too")
+    except OSError:
+        pytest.skip("no extended attributes here")
+    copy()
+    made = os.stat("A/a")
+    assert (made.st_uid, made.st_gid, stat.S_IMODE(made.st_mode)) == (12, 34, 0o4750)
+    assert [os.getxattr(f"A/{name}", "user.note") for name in "ad"] == [b"kept", b"too"]
+
+
+@unsanitized
+@needs("strace")
+def test_each_file_is_read_once_in_the_source_and_once_in_each_target(card):
+    make_tree("B", {"old": "old"})
+    fhash("sum", "B", "-o", "B/manifest.json")
+    trace = ("strace", "-f", "-qq", "-y", "-e", "trace=pread64,preadv2,read", "-o", "trace")
+    copy("--io", "read", "--format", "mhl", to=("A", "B"), under=trace)
+    reads = re.findall(r"/(card|A|B)/d/e/\.?c[^>]*>.* = (\d+)$", Path("trace").read_text(), re.M)
+    total = {
+        top: sum(int(size) for name, size in reads if name == top) for top in ("card", "A", "B")
+    }
+    assert total["card"] <= len(FILES["d/e/c"]) + 65536
+    assert 0 < total["A"] <= len(FILES["d/e/c"])
+
+
+def test_a_second_run_counts_what_is_there_and_adds_the_rest(card):
+    copy()
+    first = os.stat("A/d/b")
+    write(card / "later", "later")
+    assert "A: 1 copied, 4 already there" in copy().err
+    assert os.stat("A/d/b").st_ino == first.st_ino
+    assert "later" in entries_of("A/manifest.json")
+    fhash("verify", "A")
+
+
+def test_what_has_the_name_already_stays(card):
+    make_tree("A", {"a": "another", "d": "a file where a folder is wanted", "own": "own"})
+    os.mkdir("B")
+    os.mkdir("elsewhere")
+    os.symlink("../elsewhere", "B/d")
+    os.symlink("../card/a", "B/a")
+    before = files_in("A")
+    result = copy(to=("A", "B", "C"), code=1)
+    assert result.err.count("is there already") == 4
+    assert files_in("A") == before | {"empty": digests_of(card)["empty"]}
+    assert os.listdir("elsewhere") == []
+    assert not os.path.exists("A/manifest.json")
+    fhash("verify", "C")
+
+
+def test_rot_in_a_target_is_found_and_keeps_its_record(card):
+    copy()
+    rot("A/d/b")
+    assert "A/d/b: is there already, and differs" in copy(code=1).err
+    assert fhash("verify", "A", "--json", code=1).verdicts == {"d/b": "corrupt"}
+
+
+def test_a_manifest_of_the_target_is_brought_up_to_date(card):
+    make_tree("A", {"own": "own"})
+    fhash("sum", "A", "-a", "md5", "-o", "A/manifest.json")
+    assert "update -a" in copy("-a", "sha512", code=2).err
+    copy()
+    assert {"own", *FILES} <= set(entries_of("A/manifest.json"))
+    fhash("verify", "A")
+
+
+@pytest.mark.parametrize("record", ["manifest", "bag", "mhl"])
+def test_the_sources_own_record_is_checked(record):
+    top = make_tree("card/data", FILES)
+    how = {"manifest": ("-o", "card/manifest.json"), "bag": ("--format", "bagit")}
+    fhash("sum", "card", *how.get(record, ("--format", "mhl")))
+    copy(to=("good",))
+    fhash("verify", "good")
+    rot(top / "d/b")
+    before = state_of("card")
+    assert "data/d/b" in copy(code=1).text
+    assert state_of("card") == before
+    assert set(files_in("A/data")) == set(FILES) - {"d/b"}
+    assert not list(Path("A").rglob("*fhash-tmp*"))
+
+
+def test_rot_is_known_under_a_new_name_and_an_edit_is_not_rot(card):
+    os.link(card / "a", card / "a-too")
+    fhash("sum", "card", "-a", "sha512", "-o", "card/manifest.json")
+    edit(card / "a", "edited")
+    write(card / "new", "a new file")
+    copy(to=("edited",))
+    assert files_in("edited") == files_in("card")
+    assert len(entries_of("edited/manifest.json")["a"]["digest"]) == 128
+    rot(card / "d/b")
+    os.rename(card / "d/b", card / "moved")
+    assert "corrupt" in copy(code=1).text
+    assert not os.path.exists("A/moved")
+
+
+def test_damage_that_another_tool_has_copied_gets_no_record(card):
+    fhash("sum", "card", "-o", "card/manifest.json")
+    rot(card / "d/b")
+    write("A/d/b", (card / "d/b").read_bytes())
+    assert "with the source's damage" in copy(code=1).err
+    assert not os.path.exists("A/manifest.json")
+
+
+def test_a_manifest_deeper_in_the_source_is_heeded(card):
+    fhash("sum", "card/d", "-o", "card/d/manifest.json")
+    rot(card / "d/b")
+    copy(code=1)
+    assert fhash("verify", "A", "--json", code=1).verdicts == {"d/b": "corrupt"}
+
+
+@pytest.mark.parametrize(
+    ("targets", "cause"),
+    [
+        (["card"], "not separate"),
+        (["link"], "not separate"),
+        (["card/d/inner"], "lies inside card"),
+        (["."], "card lies inside"),
+        (["A", "A/"], "not separate"),
+        (["A", "A/inner"], "lies inside A"),
+        (["unplugged/A"], "is its disk mounted"),
+        (["file"], "is no folder"),
+    ],
+)
+def test_what_cannot_be_a_copy_is_refused(card, targets, cause):
+    os.symlink("card", "link")
+    write("file", "file")
+    before = state_of(card)
+    assert cause in copy(to=targets, code=2).err
+    assert state_of(card) == before
+
+
+def test_a_hard_link_to_the_source_is_no_copy(card):
+    run("cp", "-al", "card", "A")
+    assert "they are one file" in copy(code=2).err
+
+
+def test_a_source_that_cannot_be_copied(card):
+    os.mkdir("unmounted")
+    assert "holds no files" in copy(source="unmounted", code=2).err
+    assert "is no folder" in copy(source="card/a", code=2).err
+    write(card / "manifest.json", '{"name": "a web app"}')
+    assert "copy the folder above" in copy(code=2).err
+    assert not os.path.exists("A")
+
+
+def test_parity_and_a_signature(card):
+    record_with_parity({"probe": "skips the test if there can be no parity"})
+    fhash("keygen", "--no-password", "-o", "k")
+    copy("--parity", "5%", "--sign", "k.key")
+    assert "give --sign" in copy(code=2).err
+    copy(source="A", to=("B",))
+    for target, trust in (("A", ("--pubkey", "k.pub")), ("B", ())):
+        fhash("verify", target, *trust)
+        rot(f"{target}/d/e/c")
+        fhash("repair", target, *trust)
+        assert files_in(target) == files_in("card")
+
+
+@pytest.mark.parametrize("has_history", [False, True])
+def test_an_mhl_receipt(card, has_history):
+    if has_history:
+        fhash("sum", "card", "--format", "mhl", "-a", "md5")
+    for _ in range(2):
+        copy("--format", "mhl")
+        fhash("verify", "A")
+        fhash("verify", "A/manifest.json")
+    receipts = sorted(Path("A/ascmhl").glob("*.mhl"))
+    assert len(receipts) == 2 + has_history
+    assert "<process>transfer</process>" in receipts[-1].read_text()
+
+    ascmhl("verify", "A")
+    ascmhl("create", "A")
+    fhash("verify", "A/ascmhl")
+
+
+def test_the_recipe_for_a_card():
+    make_tree("media/card", {"DCIM/1.jpg": "one", "DCIM/2.jpg": "two"})
+    os.makedirs("mnt/backup")
+    os.makedirs("srv/ingest")
+    printed = follow("prove-a-card", rot=lambda: rot("mnt/backup/card-017/DCIM/2.jpg"))
+    assert printed[0][1:4] == ["may", "be", "erased:"]
+    assert printed[-1][:2] == ["repaired", "DCIM/2.jpg:"]
