@@ -15,6 +15,8 @@ public:
              {algorithm_option("The hash, where a list does not say or has several",
                                request_.algorithm),
               text("--root", "DIR", "The folder that the paths are relative to", request_.root),
+              text("--only", "DIR", "Take only this folder of a manifest, as the new root",
+                   request_.only),
               strip_option(request_.strip),
               parsed("--generation", "N", "Rebuild this earlier generation from the history",
                      request_.generation, [](const std::string& word) {
@@ -24,7 +26,7 @@ public:
 
     Exit run(Operands operands, Console& console) override {
         if (operands.empty())
-            throw Failure("name a manifest, its shards or checksum lists; - is standard input");
+            throw Failure("name manifests, shards or checksum lists; - is standard input");
         request_.inputs = std::move(operands);
         request_.format = output_.format();
         if (request_.format == Format::bagit)
@@ -62,10 +64,11 @@ private:
 }  // namespace
 
 extern const CommandInfo convert_command{
-    "convert", "LIST...", "Rewrite a list in another format, or join the shards of a manifest",
+    "convert", "LIST...", "Rewrite a list in another format; split or join manifests",
     R"(  fhash convert manifest.json -o SHA256SUMS
   fhash convert SHA256SUMS -o manifest.json
-  fhash convert shard?.json -o manifest.json
+  fhash convert manifest.json --only photos -o photos/manifest.json
+  fhash convert photos/manifest.json films/manifest.json -o all.json
   fhash convert manifest.json -o manifest.json --sign host.key
 )",
     make_command<Convert>};

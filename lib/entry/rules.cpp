@@ -126,6 +126,8 @@ const std::vector<std::string>& Rules::lines() const {
     return table_ ? table_->lines : none;
 }
 
+const std::vector<GlobList::Glob>& Rules::globs() const { return table_->globs.globs(); }
+
 PathRule Rules::of(std::string_view path, bool is_folder) const {
     const auto number = table_ ? table_->globs.last_covering(path, is_folder) : std::nullopt;
     return number ? table_->rules[*number] : PathRule();

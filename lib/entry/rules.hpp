@@ -37,6 +37,8 @@ public:
     bool empty() const { return lines().empty(); }
     /// With single spaces between pattern and words.
     const std::vector<std::string>& lines() const;
+    /// The pattern of each line. There must be some.
+    const std::vector<GlobList::Glob>& globs() const;
     PathRule of(std::string_view path, bool is_folder) const;
     /// It is skipped, and if it is a folder, no later rule names anything in it.
     bool prunes(std::string_view path, bool is_folder) const;

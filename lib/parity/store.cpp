@@ -172,6 +172,25 @@ void Store::add(const Label& label, Draft& draft, std::uint32_t owner, bool repl
         throw Failure("cannot write " + path, Error::last());
 }
 
+bool Store::copy(const Store& other, const Label& label, const Label::Key& key) {
+    const auto found = other.find(label);
+    if (!found) return false;
+    const Place& place = other.places_[*found];
+    const Label copied{key, place.label.share};
+    if (has(copied)) return true;
+    const std::string name = other.file_of(place);
+    SalvageReader reader(context_, other.open_file(name).or_fail(join_path(other.folder_, name)));
+    const std::uint64_t size = place.pack == none ? reader.file().status.size : place.size;
+    Draft draft(folder_);
+    while (draft.size() < size) {
+        std::string piece(std::min<std::uint64_t>(size - draft.size(), mib), '\0');
+        reader.read(place.offset + draft.size(), writable_bytes_of(piece));
+        draft.append(std::move(piece));
+    }
+    add(copied, draft, reader.file().status.uid);
+    return true;
+}
+
 void Store::add_to_pack(const Label& label, std::string_view stored, std::uint32_t owner) {
     pack_.add(label, stored);
     pack_owners_.insert(owner);

@@ -45,6 +45,9 @@ public:
     /// Unless it `replaces` damaged parity, it is dropped if there is some that is as strong.
     void add(const Label& label, Draft& draft, std::uint32_t owner, bool replaces = false);
 
+    /// Adds what `other` would open for the label, as it is, under `key`. False if there is none.
+    bool copy(const Store& other, const Label& label, const Label::Key& key);
+
     /// Makes all that was added durable.
     void commit();
 

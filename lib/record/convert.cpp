@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "baseline/folder.hpp"
 #include "lists/algorithm_names.hpp"
 #include "lists/list_writer.hpp"
 #include "manifest/manifest_writer.hpp"
@@ -87,6 +88,9 @@ std::uint64_t ConvertOutput::commit() {
     if (is_lossy_ && replaces_an_input())
         throw Failure(location_ + ": left as it was, since the result would lack entries");
     destination_.commit();
+    // What was carried over is for whoever may read the manifest.
+    if (const BaselineFolder folder(location_); has_new_folder_ && status_of(folder.path()))
+        folder.create();
     return files_;
 }
 
@@ -97,6 +101,8 @@ std::uint64_t convert(Executor& executor, const ConvertRequest& request, Destina
             executor, request.inputs[number],
             {.folders = OperandOptions::Folders::as_manifest, .algorithm = request.algorithm});
         if (ListOperand* const list = input->list()) {
+            if (!request.only.empty())
+                throw Failure(input->name() + ": --only is for manifests, and --strip for lists");
             list->set_strip(request.strip);
         } else if (!request.strip.empty()) {
             throw Failure(input->name() + ": --strip is for lists");

@@ -7,7 +7,7 @@
 namespace fhash {
 
 struct ConvertRequest {
-    /// One manifest, the shards of one, or any number of lists.
+    /// The shards of a manifest, manifests of separate folders, or any number of lists.
     std::vector<std::string> inputs;
     /// For lists that do not say, and the one to keep of several. May be null.
     const Algorithm* algorithm = nullptr;
@@ -15,6 +15,8 @@ struct ConvertRequest {
     std::string strip;
     /// If not "", the folder that the paths are relative to.
     std::string root;
+    /// If not "", the one folder of a manifest that is wanted, as the new root.
+    std::string only;
     Format format = Format::gnu;
     bool nul_terminated = false;
     /// Of one manifest: an earlier one than it is, from its history.

@@ -1,12 +1,13 @@
-// convert, from one manifest or the shards of one.
+// convert, from manifests.
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "baseline/rollback.hpp"
 #include "entry/content.hpp"
 #include "entry/record_check.hpp"
 #include "manifest/manifest_writer.hpp"
+#include "record/carry_over.hpp"
 #include "record/convert_output.hpp"
-#include "record/shards.hpp"
+#include "walk/coverage.hpp"
 
 namespace fhash {
 namespace {
@@ -31,7 +32,7 @@ public:
     bool copy_if_unchanged() {
         const Header& header = first_.header();
         if (request_.format != Format::json || baselines_.size() > 1 || request_.generation ||
-            kept_algorithms(header.algorithms) != header.algorithms)
+            !request_.only.empty() || kept_algorithms(header.algorithms) != header.algorithms)
             return false;
         if (!is_in_place_ || !request_.root.empty()) {
             Header here = header;
@@ -59,7 +60,8 @@ public:
     }
 
     void rewrite() {
-        JoinedManifest manifest(baselines_, request_.root, !is_in_place_ && !request_.generation);
+        JoinedManifest manifest(
+            baselines_, {request_.root, request_.only, !is_in_place_ && !request_.generation});
         Header header = manifest.header();
         std::optional<Rollback> rollback;
         if (request_.generation) {
@@ -69,23 +71,29 @@ public:
                 std::tie(earlier.generation, earlier.created, earlier.top);
             if (header.generation != first_.header().generation) header.packages.clear();
         }
+        const bool carries_over =
+            manifest.is_rerooted() && request_.format == Format::json && !location_.empty();
         if (is_in_place_) {
             header.history = first_.header().history;
-        } else {
+        } else if (!carries_over) {
             header.parity = {};
         }
         header.algorithms = kept_algorithms(header.algorithms);
-        const bool narrows = header.algorithms != manifest.header().algorithms;
+        const bool narrows = std::ranges::any_of(baselines_, [&](const Baseline* baseline) {
+            return baseline->header().algorithms != header.algorithms;
+        });
         const std::string& root = manifest.header().root;
         const bool is_of_standard_input = header.scope.paths == std::vector<std::string>{"-"};
-        set_root_here(header, root);
+        manifest.is_rerooted() ? set_root(header, root, location_) : set_root_here(header, root);
         const auto writer = output_.start(header);
+        std::optional<CarryOver> carried;
+        if (carries_over) carried.emplace(manifest, header, output_.destination());
 
         const std::function<std::optional<Entry>()> next = [&] { return manifest.next(); };
         std::uint64_t others = 0;
         while (auto entry = rollback ? rollback->next(next) : next()) {
             const std::string place = join_path(root, entry->path);
-            if (output_.is_at(place)) continue;
+            if (output_.is_at(place) || (carried && carried->owns(place))) continue;
             if (fails_its_check(*entry)) {
                 output_.drop(
                     *entry,
@@ -96,10 +104,16 @@ public:
                 if (!entry->is_file()) ++others;
                 if (entry->path == "-" && !is_of_standard_input) entry->path = "./-";
             }
+            if (carried) carried->take(*entry);
             if (narrows) entry->checksums = checksums_by(header.algorithms, entry->checksums);
             output_.write(*writer, std::move(*entry), place);
         }
         writer->finish();
+        if (carried) {
+            carried->finish();
+            output_.set_has_new_folder();
+            note_what_is_left(header);
+        }
         if (narrows || manifest.is_damaged()) output_.set_lossy();
         if (request_.format == Format::json) return;
         std::string text = "the paths are relative to " + root;
@@ -108,7 +122,23 @@ public:
     }
 
 private:
+    void note_what_is_left(const Header& header) const {
+        const Coverage coverage(header.scope);
+        const std::string root = recorded_root(header, location_);
+        for (const Baseline* baseline : baselines_) {
+            const std::string& place = baseline->folder().manifest();
+            if (baseline->header().algorithms.size() > header.algorithms.size())
+                first_.notify()(Severity::note, baseline->name() + ": only its digests by " +
+                                                    header.algorithms.names() + " were taken");
+            if (is_within(place, root) && coverage.holds(relative_path(place, root), false))
+                first_.notify()(Severity::note, baseline->name() +
+                                                    ": counts as a new file; remove it and its "
+                                                    ".fhash folder, or run 'fhash update'");
+        }
+    }
+
     void expect_history() const {
+        if (!request_.only.empty()) throw Failure("--generation does not go with --only");
         if (baselines_.size() > 1 || first_.folder().manifest().empty())
             throw Failure("--generation needs one manifest, with its history beside it");
         if (is_in_place_)
@@ -156,8 +186,8 @@ void convert_manifests(std::unique_ptr<Operand> first, const OpenInput& open,
     std::vector<std::unique_ptr<Operand>> others;
     for (std::size_t i = 1; i < request.inputs.size(); ++i) {
         baselines.push_back(others.emplace_back(open(i))->baseline());
-        if (baselines.back() == nullptr || baselines.front()->header().scope.shard.is_whole())
-            throw Failure("a manifest can be joined only with the other shards of its run");
+        if (baselines.back() == nullptr)
+            throw Failure("a manifest can be joined only with other manifests");
     }
     ManifestConverter converter(std::move(baselines), request, output);
     if (!converter.copy_if_unchanged()) converter.rewrite();

@@ -30,6 +30,7 @@ public:
     void drop(const Entry& entry, const std::string& problem);
     /// The result lacks something, and so must not replace an input.
     void set_lossy() { is_lossy_ = true; }
+    void set_has_new_folder() { has_new_folder_ = true; }
     void leave_out(const Algorithm& algorithm) { unused_algorithms_.insert(algorithm.name); }
 
     /// Returns the number of files.
@@ -50,6 +51,7 @@ private:
     std::uint64_t files_ = 0;
     bool failed_ = false;
     bool is_lossy_ = false;
+    bool has_new_folder_ = false;
 };
 
 /// Opens the request's input of this number.
