@@ -49,5 +49,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 if(NOT FHASH_STATIC)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # It is loaded at run time, so dpkg-shlibdeps does not see it.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13 | libarchive13t64")
 endif()
 include(CPack)

@@ -40,7 +40,7 @@ add_library(fuzz_targets OBJECT fuzz/parsers.cpp)
 target_link_libraries(fuzz_targets PUBLIC fhash_app ${libraries})
 if(FHASH_FUZZ)
   foreach(target fhash_base fhash_text fhash_sign fhash_entry fhash_walk fhash_manifest fhash_lists
-                 fhash_debian fhash_baseline fhash_app fuzz_targets)
+                 fhash_container fhash_debian fhash_baseline fhash_app fuzz_targets)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
   add_executable(fuzz_parsers)

@@ -67,17 +67,16 @@ def test_owners_and_attributes(card):
 
 @unsanitized
 @needs("strace")
-def test_each_file_is_read_once_in_the_source_and_once_in_each_target(card):
+def test_the_source_is_read_once_and_the_records_need_no_further_reading(card):
     make_tree("B", {"old": "old"})
     fhash("sum", "B", "-o", "B/manifest.json")
-    trace = ("strace", "-f", "-qq", "-y", "-e", "trace=pread64,preadv2,read", "-o", "trace")
+    trace = ("strace", "-ff", "-qq", "-y", "-e", "trace=pread64,preadv2,read", "-o", "trace")
     copy("--io", "read", "--format", "mhl", to=("A", "B"), under=trace)
-    reads = re.findall(r"/(card|A|B)/d/e/\.?c[^>]*>.* = (\d+)$", Path("trace").read_text(), re.M)
-    total = {
-        top: sum(int(size) for name, size in reads if name == top) for top in ("card", "A", "B")
-    }
-    assert total["card"] <= len(FILES["d/e/c"]) + 65536
-    assert 0 < total["A"] <= len(FILES["d/e/c"])
+    calls = "".join(path.read_text() for path in Path().glob("trace.*"))
+    sizes = re.findall(r"/card/d/e/c>.* = (\d+)$", calls, re.M)
+    assert 1 <= sum(map(int, sizes)) / len(FILES["d/e/c"]) < 1.1
+    for target in "AB":
+        assert f"/{target}/d/e/.c.fhash-tmp-copy>" in calls and f"/{target}/d/e/c>" not in calls
 
 
 def test_a_second_run_counts_what_is_there_and_adds_the_rest(card):

@@ -46,3 +46,9 @@ def test_a_signed_manifest_in_an_empty_read_only_root():
     manifest = Path("root/base.json")
     manifest.write_text(manifest.read_text().replace('"small"', '"other"'))
     assert verify_in_the_root(3).verdicts == {}
+
+
+def test_it_says_that_it_reads_no_tar():
+    make_tree("t", {"a": "a"})
+    run("tar", "-cf", "t.tar", "t")
+    assert "the static fhash reads no tar" in run(STATIC, "sum", "t.tar/", code=2).err

@@ -9,6 +9,8 @@
 #include "base/units.hpp"
 #include "baseline/history_file.hpp"
 #include "baseline/scrub_state.hpp"
+#include "container/member_index.hpp"
+#include "container/zip_directory.hpp"
 #include "debian/logrotate.hpp"
 #include "entry/glob.hpp"
 #include "entry/rules.hpp"
@@ -227,6 +229,25 @@ void rule(std::string_view text) {
     require(!rules.prunes(text, true) || rules.of(text, true).watch == Watch::skip);
 }
 
+/// Every member lies inside the file, and every name inside its root.
+void zip(std::string_view bytes) {
+    const auto read = [&](std::uint64_t offset, std::size_t size) {
+        return std::string(bytes.substr(std::min<std::uint64_t>(offset, bytes.size()), size));
+    };
+    ZipDirectory directory("zip", read, bytes.size());
+    MemberIndex members("zip");
+    while (auto record = directory.next()) {
+        require(directory.data_offset(*record) + record->stored_size <= bytes.size());
+        record->entry.path = members.path_of(record->entry.path);
+        members.add(record->entry);
+    }
+    members.seal();
+    for (std::size_t i = 0; i < members.size(); ++i) {
+        require(is_plain_relative(members[i].path));
+        require(i == 0 || compare_order(members[i - 1], members[i]) < 0);
+    }
+}
+
 void logrotate(std::string_view text) {
     LogRetention retention;
     retention.add(text);
@@ -254,6 +275,7 @@ auto* chosen_target() {
                                                                     {"list", list},
                                                                     {"listing", listing},
                                                                     {"mhl", mhl},
+                                                                    {"zip", zip},
                                                                     {"hub_tree", hub_tree},
                                                                     {"image", image},
                                                                     {"git_index", git_index},

@@ -13,7 +13,7 @@ from .setting import PROJECT
 PEER_PACKAGES = [
     *("rhash", "openssl", "coreutils", "hashdeep", "b3sum", "fsverity", "aide", "jdupes"),
     *(["libipsec-mb-dev"] if platform.machine() == "x86_64" else []),
-    *("librhash-dev", "par2"),
+    *("librhash-dev", "par2", "libarchive-tools", "zstd", "rclone"),
 ]
 HELPER_PACKAGES = ["libssl-dev", "jq", "time", "xfsprogs"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ..results import Case
 from ..setting import Setting
-from . import cold, dedup, family, far, healing, integrity, kernels, scale, trees
+from . import cold, dedup, family, far, healing, integrity, kernels, moving, scale, trees
 
 GROUPS: dict[str, tuple[str, Callable[[Setting], Iterator[Case]]]] = {
     "trees": ("SHA-256 of trees, warm cache", trees.cases),
@@ -13,6 +13,7 @@ GROUPS: dict[str, tuple[str, Callable[[Setting], Iterator[Case]]]] = {
     "kernels": ("SHA-256 kernels, one core", kernels.cases),
     "integrity": ("Verifying and updating", integrity.cases),
     "healing": ("Parity and repair", healing.cases),
+    "moving": ("Tar files and copies", moving.cases),
     "dedup": ("Deduplication", dedup.cases),
     "family": ("The other algorithms", family.cases),
     "scale": ("Scale", scale.cases),
