@@ -14,6 +14,8 @@ public:
         return concatenated(
             {{flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
               text("--root", "DIR", "Look for the files here instead", request_.root),
+              algorithms_option("Add digests by these hashes; reads every file",
+                                request_.algorithms),
               parity_option(request_.parity), details_option(), json_option(json)},
              grouped(
                  "Accepting only some changes",

@@ -2,6 +2,17 @@
 
 namespace fhash {
 
+namespace {
+
+/// Parity goes by the longest digest, and that may have been added since.
+void take_later_digests(std::optional<Entry>& earlier, const Entry& later) {
+    if (earlier && earlier->checksums.size() < later.checksums.size() &&
+        earlier->checksums.match(later.checksums))
+        earlier->checksums = later.checksums;
+}
+
+}  // namespace
+
 Rollback::Rollback(const Baseline& baseline, std::uint64_t generation)
     : header_(baseline.header()) {
     const std::string& manifest = baseline.name();
@@ -32,6 +43,9 @@ Rollback::Rollback(const Baseline& baseline, std::uint64_t generation)
                 .try_emplace(record.before->order_key(), Earlier{std::nullopt, record.generation})
                 .first->second;
         if (earlier.changed_in == record.generation) earlier.entry = record.before;
+        take_later_digests(earlier.entry, *record.before);
+        if (const Checksums& digests = record.before->checksums; !digests.empty())
+            header_.algorithms = header_.algorithms.shared_with(digests.algorithms());
         if (record.after && record.after->path == record.before->path) return;
         const auto old_name = old_names_.extract(record.before->path);
         if (record.after && record.after->is_file() && (old_name || earlier.entry))
@@ -59,7 +73,10 @@ std::optional<Entry> Rollback::next(const std::function<std::optional<Entry>()>&
         if (earlier_.empty() || (head_ && head_->order_key() < earlier_.begin()->first))
             return std::exchange(head_, std::nullopt);
         auto changed = earlier_.extract(earlier_.begin());
-        if (head_ && head_->order_key() == changed.key()) head_.reset();
+        if (head_ && head_->order_key() == changed.key()) {
+            take_later_digests(changed.mapped().entry, *head_);
+            head_.reset();
+        }
         if (changed.mapped().entry) return std::move(changed.mapped().entry);
     }
 }

@@ -13,6 +13,7 @@ public:
     /// Throws if the history does not reach back so far, or is damaged.
     Rollback(const Baseline& baseline, std::uint64_t generation);
 
+    /// An entry may have more digests than it names.
     const Header& header() const { return header_; }
     /// A file that has been renamed since is given under its new name, unless another had that.
     void follow_renames();

@@ -25,6 +25,12 @@ bool AlgorithmList::contains(const Algorithm& algorithm) const {
     return false;
 }
 
+AlgorithmList AlgorithmList::followed_by(const AlgorithmList& more) const {
+    AlgorithmList both = *this;
+    for (std::size_t i = 0; i < more.size(); ++i) both.add(more[i]);
+    return both;
+}
+
 AlgorithmList AlgorithmList::shared_with(const AlgorithmList& other) const {
     AlgorithmList shared;
     for (std::size_t i = 0; i < size_; ++i) {

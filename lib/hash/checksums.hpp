@@ -27,6 +27,8 @@ public:
         return *(algorithms().data() + rows_[index]);
     }
 
+    /// These, and then those of `more` that are new.
+    AlgorithmList followed_by(const AlgorithmList& more) const;
     /// Those that `other` has too.
     AlgorithmList shared_with(const AlgorithmList& other) const;
     /// The first in the table that is not broken, else the first. The list must not be empty.

@@ -67,8 +67,8 @@ public:
         if (request_.generation) {
             expect_history();
             const Header& earlier = rollback.emplace(first_, *request_.generation).header();
-            std::tie(header.generation, header.created, header.top) =
-                std::tie(earlier.generation, earlier.created, earlier.top);
+            std::tie(header.generation, header.created, header.top, header.algorithms) =
+                std::tie(earlier.generation, earlier.created, earlier.top, earlier.algorithms);
             if (header.generation != first_.header().generation) header.packages.clear();
         }
         const bool carries_over =

@@ -46,7 +46,7 @@ public:
 
 private:
     Comparison::Options with_our_algorithms(Comparison::Options options) const {
-        for (std::size_t i = 0; i < algorithms_.size(); ++i) options.algorithms.add(algorithms_[i]);
+        options.algorithms = options.algorithms.followed_by(algorithms_);
         return options;
     }
 

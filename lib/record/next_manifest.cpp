@@ -15,10 +15,15 @@ std::string json_of(const Entry* entry) {
     return json.close();
 }
 
+/// Digests by a new algorithm are a change of the header.
 bool changes_entries(const Decision& decision) {
-    return !decision.keeps_record && (decision.report.vacated_record() != nullptr ||
-                                      json_of(decision.report.own_record()) !=
-                                          json_of(decision.entry ? &*decision.entry : nullptr));
+    if (decision.keeps_record) return false;
+    const Entry* const record = decision.report.own_record();
+    std::optional<Entry> next = decision.entry;
+    if (record != nullptr && next && next->checksums.match(record->checksums))
+        next->checksums = checksums_by(record->checksums.algorithms(), next->checksums);
+    return decision.report.vacated_record() != nullptr ||
+           json_of(record) != json_of(next ? &*next : nullptr);
 }
 
 bool accepts_file(const Decision& decision) {

@@ -34,8 +34,7 @@ SumOutput::SumOutput(Executor& executor, Destination& destination, const Algorit
     if (!destination.output().is_file()) return;
     open_old();
     if (old_) {
-        to_read_ = old_->header().algorithms;
-        for (std::size_t i = 0; i < algorithms.size(); ++i) to_read_.add(algorithms[i]);
+        to_read_ = old_->header().algorithms.followed_by(algorithms);
         damage_ = &old_->damage();
         return;
     }

@@ -5,6 +5,7 @@
 #include "fs/unchanged.hpp"
 #include "record/acceptance.hpp"
 #include "record/inner_records.hpp"
+#include "record/new_digests.hpp"
 #include "record/next_manifest.hpp"
 
 namespace fhash {
@@ -38,6 +39,7 @@ public:
         : baseline_(baseline),
           old_(baseline.header()),
           request_(request),
+          algorithms_(old_.algorithms.followed_by(request.algorithms)),
           destination_(destination),
           tally_(tally),
           check_(baseline, request.root),
@@ -57,7 +59,7 @@ public:
         const BaselineFolder target(destination->output().path());
         target.leave_out_of(check_.own_files);
         if (request.resumes)
-            recording_.keep_journal(target, old_.algorithms,
+            recording_.keep_journal(target, algorithms_,
                                     request.key || has_signature(baseline.path()),
                                     baseline.notify());
         if (share || old_.parity)
@@ -78,6 +80,7 @@ public:
         const NextManifest next(baseline_.executor(), verdicts, top_,
                                 std::bind_front(&Updater::decide, this), damage_);
         expect_sound_records(next);
+        if (adds_digests()) expect_new_digests(next, algorithms_, tally_);
         next.guard_deletions(check_, {.concerns = std::bind_front(&Updater::guards, this)},
                              request_.max_delete);
         result.changed =
@@ -88,6 +91,8 @@ public:
                              .since = acceptance_ ? acceptance_->since() : std::nullopt,
                              .packages = track_packages(next, next_header),
                              .scope = scope_changes(old_.scope, next_header.scope)};
+        if (adds_digests())
+            result.provenance.scope.push_back("changed the algorithms to " + algorithms_.names());
         if (destination_ != nullptr) {
             next.settle_damage(!request_.output.empty());
             if (!writes) baseline_.damage().save();
@@ -111,6 +116,7 @@ private:
         return accepts_nothing() ? accept_nothing(check_) : nullptr;
     }
 
+    bool adds_digests() const { return algorithms_ != old_.algorithms; }
     bool is_automatic() const {
         return request_.accepts_packages || !request_.accept_since.empty();
     }
@@ -164,6 +170,7 @@ private:
         Header next = old_;
         if (takes_all()) next.created = began_;
         ++next.generation;
+        next.algorithms = algorithms_;
         next.scope = check_.scope;
         next.parity = request_.parity.value_or(next.parity);
         if (!top_ && !check_.is_copy && (!next.top || scope_change_))
@@ -180,7 +187,7 @@ private:
         const bool was_interrupted =
             request_.key && status_of(signature_path(baseline_.path(), next_signature_suffix));
         return next.scope != old_.scope || next.root != old_.root || next.home != old_.home ||
-               next.parity != old_.parity || has_new_key || was_interrupted ||
+               next.parity != old_.parity || adds_digests() || has_new_key || was_interrupted ||
                (takes_all() && bytes_read_for_ctime_ > most_bytes_read_in_vain);
     }
 
@@ -197,12 +204,13 @@ private:
     }
 
     bool is_as_recorded(const Entry& recorded, const Entry& found, Timestamp read_at) const {
-        return baseline_.vouches_for(recorded, found, read_at) &&
+        return !adds_digests() && baseline_.vouches_for(recorded, found, read_at) &&
                (found.grows || !recording_.lacks_parity(recorded));
     }
 
     Comparison::Options comparison_options() {
         Comparison::Options options = check_.options();
+        options.algorithms = algorithms_;
         options.reads_new_file = [this](const Entry& found) {
             return !acceptance_ || acceptance_->covers(found.path);
         };
@@ -247,7 +255,11 @@ private:
         return 0;
     }
 
-    void decide(Verdict verdict, const DecisionSink& take) const {
+    void decide(Verdict verdict, const DecisionSink& sink) const {
+        const DecisionSink take = [&](Decision decision) {
+            if (adds_digests()) add_new_digests(decision);
+            sink(std::move(decision));
+        };
         if (!scope_change_) return plan_.decide(std::move(verdict), take);
         plan_.for_each_end(std::move(verdict), [&](Verdict end) {
             take(scope_change_->decide(std::move(end), plan_));
@@ -323,6 +335,7 @@ private:
     Baseline& baseline_;
     const Header& old_;
     const UpdateRequest& request_;
+    AlgorithmList algorithms_;
     Destination* destination_;
     Tally& tally_;
     Timestamp began_ = creation_time();

@@ -26,6 +26,8 @@ struct UpdateRequest {
     std::optional<std::uint64_t> max_delete;
     /// In place of the recorded one.
     std::optional<ParityShare> parity;
+    /// Beside the recorded ones. If any is new, every file is read.
+    AlgorithmList algorithms;
     bool resumes = false;
     bool trusts_moves = false;
     bool keeps_history = true;

@@ -19,7 +19,8 @@ std::uint64_t bytes_to_update(const UpdateRequest& request, const std::function<
     const TreeCheck check(baseline, request.root);
     const Selection named{.paths = NamedPaths("--accept", request.accept).resolve(check.root)};
     const ParityShare share = request.parity.value_or(header.parity);
-    const bool reads_all = request.accepts_packages || (share && share != header.parity);
+    const bool reads_all = request.accepts_packages || (share && share != header.parity) ||
+                           header.algorithms.followed_by(request.algorithms) != header.algorithms;
     const auto records = baseline.records();
     const auto stamps = request.trusts_moves ? std::optional<StampFilter>(*records) : std::nullopt;
 
