@@ -15,8 +15,7 @@ public:
              {algorithm_option("The hash, where a list does not say or has several",
                                request_.algorithm),
               text("--root", "DIR", "The folder that the paths are relative to", request_.root),
-              text("--only", "DIR", "Take only this folder of a manifest, as the new root",
-                   request_.only),
+              texts("--only", "DIR", "Take only this folder of a manifest, as the new root", only_),
               strip_option(request_.strip),
               parsed("--generation", "N", "Rebuild this earlier generation from the history",
                      request_.generation, [](const std::string& word) {
@@ -27,6 +26,9 @@ public:
     Exit run(Operands operands, Console& console) override {
         if (operands.empty())
             throw Failure("name manifests, shards or checksum lists; - is standard input");
+        if (only_.size() > 1)
+            throw Failure("--only takes one folder; split off each, and then join them");
+        if (!only_.empty()) request_.only = only_[0];
         request_.inputs = std::move(operands);
         request_.format = output_.format();
         if (request_.format == Format::bagit)
@@ -58,6 +60,7 @@ private:
     }
 
     ConvertRequest request_;
+    std::vector<std::string> only_;
     OutputFlags output_;
 };
 

@@ -1,6 +1,7 @@
 """The model's archive: a tree with its manifest, and all that is known about the two."""
 
 import functools
+import json
 import os
 import shlex
 import shutil
@@ -87,6 +88,9 @@ class Archive:
 
     def read_record(self):
         return parse_manifest(Path(self.manifest).read_bytes())
+
+    def algorithms(self):
+        return json.loads(Path(self.manifest).read_bytes()).get("algorithms", ["sha256"])
 
     def operand(self):
         return self.noise.choice([self.manifest, "t"]) if self.inside else self.manifest

@@ -160,6 +160,12 @@ def record(archive, terms, *command, codes=(0, 1), install=None):
     adopt(archive, view, after, terms, finished)
     if finished and terms.whole and archive.view().is_healthy():
         archive.memory.suspected.clear()
+    # Rot is forgotten only after the manifest is in place, so a killed acceptance is run again.
+    named = [path for path in sorted(view.strays) if terms.names(path) is not False]
+    named = [path for path in named if after.has(path, view.disk[path].digest)]
+    if result.killed and named:
+        archive.kill_next = False
+        accept_file(archive, *named)
     return result
 
 
@@ -212,6 +218,7 @@ def begin(archive):
 
 def sum_again(archive):
     options = (*scope_options(archive), *parity_options(archive), *archive.signing)
+    options += ("-a", ",".join(archive.algorithms()))
     resume = ["--resume"] * (archive.noise.random() < 0.3)
     terms = Terms(whole=True, reads_all=not resume)
     record(archive, terms, "sum", *options, *resume, "-o", archive.manifest)

@@ -1,7 +1,8 @@
 """Seeded lives of an archive, held against an oracle that shares nothing with fhash.
 
-Each life mixes moves (model_tree.py) with commands (model_checking.py, model_recording.py and
-model_repairing.py). Each `require` there names an invariant, and model_oracle.py says what rot is.
+Each life mixes moves (model_tree.py) with commands (model_checking.py, model_recording.py,
+model_repairing.py and model_splitting.py). Each `require` there names an invariant, and
+model_oracle.py says what rot is.
 
 FHASH_SEEDS=FIRST:END chooses the seeds, and FHASH_THOROUGH=1 runs 2,000.
 """
@@ -17,6 +18,7 @@ import model_checking as checking
 import model_copying as copying
 import model_recording as recording
 import model_repairing as repairing
+import model_splitting as splitting
 from harness import fhash
 from model_archive import Archive, can_kill
 from model_copies import STEPS, Home
@@ -55,6 +57,8 @@ COMMANDS = {
     repairing.migrate: 1,
     repairing.put_back: 1,
     repairing.nest: 1.5,
+    splitting.split_and_merge: 2,
+    splitting.add_algorithm: 1.5,
 }
 
 

@@ -122,6 +122,7 @@ def test_what_cannot_be_split_off_writes_nothing():
         ("m.json --only p/a", "not a folder"),
         ("m.json --only /usr", "not inside"),
         ("m.json --only p --generation 1", "does not go with"),
+        ("m.json --only p --only q", "one folder"),
         ("list --only p", "for manifests"),
     ]:
         assert cause in fhash("convert", *words.split(), "-o", "part.json", code=2).err
