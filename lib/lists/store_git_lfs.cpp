@@ -9,12 +9,33 @@
 #include <set>
 
 #include "base/path.hpp"
+#include "base/text.hpp"
+#include "entry/glob.hpp"
+#include "fs/resolver.hpp"
 #include "hash/serial_hasher.hpp"
 #include "lists/store_formats.hpp"
 #include "lists/store_index.hpp"
 
 namespace fhash {
 namespace {
+
+/// Adds the lines of a folder's attributes that set or unset git-lfs's filter.
+void add_filter_patterns(std::string_view attributes, const std::string& folder,
+                         std::vector<std::string>& patterns) {
+    while (!attributes.empty()) {
+        std::string line(take_until(attributes, "\n"));
+        std::replace_if(
+            line.begin(), line.end(), [](char c) { return c == '\t' || c == '\r'; }, ' ');
+        line += ' ';
+        std::string_view words = without_leading_blanks(line);
+        const std::string_view pattern = take_until(words, " ");
+        if (pattern.starts_with('#') || words.find("filter") == std::string_view::npos) continue;
+        const bool is_lfs = words.find("filter=lfs ") != std::string_view::npos;
+        const bool is_anchored = pattern.find('/') != std::string_view::npos;
+        patterns.push_back((is_lfs ? "" : "!") + GlobList::literal(folder) +
+                           (is_anchored ? "/" : "/**/") + std::string(pattern));
+    }
+}
 
 class LfsStore {
 public:
@@ -48,10 +69,12 @@ public:
                 expect(object, *size);
         }
         if (!pointers_.empty()) match_index();
+        if (git_ == ".git") add_files_without_object();
     }
 
 private:
     static constexpr std::size_t most_tries = 100'000;
+    static constexpr std::string_view attributes_name = ".gitattributes";
 
     struct Object {
         std::string path;
@@ -71,10 +94,12 @@ private:
                            oid.hex(), size);
     }
 
+    Digest blob_id(const std::string& content) {
+        return ids_.of(bytes_of(fmt::format("blob {}{}{}", content.size(), '\0', content)));
+    }
+
     void expect(Object& object, std::uint64_t size) {
-        const std::string pointer = pointer_to(object.oid, size);
-        const std::string blob = fmt::format("blob {}{}{}", pointer.size(), '\0', pointer);
-        pointers_[ids_.of(bytes_of(blob))] = {&object, size};
+        pointers_[blob_id(pointer_to(object.oid, size))] = {&object, size};
     }
 
     /// Returns the sizes of the other files.
@@ -82,6 +107,9 @@ private:
         std::set<std::uint32_t> sizes;
         Input index = store_.open(join_path(git_, "index"));
         read_git_index(index, ids_.algorithm().digest_size, [&](const GitIndexEntry& entry) {
+            if (base_name(entry.path) == attributes_name)
+                attributed_.insert(
+                    entry.path.substr(0, entry.path.size() - attributes_name.size()));
             const auto found = pointers_.find(entry.id);
             if (found == pointers_.end()) {
                 if (sizes.size() < most_tries) sizes.insert(entry.size);
@@ -89,6 +117,7 @@ private:
             }
             const auto [object, size] = found->second;
             object->is_named = true;
+            stored_.insert(entry.id);
             const Checksum checksum{&sha256(), object->oid};
             store_.add(object->path, checksum, entry.path + " (git-lfs object)");
             if (git_ == ".git" && entry.is_checked_out &&
@@ -96,6 +125,36 @@ private:
                 store_.add(entry.path, checksum);
         });
         return sizes;
+    }
+
+    GlobList tracked_paths() const {
+        std::vector<std::string> patterns;
+        const auto take = [&](const std::string& file, const std::string& folder) {
+            if (!store_.has(file)) return;
+            const std::string place = store_.place_of(file);
+            add_filter_patterns(read_file(place, 16 * mib).or_fail(place), folder, patterns);
+        };
+        for (const std::string& folder : attributed_)
+            take(folder + std::string(attributes_name), folder);
+        take(".git/info/attributes", "");
+        return GlobList(patterns);
+    }
+
+    /// A file that is still what git has, such as a pointer, needs no object. Any other does.
+    void add_files_without_object() {
+        const GlobList tracked = tracked_paths();
+        Resolver resolver;
+        Input index = store_.open(".git/index");
+        read_git_index(index, ids_.algorithm().digest_size, [&](const GitIndexEntry& entry) {
+            if (!entry.is_checked_out || stored_.contains(entry.id) ||
+                !tracked.matches(entry.path, false))
+                return;
+            const std::string place = store_.place_of(entry.path);
+            const auto status = resolver.status({place, 0});
+            if (status && status->type != FileType::file) return;
+            const auto content = read_file(place, 16 * mib);
+            if (!content || blob_id(*content) != entry.id) store_.add_unknown(entry.path);
+        });
     }
 
     bool holds(const std::string& path, const std::string& text) const {
@@ -110,6 +169,8 @@ private:
     std::string folder_;
     SerialHasher ids_;
     std::vector<Object> objects_;
+    std::set<Digest> stored_;               // the ids of the pointers whose objects are here
+    std::set<std::string> attributed_{""};  // folders with attributes, each before those in it
     /// By the id of a pointer: its object, and the size that it gives.
     std::map<Digest, std::pair<Object*, std::uint64_t>> pointers_;
 };

@@ -59,9 +59,12 @@ std::string real_place(const StoreIndex& store, const std::string& path) {
     return is_within(*real, store.root()) ? relative_path(*real, store.root()) : *real;
 }
 
-void index_snapshot(StoreIndex& store, const std::string& snapshot, CommitFiles commit) {
+/// False if it has no file.
+bool index_snapshot(StoreIndex& store, const std::string& snapshot, CommitFiles commit) {
     Resolver resolver;
+    bool has_file = false;
     store.for_each_file(snapshot, [&](const std::string& name, FileType type) {
+        has_file = true;
         const std::string path = join_path(snapshot, name);
         std::optional<Checksum> checksum = commit.take(name);
         if (!checksum && type == FileType::symlink) {
@@ -72,25 +75,51 @@ void index_snapshot(StoreIndex& store, const std::string& snapshot, CommitFiles 
         store.add(real_place(store, path), *checksum, path);
     });
     commit.note_unseen(snapshot);
+    return has_file;
+}
+
+/// A snapshot may have only some files of its commit, but one that a ref names must have some.
+void check_refs(StoreIndex& store, const std::string& folder,
+                const std::set<std::string>& commits) {
+    const std::string refs = join_path(folder, "refs");
+    store.for_each_file(refs, [&](const std::string& name, FileType) {
+        const std::string ref = store.place_of(join_path(refs, name));
+        const auto text = read_file(ref, 1024);
+        if (!text) return store.report(Severity::error, ref + ": " + text.error().message);
+        const std::string commit = text->substr(0, text->find_first_of(" \r\n"));
+        if (commit.empty() || !Digest::from_hex(commit))
+            return store.report(Severity::error, ref + ": holds no commit id");
+        // The client also writes a ref when it has only asked for a file that does not exist.
+        if (!commits.contains(commit) && !store.has(join_path(folder, ".no_exist/" + commit)))
+            store.report(Severity::error, ref + ": its snapshot " + commit + " is gone or empty");
+    });
 }
 
 bool is_repository(const StoreIndex& store, const std::string& folder) {
     const auto has = [&](const char* name) { return store.has_folder(join_path(folder, name)); };
     const std::string_view name = base_name(folder.empty() ? store.root() : folder);
-    if (name.find("s--") != std::string_view::npos) return has("snapshots") || has("blobs");
+    if (name.find("s--") != std::string_view::npos)
+        return has("snapshots") || has("blobs") || has("refs");
     return has("snapshots") && has("blobs") && has("refs");
 }
 
 void index_repository(StoreIndex& store, const std::string& folder) {
     const std::string blobs = join_path(folder, "blobs");
+    bool is_downloading = false;
     store.for_each_file(blobs, [&](const std::string& name, FileType) {
         const std::string path = join_path(blobs, name);
+        is_downloading |= name.ends_with(unfinished_suffix);
         if (name.ends_with(unfinished_suffix)) store.add_unfinished(path);
         if (const auto checksum = parse_hub_digest(name))
             store.add(real_place(store, path), *checksum);
     });
-    for (const std::string& commit : store.names_in(join_path(folder, "snapshots")))
-        index_snapshot(store, join_path(folder, "snapshots/" + commit), {store, folder, commit});
+    std::set<std::string> commits;
+    for (const std::string& commit : store.names_in(join_path(folder, "snapshots"))) {
+        const std::string snapshot = join_path(folder, "snapshots/" + commit);
+        if (index_snapshot(store, snapshot, {store, folder, commit}) || is_downloading)
+            commits.insert(commit);
+    }
+    check_refs(store, folder, commits);
 }
 
 /// The lines of a file's metadata are its commit, its digest and the time of the download.
@@ -139,7 +168,8 @@ bool index_hugging_face(StoreIndex& store) {
     }
     const std::string_view above = parent_path(store.root());
     if (base_name(above) == "snapshots" && is_repository(store, std::string(parent_path(above)))) {
-        index_snapshot(store, "", {store, "../..", std::string(base_name(store.root()))});
+        if (!index_snapshot(store, "", {store, "../..", std::string(base_name(store.root()))}))
+            store.report(Severity::error, store.place_of("") + ": the snapshot is empty");
         return true;
     }
     std::vector<std::string> folders{""};

@@ -1,4 +1,5 @@
 // OCI image layouts, and Ollama's store, whose manifests are of the same kind.
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -29,9 +30,10 @@ public:
     void add_top(const std::string& path, const std::string& name) {
         try {
             Input input = store_.open(path);
-            for (const ImagePart& part : named_parts(input)) {
+            const std::vector<ImagePart> parts = named_parts(input);
+            for (const ImagePart& part : parts) {
                 seen_.clear();
-                add_part(part, name, 0);
+                add_part(part, name, 0, !name.empty() && has_a_platform(parts));
             }
         } catch (const Failure& failure) {
             store_.report(Severity::error, failure.what());
@@ -66,13 +68,26 @@ private:
         store_.add(path, {algorithm, *digest}, name);
     }
 
+    std::string path_of(const ImagePart& part) const {
+        return join_path(blobs_, part.algorithm + separator_ + part.hex);
+    }
+
+    /// An index lists every platform, also where only one has been pulled. But one there must be,
+    /// and an attestation, whose platform is "unknown", is none.
+    bool has_a_platform(const std::vector<ImagePart>& index) const {
+        return std::any_of(index.begin(), index.end(), [&](const ImagePart& part) {
+            return part.role == ImagePart::Role::manifest &&
+                   !part.name.starts_with("unknown-unknown") && store_.has(path_of(part));
+        });
+    }
+
     // NOLINTNEXTLINE(misc-no-recursion): most_depth bounds it
-    void add_part(const ImagePart& part, const std::string& image, std::size_t depth) {
-        const std::string path = join_path(blobs_, part.algorithm + separator_ + part.hex);
+    void add_part(const ImagePart& part, const std::string& image, std::size_t depth,
+                  bool is_pulled) {
+        const std::string path = path_of(part);
         const std::string name = image.empty() ? part.name : image + '/' + part.name;
         const bool is_manifest = part.role == ImagePart::Role::manifest;
-        // An index lists every platform, also where only one has been pulled.
-        const bool is_optional = part.is_external || (is_manifest && !image.empty());
+        const bool is_optional = part.is_external || (is_manifest && is_pulled);
         if (is_optional && !store_.has(path))
             return store_.report(Severity::note, name + ": is not in this store");
         add(path, part.algorithm, part.hex, is_manifest ? name + "/manifest" : name);
@@ -84,7 +99,8 @@ private:
         } catch (const Failure&) {
             return;  // it is of an unknown kind, or its own verdict will tell
         }
-        for (const ImagePart& inner : parts) add_part(inner, name, depth + 1);
+        const bool has_platform = has_a_platform(parts);
+        for (const ImagePart& inner : parts) add_part(inner, name, depth + 1, has_platform);
     }
 
     StoreIndex& store_;

@@ -65,6 +65,21 @@ def test_pointers_sparse_checkouts_and_old_versions():
     assert findings() == {str(stored("z.bin").relative_to("repo")): "modified"}
 
 
+def test_a_file_whose_object_is_gone_is_an_error_unless_it_is_a_pointer():
+    repository()
+    make_tree("repo/sub", {".gitattributes": "plain.bin -filter\n", "plain.bin": "in git itself"})
+    git("add", ".")
+    write("repo/sub/plain.bin", "edited")
+    os.remove("repo/z.bin")
+    git("checkout", "z.bin", GIT_LFS_SKIP_SMUDGE="1")
+    stored("z.bin").unlink()
+    assert "4 ok" in fhash("verify", "repo").err
+    stored("models/a.bin").unlink()
+    for damage in (rot, os.remove):
+        damage("repo/models/a.bin")
+        assert "models/a.bin: not checked" in fhash("verify", "repo", code=2).err
+
+
 def test_an_index_that_cannot_be_read_is_an_error():
     repository()
     git("update-index", "--split-index")

@@ -181,3 +181,17 @@ def test_the_recipe():
         ["modified", f"hub/{SNAPSHOT}/onnx/model.bin"],
         ["download", "these", "again"],
     ]
+
+
+def test_a_snapshot_that_a_ref_names_may_not_be_gone():
+    snapshot = hub_snapshot("hub", {"config.json": b"{}"})
+    write(f"hub/{REPOSITORY}/refs/pr/1", "ab" * 20)
+    write(f"hub/{REPOSITORY}/.no_exist/{'ab' * 20}/asked-for", "")
+    fhash("verify", "hub")
+    gone = f"refs/main: its snapshot {COMMIT} is gone or empty"
+    (snapshot / "config.json").unlink()
+    assert gone in fhash("verify", "hub", code=2).err
+    snapshot.rmdir()
+    assert gone in fhash("verify", "hub", code=2).err
+    write(f"hub/{REPOSITORY}/refs/main", b"\0" * 40)
+    assert "refs/main: holds no commit id" in fhash("verify", "hub", code=2).err
