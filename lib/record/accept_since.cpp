@@ -1,8 +1,12 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
 #include <unordered_set>
 
 #include "base/path.hpp"
 #include "debian/package_changes.hpp"
 #include "entry/content.hpp"
+#include "fs/status.hpp"
 #include "record/acceptance.hpp"
 #include "record/findings_file.hpp"
 
@@ -25,11 +29,13 @@ public:
     SinceAcceptance(const std::string& path, bool with_packages, const TreeCheck& check)
         : check_(check), algorithms_(check.baseline.header().algorithms) {
         if (with_packages) packages_.emplace(check.root, check.scope);
+        if (const auto report = status_of(path)) reported_ = report->ctime;
         read_findings(path, algorithms_,
                       {.finding = [&](const Pair& pair) { remember(pair); },
                        .unreadable =
                            [&](const JsonFields& line) {
                                remember(line.name("path"));
+                               look_for(line.name("path"));
                                unreadable_.insert(text_key(line.name("path")));
                            },
                        .summary = [&](const JsonFields& last,
@@ -46,6 +52,12 @@ public:
 
     std::uint64_t survey(const ForEachVerdict& for_each) override {
         if (packages_) packages_->survey(check_.baseline.executor(), for_each);
+        if (!has_lost_a_finding_) return 0;
+        for_each([&](const Verdict& verdict) {
+            if (verdict.after || was_finding(verdict.subject().path)) return;
+            const std::uint64_t state = state_key(verdict.subject());
+            if (!states_.contains(state)) sound_and_gone_.insert(state);
+        });
         return 0;
     }
 
@@ -57,18 +69,43 @@ public:
         // A package's own digest proves that a change is no rot.
         if (packages_ && (packages_->vouches_for_content(verdict) || packages_->explains(verdict)))
             return Consent::file_named;
-        // A finding must not pass under another name.
-        const bool is_renamed = verdict.after && contents_.contains(content_key(subject));
         const bool needs_package =
             gains_privilege(verdict) ||
             (packages_ && subject.is_privileged() && verdict.changes.content);
         // What would be held was sound a moment ago, and is taken. Rot is not.
-        return is_renamed || needs_package ? Consent::refused : Consent::folder_named;
+        return may_be_renamed_finding(verdict) || needs_package ? Consent::refused
+                                                                : Consent::folder_named;
     }
 
 private:
     std::uint64_t content_key(const Entry& entry) const {
         return entry.size == 0U ? 0 : content_key_of(entry, algorithms_[0]);
+    }
+
+    std::uint64_t state_key(const Entry& entry) const {
+        return text_key(fmt::format("{} {} {} {} {}", static_cast<int>(entry.type),
+                                    content_key(entry), entry.mode.value_or(0),
+                                    entry.uid.value_or(0), entry.gid.value_or(0)));
+    }
+
+    /// Whether the file that is at `path` now was anywhere when the report was written.
+    bool predates_report(const std::string& path) const {
+        const std::string place = join_path(check_.root, path);
+        const auto status = status_at(AT_FDCWD, place.c_str(), false);
+        if (!status) return false;
+        const Timestamp birth = birth_time_at(AT_FDCWD, place.c_str()).value_or(status->mtime);
+        return !reported_ || birth < *reported_;
+    }
+
+    void look_for(const std::string& finding) { has_lost_a_finding_ |= !predates_report(finding); }
+
+    /// Its content gives it away or, if that is empty or has been edited, its age.
+    bool may_be_renamed_finding(const Verdict& verdict) const {
+        if (!verdict.after) return false;
+        const Entry& found = *verdict.after;
+        if (contents_.contains(content_key(found))) return true;
+        return has_lost_a_finding_ && verdict.own_record() == nullptr &&
+               !sound_and_gone_.contains(state_key(found)) && predates_report(found.path);
     }
 
     void remember(const std::string& path) {
@@ -80,8 +117,9 @@ private:
         if (pair.before) remember(pair.before->path);
         if (!pair.after) return;
         remember(pair.after->path);
-        const std::uint64_t key = content_key(*pair.after);
-        if (key != 0 && !(pair.before && key == content_key(*pair.before))) contents_.insert(key);
+        look_for(pair.after->path);
+        states_.insert(state_key(*pair.after));
+        if (const std::uint64_t key = content_key(*pair.after); key != 0) contents_.insert(key);
     }
 
     bool was_finding(std::string_view path) const {
@@ -128,10 +166,14 @@ private:
     AlgorithmList algorithms_;
     std::optional<PackageChanges> packages_;
     std::optional<Timestamp> start_;
+    std::optional<Timestamp> reported_;
+    bool has_lost_a_finding_ = false;
+    std::unordered_set<std::uint64_t> sound_and_gone_;  // which may have moved
     // Of the earlier findings. A collision of keys only refuses.
     std::unordered_set<std::uint64_t> paths_;
     std::unordered_set<std::uint64_t> unreadable_;
     std::unordered_set<std::uint64_t> contents_;
+    std::unordered_set<std::uint64_t> states_;
 };
 
 }  // namespace

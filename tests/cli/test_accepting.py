@@ -118,6 +118,26 @@ class TestSince:
         assert {"accepted   modified during", "modified   early (not accepted)"} <= set(lines)
         assert "# accepted what had changed since 2" in fhash("log", "m.json").text
 
+    def test_an_earlier_finding_does_not_pass_under_a_new_name(self):
+        make_tree("t/d", {"x": "x", "sound": "sound", "blank": ""})
+        fhash("update", "m.json")
+        os.chmod("t/early", 0o666)
+        edit("t/d/x", "planted")
+        make_tree("t", {"empty": "", "added": "added"})
+        os.mkdir("t/folder", 0o700)
+        time.sleep(0.02)  # a tick of the clock that stamps files
+        self.check()
+        for name in ("early", "d", "empty", "added", "folder", "same"):
+            os.rename(f"t/{name}", f"t/{name}2")
+        for name in ("d2/x", "added2"):
+            with open(f"t/{name}", "a") as file:
+                file.write(" and more")
+        write("t/new", "honest")
+        self.accept()
+        left = set(found()) - {"early", "d/x"}
+        # Nothing tells the empty file that was sound from the one that was not.
+        assert left == {"early2", "d2/x", "empty2", "added2", "folder2"} | {"d2/blank"}
+
     def test_manual_paths_rot_and_new_privileges_wait(self):
         self.check()
         edit("t/keys", "a stranger's")
