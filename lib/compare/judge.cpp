@@ -86,7 +86,7 @@ Verdict judge(Pair&& pair, const Rule& rule) {
     Verdict verdict{std::move(pair)};
     const auto& before = verdict.before;
     const auto& after = verdict.after;
-    const PathRule own = rule.by_path.of(verdict.subject().path, verdict.subject().is_folder());
+    const PathRule own = rule.by_path.of(verdict.subject().path, verdict.subject().type);
     if (before && after) {
         judge_both(*before, *after, rule, own, verdict);
         verdict.record_is_damaged = rule.checks_records &&

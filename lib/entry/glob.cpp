@@ -189,12 +189,14 @@ std::optional<std::size_t> GlobList::last_covering(std::string_view path, bool i
 
 bool GlobList::leads_into(std::size_t number, std::string_view folder) const {
     const std::vector<std::string>& parts = globs_[number].parts;
-    const std::vector<std::string> names = split_at_slashes(folder);
-    for (std::size_t i = 0; i < names.size() && i < parts.size(); ++i) {
+    std::size_t i = 0;
+    while (!folder.empty() && i < parts.size()) {
+        const std::string name(take_until(folder, "/"));
+        if (name.empty()) continue;
         if (parts[i] == "**") return i > 0;
-        if (!part_matches(parts[i], names[i])) return false;
+        if (!part_matches(parts[i++], name)) return false;
     }
-    return parts.size() > names.size();
+    return i < parts.size();
 }
 
 bool GlobList::has_wildcards(std::string_view pattern) {

@@ -144,6 +144,35 @@ bool Rules::prunes(std::string_view path, bool is_folder) const {
     return true;
 }
 
+PathRule Rules::of(std::string_view path, FileType type) const {
+    if (!table_ || type != FileType::symlink) return of(path, type == FileType::dir);
+    const auto own = table_->globs.last_covering(path, false);
+    const auto as_folder = table_->globs.last_covering(path, true);
+    PathRule rule = own ? table_->rules[*own] : PathRule();
+    for (std::size_t later = own ? *own + 1 : 0; later < table_->rules.size(); ++later) {
+        const PathRule& inner = table_->rules[later];
+        if (inner.watch == Watch::skip || inner.is_volatile ||
+            (later != as_folder && !table_->globs.leads_into(later, path)))
+            continue;
+        if (rule.watch != Watch::content) rule.watch = Watch::all;
+        rule.is_volatile = false;
+        rule.manual |= inner.manual;
+    }
+    return rule;
+}
+
+bool Rules::prunes(std::string_view path, FileType type) const {
+    return prunes(path, type == FileType::dir) && of(path, type).watch == Watch::skip;
+}
+
+bool Rules::leads_to_manual(std::string_view folder) const {
+    for (std::size_t i = 0; table_ && i < table_->rules.size(); ++i) {
+        if (table_->rules[i].manual && (folder == "." || table_->globs.leads_into(i, folder)))
+            return true;
+    }
+    return false;
+}
+
 bool has_compressed_name(std::string_view path) {
     return path.ends_with(".gz") || path.ends_with(".xz") || path.ends_with(".bz2") ||
            path.ends_with(".zst");

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "entry/glob.hpp"
+#include "fs/status.hpp"
 
 namespace fhash {
 
@@ -42,6 +43,12 @@ public:
     PathRule of(std::string_view path, bool is_folder) const;
     /// It is skipped, and if it is a folder, no later rule names anything in it.
     bool prunes(std::string_view path, bool is_folder) const;
+    /// The same two where the type is known. A link is watched if a folder in its place would be,
+    /// or something in that, since it decides what is found there.
+    PathRule of(std::string_view path, FileType type) const;
+    bool prunes(std::string_view path, FileType type) const;
+    /// Whether a +manual rule names its way through the folder.
+    bool leads_to_manual(std::string_view folder) const;
 
     bool operator==(const Rules& other) const { return lines() == other.lines(); }
 

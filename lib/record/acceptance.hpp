@@ -2,6 +2,9 @@
 // same scan.
 #pragma once
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "baseline/tree_check.hpp"
 #include "record/update_plan.hpp"
 
@@ -26,9 +29,16 @@ public:
     virtual Consent consent(const Verdict& verdict) const = 0;
 };
 
-/// Whether the rules leave it to a person.
+/// Whether the rules leave it to a person. So they do a folder on the way to such a path, if others
+/// can write in it.
 inline bool is_manual(const Verdict& verdict, const TreeCheck& check) {
-    return check.rule.by_path.of(verdict.subject().path, verdict.subject().is_folder()).manual;
+    const Entry& subject = verdict.subject();
+    const Rules& rules = check.rule.by_path;
+    if (rules.of(subject.path, subject.type).manual) return true;
+    const uid_t owner = subject.uid.value_or(0);
+    const bool is_open =
+        (subject.mode.value_or(0) & (S_IWGRP | S_IWOTH)) != 0 || (owner != 0 && owner != geteuid());
+    return verdict.after && subject.is_folder() && is_open && rules.leads_to_manual(subject.path);
 }
 
 /// No finding; but what is none is recorded, such as the growth of a log.

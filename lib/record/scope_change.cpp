@@ -90,11 +90,11 @@ ScopeChange::ScopeChange(const ScopeRequest& request, TreeCheck& check)
 bool ScopeChange::goes_out(const Verdict& verdict) const {
     const Entry* const record = verdict.own_record();
     return record != nullptr && record->path != "." && new_ &&
-           !new_->holds(record->path, record->is_folder());
+           !new_->holds(record->path, record->type);
 }
 
 bool ScopeChange::comes_in(const Entry& found) const {
-    return !old_.holds(found.path, found.is_folder()) ||
+    return !old_.holds(found.path, found.type) ||
            std::any_of(newly_entered_.begin(), newly_entered_.end(),
                        [&](const std::string& mount) { return is_within(found.path, mount); });
 }

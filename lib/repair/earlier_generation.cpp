@@ -38,8 +38,7 @@ EarlierGeneration::EarlierGeneration(const TreeCheck& check, std::uint64_t gener
     };
     const Coverage coverage(check.scope);
     while (const auto entry = rollback.next(latest)) {
-        if (coverage.holds(entry->path, entry->is_folder()))
-            records_.push_back(entries_.add(*entry));
+        if (coverage.holds(entry->path, entry->type)) records_.push_back(entries_.add(*entry));
     }
 }
 

@@ -14,14 +14,14 @@ std::string_view Coverage::operand_of(std::string_view path) const {
     return path;
 }
 
-bool Coverage::holds(std::string_view path, bool is_folder) const {
+bool Coverage::holds(std::string_view path, FileType type) const {
     const std::string_view operand = operand_of(path);
-    if (operand.empty() || scope_.rules.of(path, is_folder).watch == Watch::skip) return false;
-    if (path == operand) return is_folder || !excludes_.matches(base_name(path), false);
+    if (operand.empty() || scope_.rules.of(path, type).watch == Watch::skip) return false;
+    if (path == operand) return type == FileType::dir || !excludes_.matches(base_name(path), false);
     const std::size_t prefix_size = operand == "." ? 0 : operand.size() + 1;
-    for (; path != operand; path = parent_path(path), is_folder = true) {
-        if (excludes_.matches(path.substr(prefix_size), is_folder) ||
-            scope_.rules.prunes(path, is_folder))
+    for (; path != operand; path = parent_path(path), type = FileType::dir) {
+        if (excludes_.matches(path.substr(prefix_size), type == FileType::dir) ||
+            scope_.rules.prunes(path, type))
             return false;
     }
     return !scope_.rules.prunes(operand, true);

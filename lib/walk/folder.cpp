@@ -62,7 +62,7 @@ void drop_unwanted(Folder& folder, const OpenFile& opened, std::size_t origin_si
         return !rules.selection.reaches(rules.relative(path), is_folder) ||
                rules.excludes.matches(below_operand, is_folder) ||
                rules.excluded_places.holds(path) ||
-               rules.scope.rules.prunes(rules.relative(path), is_folder) ||
+               rules.scope.rules.prunes(rules.relative(path), name.type) ||
                (!operands.empty() && is_operand(operands, path));
     });
 }
@@ -90,8 +90,7 @@ std::optional<WalkOperand> examine_operand(const WalkRules& rules, const std::st
     operand.type = status->type;
     const std::string& place = operand.location.path;
     if (rules.checks_excludes) rules.hints.notice_operand(place, operand.type == FileType::dir);
-    if (rules.excluded_places.holds(place) ||
-        rules.scope.rules.prunes(path, operand.type == FileType::dir))
+    if (rules.excluded_places.holds(place) || rules.scope.rules.prunes(path, operand.type))
         return std::nullopt;
     if (operand.type == FileType::dir) return operand;
     if (rules.own_files.holds(place) || rules.excludes.matches(base_name(place), false))

@@ -32,7 +32,7 @@ private:
         entry.type = type;
         entry.access = Access::walked;
         entry.location = std::move(location);
-        rule_ = rules_.scope.rules.of(entry.path, entry.is_folder());
+        rule_ = rules_.scope.rules.of(entry.path, entry.type);
         prepare_for(rule_, entry);
         return entry;
     }

@@ -360,6 +360,35 @@ class TestDebianRules:
         os.unlink(f"t/var/log/{log}")
         assert found() == {f"var/log/{log}": "missing"}
 
+    def test_a_link_in_the_place_of_a_watched_folder(self):
+        self.record("root/.config/a", "home/u/.config/a", "var/lib/systemd/a", "var/spool/cron/a")
+        watched = {"root/bin", "root/.config/systemd", "root/.local", "var/lib/systemd/linger"}
+        watched |= {"home/u/.config/systemd", "home/u/.local", "home/v", "var/spool/cron/crontabs"}
+        for path in [*watched, "root/other", "home/u/other", "var/lib/other"]:
+            os.symlink("/tmp/x", f"t/{path}")
+        write("t/home/file", "no link, so it leads nowhere")
+        assert found() == dict.fromkeys(watched, "added")
+        fhash("update", "m.json")
+        assert found() == {}
+        for path in watched:
+            os.unlink(f"t/{path}")
+            os.symlink("/tmp/y", f"t/{path}")
+        assert found() == dict.fromkeys(watched, "modified")
+
+    def test_the_folder_of_manual_files_waits_unless_it_is_ordinary(self):
+        self.record("etc/sudoers.d/a", "etc/other/a", "etc/ssh/a")
+        os.mkdir("t/etc/ssh/sshd_config.d")
+        fhash("update", "m.json")
+        write("before", fhash("verify", "m.json", "--json").out)
+        os.rmdir("t/etc/ssh/sshd_config.d")
+        os.symlink("/tmp/x", "t/etc/ssh/sshd_config.d")
+        os.chmod("t/etc/sudoers.d", 0o777)
+        os.chmod("t/etc/other", 0o777)
+        os.mkdir("t/etc/polkit-1", 0o755)
+        os.mkdir("t/etc/polkit-1/rules.d", 0o750)
+        fhash("update", "m.json", "--accept-since", "before", code=1)
+        assert set(found()) == {"etc/ssh/sshd_config.d", "etc/sudoers.d"}
+
     @pytest.mark.parametrize("folder", ["var/lib/apt/lists", "var/cache/apt/archives"])
     def test_apt_may_close_its_download_folders(self, folder):
         self.record(f"{folder}/partial/a")
