@@ -3,6 +3,7 @@
 #include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
 #include "app/reports/verdict_format.hpp"
+#include "base/path.hpp"
 #include "base/text.hpp"
 #include "baseline/folder.hpp"
 #include "record/make_mhl.hpp"
@@ -25,6 +26,24 @@ std::string describe_outcome(const CopyOutcome& target) {
     return target.folder + ": " + (text.empty() ? "nothing copied" : text);
 }
 
+bool is_in_mhl_folder(std::string_view path) {
+    return base_name(path) == mhl_folder_name || base_name(parent_path(path)) == mhl_folder_name;
+}
+
+/// What erasing the source would lose all the same.
+std::string reservations(const CopyResult& result) {
+    std::string text;
+    const auto add = [&](const std::string& one) {
+        text += (text.empty() ? ", but " : ", and ") + one;
+    };
+    for (const CopyOutcome& target : result.targets) {
+        if (target.is_in_memory) add(target.folder + " is only in memory");
+        if (target.left_out > 0) add(target.folder + " lacks links or special files");
+    }
+    if (result.leaves_manifest_folder) add("manifest.json.fhash was not copied");
+    return text;
+}
+
 class Copy final : public Command {
 public:
     Options options() override {
@@ -45,7 +64,7 @@ public:
             throw Failure("name one folder, and where to copy it: SOURCE --to DIR");
         request_.source = operands[0];
         key_ = sign_.load({});
-        request_.is_signed = key_.has_value();
+        if (key_) request_.key = key_->public_key();
         request_.on_finding = [&](const Verdict& verdict) {
             console.print(verdict_as_text(verdict, "", false, console));
         };
@@ -55,15 +74,14 @@ public:
         run.end_progress();
 
         bool differs = result.findings > 0;
-        std::uint64_t left_out = UINT64_MAX;
         for (const CopyOutcome& target : result.targets) {
             try {
-                differs |= !record(run.executor(), target, result.findings == 0, console);
+                differs |= !record(run.executor(), target, result.findings + result.unreadable == 0,
+                                   console);
             } catch (const Failure& failure) {
                 console.say(Severity::error, target.folder + ": " + failure.what());
             }
             console.say(Severity::note, describe_outcome(target));
-            left_out = std::min(left_out, target.left_out);
         }
         run.finish(counted(result.files, "file") + " in " + request_.source);
         if (differs || console.has_seen_errors()) {
@@ -72,13 +90,11 @@ public:
                 (result.targets.size() == 1 ? "all is proven\n" : "every copy is proven\n"));
             return Exit::differences;
         }
-        console.print(
-            printable(request_.source) + " may be erased: " +
-            (result.targets.size() == 1
-                 ? "its copy was"
-                 : with_commas(result.targets.size()) + " separate copies were") +
-            " read back whole" +
-            (left_out > 0 ? ", but for links or special files that none can hold\n" : "\n"));
+        console.print(printable(request_.source) + " may be erased: " +
+                      (result.targets.size() == 1
+                           ? "its copy was"
+                           : with_commas(result.targets.size()) + " separate copies were") +
+                      " read back whole" + printable(reservations(result)) + '\n');
         return Exit::clean;
     }
 
@@ -86,10 +102,11 @@ private:
     /// Writes the target's receipt and manifest. False if anything there is not as it should be.
     bool record(Executor& executor, const CopyOutcome& target, bool is_source_sound,
                 Console& console) const {
-        // What differs from the source may be damage, and must not become a record.
-        if (target.was_given_up || target.different > 0) return target.different == 0;
-        bool is_sound = true;
-        if (request_.wants_mhl && is_source_sound && !console.has_seen_errors()) {
+        if (target.was_given_up) return true;
+        // A first record of a part would pass for the whole, and of what differs, for the good.
+        const bool is_whole = target.is_whole() && is_source_sound;
+        bool is_sound = target.different == 0;
+        if (request_.wants_mhl && is_whole) {
             // ascmhl heeds no pattern that begins with a slash.
             const MhlTotals totals = make_mhl(
                 executor, target.folder,
@@ -99,7 +116,7 @@ private:
                 target.proven);
             is_sound = totals.failed + totals.missing == 0;
         }
-        if (target.copied + target.already_there == 0) return is_sound;
+        if (!is_whole) return is_sound;
         return (target.has_manifest ? update_manifest(executor, target, console)
                                     : make_manifest(executor, target, console)) &&
                is_sound;
@@ -118,17 +135,26 @@ private:
 
     bool update_manifest(Executor& executor, const CopyOutcome& target, Console& console) const {
         Tally tally({}, [&](const Verdict& verdict) {
-            if (verdict.status != Status::ok && verdict.status != Status::added)
+            if (verdict.status != Status::ok &&
+                (verdict.status != Status::added || verdict.refused))
                 console.print(verdict_as_text(verdict, target.folder, false, console));
         });
+        const auto is_copied = [&](std::string_view path) {
+            return target.is_copied(path) || (request_.wants_mhl && is_in_mhl_folder(path));
+        };
         UpdateResult result;
         update(executor,
                {.manifest = target.folder,
+                .accepts_copied = is_copied,
                 .parity = request_.parity,
                 .known_content = target.proven,
                 .key = key_},
                tally, result);
-        return result.refused == 0 && !tally.found(Status::corrupt) &&
+        if (result.refused > 0)
+            console.say(Severity::warning, target.folder + ": its manifest does not record " +
+                                               counted(result.refused, "other change") +
+                                               "; 'fhash update' does");
+        return result.held == 0 && !tally.found(Status::corrupt) &&
                !tally.found(Status::unreadable);
     }
 

@@ -11,6 +11,7 @@
 #include "record/make_bag.hpp"
 #include "record/make_mhl.hpp"
 #include "record/sum.hpp"
+#include "verify/container_check.hpp"
 #include "walk/tree_digest.hpp"
 
 namespace fhash::app {
@@ -85,6 +86,11 @@ public:
             run.show_progress({.paths = request_.operands,
                                .walk = request_.walk,
                                .shards = request_.shard.count});
+        if (request_.format == Format::json && request_.operands.size() == 1) {
+            const std::string& operand = request_.operands.front();
+            if ((operand.ends_with('/') || operand == request_.root) && Container::is_at(operand))
+                heed_packed_record(run.executor(), operand);
+        }
         const SumTotals totals = sum(run.executor(), request_, destinations);
 
         std::string summary = counted(totals.files, "file");

@@ -43,6 +43,7 @@ std::vector<std::string> Provenance::lines() const {
         {"sum", "all that sum found"},
         {"update", "all that update found"},
         {"add-only", "new files and moves"},
+        {"copy", "what was copied there"},
         {"name", "what was named"},
         {"review", "what was reviewed"},
         {"packages", "what dpkg's database explains"},

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "compare/join.hpp"
-#include "hash/batch.hpp"
+#include "pipeline/read_now.hpp"
 #include "pipeline/salvage_reader.hpp"
 #include "walk/tree_source.hpp"
 
@@ -16,16 +16,24 @@ bool is_touched(const Pair& pair) {
            pair.before->mtime != pair.after->mtime;
 }
 
-/// By its digest, since the file may be known from a manifest only.
-bool may_be_zeros(const Entry& file, ReadContext& context) {
+/// Whether it is one byte throughout. By its digest, since the file may be known from a manifest
+/// only; that byte is then taken for zero.
+bool may_be_blank(const Entry& file, ReadContext& context) {
     if (!file.size || *file.size > gib) return true;
-    // Pages that are never written take no memory.
-    const std::unique_ptr<void, void (*)(void*)> zeros(std::calloc(*file.size, 1), std::free);
-    if (!zeros) return true;
+    std::uint8_t byte = 0;
+    if (file.access != Access::none) {
+        const auto opened = Resolver().open(file.location);
+        if (!opened || !read_full_at(opened->fd.get(), {&byte, 1}, 0)) return true;
+    }
+    const ByteStream blank = [&, left = *file.size](std::span<std::uint8_t> buffer) mutable {
+        buffer = buffer.first(std::min<std::uint64_t>(buffer.size(), left));
+        std::ranges::fill(buffer, byte);
+        left -= buffer.size();
+        return buffer.size();
+    };
     Schedulers schedulers(context);
-    return file.checksums[0].digest ==
-           hash_one(schedulers.of(*file.checksums[0].algorithm),
-                    {static_cast<const std::uint8_t*>(zeros.get()), *file.size});
+    return hash_stream(context, schedulers, blank, *file.size, *file.checksums[0].algorithm)
+        .checksums.match(file.checksums);
 }
 
 bool has_wrong_checkpoints(const Pair& pair) {
@@ -329,7 +337,7 @@ const MoveTracer& Comparison::trace_moves(EntrySource& records) {
     constexpr std::size_t many_entries = 100'000;
     if (tracer_.size() > many_entries) executor_.reset();
     tracer_.trace(records,
-                  [&](const Entry& file) { return may_be_zeros(file, executor_.context()); });
+                  [&](const Entry& file) { return may_be_blank(file, executor_.context()); });
     save_damage();
     return tracer_;
 }

@@ -258,7 +258,7 @@ bool MoveTracer::has_other_content(std::uint32_t found) const {
 }
 
 // Damage that is found in one file tells on its other names, so it is noted before they are judged.
-void MoveTracer::note_damage(const std::function<bool(const Entry&)>& may_be_zeros) {
+void MoveTracer::note_damage(const std::function<bool(const Entry&)>& may_be_blank) {
     for (const bool is_rot : {true, false}) {
         for (std::uint32_t i = 0; i < after_.size(); ++i) {
             if (after_.state(i).is_noted || !has_other_content(i)) continue;
@@ -286,12 +286,12 @@ void MoveTracer::note_damage(const std::function<bool(const Entry&)>& may_be_zer
         const auto rot = damage_.damage_like(file);
         if (!rot) continue;
         after_.state(i).is_copy_of_damage = true;
-        // Any file may be all zeros, too.
+        // Any file may be one byte throughout, as an erased disk is.
         after_.state(i).is_proven_copy =
             is_stranger &&
             (rot->bad.path == file.path ||
              (rot->bad.mtime && file.mtime && is_same_moment(*rot->bad.mtime, *file.mtime)) ||
-             !may_be_zeros || !may_be_zeros(file));
+             !may_be_blank || !may_be_blank(file));
         damage_.note(verdict_on_found(i));
     }
 }

@@ -147,7 +147,7 @@ void MoveTracer::pair(std::uint32_t before, std::uint32_t after) {
 }
 
 void MoveTracer::trace(EntrySource& records,
-                       const std::function<bool(const Entry&)>& may_be_zeros) {
+                       const std::function<bool(const Entry&)>& may_be_blank) {
     const auto pair_by = [&](Key key) {
         for_each_match(before_, is_free, after_, is_free, key,
                        [&](std::uint32_t a, std::uint32_t b) {
@@ -165,7 +165,7 @@ void MoveTracer::trace(EntrySource& records,
          {with_name<identity_key>, identity_key, with_name<content_key>, nonempty_content_key})
         pair_by(key);
     trace_lost_mtimes(records);
-    note_damage(may_be_zeros);
+    note_damage(may_be_blank);
     order_verdicts();
 }
 

@@ -52,8 +52,8 @@ public:
     void set_found(std::uint32_t number, const Entry& entry);
 
     /// Call once, after all of the above. Notes the damage among the verdicts.
-    /// `may_be_zeros` is asked about a new file that has the bytes of another's rot.
-    void trace(EntrySource& records, const std::function<bool(const Entry&)>& may_be_zeros = {});
+    /// `may_be_blank` is asked about a new file that has the bytes of another's rot.
+    void trace(EntrySource& records, const std::function<bool(const Entry&)>& may_be_blank = {});
 
     /// In the order of the paths, each held entry in exactly one.
     std::size_t verdict_count() const { return verdicts_.size(); }
@@ -89,7 +89,7 @@ private:
     void trace_damage(EntrySource& records);
     void trace_lost_mtimes(EntrySource& records);
     bool has_other_content(std::uint32_t found) const;
-    void note_damage(const std::function<bool(const Entry&)>& may_be_zeros);
+    void note_damage(const std::function<bool(const Entry&)>& may_be_blank);
     Verdict verdict_on_copy_of_damage(Verdict plain, bool is_proven) const;
 
     AlgorithmList algorithms_;

@@ -10,8 +10,8 @@
 #include "entry/content.hpp"
 #include "fs/output.hpp"
 #include "fs/page_cache.hpp"
-#include "pipeline/file_feed.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/read_now.hpp"
 
 namespace fhash {
 namespace {
@@ -138,9 +138,7 @@ void Container::prepare(Item& item, const AlgorithmList& algorithms, Schedulers&
         item.memory = std::max(item.memory, got);
         return;
     }
-    Ticket ticket{{.location = {.part = std::make_shared<const FilePart>(FilePart{.size = size})},
-                   .algorithms = algorithms}};
-    Pass pass = FileFeed(executor_.context()).read_stream(ticket, stream, schedulers);
+    Pass pass = hash_stream(executor_.context(), schedulers, stream, size, algorithms);
     if (pass.error) throw Failure(name(), *pass.error);
     entry.checksums = std::move(pass.checksums);
     item.bytes_read = pass.bytes;
@@ -227,9 +225,18 @@ const MemberIndex& Container::members(const AlgorithmList& algorithms) {
 
 std::string Container::top_folder() {
     const MemberIndex& all = members();
-    if (all.size() == 0) return "";
-    const Entry top = all[0];
-    return top.is_folder() && is_within(all[all.size() - 1].path, top.path) ? top.path : "";
+    // The Finder puts these beside the folder that it packs.
+    const auto is_resource_fork = [](const Entry& member) {
+        return is_within(member.path, "__MACOSX") &&
+               (member.is_folder() || base_name(member.path).starts_with("._"));
+    };
+    std::size_t first = 0;
+    std::size_t end = all.size();
+    while (first < end && is_resource_fork(all[first])) ++first;
+    while (first < end && is_resource_fork(all[end - 1])) --end;
+    if (first == end) return "";
+    const Entry top = all[first];
+    return top.is_folder() && is_within(all[end - 1].path, top.path) ? top.path : "";
 }
 
 std::map<std::string, Location> Container::open(const std::vector<std::string>& paths) {

@@ -60,7 +60,10 @@ ArchiveReader::ArchiveReader(std::string name, Source source,
 void ArchiveReader::fail() const {
     if (failure_) std::rethrow_exception(failure_);
     const char* const cause = LIBARCHIVE(archive_error_string)(archive_.get());
-    fail_as_damaged(name_, cause != nullptr ? cause : "it cannot be read to its end");
+    const std::string text = cause != nullptr ? cause : "it cannot be read to its end";
+    if (text.starts_with("Unsupported") || text.find("too much memory") != std::string::npos)
+        throw Failure(name_ + ": is compressed in a way that libarchive cannot read: " + text);
+    fail_as_damaged(name_, text);
 }
 
 archive_entry* ArchiveReader::next_entry() {

@@ -12,8 +12,18 @@ namespace {
 constexpr std::uint64_t tar_record = 512;
 constexpr std::size_t shortest_block = 16 * kib;
 constexpr std::size_t longest_block = mib;
-// Writers pad the end to their blocking factor, which is 10 KiB, or up to this for tapes.
-constexpr std::uint64_t most_padding = 4 * mib;
+constexpr std::uint64_t largest_blocking = 4 * mib;
+
+/// Writers pad the end to a multiple of their block: 10 KiB, 126 records, or a power of two.
+bool is_padding(Range zeros) {
+    const auto fits = [&](std::uint64_t block) {
+        return zeros.end % block == 0 && zeros.size() < block + 2 * tar_record;
+    };
+    for (std::uint64_t block = tar_record; block <= largest_blocking; block *= 2) {
+        if (fits(block)) return true;
+    }
+    return fits(20 * tar_record) || fits(126 * tar_record) || zeros.size() <= 21 * tar_record;
+}
 
 struct TarBlock {
     Window window;
@@ -220,9 +230,10 @@ private:
                               ": is damaged, or several tars in one: data follow the end "
                               "marker at byte " +
                               std::to_string(end));
-            if (range.end > end + most_padding)
-                fail_as_damaged(name, "it is all zeros from byte " + std::to_string(end) + " on");
+            if (range.end > end + 2 * largest_blocking) break;
         }
+        if (!is_padding({end, block_.window.range.end}))
+            fail_as_damaged(name, "it is all zeros from byte " + std::to_string(end) + " on");
     }
 
     std::shared_ptr<ContainerFile> container_;

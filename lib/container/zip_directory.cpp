@@ -88,7 +88,8 @@ void ZipDirectory::read_end_record(std::uint64_t file_size) {
     if (disk != 0)
         throw Failure(name_ + ": is one part of a split zip file; 'zip -s 0' joins them");
     // This also refuses a zip that was cut just after another that it stores.
-    if (begin_ > end_ || end_ - begin_ != size) fail("its central directory is not in its place");
+    if (begin_ > end_ || end_ - begin_ != size)
+        throw Failure(name_ + ": is damaged or cut short, or has a program in front of it");
 }
 
 std::string_view ZipDirectory::take(std::size_t size) {

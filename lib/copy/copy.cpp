@@ -109,10 +109,16 @@ public:
             ++result_.findings;
             notify_(Severity::warning, request_.source + ": has changed while it was copied");
         }
+        result_.findings += source_.leftovers();
+        result_.leaves_manifest_folder = source_.has_manifest_folder();
+        const auto paths = std::make_shared<std::vector<std::uint64_t>>(source_.take_path_keys());
         for (std::size_t i = 0; i < targets_.size(); ++i) {
             targets_[i]->finish(entries);
-            result_.targets.emplace_back(targets_[i]->outcome()).proven =
-                std::bind_front(&Proofs::content_of, proofs_, i);
+            CopyOutcome& outcome = result_.targets.emplace_back(targets_[i]->outcome());
+            outcome.proven = std::bind_front(&Proofs::content_of, proofs_, i);
+            outcome.is_copied = [paths](std::string_view path) {
+                return std::ranges::binary_search(*paths, text_key(path));
+            };
         }
         return std::move(result_);
     }
@@ -143,7 +149,7 @@ private:
 
     void add_mhl_algorithms(const std::string& folder) {
         add_algorithms(read_mhl_folder(folder, {}, say_nothing).algorithms);
-        add_algorithms(algorithm_named(request_.is_signed ? "sha512" : "xxh128"));
+        add_algorithms(algorithm_named(request_.key ? "sha512" : "xxh128"));
     }
 
     bool has_live_target() const {
@@ -152,6 +158,7 @@ private:
     }
 
     void report_unreadable(const Entry& entry) {
+        ++result_.unreadable;
         notify_(Severity::error, join_path(request_.source, entry.path) + ": " + entry.error);
     }
 

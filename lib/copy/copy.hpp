@@ -4,6 +4,7 @@
 #include "entry/share.hpp"
 #include "entry/source.hpp"
 #include "pipeline/executor.hpp"
+#include "sign/keys.hpp"
 
 namespace fhash {
 
@@ -13,8 +14,9 @@ struct CopyRequest {
     /// These two are for a target that has no manifest yet, and else follow the source's.
     AlgorithmList algorithms;
     std::optional<ParityShare> parity;
-    /// The targets' manifests will be signed, and they will get an ASC MHL generation.
-    bool is_signed = false;
+    /// If set, the targets' manifests will be signed with its secret key.
+    std::optional<PublicKey> key;
+    /// They will get an ASC MHL generation.
     bool wants_mhl = false;
     bool assume_separate = false;
     /// Gets what the source's own manifest, bag or MHL history has against one of its files.
@@ -32,12 +34,15 @@ struct CopyOutcome {
     /// Symbolic links and special files that it cannot hold.
     std::uint64_t left_out = 0;
     bool was_given_up = false;
+    bool is_in_memory = false;
 
     /// For its manifest, which the caller makes or updates.
     bool has_manifest = false;
     AlgorithmList algorithms;
     ParityShare parity;
     KnownContent proven;
+    /// Whether the source has this path. Safe from any thread.
+    std::function<bool(std::string_view path)> is_copied;
 
     bool is_whole() const { return different + failed == 0 && !was_given_up; }
 };
@@ -47,6 +52,9 @@ struct CopyResult {
     std::uint64_t bytes = 0;
     /// Files of the source that are corrupt or missing by its record, or have changed meanwhile.
     std::uint64_t findings = 0;
+    std::uint64_t unreadable = 0;
+    /// The source's manifest has a folder, with its history or the like, which is not copied.
+    bool leaves_manifest_folder = false;
     std::vector<CopyOutcome> targets;
 };
 

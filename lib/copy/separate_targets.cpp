@@ -4,6 +4,7 @@
 
 #include "base/path.hpp"
 #include "fs/output.hpp"
+#include "walk/places.hpp"
 
 namespace fhash::copy {
 namespace {
@@ -23,6 +24,7 @@ bool lies_in(std::string path, const StoredFile& folder, SeparateCopies& copies)
 
 void make_separate_folder(const std::string& folder, const std::vector<std::string>& others,
                           unsigned mode, SeparateCopies& copies) {
+    if (folder == "-") throw Failure("--to needs a folder; one that is named - is ./-");
     const auto status = status_of(folder);
     if (status && status->type != FileType::dir) throw Failure(folder + ": is no folder");
     const std::string parent(parent_path(normal_path(folder)));
@@ -43,7 +45,14 @@ void make_separate_folder(const std::string& folder, const std::vector<std::stri
         if (lies_in(nearest, theirs, copies)) throw Failure(folder + " lies inside " + other);
         if (status && lies_in(real, ours, copies)) throw Failure(other + " lies inside " + folder);
     }
-    if (status) return;
+    if (const Place kind = Places().transient(join_path(place, "file")); kind != Place::ordinary)
+        throw Failure(folder + ": a copy " + std::string(describe(kind)) + " does not count");
+    if (status) {
+        // The source's top folder may be all that keeps its files private.
+        if (const auto names = Listing::of(place); names && names->size() == 0)
+            chmod(place.c_str(), status->mode & (mode | 07000));
+        return;
+    }
     if (const auto error = attempt([&] { return mkdir(place.c_str(), mode); }))
         throw Failure("cannot make " + folder, *error);
     sync_folder_of(place);

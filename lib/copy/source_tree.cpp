@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 
+#include <set>
+
 #include "base/path.hpp"
 #include "baseline/tree_check.hpp"
 #include "entry/content.hpp"
 #include "lists/bag.hpp"
 #include "lists/mhl_history.hpp"
-#include "source/list_operand.hpp"
+#include "source/folder_operand.hpp"
 #include "walk/examine.hpp"
 #include "walk/tree_source.hpp"
 
@@ -16,29 +18,37 @@ namespace {
 
 class FoundFiles final : public EntrySource {
 public:
-    explicit FoundFiles(const EntryList& found) : found_(found) {}
+    FoundFiles(const EntryList& found, std::string prefix)
+        : found_(found), prefix_(std::move(prefix)) {}
 
     Entries next_batch() override {
         Entries batch;
-        while (next_ < found_.size() && batch.size() < batch_size) batch.push_back(found_[next_++]);
+        while (next_ < found_.size() && batch.size() < batch_size)
+            batch.emplace_back(found_[next_++]).path.insert(0, prefix_);
         return batch;
     }
 
 private:
     const EntryList& found_;
+    std::string prefix_;
     std::size_t next_ = 0;
 };
-
-Selection only_files() { return {.files_only = true}; }
 
 }  // namespace
 
 SourceTree::SourceTree(Executor& executor, const std::string& folder) : executor_(executor) {
     if (status_of(folder).or_fail(folder).type != FileType::dir)
         throw Failure(folder + ": is no folder; copy takes all that is in one");
-    folder_ = open_operand(executor, folder, {});
     root_ = real_root(folder);
-    open_records(folder);
+    for (std::string above = root_;; above = std::string(parent_path(above))) {
+        open_records_in(above);
+        if (above == "/") break;
+    }
+    expect_free_names(folder);
+    if (manifest_ != nullptr) own_files_ = manifest_->own_files();
+    own_files_.includes_leftovers = true;
+    std::set<std::string> leftovers;
+    own_files_.on_leftover = [&](const std::string& path) { leftovers.insert(path); };
     bool has_files = false;
     std::map<FileId, std::size_t> first_names;
     fingerprint_ = walk(executor.context().notify(), [&](Entry& entry, FileId id) {
@@ -48,45 +58,65 @@ SourceTree::SourceTree(Executor& executor, const std::string& folder) : executor
             if (!is_new) entry.target = entries_[first->second].path;
         }
         entries_.add(entry);
+        path_keys_.push_back(text_key(entry.path));
     });
+    own_files_.on_leftover = nullptr;
+    for (const std::string& path : leftovers)
+        executor.context().notify()(
+            Severity::warning,
+            path + ": is not copied, as it is a temporary file of fhash; rename or delete it");
+    leftovers_ = leftovers.size();
     if (!has_files) throw Failure(folder + ": holds no files; is its disk mounted?");
 }
 
-void SourceTree::open_records(const std::string& folder) {
-    const auto open = [&](const std::string& path, OperandOptions::Bags bags) -> Operand& {
-        return *records_.emplace_back(Record{open_operand(executor_, path, {.bags = bags})})
-                    .operand;
-    };
-    if (const std::string manifest = manifest_meant_by(folder);
-        status_at(AT_FDCWD, manifest.c_str(), false)) {
-        if (!begins_like_manifest(manifest) ||
-            open(manifest, OperandOptions::Bags::as_folder).root() != root_)
-            throw Failure(manifest +
-                          ": is not the manifest of its folder, and each copy needs that "
-                          "name for its own; copy the folder above");
-        own_files_ = records_.back().operand->own_files();
-    }
-    if (Bag::is_at(folder)) open(folder, OperandOptions::Bags::as_manifests);
-    if (status_of(mhl_chain_of(folder)))
-        open(mhl_chain_of(folder), OperandOptions::Bags::as_folder);
-    own_files_.includes_leftovers = true;
-    for (Record& record : records_) {
-        record.operand->align_with(*folder_);
-        for (const auto entries = record.operand->sorted_entries(only_files(), *folder_);;) {
-            const Entries batch = entries->next_batch();
-            if (batch.empty()) break;
-            for (const Entry& file : batch) {
-                for (std::size_t i = 0; i < file.checksums.size(); ++i)
-                    algorithms_.add(*file.checksums[i].algorithm);
-            }
+void SourceTree::open_records_in(const std::string& folder) {
+    const std::string prefix = folder == root_ ? "" : relative_path(root_, folder) + '/';
+    const auto open = [&](const std::string& path) {
+        Record record{open_operand(executor_, path, {.bags = OperandOptions::Bags::as_manifests}),
+                      folder_operand(executor_, folder), prefix};
+        if (record.operand->baseline() != nullptr && record.operand->root() != folder) return;
+        if (prefix.empty() && manifest_ == nullptr) manifest_ = record.operand->baseline();
+        record.operand->align_with(*record.folder);
+        const auto files = record.files();
+        bool has_files = false;
+        for (Entries batch; !(batch = files->next_batch()).empty(); has_files = true) {
+            for (const Entry& file : batch)
+                algorithms_ = algorithms_.followed_by(file.checksums.algorithms());
         }
-        record.entries = record.operand->sorted_entries(only_files(), *folder_);
+        if (!has_files && !prefix.empty()) return;
+        record.entries = record.files();
+        records_.push_back(std::move(record));
+    };
+    if (begins_like_manifest(manifest_meant_by(folder))) open(manifest_meant_by(folder));
+    if (Bag::is_at(folder)) open(folder);
+    if (status_of(mhl_chain_of(folder))) open(mhl_chain_of(folder));
+    const auto names = prefix.empty() ? Listing::of(folder) : Error();
+    for (std::size_t i = 0; names && i < names->size(); ++i) {
+        const std::string path = join_path(folder, (*names)[i].text);
+        if ((*names)[i].type == FileType::file && path.ends_with(".mhl") && is_mhl_record(path))
+            open(path);
     }
 }
 
-const Header* SourceTree::header() const {
-    const Baseline* const baseline = records_.empty() ? nullptr : records_[0].operand->baseline();
-    return baseline != nullptr ? &baseline->header() : nullptr;
+void SourceTree::expect_free_names(const std::string& folder) const {
+    for (const char* suffix :
+         {"", ".minisig", ".fhash", ".history", ".parity", ".damaged", ".journal"}) {
+        const std::string path = manifest_meant_by(folder) + suffix;
+        if (manifest_ == nullptr && status_at(AT_FDCWD, path.c_str(), false))
+            throw Failure(path +
+                          ": is not of a manifest of its folder, and each copy needs that name "
+                          "for its own; copy the folder above");
+    }
+}
+
+bool SourceTree::has_manifest_folder() const {
+    return manifest_ != nullptr &&
+           (status_of(manifest_->folder().path()) || !manifest_->folder().unmigrated().empty());
+}
+
+std::vector<std::uint64_t> SourceTree::take_path_keys() {
+    std::ranges::sort(path_keys_);
+    return std::move(path_keys_);
 }
 
 std::uint64_t SourceTree::walk(const Notify& notify,
@@ -132,14 +162,20 @@ std::uint64_t SourceTree::walk(const Notify& notify,
 
 bool SourceTree::has_changed() { return walk(say_nothing, {}) != fingerprint_; }
 
-const Entry* SourceTree::Record::find(const Entry& file) {
+std::unique_ptr<EntrySource> SourceTree::Record::files() const {
+    Selection selection{.files_only = true};
+    if (!prefix.empty()) selection.paths = {{normal_path(prefix)}};
+    return operand->sorted_entries(std::move(selection), *folder);
+}
+
+const Entry* SourceTree::Record::find(const std::string& path) {
     while (true) {
         if (next == batch.size()) {
             batch = entries->next_batch();
             next = 0;
             if (batch.empty()) return nullptr;
         }
-        if (const int order = compare_order(batch[next], file); order >= 0)
+        if (const int order = batch[next].path.compare(path); order >= 0)
             return order == 0 ? &batch[next] : nullptr;
         ++next;
     }
@@ -147,7 +183,7 @@ const Entry* SourceTree::Record::find(const Entry& file) {
 
 bool SourceTree::is_as_recorded(const Entry& file) {
     return std::ranges::all_of(records_, [&](Record& record) {
-        const Entry* const recorded = record.find(file);
+        const Entry* const recorded = record.find(record.prefix + file.path);
         Baseline* const baseline = record.operand->baseline();
         return recorded != nullptr && same_content(*recorded, file) &&
                (baseline == nullptr || !baseline->is_damaged(*recorded));
@@ -168,11 +204,15 @@ void SourceTree::judge(const EntryList& found, const VerdictSink& take) {
             options.damage = &baseline->damage().known();
         }
         Tally tally({}, [&](Verdict verdict) {
+            for (auto* side : {&verdict.before, &verdict.after}) {
+                if (*side && (*side)->path.starts_with(record.prefix))
+                    (*side)->path.erase(0, record.prefix.size());
+            }
             if (verdict.status != Status::ok) take(std::move(verdict));
         });
         Comparison comparison(executor_, std::move(options), tally);
-        const auto recorded = record.operand->sorted_entries(only_files(), *folder_);
-        FoundFiles files(found);
+        const auto recorded = record.files();
+        FoundFiles files(found, record.prefix);
         comparison.compare(*recorded, files);
         comparison.finish(*recorded);
     }

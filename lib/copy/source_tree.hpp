@@ -21,7 +21,7 @@ private:
     std::deque<EntrySpool::Handle> handles_;
 };
 
-/// What is to be copied, and what its own manifest, bag or MHL history says of it.
+/// What is to be copied, and what a manifest, bag or MHL at its top or above it says of it.
 class SourceTree {
 public:
     /// Walks it. Throws unless it is a folder with a file in it, and its records can be used.
@@ -31,10 +31,15 @@ public:
     /// With their metadata, in path order. A file with a `target` is a hard link to an earlier one.
     const EntryList& entries() const { return entries_; }
     /// Null if it has no manifest.
-    const Header* header() const;
+    const Header* header() const { return manifest_ != nullptr ? &manifest_->header() : nullptr; }
     /// Those that its records have.
     const AlgorithmList& algorithms() const { return algorithms_; }
 
+    bool has_manifest_folder() const;
+    /// How many temporary files of fhash it has, which are reported and not copied.
+    std::uint64_t leftovers() const { return leftovers_; }
+    /// The text_key() of each path, sorted.
+    std::vector<std::uint64_t> take_path_keys();
     bool has_records() const { return !records_.empty(); }
     /// Call in path order for each file that has been read. False if only judge() can tell whether
     /// it is sound.
@@ -47,24 +52,31 @@ public:
 private:
     struct Record {
         std::unique_ptr<Operand> operand;
+        /// That whose paths it has, and the way from there to the source: "" or "a/b/".
+        std::shared_ptr<Operand> folder;
+        std::string prefix;
         std::unique_ptr<EntrySource> entries;
         Entries batch;
         std::size_t next = 0;
 
-        const Entry* find(const Entry& file);
+        std::unique_ptr<EntrySource> files() const;
+        const Entry* find(const std::string& path);
     };
 
-    void open_records(const std::string& folder);
+    void open_records_in(const std::string& folder);
+    void expect_free_names(const std::string& folder) const;
     /// Returns a fingerprint of the names, sizes and times.
     std::uint64_t walk(const Notify& notify, const std::function<void(Entry&, FileId)>& visit);
 
     Executor& executor_;
     std::string root_;
-    std::unique_ptr<Operand> folder_;
+    const Baseline* manifest_ = nullptr;
     std::vector<Record> records_;
     AlgorithmList algorithms_;
     OwnFiles own_files_;
     EntryList entries_;
+    std::vector<std::uint64_t> path_keys_;
+    std::uint64_t leftovers_ = 0;
     std::uint64_t fingerprint_ = 0;
 };
 

@@ -57,6 +57,7 @@ Target::Target(Executor& executor, const std::string& folder, const CopyRequest&
         file_system_type(Fd::open(root_, O_RDONLY | O_DIRECTORY).or_fail(folder).get());
     needs_sync_of_each_file_ =
         type == FUSE_SUPER_MAGIC || type == NFS_SUPER_MAGIC || type == V9FS_MAGIC || is_smb(type);
+    outcome_.is_in_memory = type == TMPFS_MAGIC || type == RAMFS_MAGIC;
     if (!outcome_.parity) return;
     parity_ = std::make_unique<ParityKeeper>(executor, BaselineFolder(manifest_meant_by(root_)),
                                              outcome_.parity);
@@ -73,14 +74,14 @@ void Target::open_manifest(const CopyRequest& request, const SourceTree& source)
     if (outcome_.algorithms.empty()) outcome_.algorithms = sha256();
     outcome_.has_manifest = static_cast<bool>(status_at(AT_FDCWD, path.c_str(), false));
     if (outcome_.has_manifest) {
-        Baseline baseline(executor_, outcome_.folder);
+        if (has_signature(path) != request.key.has_value())
+            throw Failure(path + (request.key ? ": is not signed; 'fhash convert' signs it"
+                                              : ": is signed; give --sign KEY"));
+        Baseline baseline(executor_, outcome_.folder, Baseline::Access::read, {request.key});
         baseline.expect_replaceable();
         const Header& header = baseline.header();
         if (baseline.root() != root_)
             throw Failure(path + ": is not the manifest of its folder, but of " + baseline.root());
-        if (has_signature(path) != request.is_signed)
-            throw Failure(path + (request.is_signed ? ": is not signed; 'fhash convert' signs it"
-                                                    : ": is signed; give --sign KEY"));
         if (request.algorithms.shared_with(header.algorithms).size() < request.algorithms.size())
             throw Failure(path + ": has only " + header.algorithms.names() +
                           "; 'fhash update -a' adds an algorithm");

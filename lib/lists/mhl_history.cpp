@@ -282,6 +282,12 @@ MhlHistory read_mhl_folder(const std::string& folder, const std::vector<std::str
     return reader.finish(real_root(folder), MhlView::expected);
 }
 
+bool is_mhl_record(std::string_view path) {
+    const std::string_view name = base_name(path);
+    if (base_name(parent_path(path)) == mhl_folder_name) return name == mhl_chain_name;
+    return name.ends_with(".mhl") && !name.starts_with("._");
+}
+
 bool has_mhl_history(const std::string& folder) {
     return status_of(join_path(folder, mhl_folder_name) + '/') ||
            status_of(join_path(folder, mhl_chain_name));

@@ -43,6 +43,8 @@ MhlHistory read_mhl(Input& input, MhlView view, const Notify& notify);
 MhlHistory read_mhl_folder(const std::string& folder, const std::vector<std::string>& also_ignored,
                            const Notify& notify);
 
+/// By its path: the chain of a history, or an MHL file that is part of none.
+bool is_mhl_record(std::string_view path);
 /// Whether the folder has an `ascmhl` folder, or is one.
 bool has_mhl_history(const std::string& folder);
 /// Throws unless a file of a history is there, and is no FIFO or device that might never answer.

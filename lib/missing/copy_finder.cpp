@@ -51,12 +51,13 @@ bool CopyFinder::is_in_source_folder(const std::string& path) {
 }
 
 void CopyFinder::offer(const std::string& reference, const Checksums& checksums,
-                       const std::string& path, const FileStatus& status) {
+                       const std::string& path, const FileStatus& status,
+                       const std::string& member) {
     const StoredFile copy = locate(path, status);
     const Separation separation = is_in_source_folder(path)
                                       ? Separation{Separate::no}
                                       : index_.compare(checksums, copy, separate_);
-    const Place place = places_.transient(path);
+    const Place place = places_.transient(member.empty() ? path : join_path(path, member));
     if (separation.answer == Separate::no) {
         ++not_counted_[{reference, "part of a source itself"}];
     } else if (separation.answer == Separate::unknown) {

@@ -23,9 +23,9 @@ public:
     void seal() { index_.seal(); }
 
     bool wants(const Checksums& checksums) const { return index_.wants(checksums); }
-    /// A file that has been read. `reference` is for messages.
+    /// A file that has been read, or this `member` of it. `reference` is for messages.
     void offer(const std::string& reference, const Checksums& checksums, const std::string& path,
-               const FileStatus& status);
+               const FileStatus& status, const std::string& member = "");
     /// One that an offline record names. `was_moved` if the record shows it to be in a --to folder.
     void believe(const std::string& reference, const Checksums& checksums, const std::string& path,
                  bool was_moved);

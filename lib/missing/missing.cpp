@@ -258,7 +258,7 @@ private:
             return scan(reference, {}, [&](const Item& item) {
                 if (is_wanted(item.entry))
                     copies_.offer(container->name(), item.entry.checksums, container->root(),
-                                  container->file().status());
+                                  container->file().status(), item.entry.path);
             });
         }
         if (!reference->is_on_disk()) return read_recorded_files(reference);

@@ -18,6 +18,14 @@ ReadResult read_now(ReadContext& context, ReadRequest request) {
     return std::move(ticket.result);
 }
 
+Pass hash_stream(ReadContext& context, Schedulers& schedulers, const ByteStream& stream,
+                 std::uint64_t size, const AlgorithmList& algorithms) {
+    Ticket ticket;
+    ticket.request.location.part = std::make_shared<const FilePart>(FilePart{.size = size});
+    ticket.request.algorithms = algorithms;
+    return FileFeed(context).read_stream(ticket, stream, schedulers);
+}
+
 ReadResult read_expecting(Executor& executor, Location location, const Checksums& content) {
     ReadRequest request{.location = std::move(location),
                         .algorithms = content.algorithms(),

@@ -47,6 +47,9 @@ std::unique_ptr<Acceptance> accept_nothing(const TreeCheck& check);
 std::unique_ptr<Acceptance> accept_named(NamedPaths& named, const TreeCheck& check);
 /// Exactly the findings in `path`, which is output of `verify --json`.
 std::unique_ptr<Acceptance> accept_reviewed(const std::string& path, const TreeCheck& check);
+/// What a copy has put there and, unless the manifest is signed, any other new file.
+std::unique_ptr<Acceptance> accept_copied(std::function<bool(std::string_view path)> is_copied,
+                                          const TreeCheck& check);
 /// What dpkg's database explains.
 std::unique_ptr<Acceptance> accept_packages(const TreeCheck& check);
 /// What has changed since the `verify --json` whose output is in `path`, and was no finding then.

@@ -4,6 +4,7 @@
 #include "baseline/tree_check.hpp"
 #include "entry/content.hpp"
 #include "lists/bag.hpp"
+#include "lists/mhl_history.hpp"
 #include "lists/sorted_list.hpp"
 #include "walk/tree_source.hpp"
 
@@ -30,21 +31,35 @@ public:
     }
 
     void check_bag(const std::string& folder) {
-        const auto files = spool_of(Bag::read(folder, {}, say_nothing).payload);
-        const AlgorithmList shared = files->shared_algorithms();
-        if (files->empty() || shared.empty()) return;
-        ListSource records(files, {});
-        TreeSource payload(executor_,
-                           {.root = folder,
-                            .scope = {.paths = {std::string(bag_payload_folder)}},
-                            .selection = {.files_only = true}},
-                           say_nothing);
-        Comparison comparison(executor_, with_our_algorithms({.algorithms = shared}), tally_);
-        comparison.compare(records, payload);
-        comparison.finish(records);
+        check_listed(spool_of(Bag::read(folder, {}, say_nothing).payload), folder,
+                     std::string(bag_payload_folder));
+    }
+
+    void check_mhl(const std::string& path) {
+        Input input(path);
+        const Catalog catalog = read_mhl(input, MhlView::expected, say_nothing).files;
+        ListSorter sorter;
+        for (const auto next = catalog.open(); const auto file = next();) sorter.add(*file);
+        check_listed(sorter.finish(path),
+                     catalog.root.empty() ? std::string(parent_path(path)) : catalog.root, ".");
     }
 
 private:
+    void check_listed(const std::shared_ptr<ListSpool>& files, const std::string& folder,
+                      const std::string& part) {
+        AlgorithmList listed = files->shared_algorithms();
+        if (files->empty() || !is_within(folder, root_)) return;
+        files->for_each([&](const Listed& file) {
+            for (const Checksum& checksum : file.checksums) listed.add(*checksum.algorithm);
+        });
+        ListSource records(files, {});
+        Tree tree{.root = folder, .selection = {.files_only = true}};
+        tree.scope.paths = {part};
+        TreeSource found(executor_, std::move(tree), say_nothing);
+        Comparison comparison(executor_, with_our_algorithms({.algorithms = listed}), tally_);
+        comparison.compare(records, found);
+        comparison.finish(records);
+    }
     Comparison::Options with_our_algorithms(Comparison::Options options) const {
         options.algorithms = options.algorithms.followed_by(algorithms_);
         return options;
@@ -82,10 +97,9 @@ private:
 }  // namespace
 
 bool is_inner_record(const std::string& root, const Entry& file) {
-    if (!file.is_file() ||
-        !(file.path.ends_with(".json") || base_name(file.path) == bag_declaration_name))
-        return false;
-    return !file.path.ends_with(".json") || begins_like_manifest(join_path(root, file.path));
+    if (!file.is_file()) return false;
+    if (file.path.ends_with(".json")) return begins_like_manifest(join_path(root, file.path));
+    return base_name(file.path) == bag_declaration_name || is_mhl_record(file.path);
 }
 
 void check_inner_records(Executor& executor, const std::string& root,
@@ -95,8 +109,13 @@ void check_inner_records(Executor& executor, const std::string& root,
     for (const std::string& path : paths) {
         const std::string place = join_path(root, path);
         try {
-            path.ends_with(".json") ? inner.check_manifest(place)
-                                    : inner.check_bag(std::string(parent_path(place)));
+            if (path.ends_with(".json")) {
+                inner.check_manifest(place);
+            } else if (is_mhl_record(path)) {
+                inner.check_mhl(place);
+            } else {
+                inner.check_bag(std::string(parent_path(place)));
+            }
         } catch (const Failure& failure) {
             executor.context().notify()(
                 Severity::warning,

@@ -1,12 +1,12 @@
-// A manifest or bag inside what is being recorded for the first time knows more than the files do.
+// A manifest, bag or MHL inside what is first recorded knows more than the files do.
 #pragma once
 
 #include "compare/comparison.hpp"
 
 namespace fhash {
 
-/// Whether the file, which lies below `root`, is a manifest or a bag's declaration. It opens only
-/// files that are named so. Safe from any thread.
+/// Whether the file, which lies below `root`, is a manifest, a bag's declaration, an MHL file or
+/// the chain of a history. It opens only files that are named so. Safe from any thread.
 bool is_inner_record(const std::string& root, const Entry& file);
 
 /// Checks the trees of the inner records at `paths`, and gives what they show to be corrupt or

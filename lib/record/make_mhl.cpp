@@ -1,5 +1,7 @@
 #include "record/make_mhl.hpp"
 
+#include <set>
+
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "entry/content.hpp"
@@ -26,7 +28,7 @@ public:
     }
 
     MhlTotals run(const KnownContent& known) {
-        if (writer_.generation() == 1) heed_inner_records();
+        find_known_damage();
         Pipeline<Entry, Delivered<Entry>> hasher(
             executor_,
             {.request =
@@ -48,38 +50,33 @@ public:
                  [this](Delivered<Entry>& entries) {
                      for (const Entry& entry : entries) record(entry);
                  }});
-        walk(notify_, [&](Entries batch) { hasher.submit(std::move(batch)); });
+        walk(writer_.ignored(), notify_, [&](Entries batch) { hasher.submit(std::move(batch)); });
         hasher.finish();
+        if (would_record_damage_)
+            throw Failure(name_ + ": no generation was written, as it would record damage");
         totals_.manifest = join_path(name_, writer_.commit());
         return totals_;
     }
 
 private:
-    void walk(const Notify& notify, const std::function<void(Entries)>& take) {
-        TreeSource tree(
-            executor_,
-            {.root = root_, .scope = {.paths = {"."}, .walk = {.excludes = writer_.ignored()}}},
-            notify);
+    void walk(const std::vector<std::string>& excludes, const Notify& notify,
+              const std::function<void(Entries)>& take) {
+        TreeSource tree(executor_,
+                        {.root = root_, .scope = {.paths = {"."}, .walk = {.excludes = excludes}}},
+                        notify);
         for (Entries batch; !(batch = tree.next_batch()).empty();) take(std::move(batch));
     }
 
     /// What a manifest or bag in the folder shows to be damaged must not become an original.
-    void heed_inner_records() {
+    void find_known_damage() {
         std::vector<std::string> records;
-        walk(say_nothing, [&](const Entries& batch) {
+        walk({std::string(mhl_folder_name) + '/'}, say_nothing, [&](const Entries& batch) {
             for (const Entry& entry : batch) {
                 if (is_inner_record(root_, entry)) records.push_back(entry.path);
             }
         });
-        bool is_sound = true;
         check_inner_records(executor_, root_, records, writer_.algorithms(),
-                            [&](const KnownDamage::Row& row) {
-                                is_sound = false;
-                                report(Severity::error, row.bad.path,
-                                       "differs from the manifest or bag that lies with it; repair "
-                                       "or accept it there");
-                            });
-        if (!is_sound) throw Failure(name_ + ": no history was begun, as it would record damage");
+                            [&](const KnownDamage::Row& row) { damaged_.insert(row.bad.path); });
     }
 
     /// MHL has no links, and other tools record the file that one leads to.
@@ -99,6 +96,11 @@ private:
         const Result<Outcome> outcome = writer_.add(entry);
         if (!outcome) return report(Severity::error, entry.path, outcome.error().message);
         if (entry.is_folder()) return;
+        if (*outcome == Outcome::original && damaged_.contains(entry.path)) {
+            would_record_damage_ = true;
+            report(Severity::error, entry.path,
+                   "differs from the manifest or bag that lies with it; repair or accept it there");
+        }
         totals_.original += *outcome == Outcome::original ? 1 : 0;
         totals_.verified += *outcome == Outcome::verified ? 1 : 0;
         if (*outcome != Outcome::failed) return;
@@ -116,6 +118,8 @@ private:
     std::string name_;
     std::string root_;
     MhlWriter writer_;
+    std::set<std::string> damaged_;
+    bool would_record_damage_ = false;
     MhlTotals totals_;
 };
 

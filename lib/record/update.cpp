@@ -111,6 +111,7 @@ private:
         if (!request_.accept_since.empty())
             return accept_since(request_.accept_since, request_.accepts_packages, check_);
         if (request_.accepts_packages) return accept_packages(check_);
+        if (request_.accepts_copied) return accept_copied(request_.accepts_copied, check_);
         if (!named_.empty()) return accept_named(named_, check_);
         if (!request_.accept_from.empty()) return accept_reviewed(request_.accept_from, check_);
         return accepts_nothing() ? accept_nothing(check_) : nullptr;
@@ -124,8 +125,8 @@ private:
 
     /// On a watched system, to sign every finding has to be asked for.
     bool accepts_nothing() const {
-        return !is_automatic() && !is_selective() && !request_.add_only && request_.scope.empty() &&
-               !old_.scope.rules.empty() &&
+        return !is_automatic() && !is_selective() && !request_.accepts_copied &&
+               !request_.add_only && request_.scope.empty() && !old_.scope.rules.empty() &&
                (has_signature(baseline_.path()) || baseline_.folder().is_of_draft());
     }
 
@@ -135,6 +136,7 @@ private:
                                             std::pair(!request_.accept_since.empty(), "since"),
                                             std::pair(!named_.empty(), "name"),
                                             std::pair(!request_.accept_from.empty(), "review"),
+                                            std::pair(request_.accepts_copied != nullptr, "copy"),
                                             std::pair(request_.add_only, "add-only"),
                                             std::pair(scope_change_.has_value(), "scope"),
                                             std::pair(accepts_nothing(), "none")}) {

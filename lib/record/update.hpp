@@ -20,6 +20,7 @@ struct UpdateRequest {
     std::string accept_from;
     std::string accept_since;
     bool accepts_packages = false;
+    std::function<bool(std::string_view path)> accepts_copied;
     bool add_only = false;
     ScopeRequest scope;
 

@@ -64,7 +64,7 @@ bool ContainerOperand::fits_better_without(const std::string& top, Operand& othe
     const MemberIndex& all = members();
     for (std::size_t i = 1; i < all.size(); i += all.size() / samples + 1) {
         const Entry member = all[i];
-        if (member.is_folder()) continue;
+        if (member.is_folder() || !is_within(member.path, top)) continue;
         if (other.contains(member.path)) {
             --votes;
         } else if (other.contains(member.path.substr(top.size() + 1))) {

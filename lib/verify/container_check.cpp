@@ -20,6 +20,11 @@ bool may_be_record(std::string_view path) {
            (name == packed_manifest_name || is_bag_tag_file(name));
 }
 
+bool has_at_top(Container& file, std::string_view name) {
+    const std::string path = join_path(file.top_folder(), name);
+    return file.members().content_of(path).has_value();
+}
+
 std::string container_above(const std::string& path) {
     if (const auto status = status_of(path); status || status.error().code != ENOTDIR) return "";
     for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;) {
@@ -62,19 +67,20 @@ std::optional<std::uint64_t> ContainerCheck::against(Operand& record) {
     return std::nullopt;
 }
 
-std::optional<std::uint64_t> ContainerCheck::against_own_record() {
+bool ContainerCheck::has_own_record() {
     Container& file = container_.file();
     file.will_open = may_be_record;
-    const std::string folder = file.top_folder();
-    const auto has = [&](std::string_view name) {
-        return file.members().content_of(join_path(folder, name)).has_value();
-    };
-    if (!has(bag_declaration_name)) {
-        if (has(packed_manifest_name)) return check_packed_manifest(folder);
+    return has_at_top(file, bag_declaration_name) || has_at_top(file, packed_manifest_name);
+}
+
+std::optional<std::uint64_t> ContainerCheck::against_own_record() {
+    Container& file = container_.file();
+    if (!has_own_record())
         throw Failure(file.name() + ": holds no manifest.json and no bag; 'fhash diff FOLDER " +
                       file.name() +
                       "' compares it with a folder, and --expect checks the file itself");
-    }
+    const std::string folder = file.top_folder();
+    if (!has_at_top(file, bag_declaration_name)) return check_packed_manifest(folder);
     container_.set_folder(folder);
     BagFolder tag_files{.name = folder.empty() ? file.name() : join_path(file.name(), folder)};
     for_each_entry(*container_.entries({}), [&](const Entry& entry) {
@@ -200,6 +206,29 @@ void ContainerCheck::check_bag(const Bag& bag) {
     if (all_match && bag.oxum && bag.oxum != found && only_.empty())
         notify_(Severity::error, bag.oxum->mismatch(container_.name(), found));
     demand_something_verified(tally_, container_.name(), false, notify_);
+}
+
+void heed_packed_record(Executor& executor, const std::string& path) {
+    ContainerOperand container(executor, path, nullptr);
+    std::string damaged;
+    Tally tally({}, [&](const Verdict& verdict) {
+        if (verdict.status == Status::corrupt || verdict.is_held())
+            damaged = verdict.subject().path;
+    });
+    const VerifyRequest request;
+    NamedPaths all("", {});
+    try {
+        ContainerCheck check(executor, container, request, all, tally);
+        if (check.has_own_record()) check.against_own_record();
+    } catch (const Failure& failure) {
+        executor.context().notify()(Severity::warning,
+                                    std::string("no packed record is heeded: ") + failure.what());
+    }
+    if (!damaged.empty())
+        throw Failure(container.name() + ": " + damaged +
+                      " differs from the manifest or bag that is packed with it, so nothing was "
+                      "recorded; 'fhash verify " +
+                      container.name() + "' names all");
 }
 
 std::string container_recorded_by(Operand& record) {

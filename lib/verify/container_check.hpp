@@ -16,6 +16,7 @@ public:
     /// A manifest, list or bag that lies elsewhere. Returns the generation, if it has one.
     std::optional<std::uint64_t> against(Operand& record);
     /// The manifest or bag that is packed with the files.
+    bool has_own_record();
     std::optional<std::uint64_t> against_own_record();
 
 private:
@@ -36,6 +37,9 @@ private:
     Tally& tally_;
     Selection selection_;
 };
+
+/// Throws if a manifest or bag that is packed in the tar or zip file shows a member to be damaged.
+void heed_packed_record(Executor& executor, const std::string& path);
 
 /// The tar or zip file that `record` was made of by `sum FILE/`; else "".
 std::string container_recorded_by(Operand& record);

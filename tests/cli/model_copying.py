@@ -34,7 +34,8 @@ def copy_out(archive):
     doubtful = {path for path, some in outcomes.items() if some & {CORRUPT, HELD}}
     require(result.code == 1 or not corrupt, "copy never certifies rot")
     has_inner = any(path.endswith(MANIFEST) for path in files)
-    if not has_inner and (not archive.inside or view.is_healthy()):
+    has_leftovers = any(map(is_temporary, before))
+    if not has_inner and not has_leftovers and (not archive.inside or view.is_healthy()):
         require(result.code == 0, "a sound tree can be copied", result.err)
     for target in targets:
         copied = payload(target)

@@ -20,6 +20,7 @@ PACKERS = [
     "tar --sparse --format=pax --sparse-version=0.0 -cf",
     "tar --sparse --format=pax --sparse-version=0.1 -cf",
     "tar --sparse --format=pax --sparse-version=1.0 -czf",
+    "tar -b 2048 -cf",
     "tar --xz -cf",
     "tar --zstd -cf",
     "tar --bzip2 -cf",
@@ -167,6 +168,7 @@ def test_a_lost_header_does_not_end_a_tar_early():
         (whole[:1024] + b"x" + whole[1025:], "damaged"),
         (whole + whole, "several tars in one"),
         (whole[:1024] + bytes(5 * MIB), "all zeros from byte 1024"),
+        (whole[:1024].ljust(20480, b"\0"), "all zeros from byte 1024"),
         (b"x" + whole[1:], "is no tar"),
         (b"", "is no tar"),
     ]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -228,3 +229,23 @@ def test_the_recipe():
     assert ["the", "folder", "may", "go"] in printed
     assert printed[-1][:2] == ["repaired", "d/b:"]
     assert "d/b" in entries_of("srv/projects/film/manifest.json")
+
+
+def test_no_manifest_is_made_of_packed_rot(project):
+    fhash("sum", "project", "-o", "project/manifest.json")
+    rot(project / "d/b")
+    assert "d/b differs" in fhash("sum", f"{pack()}/", "-o", "m.json", code=2).err
+    assert not os.path.exists("m.json")
+
+
+def test_a_member_in_a_trash_holds_nothing(project):
+    shutil.copytree(project, "disk/.Trash-1000/files/project")
+    assert "in a trash" in fhash("missing", "project", "--in", pack(folder="disk"), code=1).err
+
+
+def test_the_finders_resource_forks_hide_no_top_folder(project):
+    fhash("sum", "project", "-o", "project/manifest.json")
+    with zipfile.ZipFile(pack("zip"), "a") as packed:
+        packed.writestr("__MACOSX/project/._a", "fork")
+    fhash("verify", "packed.zip")
+    fhash("diff", "project", "packed.zip")

@@ -10,7 +10,7 @@ import pytest
 from container_support import MIB, awkward_tree, digests_of, noise
 from copy_support import copy, files_in
 from harness import as_root, edit, entries_of, fhash, make_tree, needs, rot, run, unsanitized, write
-from mhl_support import ascmhl
+from mhl_support import ascmhl, md5_of
 from recipes import follow
 from repair_support import record_with_parity
 
@@ -236,3 +236,71 @@ def test_the_recipe_for_a_card():
     printed = follow("prove-a-card", rot=lambda: rot("mnt/backup/card-017/DCIM/2.jpg"))
     assert printed[0][1:4] == ["may", "be", "erased:"]
     assert printed[-1][:2] == ["repaired", "DCIM/2.jpg:"]
+
+
+@pytest.mark.parametrize("is_signed", [False, True])
+def test_only_what_was_copied_is_accepted_in_the_target(card, is_signed):
+    fhash("keygen", "--no-password", "-o", "k")
+    sign = ("--sign", "k.key") if is_signed else ()
+    shelf = make_tree("A", {"lost": "two", "edited": "old", "stays": "stays"})
+    fhash("sum", "A", "-o", "A/manifest.json", *sign)
+    os.remove(shelf / "lost")  # of the size and mtime of card/a
+    edit(shelf / "edited", "tampered with")
+    write(shelf / "planted", "planted")
+    assert "does not record" in copy(*sign).err
+    left = {"lost": "missing", "edited": "modified"} | ({"planted": "added"} if is_signed else {})
+    assert fhash("verify", "A", "--json", code=1).verdicts == left
+
+
+@pytest.mark.parametrize("record", ["manifest", "bag", "mhl"])
+def test_a_record_above_the_source_is_checked(record):
+    top = make_tree("archive/data", FILES)
+    how = {"manifest": ("-o", "archive/manifest.json"), "bag": ("--format", "bagit")}
+    fhash("sum", "archive", *how.get(record, ("--format", "mhl")))
+    rot(top / "a")
+    copy(source=top / "d", to=("good",))
+    rot(top / "d/b")
+    assert copy(source=top / "d", code=1).text.split()[1] == "b"
+    assert os.listdir("A") == ["e"]
+
+
+def test_an_mhl_file_at_the_top_is_checked():
+    make_tree("card", {"a": "one", "b": "two"})
+    records = (f"<file>{n}</file><md5>{md5_of(t)}</md5>" for n, t in (("a", "one"), ("b", "two")))
+    hashes = "".join(f"<hash>{record}</hash>" for record in records)
+    write("card/card.mhl", f'<hashlist version="1.1">{hashes}</hashlist>')
+    copy(to=("good",))
+    rot("card/b")
+    copy(code=1)
+    assert sorted(os.listdir("A")) == ["a", "card.mhl"]
+
+
+@pytest.mark.parametrize("has_manifest", [False, True])
+@pytest.mark.parametrize("record", [("--format", "mhl"), ("-o", "card/d/manifest.json")])
+def test_damage_that_a_deeper_record_shows_becomes_no_record(card, record, has_manifest):
+    if has_manifest:
+        fhash("sum", make_tree("A", {"own": "own"}), "-o", "A/manifest.json")
+    fhash("sum", "card/d", *record)
+    rot(card / "d/b")
+    for _ in range(2):
+        copy(code=1)
+    assert "d/b" in fhash("verify", "A/manifest.json", "--json", code=1).verdicts
+    assert copy("--format", "mhl", to=("B",), code=None).code != 0
+    assert not any("d/b<" in path.read_text() for path in Path("B").glob("ascmhl/*.mhl"))
+
+
+def test_the_last_line_names_what_is_not_kept(card):
+    fhash("sum", "card", "-o", "card/manifest.json")
+    write(card / "manifest.json.fhash/damaged/x", "an earlier version")
+    assert copy().text.endswith(", but manifest.json.fhash was not copied\n")
+    write(card / ".a.fhash-tmp-1", "perhaps the only version")
+    assert "rename or delete it" in copy(code=1).err
+
+
+def test_an_empty_target_becomes_as_private_as_the_source(card):
+    os.chmod(card, 0o700)
+    os.mkdir("A", 0o755)
+    copy()
+    assert stat.S_IMODE(os.stat("A").st_mode) == 0o700
+    os.makedirs(".Trash-0/files")
+    assert "in a trash" in copy(to=(".Trash-0/files/A",), code=2).err

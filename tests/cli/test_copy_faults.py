@@ -97,7 +97,7 @@ def test_names_that_exfat_cannot_hold_are_named():
         assert set(files_in("stick/A")) == {"good", "twin", "d/README"}
         shutil.rmtree("card/what?")
         os.remove("card/d/ReadMe")
-        assert "but for links" in copy(to=("stick/A",)).text
+        assert "lacks links" in copy(to=("stick/A",)).text
         fhash("verify", "stick/A")
 
 

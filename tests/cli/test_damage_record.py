@@ -151,14 +151,15 @@ def zero(path):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-def test_a_new_file_of_zeros_is_not_repaired_into_one_that_rotted_to_zeros():
-    zero("t/z")
+@pytest.mark.parametrize("blank", [bytes(4), b"\xff" * 4])
+def test_a_new_blank_file_is_not_repaired_into_one_that_rotted_to_the_same(blank):
+    write("t/z", blank, os.stat("t/z").st_mtime)
     fhash("verify", "m.json", code=1)
-    write("t/image", bytes(4), mtime=None)
+    write("t/image", blank, mtime=None)
     assert verdicts("update", "m.json", code=1)["image"] == "added"
     assert "image" not in entries_of("m.json")
     fhash("repair", "m.json", "--from", "backup", code=None)
-    assert Path("t/image").read_bytes() == bytes(4) and Path("t/z").read_text() == "zulu"
+    assert Path("t/image").read_bytes() == blank and Path("t/z").read_text() == "zulu"
 
 
 @pytest.mark.parametrize("recorder", ["update n.json", "sum . -o outer.json"])

@@ -177,3 +177,15 @@ def test_a_history_survives_a_fault_at_any_writing_call(fault):
             assert "warning" not in fhash("verify", "day").err
             assert not list(Path("day").rglob("*fhash-tmp*"))
     assert stops >= 15
+
+
+def test_a_manifest_and_a_history_heed_each_other():
+    make_tree("s", {"a": "one", "b": "two"})
+    seal("s")
+    write("s/c", "three")
+    fhash("sum", "s", "-o", "s/manifest.json")
+    rot("s/c")
+    assert "would record damage" in seal("s", code=2).err
+    rot("s/a")
+    os.remove("s/manifest.json")
+    fhash("sum", "s", "-o", "m.json", code=1)

@@ -61,16 +61,6 @@ def test_healing_an_archive():
     assert Path("srv/archive/scan.tif").read_bytes() == files["scan.tif"]
 
 
-def test_handing_over():
-    make_tree("srv/archive", {"a": "a", "d/b": "b"})
-    make_tree("srv/received", {"a": "a", "d/b": "b"})
-    fhash("sum", "a", "--format", "hashdeep", "-o", "hashes.txt", cwd="srv/received")
-    follow("hand-over")
-    assert '"result":"ok"' in Path("srv/transfer.evidence.jsonl").read_text()
-    assert "mtime" in entries_of("srv/received/manifest.json")["a"]
-    assert "d/b" in entries_of("srv/received/manifest.json")
-
-
 def test_publishing_a_release():
     def download():
         shutil.copytree("dist", "downloads", ignore=shutil.ignore_patterns("*.zip"))

@@ -1,0 +1,41 @@
+#include "record/acceptance.hpp"
+
+namespace fhash {
+namespace {
+
+class CopiedAcceptance final : public Acceptance {
+public:
+    CopiedAcceptance(std::function<bool(std::string_view)> is_copied, const TreeCheck& check)
+        : is_copied_(std::move(is_copied)),
+          last_scan_(check.baseline.header().created),
+          takes_strangers_(!check.baseline.is_signature_checked()) {}
+
+    std::optional<Timestamp> intact_at(std::string_view /*path*/) const override {
+        return last_scan_;
+    }
+
+    Consent consent(const Verdict& verdict) const override {
+        if (!verdict.after || !is_copied_(verdict.subject().path))
+            return verdict.status == Status::added && takes_strangers_ ? Consent::usual
+                                                                       : Consent::refused;
+        // We know where it has come from, so it is no lost file that has moved and rotted.
+        const Evidence& evidence = verdict.evidence;
+        return verdict.borrows_record && !evidence.is_known_rot && !evidence.was_damaged
+                   ? Consent::file_named
+                   : Consent::usual;
+    }
+
+private:
+    std::function<bool(std::string_view)> is_copied_;
+    Timestamp last_scan_;
+    bool takes_strangers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Acceptance> accept_copied(std::function<bool(std::string_view path)> is_copied,
+                                          const TreeCheck& check) {
+    return std::make_unique<CopiedAcceptance>(std::move(is_copied), check);
+}
+
+}  // namespace fhash
