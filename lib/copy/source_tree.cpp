@@ -93,8 +93,15 @@ void SourceTree::open_records_in(const std::string& folder) {
     const auto names = prefix.empty() ? Listing::of(folder) : Error();
     for (std::size_t i = 0; names && i < names->size(); ++i) {
         const std::string path = join_path(folder, (*names)[i].text);
-        if ((*names)[i].type == FileType::file && path.ends_with(".mhl") && is_mhl_record(path))
+        if ((*names)[i].type != FileType::file || !path.ends_with(".mhl") || !is_mhl_record(path))
+            continue;
+        try {
             open(path);
+        } catch (const Failure& failure) {
+            executor_.context().notify()(
+                Severity::warning,
+                path + " cannot say whether its files are sound: " + failure.what());
+        }
     }
 }
 

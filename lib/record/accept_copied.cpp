@@ -15,14 +15,9 @@ public:
     }
 
     Consent consent(const Verdict& verdict) const override {
-        if (!verdict.after || !is_copied_(verdict.subject().path))
-            return verdict.status == Status::added && takes_strangers_ ? Consent::usual
-                                                                       : Consent::refused;
-        // We know where it has come from, so it is no lost file that has moved and rotted.
-        const Evidence& evidence = verdict.evidence;
-        return verdict.borrows_record && !evidence.is_known_rot && !evidence.was_damaged
-                   ? Consent::file_named
-                   : Consent::usual;
+        const bool is_ours = verdict.after && is_copied_(verdict.subject().path);
+        return is_ours || (verdict.status == Status::added && takes_strangers_) ? Consent::usual
+                                                                                : Consent::refused;
     }
 
 private:

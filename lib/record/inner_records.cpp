@@ -14,8 +14,8 @@ namespace {
 class InnerCheck {
 public:
     InnerCheck(Executor& executor, const std::string& root, const AlgorithmList& algorithms,
-               const std::function<void(KnownDamage::Row)>& take)
-        : executor_(executor), root_(root), algorithms_(algorithms), take_(take) {}
+               const std::function<void(KnownDamage::Row)>& take, const KnownContent& known)
+        : executor_(executor), root_(root), algorithms_(algorithms), take_(take), known_(known) {}
 
     void check_manifest(const std::string& path) {
         Baseline baseline(executor_, path);
@@ -26,7 +26,7 @@ public:
         const auto records = baseline.records();
         records->tolerate_damage(say_nothing);
         Comparison comparison(executor_, with_our_algorithms(check.options()), tally_);
-        check.compare(comparison, *records, say_nothing);
+        check.compare(comparison, *records, say_nothing, pass_by(baseline.header().algorithms));
         comparison.finish(*records);
     }
 
@@ -57,9 +57,18 @@ private:
         tree.scope.paths = {part};
         TreeSource found(executor_, std::move(tree), say_nothing);
         Comparison comparison(executor_, with_our_algorithms({.algorithms = listed}), tally_);
-        comparison.compare(records, found);
+        comparison.compare(records, found, pass_by(listed));
         comparison.finish(records);
     }
+    Comparison::Pass pass_by(const AlgorithmList& theirs) const {
+        if (!known_) return {};
+        return {.known_content = [this, all = theirs.followed_by(algorithms_)](const Entry*,
+                                                                               Entry found) {
+            found.path = relative_path(found.location.path, root_);
+            return checksums_by(all, known_(found));
+        }};
+    }
+
     Comparison::Options with_our_algorithms(Comparison::Options options) const {
         options.algorithms = options.algorithms.followed_by(algorithms_);
         return options;
@@ -91,6 +100,7 @@ private:
     const std::string& root_;
     const AlgorithmList& algorithms_;
     const std::function<void(KnownDamage::Row)>& take_;
+    const KnownContent& known_;
     Tally tally_{{}, std::bind_front(&InnerCheck::take, this)};
 };
 
@@ -104,8 +114,9 @@ bool is_inner_record(const std::string& root, const Entry& file) {
 
 void check_inner_records(Executor& executor, const std::string& root,
                          const std::vector<std::string>& paths, const AlgorithmList& algorithms,
-                         const std::function<void(KnownDamage::Row)>& take) {
-    InnerCheck inner(executor, root, algorithms, take);
+                         const std::function<void(KnownDamage::Row)>& take,
+                         const KnownContent& known) {
+    InnerCheck inner(executor, root, algorithms, take, known);
     for (const std::string& path : paths) {
         const std::string place = join_path(root, path);
         try {
@@ -126,12 +137,15 @@ void check_inner_records(Executor& executor, const std::string& root,
 
 void heed_inner_records(Executor& executor, const std::string& root,
                         const std::vector<std::string>& paths, const AlgorithmList& algorithms,
-                        bool is_signed, KnownDamage& damage) {
+                        bool is_signed, KnownDamage& damage, const KnownContent& known) {
     if (paths.empty()) return;
-    check_inner_records(executor, root, paths, algorithms, [&](KnownDamage::Row row) {
-        row.is_trusted = !is_signed;
-        damage.add(row);
-    });
+    check_inner_records(
+        executor, root, paths, algorithms,
+        [&](KnownDamage::Row row) {
+            row.is_trusted = !is_signed;
+            damage.add(row);
+        },
+        known);
     damage.index_paths();
 }
 

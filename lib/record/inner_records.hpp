@@ -13,12 +13,13 @@ bool is_inner_record(const std::string& root, const Entry& file);
 /// would hold. Those are rows for a manifest of `root` with `algorithms`.
 void check_inner_records(Executor& executor, const std::string& root,
                          const std::vector<std::string>& paths, const AlgorithmList& algorithms,
-                         const std::function<void(KnownDamage::Row)>& take);
+                         const std::function<void(KnownDamage::Row)>& take,
+                         const KnownContent& known = {});
 
 /// The same into `damage`. Nothing vouches for them, so they only hold what `is_signed`.
 void heed_inner_records(Executor& executor, const std::string& root,
                         const std::vector<std::string>& paths, const AlgorithmList& algorithms,
-                        bool is_signed, KnownDamage& damage);
+                        bool is_signed, KnownDamage& damage, const KnownContent& known = {});
 
 /// Those among the new files of a scan.
 std::vector<std::string> new_inner_records(const std::string& root, const Comparison& comparison);

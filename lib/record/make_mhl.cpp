@@ -28,7 +28,7 @@ public:
     }
 
     MhlTotals run(const KnownContent& known) {
-        find_known_damage();
+        find_known_damage(known);
         Pipeline<Entry, Delivered<Entry>> hasher(
             executor_,
             {.request =
@@ -68,15 +68,16 @@ private:
     }
 
     /// What a manifest or bag in the folder shows to be damaged must not become an original.
-    void find_known_damage() {
+    void find_known_damage(const KnownContent& known) {
         std::vector<std::string> records;
         walk({std::string(mhl_folder_name) + '/'}, say_nothing, [&](const Entries& batch) {
             for (const Entry& entry : batch) {
                 if (is_inner_record(root_, entry)) records.push_back(entry.path);
             }
         });
-        check_inner_records(executor_, root_, records, writer_.algorithms(),
-                            [&](const KnownDamage::Row& row) { damaged_.insert(row.bad.path); });
+        check_inner_records(
+            executor_, root_, records, writer_.algorithms(),
+            [&](const KnownDamage::Row& row) { damaged_.insert(row.bad.path); }, known);
     }
 
     /// MHL has no links, and other tools record the file that one leads to.

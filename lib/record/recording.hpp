@@ -24,6 +24,8 @@ public:
         algorithms_ = algorithms;
     }
 
+    const KnownContent& known_content() const { return known_; }
+
     /// For a dry run: only lacks_parity() is to work.
     void foresee_parity(Executor& executor, const BaselineFolder& folder, ParityShare share);
 

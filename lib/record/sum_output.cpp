@@ -77,7 +77,7 @@ std::uint64_t SumOutput::commit(const std::optional<Header>& found,
     if (found && damage_ != nullptr) {
         if (!old_)
             heed_inner_records(executor_, root_, inner, algorithms_, destination_.key().has_value(),
-                               damage_->known());
+                               damage_->known(), recording.known_content());
         if (old_ || !damage_->known().empty()) kept = reconcile(*found);
     } else if (found) {
         check_inner_records(executor_, root_, inner, algorithms_, [&](const KnownDamage::Row& row) {

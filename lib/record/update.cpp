@@ -238,7 +238,7 @@ private:
         named_.expect_all_used();
         heed_inner_records(baseline_.executor(), check_.root,
                            new_inner_records(check_.root, comparison), old_.algorithms,
-                           baseline_.is_signature_checked(), damage_);
+                           baseline_.is_signature_checked(), damage_, request_.known_content);
         const MoveTracer& verdicts = comparison.trace_moves(*records);
         if (destination_ != nullptr) baseline_.damage().save();
         return verdicts;

@@ -242,9 +242,9 @@ def test_the_recipe_for_a_card():
 def test_only_what_was_copied_is_accepted_in_the_target(card, is_signed):
     fhash("keygen", "--no-password", "-o", "k")
     sign = ("--sign", "k.key") if is_signed else ()
-    shelf = make_tree("A", {"lost": "two", "edited": "old", "stays": "stays"})
+    shelf = make_tree("A", {"lost": "soon lost", "edited": "old", "stays": "stays"})
     fhash("sum", "A", "-o", "A/manifest.json", *sign)
-    os.remove(shelf / "lost")  # of the size and mtime of card/a
+    os.remove(shelf / "lost")
     edit(shelf / "edited", "tampered with")
     write(shelf / "planted", "planted")
     assert "does not record" in copy(*sign).err
@@ -266,7 +266,7 @@ def test_a_record_above_the_source_is_checked(record):
 
 def test_an_mhl_file_at_the_top_is_checked():
     make_tree("card", {"a": "one", "b": "two"})
-    records = (f"<file>{n}</file><md5>{md5_of(t)}</md5>" for n, t in (("a", "one"), ("b", "two")))
+    records = (f"<file>{n}</file>{md5_of(t)}" for n, t in (("a", "one"), ("b", "two")))
     hashes = "".join(f"<hash>{record}</hash>" for record in records)
     write("card/card.mhl", f'<hashlist version="1.1">{hashes}</hashlist>')
     copy(to=("good",))
