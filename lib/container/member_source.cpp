@@ -18,7 +18,7 @@ bool MemberSource::is_walked(const Entry& entry) {
         if (operand == ".") return false;
         operand = parent_path(operand);
     }
-    if (scope.rules.of(entry.path, entry.is_folder()).watch == Watch::skip) return false;
+    if (scope.rules.of(entry.path, entry.type).watch == Watch::skip) return false;
     if (scope.walk.excludes.empty()) return true;
     if (operand == entry.path)
         return entry.is_folder() || !excludes_.matches(base_name(entry.path), false);
