@@ -191,7 +191,7 @@ void Container::index(const AlgorithmList& algorithms) {
     std::vector<Item> batch;
     std::size_t batch_memory = 0;
     std::uint32_t number = 0;
-    scan([&](Member member) {
+    scan([&](Member&& member) {
         Item& item = batch.emplace_back(Item{std::move(member)});
         Entry& entry = item.entry;
         entry.path = members->path_of(std::move(entry.path));
@@ -249,7 +249,7 @@ std::map<std::string, Location> Container::open(const std::vector<std::string>& 
     }
     std::uint32_t number = 0;
     if (!lacking.empty()) {
-        scan([&](Member member) {
+        scan([&](Member&& member) {
             if (lacking.contains(number)) keep(number, member);
             ++number;
         });

@@ -31,7 +31,7 @@ struct ContainerFile {
     std::atomic<bool> is_poisoned{false};
 };
 
-using MemberVisitor = std::function<void(Member)>;
+using MemberVisitor = std::function<void(Member&&)>;
 
 /// Up to this size, a member that comes as a stream is put into memory, to share the lanes.
 inline constexpr std::size_t small_member = mib;

@@ -1,5 +1,5 @@
 // The files go in rounds: write each under a temporary name, sync, read back, name. One sync serves
-// thousands of files, and a kill loses one round at most.
+// thousands of files, and runs while the next round is written. A kill loses two rounds at most.
 #include "copy/copy.hpp"
 
 #include "base/path.hpp"
@@ -47,7 +47,7 @@ using Jobs = std::vector<Job>;
 
 bool is_round_full(std::size_t files, std::uint64_t bytes) {
     constexpr std::size_t enough_for_the_lanes = 32;
-    return files >= 8192 || bytes >= (files >= enough_for_the_lanes ? gib : 16 * gib);
+    return files >= 6000 || bytes >= (files >= enough_for_the_lanes ? gib : 16 * gib);
 }
 
 /// A chain of MHL generations grows with each copy that is checked.
@@ -104,6 +104,7 @@ public:
             }
         }
         copy_round(std::move(round));
+        copy_round({});
         settle_doubts();
         if (has_live_target() && source_.has_changed()) {
             ++result_.findings;
@@ -162,10 +163,15 @@ private:
         notify_(Severity::error, join_path(request_.source, entry.path) + ": " + entry.error);
     }
 
-    void copy_round(Jobs jobs) {
+    /// Writes these, and completes the round before them.
+    void copy_round(Jobs next) {
+        write_drafts(next);
+        for (const auto& target : targets_) {
+            target->end_sync();
+            if (!next.empty()) target->begin_sync();
+        }
+        Jobs jobs = std::exchange(syncing_, std::move(next));
         if (jobs.empty()) return;
-        write_drafts(jobs);
-        for (const auto& target : targets_) target->sync();
         read_back(jobs);
         for (Job& job : jobs) {
             // A link goes after its other name, which may have been put off.
@@ -433,6 +439,7 @@ private:
     AlgorithmList algorithms_;  // by which the source is read
     ReadContext disk_context_;
     std::vector<std::unique_ptr<Target>> targets_;
+    Jobs syncing_;
     Scratch scratch_{4 * mib};
     Spool<std::string> doubts_{scratch_};
     CopyResult result_;

@@ -237,8 +237,13 @@ void Target::make_link_or_node(const Entry& entry) {
     publish(entry.path);
 }
 
-void Target::sync() {
-    if (const auto error = sync_file_system({root_}))
+void Target::begin_sync() {
+    synced_ = std::async(std::launch::async | std::launch::deferred,
+                         [root = root_] { return sync_file_system({root}); });
+}
+
+void Target::end_sync() {
+    if (const auto error = synced_.valid() ? synced_.get() : std::nullopt)
         give_up("it cannot be written to its disk: " + error->message);
 }
 
@@ -288,7 +293,8 @@ void Target::finish(const EntryList& entries) {
         give_up(failure.what());
     }
     parity_.reset();
-    sync();
+    begin_sync();
+    end_sync();
     lock_.reset();
 }
 

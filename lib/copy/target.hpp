@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <unordered_set>
 
 #include "baseline/parity_keeper.hpp"
@@ -33,8 +34,9 @@ public:
 
     /// Anything but a regular file.
     void make(const Entry& entry);
-    /// Makes all that has been written durable.
-    void sync();
+    /// Begins to make all that has been written durable, on another thread.
+    void begin_sync();
+    void end_sync();
     /// Gives a draft its name. False if that has failed, and the draft is gone.
     bool publish(const std::string& path);
     void discard(const std::string& path);
@@ -67,6 +69,7 @@ private:
     std::unique_ptr<ParityKeeper> parity_;
     bool has_hard_links_ = false;
     bool needs_sync_of_each_file_ = false;
+    std::future<std::optional<Error>> synced_;
     Resolver resolver_;
     /// Keys of the paths that it cannot have, with all below them; and of the folders to finish.
     std::unordered_set<std::uint64_t> refused_;

@@ -137,7 +137,7 @@ def test_what_the_disk_damages_gets_no_name(kind):
             "-e",
             "status=successful",
         )
-        result = copy(to=("stick/A",), under=("strace", "-qq", "-o", "trace", *pause), code=2)
+        result = copy(to=("stick/A",), under=("strace", "-f", "-qq", "-o", "trace", *pause), code=2)
         damager.join()
         assert re.search("stick/A/bad: (reads back other|Input/output error)", result.err)
         assert set(files_in("stick/A")) == {"good"}
