@@ -212,23 +212,23 @@ private:
     }
 
     void write_drafts(Jobs& jobs) {
-        Pipeline<Job*, Delivered<Job*>> pipeline(
+        using Item = std::reference_wrapper<Job>;
+        Pipeline<Item, Delivered<Item>> pipeline(
             executor_,
-            {.request = [&](Job* job, Workspace& workspace,
-                            ReadRequests& requests) { plan(*job, workspace.resolver, requests); },
+            {.request = [&](Job& job, Workspace& workspace,
+                            ReadRequests& requests) { plan(job, workspace.resolver, requests); },
              .conclude =
-                 [](Job* job, std::span<Ticket> reads, Delivered<Job*>& out) {
-                     job->status = reads.front().result.status;
-                     take_result(job->file, reads.front());
-                     out.push_back(job);
+                 [](Job& job, std::span<Ticket> reads, Delivered<Item>&) {
+                     job.status = reads.front().result.status;
+                     take_result(job.file, reads.front());
                  },
-             .deliver = [](Delivered<Job*>&) {},
+             .deliver = [](Delivered<Item>&) {},
              .on_read =
                  [](Ticket& read) {
                      if (read.request.sink)
                          static_cast<DraftWriter&>(*read.request.sink).finish(read.result);
                  }});
-        for (Job& job : jobs) pipeline.add(&job);
+        for (Job& job : jobs) pipeline.add(job);
         pipeline.finish();
         for (Job& job : jobs) {
             for (const DraftWriter::Draft& draft : job.writer->drafts) {

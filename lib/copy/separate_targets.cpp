@@ -13,6 +13,10 @@ StoredFile locate_folder(const std::string& path, SeparateCopies& copies) {
     return copies.locate(path, status_of(path).or_fail(path));
 }
 
+[[noreturn]] void fail_as_nested(const std::string& inner, const std::string& outer) {
+    throw Failure(inner + " lies inside " + outer);
+}
+
 bool lies_in(std::string path, const StoredFile& folder, SeparateCopies& copies) {
     for (;; path = std::string(parent_path(path))) {
         if (copies.compare(locate_folder(path, copies), folder).answer == Separate::no) return true;
@@ -42,8 +46,8 @@ void make_separate_folder(const std::string& folder, const std::vector<std::stri
         const Separation separation = copies.compare(theirs, ours);
         if (separation.answer == Separate::unknown || (status && separation.answer == Separate::no))
             throw Failure(describe_separation(other, folder, separation));
-        if (lies_in(nearest, theirs, copies)) throw Failure(folder + " lies inside " + other);
-        if (status && lies_in(real, ours, copies)) throw Failure(other + " lies inside " + folder);
+        if (lies_in(nearest, theirs, copies)) fail_as_nested(folder, other);
+        if (status && lies_in(real, ours, copies)) fail_as_nested(other, folder);
     }
     if (const Place kind = Places().transient(join_path(place, "file")); kind != Place::ordinary)
         throw Failure(folder + ": a copy " + std::string(describe(kind)) + " does not count");
