@@ -10,7 +10,7 @@ import pytest
 from container_support import MIB, awkward_tree, digests_of, noise
 from copy_support import copy, files_in
 from harness import as_root, edit, entries_of, fhash, make_tree, needs, rot, run, unsanitized, write
-from mhl_support import ascmhl, md5_of
+from mhl_support import ascmhl, md5_of, needs_ascmhl
 from recipes import follow
 from repair_support import record_with_parity
 
@@ -212,6 +212,7 @@ def test_parity_and_a_signature(card):
         assert files_in(target) == files_in("card")
 
 
+@needs_ascmhl
 @pytest.mark.parametrize("has_history", [False, True])
 def test_an_mhl_receipt(card, has_history):
     if has_history:
