@@ -9,6 +9,7 @@
 #include "base/path.hpp"
 #include "fs/listing.hpp"
 #include "fs/output.hpp"
+#include "fs/rename.hpp"
 
 namespace fhash::copy {
 namespace {
@@ -33,20 +34,18 @@ NameProbe::NameProbe(const std::string& folder)
         throw Failure("cannot write in " + folder, *error);
     folder_ = Fd::open(path_, O_RDONLY | O_DIRECTORY | O_NOFOLLOW).or_fail(path_);
     clear();
-    try {
-        if (const auto error = make("a")) throw Failure("cannot write in " + folder, *error);
-        has_hard_links_ =
-            !refusal(attempt([&] { return linkat(folder_.get(), "a", folder_.get(), "b", 0); }));
-        clear();
-        folds_names_ = confuses("a", "A") || confuses("\u00e9", "e\u0301");
-    } catch (const Failure&) {
-        clear();
-        rmdir(path_.c_str());
-        throw;
-    }
+    if (const auto error = make("a")) throw Failure("cannot write in " + folder, *error);
+    has_hard_links_ =
+        !refusal(attempt([&] { return linkat(folder_.get(), "a", folder_.get(), "b", 0); }));
+    clear();
+    folds_names_ = confuses("a", "A") || confuses("\u00e9", "e\u0301");
 }
 
-NameProbe::~NameProbe() { rmdir(path_.c_str()); }
+void NameProbe::remove() {
+    folder_ = Fd();
+    if (const auto error = attempt([&] { return rmdir(path_.c_str()); }))
+        throw Failure("cannot remove " + path_, *error);
+}
 
 std::optional<Error> NameProbe::refusal(std::optional<Error> error) const {
     if (error && (error->code == ENOSPC || error->code == EDQUOT || error->code == EIO))
@@ -61,15 +60,17 @@ std::optional<Error> NameProbe::make(const std::string& name) const {
 
 void NameProbe::clear() const {
     const auto names = Listing::of(path_);
-    for (std::size_t i = 0; names && i < names->size(); ++i)
-        unlinkat(folder_.get(), std::string((*names)[i].text).c_str(), 0);
+    for (std::size_t i = 0; names && i < names->size(); ++i) {
+        if (const auto error = remove_entry({folder_.get(), std::string((*names)[i].text)}))
+            throw Failure("cannot clear " + path_, *error);
+    }
 }
 
 std::optional<Error> NameProbe::obstacle_to(const std::string& name) const {
     if (is_held_everywhere(name)) return std::nullopt;
     if (auto error = make(name)) return error;
     const auto names = Listing::of(path_);
-    unlinkat(folder_.get(), name.c_str(), 0);
+    clear();
     if (!names || names->size() != 1 || (*names)[0].text == name) return std::nullopt;
     return Error{0, "it would become " + std::string((*names)[0].text)};
 }

@@ -4,13 +4,14 @@
 
 namespace fhash::copy {
 
-/// Finds out what a file system can hold by trying, in a temporary folder.
+/// Finds out what a file system can hold by trying, in a temporary folder. After a failure, the
+/// next one clears that.
 class NameProbe {
 public:
     /// Throws if nothing can be made in `folder`.
     explicit NameProbe(const std::string& folder);
-    NameProbe(const NameProbe&) = delete;
-    ~NameProbe();
+    /// Call last. Throws if the folder stays, which a manifest would then record.
+    void remove();
 
     /// Why no file can have this name, if none can.
     std::optional<Error> obstacle_to(const std::string& name) const;

@@ -124,7 +124,7 @@ void Target::check_room(const EntryList& entries) {
 }
 
 void Target::check_names(const EntryList& entries) {
-    const NameProbe probe(root_);
+    NameProbe probe(root_);
     has_hard_links_ = probe.has_hard_links();
     const auto refuse = [&](const std::string& path, const std::string& reason) {
         refused_.insert(text_key(path));
@@ -150,9 +150,9 @@ void Target::check_names(const EntryList& entries) {
         if (!is_new && probe.confuses(std::string(base_name(other)), name))
             refuse(path, "its file system takes this name for " + other);
         if (parent == "." && name != "manifest.json" && case_folded(name) == "manifest.json")
-            throw Failure(outcome_.folder + ": its file system takes " + name +
-                          " for the manifest; copy the folder above");
+            refuse(path, "its file system takes this name for the manifest; copy the folder above");
     }
+    probe.remove();
 }
 
 bool Target::takes(const std::string& path) const {

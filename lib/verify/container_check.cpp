@@ -231,7 +231,7 @@ void heed_packed_record(Executor& executor, const std::string& path) {
                       container.name() + "' names all");
 }
 
-std::string container_recorded_by(Operand& record) {
+std::string container_recorded_by(Operand& record, const std::vector<std::string>& only) {
     if (record.baseline() != nullptr) return Container::is_at(record.root()) ? record.root() : "";
     ListOperand* const list = record.list();
     if (list == nullptr || list->catalog() != nullptr || list->location().empty()) return "";
@@ -239,7 +239,7 @@ std::string container_recorded_by(Operand& record) {
     try {
         ListReader lines = list->reader(say_nothing);
         std::optional<Listed> line = lines.next();
-        if (line) file = container_above(line->path);
+        if (line) file = container_above(only.empty() ? line->path : only.front());
         while (!file.empty() && line && is_within(line->path, file)) line = lines.next();
         if (file.empty() || !line) return file;
     } catch (const Failure&) {

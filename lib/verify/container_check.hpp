@@ -41,7 +41,8 @@ private:
 /// Throws if a manifest or bag that is packed in the tar or zip file shows a member to be damaged.
 void heed_packed_record(Executor& executor, const std::string& path);
 
-/// The tar or zip file that `record` was made of by `sum FILE/`; else "".
-std::string container_recorded_by(Operand& record);
+/// The tar or zip file that `record` was made of by `sum FILE/`; else "". Nothing outside `only` is
+/// examined, unless that is empty.
+std::string container_recorded_by(Operand& record, const std::vector<std::string>& only);
 
 }  // namespace fhash

@@ -81,7 +81,8 @@ private:
         if (!request_.strip.empty() && operand->list() == nullptr)
             throw Failure(operand->name() + ": --strip is for lists");
         if (ListOperand* const list = operand->list()) list->set_strip(request_.strip);
-        const std::string root = root_.empty() ? container_recorded_by(*operand) : root_;
+        const std::string root =
+            root_.empty() ? container_recorded_by(*operand, request_.only) : root_;
         if (ContainerOperand* const packed = operand->container()) {
             if (!root_.empty())
                 throw Failure(operand->name() +

@@ -325,11 +325,13 @@ def accept_since(archive):
     for _ in range(archive.noise.randint(1, 3)):
         archive.noise.choices(list(MOVES), MOVES.values())[0](archive.tree)
     now = archive.view()
+    has_lost_a_finding = any(path in then.disk and path not in now.disk for path in earlier)
 
     def takes(path):
         if path in earlier:
             return False
         is_renamed = path in now.disk and now.disk[path].digest in planted
+        is_renamed |= has_lost_a_finding and path not in now.record
         return None if is_renamed or now.is_retyped(path) else True
 
     run_update(archive, Terms(takes, releases=takes), "--accept-since", "before")

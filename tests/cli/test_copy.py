@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import time
 from pathlib import Path
 
 import pytest
@@ -70,6 +71,7 @@ def test_owners_and_attributes(card):
 def test_the_source_is_read_once_and_the_records_need_no_further_reading(card):
     make_tree("B", {"old": "old"})
     fhash("sum", "B", "-o", "B/manifest.json")
+    time.sleep(0.1)  # a file that has only just been written is read twice
     trace = ("strace", "-ff", "-qq", "-y", "-e", "trace=pread64,preadv2,read", "-o", "trace")
     copy("--io", "read", "--format", "mhl", to=("A", "B"), under=trace)
     calls = "".join(path.read_text() for path in Path().glob("trace.*"))
