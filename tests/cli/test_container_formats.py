@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from container_support import MIB, awkward_tree, digests_of, extracted, members_of, noise
-from harness import fhash, make_tree, needs, run
+from harness import fhash, make_tree, needs, run, unsanitized
 
 PACKERS = [
     "tar -cf",
@@ -138,6 +138,7 @@ KINDS = ["gzip", *(pytest.param(k, marks=needs(k)) for k in ("xz", "zstd", "bzip
 KINDS += [pytest.param("stored", marks=needs("zip"))]
 
 
+@unsanitized
 @pytest.mark.parametrize("kind", ["tar", *KINDS])
 def test_a_cut_container_is_an_error(kind):
     whole = small_container(kind)
@@ -148,6 +149,7 @@ def test_a_cut_container_is_an_error(kind):
         assert "cut: is damaged or cut short" in result.err and result.text == "", size
 
 
+@unsanitized
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_flipped_bit_is_an_error_or_changes_nothing(kind):
     whole = small_container(kind)
