@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import fhash, make_tree, needs, rot, write
+from harness import fhash, make_tree, needs, rot, unsanitized, write
 from python_support import run_python_of
 from reading_support import traced
 from recipes import follow
@@ -93,6 +93,7 @@ def test_git_ids_of_every_length():
     assert findings(snapshot) == {"9000001": "modified"}
 
 
+@unsanitized
 def test_a_shared_blob_is_read_once_and_reported_under_each_name():
     later = "d1" * 20
     hub_snapshot("hub", MODEL)
