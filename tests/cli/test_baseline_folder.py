@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROJECT, as_root, edit, entries_of, fhash, make_tree, rot, unprivileged, write
-from trust_support import sha256, strace, verdicts
+from checking_support import sha256, strace, verdicts
 
 
 def mode_of(path):

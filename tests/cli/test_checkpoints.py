@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import PROJECT, entries_of, fhash, write
-from trust_support import strace, verdicts
+from checking_support import strace, verdicts
 
 MIB = 1 << 20
 PIECE = 4 * MIB

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import FHASH, edit, entries_of, fhash, make_tree, rot, run, unprivileged, write
-from trust_support import digests_of, sha256, verdicts
+from checking_support import digests_of, sha256, verdicts
 
 FILES = {"d/a": "alpha", "d/b": "bravo!", "z": "zulu"}
 GOOD = {path: sha256(content) for path, content in FILES.items()}

@@ -3,7 +3,7 @@
 import shutil
 
 from harness import PROJECT, fhash, make_tree
-from trust_support import sha256, verdicts
+from checking_support import sha256, verdicts
 
 
 def test_its_history_and_its_damage_are_known():

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from harness import LONG_AGO, edit, entries_of, fhash, make_tree, rot, run, write
-from trust_support import (
+from checking_support import (
     THOROUGH,
     digests_of,
     files_below,

@@ -11,7 +11,7 @@ import pytest
 
 from debian_root import DebianRoot
 from harness import FHASH, needs, run
-from trust_support import THOROUGH
+from checking_support import THOROUGH
 
 pytestmark = [
     pytest.mark.skipif(not THOROUGH, reason="FHASH_THOROUGH=1 is not set"),

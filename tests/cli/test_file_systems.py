@@ -19,7 +19,7 @@ import pytest
 
 import mounting
 from harness import LONG_AGO, entries_of, fhash, needs, rot, run, write
-from trust_support import SECOND, THOROUGH, digests_of, files_below, history_of, set_mtime, sha256
+from checking_support import SECOND, THOROUGH, digests_of, files_below, history_of, set_mtime, sha256
 
 pytestmark = needs("tar", "rsync")
 

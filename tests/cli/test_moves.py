@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness import LONG_AGO, fhash, make_tree, rot, write
-from trust_support import sha256, verdicts
+from checking_support import sha256, verdicts
 
 TEN = {f"old/{i}": f"content {i}" for i in range(10)}
 COMMANDS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import LONG_AGO, edit, entries_of, fhash, make_tree, needs, rot, run, write
-from trust_support import SECOND, digests_of, files_below, history_of, set_mtime, sha256, verdicts
+from checking_support import SECOND, digests_of, files_below, history_of, set_mtime, sha256, verdicts
 
 FILES = {f"{folder}/{i}": f"file {i} of {folder}\n" * 1000 for folder in "de" for i in range(10)}
 GOOD = {path: sha256(content) for path, content in FILES.items()}

@@ -9,7 +9,7 @@ import pytest
 
 import mounting
 from harness import entries_of, fhash, make_tree, rot, write
-from trust_support import digests_of, sha256, verdicts
+from checking_support import digests_of, sha256, verdicts
 
 
 @pytest.mark.parametrize("record", ["SUMS", "m.json"])

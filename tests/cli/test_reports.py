@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from harness import FHASH, as_root, edit, fhash, make_tree, rot, unprivileged, write
-from trust_support import verdicts
+from checking_support import verdicts
 
 FILES = {"a": "alpha", "d/b": "bravo", "d/c": "charlie", "d/e/f": "foxtrot", "z": "zulu"}
 RESULTS = ["ok", "differences", "trouble", "untrusted"]

@@ -15,7 +15,7 @@ import pytest
 
 import mounting
 from harness import FHASH, edit, entries_of, fhash, make_tree, needs, run, write
-from trust_support import Paused, digests_of, sha256, strace, wait_until
+from checking_support import Paused, digests_of, sha256, strace, wait_until
 
 UPDATE = ("update", "m.json")
 SCRUB = ("verify", "m.json", "--state", "state")

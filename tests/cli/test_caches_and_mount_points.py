@@ -10,7 +10,7 @@ import pytest
 
 import mounting
 from harness import entries_of, fhash, make_tree, rot, write
-from trust_support import Paused, digests_of, files_below, sha256, verdicts
+from checking_support import Paused, digests_of, files_below, sha256, verdicts
 
 FILES = {f"{folder}/{i}": f"{folder} {i}" for folder in "abz" for i in range(8)}
 SCRUB = ("verify", "m.json", "--state", "state")
