@@ -89,9 +89,12 @@ def test_the_recipe(s3, monkeypatch, is_whole):
         if not is_whole:
             write("srv/footage/late", "came after the upload")
 
-    printed = follow("prove-an-upload", uploaded=uploaded)
-    assert printed == (
-        [["the", "folder", "may", "be", "deleted"]]
-        if is_whole
-        else [["added", "late"], [f"{os.getcwd()}/srv/footage/late"]]
-    )
+    if is_whole:
+        printed = follow("prove-an-upload", uploaded=uploaded)
+        assert printed == [["the", "folder", "may", "be", "deleted"]]
+        return
+    with pytest.raises(AssertionError, match=r"(?s)added +late\n.*exit 1, where") as failure:
+        follow("prove-an-upload", uploaded=uploaded)
+    assert "may be deleted" not in str(failure.value)
+    lacking = fhash("missing", "srv/footage", "--offline", "listing.json", code=1)
+    assert lacking.text == "srv/footage/late\n"

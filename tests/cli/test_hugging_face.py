@@ -178,10 +178,7 @@ def test_the_recipe():
     snapshot = hub_snapshot(".cache/huggingface/hub", MODEL)
     ollama_model(".ollama/models", "registry.ollama.ai/library/tiny/latest", model=b"weights")
     printed = follow("check-downloaded-models", rot=lambda: rot(snapshot / "onnx/model.bin"))
-    assert printed == [
-        ["modified", f"hub/{SNAPSHOT}/onnx/model.bin"],
-        ["download", "these", "again"],
-    ]
+    assert printed == [["modified", f"hub/{SNAPSHOT}/onnx/model.bin"]]
 
 
 def test_a_snapshot_that_a_ref_names_may_not_be_gone():

@@ -1,12 +1,37 @@
 """The recipes for archives do what they say. That for a system is run in tests/system."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
-from harness import entries_of, fhash, make_tree, needs, rot, write
-from recipes import follow
+import pytest
+
+from harness import entries_of, fhash, make_tree, needs, rot, run, write
+from recipes import RECIPES, STEPS, commands_in, follow, with_exit_codes_checked
 from repair_support import noise, record_with_parity
+
+ON_EVERY_DEBIAN = {"cd", "cp", "echo", "find", "mkdir", "mv", "printf", "rm", "sed", "tar", "xargs"}
+
+
+@pytest.mark.parametrize("page", sorted(RECIPES.glob("*.md")), ids=lambda page: page.stem)
+def test_a_recipe_names_what_it_needs_and_hides_no_exit_code(page):
+    text = page.read_text()
+    (needed,) = re.findall(r"^You need \[fhash\].*?\n\n", text, re.M | re.S)
+    for block, _ in STEPS.findall(text):
+        for command in filter(None, commands_in(block)):
+            unquoted = re.sub(r"'[^']*'| # .*", "", command)
+            assert not re.search(r"[|;`]|\$\(", unquoted), command
+            programs = set(re.findall(r"(?:^|&&)[\s(]*(\S+)", unquoted)) - ON_EVERY_DEBIAN
+            assert [name for name in programs - {"fhash"} if f"`{name}`" not in needed] == []
+
+
+@pytest.mark.parametrize(
+    ("block", "code"),
+    [("false &&\n  true\ntrue", 99), ("true  # exits 1", 99), ("false \\\n  x  # exits 1", 0)],
+)
+def test_a_recipe_is_held_to_its_exit_codes(block, code):
+    run("sh", "-c", with_exit_codes_checked(block), code=code)
 
 
 def reorganise():
@@ -17,15 +42,11 @@ def reorganise():
 def test_keeping_an_archive():
     make_tree("srv/archive/inbox", {"001.tif": "first scan", "002.tif": "second scan"})
     os.makedirs("mnt/backup")
-    os.makedirs("var/lib/fhash")
     printed = follow(
         "keep-an-archive", reorganise=reorganise, rot=lambda: rot("srv/archive/scans/001.tif")
     )
     assert printed.count(["moved", "scans/", "(from", "inbox/)"]) == 2
-    assert printed[-3:-1] == [
-        ["corrupt", "scans/001.tif"],
-        ["the", "archive", "needs", "attention"],
-    ]
+    assert printed[-2] == ["corrupt", "scans/001.tif"]
     assert printed[-1][:2] == ["repaired", "scans/001.tif:"]
 
 
@@ -41,7 +62,6 @@ def test_healing_an_archive():
     record_with_parity({"probe": "skips the test if there can be no parity"})
     make_tree("srv/archive", files)
     os.makedirs("mnt/backup")
-    os.makedirs("var/lib/fhash")
 
     def decay():
         rot("srv/archive/film")

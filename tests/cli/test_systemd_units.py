@@ -54,23 +54,23 @@ def test_the_boot_unit_has_a_time_limit_and_delays_no_target(prefix):
 )
 def test_the_command_is_silent_until_a_file_rots_or_the_manifest_is_replayed(prefix, file, lead):
     (line,) = re.findall(f"^{lead}(.*)", (prefix / file).read_text(), re.M)
-    line = re.sub(" /(etc|var/lib)/fhash/", " ./", line).replace("%i", "system")
+    line = re.sub(" /(etc|var/lib)/fhash/", " ./", line).replace("%i", "host")
     command = line.split()
     command.remove("--syslog")  # the machine's own log is no place for a test's findings
 
     make_tree("tree", {"a": "one", "b": "two"})
-    fhash("keygen", "-o", "system", "--no-password")
-    fhash("sum", "tree", "-o", "system.json", "--sign", "system.key")
+    fhash("keygen", "-o", "host", "--no-password")
+    fhash("sum", "tree", "-o", "host.json", "--sign", "host.key")
     clean = run(*command)
     assert clean.text + clean.err == ""
     rot("tree/b")
     assert "corrupt" in run(*command, code=1).text
-    assert re.search(r"^fhash_exit_code\S+ 1$", Path("system.prom").read_text(), re.M)
-    first = {name: Path(name).read_bytes() for name in ("system.json", "system.json.minisig")}
-    fhash("update", "system.json", "--sign", "system.key", "--accept", "b")
+    assert re.search(r"^fhash_exit_code\S+ 1$", Path("host.prom").read_text(), re.M)
+    first = {name: Path(name).read_bytes() for name in ("host.json", "host.json.minisig")}
+    fhash("update", "host.json", "--sign", "host.key", "--accept", "b")
     run(*command)
     for name, content in first.items():
         write(name, content)
     assert "is older than" in run(*command, code=3).err
-    Path("system.json.minisig").unlink()
+    Path("host.json.minisig").unlink()
     run(*command, code=3)

@@ -129,7 +129,7 @@ def test_the_recipe(root):
             events[event]()
         else:
             printed.append(root.sh(commands).text)
-    assert "usr/bin/ed\n" in printed[-1] and "usr/bin/bc\n" in printed[-1]
+    assert "usr/bin/ed\n" in printed[-2] and "usr/bin/bc\n" in printed[-2]
     assert found(root) == PLANTED
     metrics = (root / "var/lib/fhash/host.prom").read_text()
     assert sum(map(int, re.findall(r"^fhash_findings.* (\d+)$", metrics, re.M))) == len(PLANTED)
