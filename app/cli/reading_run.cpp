@@ -23,8 +23,9 @@ std::string describe(const ReadContext::KernelTotal& total) {
            std::to_string(percent_full) + "% full";
 }
 
-ReadOptions options_of(const ReadFlags& flags, const Console& console) {
+ReadOptions options_of(const ReadFlags& flags, const Console& console, Progress& progress) {
     ReadOptions options = flags.read;
+    if (console.wants_progress()) options.progress = &progress;
     options.measures_serial_time = console.verbose();
     return options;
 }
@@ -64,13 +65,14 @@ Option ReadFlags::no_cache_option() {
 }
 
 ReadingRun::ReadingRun(const ReadFlags& flags, Console& console)
-    : console_(console), context_(options_of(flags, console), console.notify()) {
+    : console_(console), context_(options_of(flags, console, progress_), console.notify()) {
     if (flags.idle && !become_idle())
         console.say(Severity::warning, "--idle: the system refused the lower priority");
 }
 
 void ReadingRun::show_progress(ProgressBar::Goal goal) {
-    if (console_.wants_progress()) bar_.emplace(console_, context_, std::move(goal));
+    bar_.reset();
+    if (console_.wants_progress()) bar_.emplace(console_, progress_, std::move(goal));
 }
 
 void ReadingRun::finish(const std::string& summary, bool reports_rate) {
@@ -79,8 +81,8 @@ void ReadingRun::finish(const std::string& summary, bool reports_rate) {
     console_.flush();
     for (const ReadContext::KernelTotal& total : context_.kernel_totals())
         console_.say(Severity::detail, describe(total));
-    if (context_.store_is_far())
-        console_.say(Severity::detail, "the store is far, so up to " +
+    if (context_.has_high_latency())
+        console_.say(Severity::detail, "high-latency file system: up to " +
                                            std::to_string(context_.threads()) +
                                            " requests were in flight");
     if (console_.verbose()) console_.say(Severity::detail, describe_serial_share(context_));

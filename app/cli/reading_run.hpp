@@ -30,6 +30,7 @@ public:
 
 private:
     Console& console_;
+    Progress progress_;
     ReadContext context_;
     Executor executor_{context_};
     std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();

@@ -63,11 +63,10 @@ public:
         if (names_nothing) selection.operands = selection.is_offline ? Operands() : Operands{"."};
         if (method_) request_.apply = {*method_, min_run_.value_or(0), destination_};
 
-        std::atomic<std::uint64_t> bytes_to_read{0};
         ReadingRun run(read_, console);
-        run.show_progress({.bytes = [&] { return bytes_to_read.load(); }});
+        run.show_progress({});
         const dedup::Report report =
-            plan_.empty() ? dedup::run(run.executor(), std::move(request_), bytes_to_read)
+            plan_.empty() ? dedup::run(run.executor(), std::move(request_))
                           : dedup::run_saved_plan(run.executor(), plan_, request_.dry_run,
                                                   selection.assume_separate);
         run.end_progress();

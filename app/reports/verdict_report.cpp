@@ -16,9 +16,6 @@
 namespace fhash::app {
 namespace {
 
-// In the order of Exit.
-constexpr std::array result_names{"ok", "differences", "trouble", "untrusted"};
-
 Status status_at(std::size_t index) { return static_cast<Status>(index); }
 
 std::string host_name() {

@@ -5,14 +5,18 @@
 #include <spdlog/sinks/syslog_sink.h>
 #include <unistd.h>
 
+#include <cctype>
 #include <cstdlib>
 
 #include "app/cli/options.hpp"
 #include "app/terminal/wrap.hpp"
 #include "base/text.hpp"
+#include "fs/interrupts.hpp"
 
 namespace fhash::app {
 namespace {
+
+constexpr std::size_t indent = std::string_view("fhash: ").size();
 
 bool is_set(const char* variable) {
     const char* value = std::getenv(variable);
@@ -92,7 +96,7 @@ void Console::print(std::string_view text) {
 }
 
 void Console::say(Severity severity, const std::string& text) {
-    if (severity == Severity::error) errors_ = true;
+    if (severity == Severity::error) ++errors_;
     if (severity == Severity::detail && !verbose_) return;
     std::string line = (severity == Severity::warning ? "warning: " : "") + printable(text);
     log(severity, line);
@@ -101,7 +105,6 @@ void Console::say(Severity severity, const std::string& text) {
     const std::scoped_lock lock(mutex_);
     erase_progress();
     if (severity == Severity::error && first_error_.empty()) first_error_ = text;
-    constexpr std::size_t indent = std::string_view("fhash: ").size();
     if (says_to_terminal_) line = wrapped(line, terminal_width(STDERR_FILENO), indent, indent);
     const bool stands_out = severity >= Severity::warning && wants_colour(says_to_terminal_);
     const Colour colour = severity == Severity::error ? Colour::red : Colour::yellow;
@@ -142,7 +145,43 @@ void Console::flush() {
 
 Exit Console::finish() {
     flush();
-    return errors_ ? Exit::trouble : Exit::clean;
+    return has_seen_errors() ? Exit::trouble : Exit::clean;
+}
+
+void Console::print_summary(Exit result) {
+    auto summary = std::exchange(summary_, std::nullopt);
+    if (!summary) return;
+    const bool is_interrupted = DeferInterrupts::pending();
+    std::string word =
+        is_interrupted ? "interrupted" : result_names[static_cast<std::size_t>(result)];
+    for (char& c : word) c = static_cast<char>(std::toupper(c));
+    if (has_seen_errors())
+        summary->counts.insert(summary->counts.begin(), counted(errors_, "error"));
+    const std::string headline = word + ": " + summary->headline();
+
+    std::string logged = headline;
+    for (const std::string& detail : summary->details) logged += "; " + detail;
+    log(Severity::note, printable(logged));
+    for (const std::string& warning : summary->warnings)
+        quiet_ ? say(Severity::warning, warning)
+               : log(Severity::warning, "warning: " + printable(warning));
+    if (quiet_) return;
+
+    const std::size_t width = says_to_terminal_ ? terminal_width(STDERR_FILENO) : SIZE_MAX;
+    const std::string new_line = '\n' + std::string(indent, ' ');
+    std::string text = wrapped(printable(headline), width, indent, indent);
+    const Colour colour = result == Exit::clean && !is_interrupted ? Colour::green : Colour::red;
+    if (wants_colour(says_to_terminal_)) text.replace(0, word.size(), painted(colour, word));
+    const auto add = [&](const std::string& line) {
+        if (!line.empty()) text += new_line + wrapped(printable(line), width, indent, indent);
+    };
+    for (const std::string& warning : summary->warnings) add(warning);
+    for (const std::string& detail : summary->details) add(detail);
+    add(summary->next.advice);
+    // It is left for the terminal to wrap, so that it is copied as one line.
+    if (const std::string& command = summary->next.command.text(); !command.empty())
+        text += new_line + "  " + command;
+    write(loggers().standard_error, Severity::note, text);
 }
 
 }  // namespace fhash::app

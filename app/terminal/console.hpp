@@ -2,14 +2,19 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <mutex>
 
 #include "app/cli/command.hpp"
+#include "app/terminal/summary.hpp"
 #include "base/notice.hpp"
 #include "fs/output.hpp"
 
 namespace fhash::app {
+
+/// In the order of Exit. JSON has them as they are, and a summary begins with one in capitals.
+inline constexpr std::array result_names{"ok", "differences", "trouble", "untrusted"};
 
 enum class Colour {
     red = 31,
@@ -49,7 +54,7 @@ public:
     void log(Severity severity, const std::string& text);
     /// Each line in the log then begins with this name. Call before other threads run.
     void set_log_subject(const std::string& name);
-    bool has_seen_errors() const { return errors_; }
+    bool has_seen_errors() const { return errors_ > 0; }
     /// Once no other thread runs.
     const std::string& first_error() const { return first_error_; }
 
@@ -61,6 +66,10 @@ public:
 
     /// Flushes the results, and returns Exit::trouble if any error was reported.
     Exit finish();
+
+    /// It waits for print_summary(), since its first word must agree with the exit code.
+    void set_summary(Summary summary) { summary_ = std::move(summary); }
+    void print_summary(Exit result);
 
 private:
     class Loggers;
@@ -78,7 +87,8 @@ private:
 
     Output output_{"-"};
     bool says_to_terminal_ = isatty(STDERR_FILENO) == 1;
-    std::atomic<bool> errors_{false};
+    std::atomic<std::uint64_t> errors_{0};
+    std::optional<Summary> summary_;
     std::mutex mutex_;
     std::string first_error_;
     bool progress_shown_ = false;

@@ -16,12 +16,12 @@ constexpr std::chrono::milliseconds redraw_interval{120};
 
 }  // namespace
 
-ProgressBar::ProgressBar(Console& console, const ReadContext& context, Goal goal)
+ProgressBar::ProgressBar(Console& console, Progress& progress, Goal goal)
     : console_(console),
-      context_(context),
+      progress_(progress),
       goal_(std::move(goal)),
-      next_draw_(began_ + first_delay),
-      read_before_(context.bytes_done()) {
+      next_draw_(Clock::now() + first_delay) {
+    progress.begin_phase("", 0);
     try {
         thread_ = std::thread([this] { run(); });
     } catch (const std::system_error& error) {
@@ -42,10 +42,10 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::run() {
     try {
         if (tick(true)) add_up_trees();
-        while (tick(true)) {
-        }
     } catch (const std::exception& error) {
-        console_.say(Severity::detail, std::string("no progress bar: ") + error.what());
+        console_.say(Severity::detail, std::string("the time left is not known: ") + error.what());
+    }
+    while (tick(true)) {
     }
 }
 
@@ -54,7 +54,6 @@ bool ProgressBar::tick(bool wait) {
     if (wait) ended_.wait_until(lock, next_draw_, [&] { return ending_; });
     if (ending_) return false;
     if (Clock::now() >= next_draw_) {
-        if (goal_.bytes) total_ = goal_.bytes();
         console_.show_progress(line());
         next_draw_ = Clock::now() + redraw_interval;
     }
@@ -66,6 +65,7 @@ void ProgressBar::add_up_trees() {
         total_ = goal_.add_up([&] { return tick(false); });
         return;
     }
+    if (goal_.paths.empty()) return;
     std::uint64_t total = 0;
     ReadContext context({.jobs = 1}, say_nothing);
     Executor executor(context);
@@ -83,24 +83,31 @@ void ProgressBar::add_up_trees() {
 }
 
 std::string ProgressBar::line() const {
-    const Seconds elapsed = Clock::now() - began_;
-    const std::uint64_t done = context_.bytes_done() - read_before_;
-    double part =
-        total_ >= done && total_ > 0 ? static_cast<double>(done) / static_cast<double>(total_) : 0;
-    if (goal_.time_limit) part = std::clamp(elapsed / *goal_.time_limit, part, 1.0);
+    Progress::Phase phase = progress_.phase();
+    if (phase.name.empty()) phase.done /= goal_.passes;
+    const Seconds elapsed = Clock::now() - phase.began;
+    const std::uint64_t total = phase.name.empty() ? total_ : phase.total;
+    const auto done = static_cast<double>(phase.done);
+    const bool has_total = total >= phase.done && total > 0;
+    double part = has_total ? done / static_cast<double>(total) : 0;
+    if (goal_.time_limit && elapsed < *goal_.time_limit)
+        part = std::clamp(elapsed / *goal_.time_limit, part, 1.0);
 
-    std::string text = format_size(done);
-    if (total_ >= done && total_ > 0) text += " of " + format_size(total_);
-    text += "  " +
-            format_size(static_cast<std::uint64_t>(static_cast<double>(done) / elapsed.count())) +
-            "/s";
+    std::string text;
+    if (phase.done > 0) {
+        text = format_size(phase.done) + (has_total ? " of " + format_size(total) : "") + "  " +
+               format_size(static_cast<std::uint64_t>(done / elapsed.count())) + "/s  ";
+    } else if (part == 0 && elapsed > Seconds(1)) {
+        text = "working for " + format_duration(elapsed);
+    }
     if (part > 0) {
-        constexpr std::size_t bar_width = 20;
-        std::string bar(static_cast<std::size_t>(part * bar_width), '#');
+        const std::size_t bar_width = phase.name.empty() ? 20 : 10;
+        std::string bar(static_cast<std::size_t>(part * static_cast<double>(bar_width)), '#');
         bar.resize(bar_width, '-');
         text = "[" + bar + "] " + std::to_string(static_cast<int>(100 * part)) + "%  " + text +
-               "  " + format_duration(elapsed * (1 - part) / part) + " left";
+               format_duration(elapsed * (1 - part) / part) + " left";
     }
+    if (!phase.name.empty()) text = std::string(phase.name) + ' ' + text;
     return text.substr(0, terminal_width(STDERR_FILENO) - 1);
 }
 

@@ -6,27 +6,28 @@
 #include "app/terminal/console.hpp"
 #include "base/units.hpp"
 #include "entry/scope.hpp"
-#include "pipeline/read_context.hpp"
+#include "pipeline/progress.hpp"
 
 namespace fhash::app {
 
 /// Draws a run's progress from a thread of its own. A short job never sees it.
 class ProgressBar {
 public:
-    /// How much there is to read. Without any of these, the bar shows only the amount and rate.
+    /// How much there is to read in a phase that has no name. Where the total is not known, the
+    /// bar shows only the amount and rate.
     struct Goal {
         /// Trees to add up in the background, once the job has lasted a moment.
         std::vector<std::string> paths;
         WalkOptions walk;
         std::size_t shards = 1;
+        /// How often each of their bytes is read.
+        std::size_t passes = 1;
         /// Or a slow way to tell, which is to give up once its argument says no.
         std::function<std::uint64_t(const std::function<bool()>& goes_on)> add_up;
-        /// Or any other way to tell, called again and again; 0 while it is not known.
-        std::function<std::uint64_t()> bytes;
         std::optional<Seconds> time_limit;
     };
 
-    ProgressBar(Console& console, const ReadContext& context, Goal goal);
+    ProgressBar(Console& console, Progress& progress, Goal goal);
     ProgressBar(const ProgressBar&) = delete;
     ~ProgressBar();
 
@@ -40,11 +41,9 @@ private:
     std::string line() const;
 
     Console& console_;
-    const ReadContext& context_;
+    const Progress& progress_;
     Goal goal_;
-    Clock::time_point began_ = Clock::now();
     Clock::time_point next_draw_;
-    std::uint64_t read_before_;
     std::uint64_t total_ = 0;
 
     std::mutex mutex_;

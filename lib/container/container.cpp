@@ -102,7 +102,9 @@ Container::Container(Executor& executor, const std::string& path)
 }
 
 void Container::scan(const MemberVisitor& visit) {
+    executor_.context().begin_phase(is_zip_ ? "zip" : "tar", file_->file.status.size);
     (is_zip_ ? read_zip : read_tar)(executor_, file_, visit);
+    executor_.context().begin_phase("", 0);
 }
 
 void Container::keep(std::uint32_t number, Member& member) {

@@ -87,6 +87,10 @@ public:
           files_(inventory.files()) {}
 
     std::uint64_t run() {
+        std::uint64_t total = 0;
+        for (const Action& action : plan_.actions)
+            total += action.status == Action::Status::planned ? action.bytes : 0;
+        context_.begin_phase("applying", total);
         plan_.steps.drain([&](std::span<const DuplicateRun> steps) {
             for (const DuplicateRun& step : steps) apply(step);
         });
@@ -103,6 +107,7 @@ private:
     }
 
     void apply(const DuplicateRun& step) {
+        context_.begin_step(step.length, 2);  // both copies are read, to compare them
         Action& action = action_of(step);
         if (action.status == Action::Status::failed) return;
         const File target = files_[action.target];

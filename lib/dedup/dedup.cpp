@@ -111,11 +111,11 @@ public:
                clean_up(inventory_, inventory_.folders_with_leftovers(), *request_.apply);
     }
 
-    Report report(std::atomic<std::uint64_t>& bytes_to_read) && {
+    Report report() && {
         if (request_.chunkings.empty()) {
-            dedup_whole_files(bytes_to_read);
+            dedup_whole_files();
         } else {
-            bytes_to_read = inventory_.bytes();
+            inventory_.context().begin_phase("comparing", inventory_.bytes());
             dedup_chunks();
         }
         explain_estimate();
@@ -135,10 +135,10 @@ private:
         report_.outcome = execute(std::move(plan), inventory_, request_.dry_run || plan_output_);
     }
 
-    void dedup_whole_files(std::atomic<std::uint64_t>& bytes_to_read) {
+    void dedup_whole_files() {
         report_.groups = std::make_unique<Groups>(memory_ / 4);
         Groups& groups = *report_.groups;
-        find_equal_files(inventory_, cache_, memory_ / 4 * 3, groups, bytes_to_read);
+        find_equal_files(inventory_, cache_, memory_ / 4 * 3, groups);
         end_search();
         report_.reclaimable_bytes = groups.totals().reclaimable_bytes;
         if (request_.folders) {
@@ -247,13 +247,12 @@ std::map<std::string_view, Outcome::Skipped> Outcome::skipped() const {
     return by_reason;
 }
 
-Report run(Executor& executor, Request request, std::atomic<std::uint64_t>& bytes_to_read) {
+Report run(Executor& executor, Request request) {
     check(request);
     apply_excludes_to_operands(request.selection);
     leave_out_what_is_written(request);
-    if (Run first(executor, request); !first.remove_leftovers())
-        return std::move(first).report(bytes_to_read);
-    return Run(executor, request).report(bytes_to_read);
+    if (Run first(executor, request); !first.remove_leftovers()) return std::move(first).report();
+    return Run(executor, request).report();
 }
 
 Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run,

@@ -51,8 +51,7 @@ struct Report {
     std::optional<Outcome> outcome;
 };
 
-/// `bytes_to_read` is set once that is known, for a progress bar.
-Report run(Executor& executor, Request request, std::atomic<std::uint64_t>& bytes_to_read);
+Report run(Executor& executor, Request request);
 
 /// Changes the current folder to the one in which the plan was made.
 Report run_saved_plan(Executor& executor, const std::string& path, bool dry_run,

@@ -58,7 +58,7 @@ public:
           sets_(scratch_, memory / 3),
           queue_(scratch_, memory / 3) {}
 
-    void run(Groups& groups, std::atomic<std::uint64_t>& bytes_to_read) {
+    void run(Groups& groups) {
         for (std::size_t file = 0; file < files_.size(); ++file) {
             sets_.add({.size = files_.size_of(file),
                        .copy = {.file = file, .is_protected = files_.is_protected(file)},
@@ -74,7 +74,7 @@ public:
             if (!files_.is_recorded(candidate.copy.file)) total += candidate.size;
             enqueue(candidate);
         });
-        bytes_to_read = inventory_.context().bytes_done() + total;
+        inventory_.context().begin_phase("comparing", total);
         narrow(&Search::hash, batch_size);
         drop_unique(enqueue);
         narrow(&Search::measure, files_per_batch);
@@ -251,9 +251,8 @@ private:
 
 }  // namespace
 
-void find_equal_files(Inventory& inventory, Cache& cache, std::uint64_t memory, Groups& groups,
-                      std::atomic<std::uint64_t>& bytes_to_read) {
-    Search(inventory, cache, memory).run(groups, bytes_to_read);
+void find_equal_files(Inventory& inventory, Cache& cache, std::uint64_t memory, Groups& groups) {
+    Search(inventory, cache, memory).run(groups);
 }
 
 }  // namespace fhash::dedup

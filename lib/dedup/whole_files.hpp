@@ -7,8 +7,6 @@
 
 namespace fhash::dedup {
 
-/// `bytes_to_read` is set once that is known, for a progress bar.
-void find_equal_files(Inventory& inventory, Cache& cache, std::uint64_t memory, Groups& groups,
-                      std::atomic<std::uint64_t>& bytes_to_read);
+void find_equal_files(Inventory& inventory, Cache& cache, std::uint64_t memory, Groups& groups);
 
 }  // namespace fhash::dedup

@@ -3,6 +3,7 @@
 #include "missing/missing.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/path.hpp"
 #include "base/text.hpp"
@@ -42,6 +43,9 @@ public:
         for (MissingOperand& source : sources_) read_source(source);
         copies_.seal();
         std::sort(sizes_.begin(), sizes_.end());
+        // Only files of those sizes are read, so about one for each file of the sources.
+        const std::uint64_t bytes = std::accumulate(sizes_.begin(), sizes_.end(), std::uint64_t{0});
+        executor_.context().begin_phase("searching", bytes);
         for (MissingOperand& reference : references_) search(reference);
         copies_.write_back();
 

@@ -61,7 +61,9 @@ std::size_t Executor::look_ahead() const {
 }
 
 // One thread takes the statuses of a batch, one round trip after another.
-std::size_t Executor::batch_size() const { return context_.store_is_far() ? 8 : fhash::batch_size; }
+std::size_t Executor::batch_size() const {
+    return context_.has_high_latency() ? 8 : fhash::batch_size;
+}
 
 WorkQueue& Executor::queue() {
     if (!threads_) threads_ = std::make_unique<Threads>(context_);

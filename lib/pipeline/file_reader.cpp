@@ -72,7 +72,7 @@ bool FileReader::may_have_holes() const {
 
 std::size_t FileReader::read_size() const {
     const ReadOptions& options = context_.options();
-    const bool is_direct = options.bypass_cache && !context_.store_is_far();
+    const bool is_direct = options.bypass_cache && !context_.has_high_latency();
     const std::size_t size =
         is_direct && on_spinning_disk_
             ? huge_page_size

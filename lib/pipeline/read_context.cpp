@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/units.hpp"
 #include "fs/host.hpp"
+#include "pipeline/progress.hpp"
 
 namespace fhash {
 namespace {
@@ -142,8 +143,22 @@ void ReadContext::note_cache_use(std::string_view reason) {
         notify_(Severity::note, "not all is read from the disk: " + std::string(reason));
 }
 
+void ReadContext::begin_phase(std::string_view name, std::uint64_t total) const {
+    if (options_.progress != nullptr) options_.progress->begin_phase(name, total);
+}
+
+void ReadContext::begin_step(std::uint64_t bytes, std::size_t passes) const {
+    if (options_.progress != nullptr) options_.progress->begin_step(bytes, passes);
+}
+
+void ReadContext::count_holes(std::uint64_t bytes) {
+    hole_bytes_.fetch_add(bytes, std::memory_order_relaxed);
+    if (options_.progress != nullptr) options_.progress->count(bytes);
+}
+
 void ReadContext::count_read(std::uint64_t bytes) {
     bytes_read_.fetch_add(bytes, std::memory_order_relaxed);
+    if (options_.progress != nullptr) options_.progress->count(bytes);
     if (options_.bytes_per_second == 0) return;
 
     // Time spent on other work counts towards the limit, but only a little of it can be saved up.

@@ -14,6 +14,8 @@
 
 namespace fhash {
 
+class Progress;
+
 enum class IoMethod { automatic, mmap, read };
 
 struct ReadOptions {
@@ -27,6 +29,8 @@ struct ReadOptions {
     /// When such a run will be cut short.
     std::optional<Seconds> time_limit;
     bool measures_serial_time = false;
+    /// Null unless it is shown.
+    Progress* progress = nullptr;
     /// Stability is judged by this clock.
     Timestamp (*now)() = Timestamp::now;
 };
@@ -49,9 +53,9 @@ public:
 
     /// The threads that hash in lanes.
     std::size_t jobs() const { return jobs_; }
-    /// Those and, while a store is far, more that keep one request each in flight.
+    /// Those and, on a high-latency file system, more that keep one request each in flight.
     std::size_t threads() const { return threads_.load(std::memory_order_relaxed); }
-    bool store_is_far() const { return threads() > jobs_; }
+    bool has_high_latency() const { return threads() > jobs_; }
     std::size_t most_threads() const { return most_threads_; }
     /// Takes what a LatencyProbe reports. True if threads() has grown.
     bool note_latency(Seconds latency, std::uint64_t device);
@@ -86,10 +90,11 @@ public:
     /// Counts bytes that were read, and sleeps for as long as the rate limit demands.
     void count_read(std::uint64_t bytes);
     /// Counts bytes that needed no reading.
-    void count_holes(std::uint64_t bytes) {
-        hole_bytes_.fetch_add(bytes, std::memory_order_relaxed);
-    }
-    /// Read or skipped as holes: the measure of progress.
+    void count_holes(std::uint64_t bytes);
+    /// As in Progress. They do nothing unless that is shown.
+    void begin_phase(std::string_view name, std::uint64_t total) const;
+    void begin_step(std::uint64_t bytes, std::size_t passes) const;
+    /// Read or skipped as holes.
     std::uint64_t bytes_done() const {
         return bytes_read() + hole_bytes_.load(std::memory_order_relaxed);
     }

@@ -39,7 +39,7 @@ void SmallFiles::note_plain_open(const FileFeed& feed, bool opened) {
 }
 
 std::size_t SmallFiles::batch_length(const std::deque<Ticket*>& unopened) const {
-    if (!reader_ || !device_ || refused_ > 0 || context_.store_is_far()) return 0;
+    if (!reader_ || !device_ || refused_ > 0 || context_.has_high_latency()) return 0;
     const std::size_t buffer_size = std::min(FileReader::speculative_size, context_.buffer_size());
     const std::size_t most = std::min({unopened.size(), BatchReader::most_files,
                                        batched_bytes_in_all / (context_.jobs() * buffer_size)});

@@ -18,7 +18,7 @@ WorkQueue::WorkQueue(const ReadContext& context, std::function<void(std::size_t)
 
 void WorkQueue::announce_request() {
     changed_.notify_one();
-    if (context_.store_is_far()) requested_.notify_one();
+    if (context_.has_high_latency()) requested_.notify_one();
 }
 
 void WorkQueue::post_task(std::shared_ptr<Task> task) {
@@ -220,7 +220,7 @@ void WorkQueue::wait(const std::atomic<bool>* awaited) {
 void WorkQueue::wait_for_far_store() {
     std::unique_lock lock(mutex_);
     requested_.wait(lock, [&] {
-        return closed() || (context_.store_is_far() && (!tasks_.empty() || may_open_more()));
+        return closed() || (context_.has_high_latency() && (!tasks_.empty() || may_open_more()));
     });
 }
 

@@ -27,7 +27,7 @@ Worker::Worker(ReadContext& context, WorkQueue& queue, std::size_t index)
 void Worker::wait() { is_extra() ? queue_.wait_for_far_store() : queue_.wait(); }
 
 bool Worker::work_as_extra() {
-    if (running_.empty() && unopened_.empty() && !context_.store_is_far()) return false;
+    if (running_.empty() && unopened_.empty() && !context_.has_high_latency()) return false;
     if (running_.empty()) return run_task() || open_next();
     lanes_.step();
     collect_finished();

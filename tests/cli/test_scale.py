@@ -34,7 +34,7 @@ def far_tree():
 def test_a_far_store_gets_more_requests_and_gives_the_same_results(far_tree):
     far = fhash("sum", far_tree, "-v", under=FAR)
     assert far.out == fhash("sum", far_tree).out
-    assert "the store is far" in far.err
+    assert "high-latency file system" in far.err
     assert fhash("dedup", far_tree, under=FAR).out == fhash("dedup", far_tree).out
     fhash("sum", far_tree, "-o", "m.json")
     rot(far_tree / "big")
@@ -49,7 +49,7 @@ def test_a_far_store_gets_more_requests_and_gives_the_same_results(far_tree):
 @needs("strace")
 @pytest.mark.parametrize("limit", ["-j2", "--bwlimit=1G"])
 def test_an_explicit_limit_holds_for_a_far_store(far_tree, limit):
-    assert "the store is far" not in fhash("sum", far_tree, "-v", limit, under=FAR).err
+    assert "high-latency file system" not in fhash("sum", far_tree, "-v", limit, under=FAR).err
 
 
 def test_the_serial_share_is_part_of_the_whole():
