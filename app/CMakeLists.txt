@@ -10,7 +10,7 @@ fhash_speed_up_build(fhash_app)
 
 # One unity file for each folder. CLI11 and spdlog keep a file each, so that no other code sees them.
 set_target_properties(fhash_app PROPERTIES UNITY_BUILD_MODE GROUP)
-foreach(folder cli commands coreutils reports terminal)
+foreach(folder cli commands coreutils options reports terminal)
   file(GLOB group ${folder}/*.cpp)
   set_source_files_properties(${group} PROPERTIES UNITY_GROUP ${folder})
 endforeach()

@@ -3,6 +3,7 @@
 
 #include "app/cli/command_line.hpp"
 #include "app/cli/completion.hpp"
+#include "app/cli/help.hpp"
 #include "app/coreutils/drop_in.hpp"
 #include "app/terminal/console.hpp"
 #include "base/nearest_word.hpp"
@@ -29,7 +30,7 @@ Exit run(std::vector<std::string> arguments, Console& console, std::unique_ptr<C
     if (arguments.size() == 2 && arguments[0] == "help") arguments = {arguments[1], "--help"};
     const std::string& first = arguments[0];
     if (first == "--help" || first == "-h" || first == "help") {
-        console.print(program_help());
+        console.print(program_help(first == "-h" ? HelpLength::screen : HelpLength::full));
         return Exit::clean;
     }
     if (first == "--version" || first == "-V") {
@@ -40,20 +41,23 @@ Exit run(std::vector<std::string> arguments, Console& console, std::unique_ptr<C
         console.print(completions(std::span(arguments).subspan(1), console));
         return Exit::clean;
     }
+    if (first == "--describe") {
+        console.print(options_as_json(console));
+        return Exit::clean;
+    }
     const CommandInfo& info = command_named(first);
     command = info.make();
-    Options options = command->options();
-    for (Option& common : console.options()) options.push_back(std::move(common));
-
-    auto operands =
+    const CommandOptions options = command_options(info, *command, console);
+    auto parsed =
         parse_command_line(info, options, std::span(arguments).subspan(1), console.notify());
-    if (!operands) {
-        console.print(command_help(info, options));
+    if (const auto* length = std::get_if<HelpLength>(&parsed)) {
+        console.print(command_help(info, options, *length));
         command.reset();
         return Exit::clean;
     }
-    if (info.operands.empty() && !operands->empty()) throw Failure(first + " takes no operands");
-    return command->run(std::move(*operands), console);
+    auto& operands = std::get<Operands>(parsed);
+    if (info.operands.empty() && !operands.empty()) throw Failure(first + " takes no operands");
+    return command->run(std::move(operands), console);
 }
 
 Exit run_to_the_end(const std::vector<std::string>& arguments) {

@@ -1,27 +1,20 @@
 #include "app/cli/command_line.hpp"
 
-#include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
-
-#include "app/terminal/wrap.hpp"
+#include <optional>
 #include "base/error.hpp"
 #include "base/nearest_word.hpp"
 
 namespace fhash::app {
 namespace {
 
-std::string long_name(const Option& option) {
-    return option.names.substr(option.names.rfind(',') + 1);
-}
-
-void declare(CLI::App& app, const Options& options, std::vector<std::string>& warnings) {
-    app.set_help_flag("-h,--help", "Show this help");
-    for (const Option& option : options) {
-        const auto take = [&option, &warnings,
+void declare(CLI::App& app, const CommandOptions& options, std::vector<std::string>& warnings) {
+    app.set_help_flag();
+    for (const CommandOption& declared : options) {
+        const auto take = [&option = declared.option, &warnings,
                            last = std::make_shared<std::string>()](const std::string& value) {
             if (!option.repeatable && !last->empty() && *last != value)
-                warnings.push_back(long_name(option) + " is given again, so '" + *last +
+                warnings.push_back(option.names + " is given again, so '" + *last +
                                    "' is not used");
             *last = value;
             try {
@@ -29,16 +22,14 @@ void declare(CLI::App& app, const Options& options, std::vector<std::string>& wa
             } catch (const Untrusted&) {
                 throw;
             } catch (const Failure& failure) {
-                throw Failure(long_name(option) + ": " + failure.what());
+                throw Failure(option.names + ": " + failure.what());
             }
         };
-        if (option.placeholder.empty()) {
-            app.add_flag_callback(
-                option.names, [take] { take(""); }, option.help);
+        const std::string names(declared.info->names);
+        if (declared.info->placeholder.empty()) {
+            app.add_flag_callback(names, [take] { take(""); });
         } else {
-            app.add_option_function<std::string>(option.names, take, option.help)
-                ->option_text(option.placeholder)
-                ->trigger_on_parse();
+            app.add_option_function<std::string>(names, take)->trigger_on_parse();
         }
     }
 }
@@ -63,12 +54,15 @@ bool takes_value(const CLI::App& app, const std::string& name) {
 struct Separated {
     std::vector<std::string> options;
     Operands operands;
+    std::optional<HelpLength> help;
 };
 
 Separated separate(const CLI::App& app, std::span<const std::string> arguments) {
     Separated result;
     auto next = arguments.begin();
     const auto add = [&](const std::string& name, const std::optional<std::string>& attached) {
+        if (name == "-h") result.help = HelpLength::screen;
+        if (name == "--help") result.help = HelpLength::full;
         result.options.push_back(name);
         if (!takes_value(app, name)) {
             if (attached) throw Failure(name + " takes no value");
@@ -106,83 +100,34 @@ Separated separate(const CLI::App& app, std::span<const std::string> arguments) 
     return result;
 }
 
-std::string usage_of(const Option& option) {
-    std::string names = option.names.starts_with("--") ? "    " + option.names : option.names;
-    if (const std::size_t comma = names.find(','); comma != std::string::npos)
-        names.insert(comma + 1, " ");
-    return names + " " + option.placeholder;
-}
-
-std::string option_help(const std::string& usage, std::string_view help) {
-    constexpr std::size_t indent = 28;
-    return fmt::format("  {:25} {}\n", usage,
-                       wrapped(help, 80, std::max(indent, usage.size() + 3), indent));
-}
-
 }  // namespace
 
-std::optional<Operands> parse_command_line(const CommandInfo& command, const Options& options,
-                                           std::span<const std::string> arguments,
-                                           const Notify& notify) {
+std::variant<Operands, HelpLength> parse_command_line(const CommandInfo& command,
+                                                      const CommandOptions& options,
+                                                      std::span<const std::string> arguments,
+                                                      const Notify& notify) {
     CLI::App app;
     std::vector<std::string> warnings;
     declare(app, options, warnings);
     const std::string hint = "; see 'fhash " + std::string(command.name) + " --help'";
     try {
         Separated separated = separate(app, arguments);
+        if (separated.help) return *separated.help;
         std::reverse(separated.options.begin(), separated.options.end());  // as CLI11 takes them
         app.parse(separated.options);
         for (const std::string& warning : warnings) notify(Severity::warning, warning);
         return std::move(separated.operands);
-    } catch (const CLI::CallForHelp&) {
-        return std::nullopt;
     } catch (const std::runtime_error& error) {
         // A script that has asked for JSON gets the refusal in JSON too.
         const auto end = std::find(arguments.begin(), arguments.end(), "--");
-        for (const Option& option : options) {
+        for (const CommandOption& declared : options) {
+            const Option& option = declared.option;
             if (option.names == "--json" && std::find(arguments.begin(), end, "--json") != end)
                 option.take("");
         }
         if (dynamic_cast<const Untrusted*>(&error) != nullptr) throw;
         throw Failure(error.what() + hint);
     }
-}
-
-std::string command_help(const CommandInfo& command, const Options& options) {
-    std::string help = fmt::format("Usage: fhash {} [OPTION...] {}\n{}.\n", command.name,
-                                   command.operands, command.summary);
-    std::vector<std::string_view> groups;
-    for (const Option& option : options) {
-        if (std::count(groups.begin(), groups.end(), option.group) == 0)
-            groups.insert(option.group.empty() ? groups.begin() : groups.end(), option.group);
-    }
-    for (const std::string_view group : groups) {
-        help += fmt::format("\n{}:\n", group.empty() ? "Options" : group);
-        for (const Option& option : options) {
-            if (option.group == group) help += option_help(usage_of(option), option.help);
-        }
-    }
-    help += option_help("-h, --help", "Show this help");
-    return help +
-           fmt::format("\nExamples:\n{}\nMore: man fhash-{}\n", command.examples, command.name);
-}
-
-std::string program_help() {
-    std::string help =
-        "Usage: fhash COMMAND [OPTION...] [OPERAND...]\nHash file trees, verify them, and find "
-        "duplicate files and chunks.\n\nCommands:\n";
-    for (const CommandInfo* command : commands())
-        help += fmt::format("  {:8} {}\n", command->name, command->summary);
-    return help + R"(
-Examples:
-  fhash sum dir/                     print what sha256sum would
-  fhash sum dir/ -o manifest.json    record a tree
-  fhash verify manifest.json         check it
-  fhash dedup --chunk 4K             see what chunk-level dedup would save here
-
-Exit codes: 0 all is well, 1 differences, 2 trouble, 3 not trusted.
-More: fhash COMMAND --help, fhash --version, man fhash
-)";
 }
 
 }  // namespace fhash::app

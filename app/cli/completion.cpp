@@ -2,29 +2,16 @@
 
 #include <algorithm>
 
-#include "app/cli/options.hpp"
-#include "app/terminal/console.hpp"
-#include "base/text.hpp"
+#include "app/cli/command_options.hpp"
 
 namespace fhash::app {
 namespace {
 
-using Words = std::vector<std::string>;
-
-Words split_words(std::string_view text) {
-    Words words;
-    while (!text.empty()) {
-        const std::string_view word = take_until(text, ", ");
-        if (!word.empty()) words.emplace_back(word);
-    }
-    return words;
-}
-
-const Option* option_with_value(const Options& options, const std::string& name) {
-    for (const Option& option : options) {
-        const Words names = split_words(option.names);
-        if (!option.placeholder.empty() && std::count(names.begin(), names.end(), name) > 0)
-            return &option;
+const CommandOption* option_with_value(const CommandOptions& options, const std::string& name) {
+    for (const CommandOption& option : options) {
+        const OptionInfo& info = *option.info;
+        if (name.empty() || info.placeholder.empty()) continue;
+        if (name == info.short_name() || name == info.long_name()) return &option;
     }
     return nullptr;
 }
@@ -43,25 +30,27 @@ std::string first_words(const std::string& typed) {
     return lines;
 }
 
-std::string command_words(const Options& options, const std::string& previous,
+std::string command_words(const CommandOptions& options, const std::string& previous,
                           const std::string& typed) {
     std::string lines;
     const std::size_t equals = typed.starts_with("--") ? typed.find('=') : std::string::npos;
     const bool attached = equals != std::string::npos;
-    const Option* owner = option_with_value(options, attached ? typed.substr(0, equals) : previous);
+    const CommandOption* owner =
+        option_with_value(options, attached ? typed.substr(0, equals) : previous);
     if (owner != nullptr) {
         // A candidate replaces the whole word, so it repeats the option and a list's earlier items.
         const std::size_t comma =
-            owner->placeholder.ends_with(",...") ? typed.rfind(',') : std::string::npos;
+            owner->info->placeholder.ends_with(",...") ? typed.rfind(',') : std::string::npos;
         const std::size_t last_kept = comma != std::string::npos ? comma : equals;
         const std::string prefix =
             last_kept != std::string::npos ? typed.substr(0, last_kept + 1) : "";
-        for (const std::string& value : owner->values)
-            lines += candidate(prefix + value, owner->placeholder);
+        for (const std::string& value : owner->option.values)
+            lines += candidate(prefix + value, owner->info->placeholder);
     } else if (typed.starts_with('-')) {
-        for (const Option& option : options) {
-            for (const std::string& name : split_words(option.names))
-                lines += candidate(name, option.help);
+        for (const CommandOption& option : options) {
+            const OptionInfo& info = *option.info;
+            if (!info.short_name().empty()) lines += candidate(info.short_name(), info.help);
+            lines += candidate(info.long_name(), info.help);
         }
     }
     return lines;
@@ -78,9 +67,7 @@ std::string completions(std::span<const std::string> words, Console& console) {
     for (const CommandInfo* info : commands()) {
         if (info->name != before.front()) continue;
         const auto command = info->make();
-        const Options options = concatenated(
-            {command->options(), console.options(), {{"-h,--help", "", "Show this help"}}});
-        return command_words(options, before.back(), typed);
+        return command_words(command_options(*info, *command, console), before.back(), typed);
     }
     return "";
 }

@@ -1,5 +1,5 @@
 // What the shells' completion scripts ask for with `fhash --complete WORD...`. The answers come
-// from the command table, so the scripts know no command or option and cannot go stale.
+// from the tables of commands and options, so the scripts know neither and cannot go stale.
 #pragma once
 
 #include "app/cli/command.hpp"

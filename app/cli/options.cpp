@@ -37,6 +37,21 @@ std::vector<std::string> algorithm_names() {
 
 }  // namespace
 
+Option handled(std::string name, std::function<void(const std::string&)> take,
+               std::vector<std::string> values) {
+    return {std::move(name), "", "", std::move(take), std::move(values)};
+}
+
+Option flag(std::string name, bool& target) { return flag(std::move(name), "", target); }
+Option text(std::string name, std::string& target) { return text(std::move(name), "", "", target); }
+Option texts(std::string name, std::vector<std::string>& target) {
+    return texts(std::move(name), "", "", target);
+}
+Option algorithm_option(const Algorithm*& target) { return algorithm_option("", target); }
+Option algorithms_option(AlgorithmList& target) { return algorithms_option("", target); }
+Option kernel_option(std::string& target) { return kernel_option("", target); }
+Option rules_option(std::optional<Rules>& target) { return rules_option("", target); }
+
 Option flag(std::string names, std::string help, bool& target) {
     return {std::move(names), "", std::move(help),
             [&target](const std::string&) { target = true; }};

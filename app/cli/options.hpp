@@ -10,6 +10,56 @@
 
 namespace fhash::app {
 
+Option handled(std::string name, std::function<void(const std::string&)> take,
+               std::vector<std::string> values = {});
+Option flag(std::string name, bool& target);
+Option text(std::string name, std::string& target);
+/// Each use adds its value to `target`.
+Option texts(std::string name, std::vector<std::string>& target);
+
+/// `parse` returns a Result.
+template <class Target, class Parse>
+Option parsed(std::string name, Target& target, Parse parse) {
+    return handled(std::move(name), [&target, parse](const std::string& word) {
+        auto value = parse(word);
+        if (!value) throw Failure(value.error().message);
+        target = *value;
+    });
+}
+
+template <class Value, class Target>
+Option choice(std::string name, Target& target, std::vector<std::pair<std::string, Value>> words) {
+    std::string list;
+    for (const auto& word : words)
+        list += (list.empty() ? "" : &word == &words.back() ? " or " : ", ") + word.first;
+    Option option =
+        parsed(std::move(name), target, [words, list](const std::string& given) -> Result<Value> {
+            for (const auto& [word, value] : words) {
+                if (word == given) return value;
+            }
+            return Error{0, "'" + given + "' is not " + list};
+        });
+    for (const auto& word : words) option.values.push_back(word.first);
+    return option;
+}
+
+Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t least,
+                                         std::uint64_t most);
+
+template <class Target>
+Option whole_number(std::string name, Target& target, std::uint64_t least = 0,
+                    std::uint64_t most = UINT64_MAX) {
+    return parsed(std::move(name), target,
+                  [=](const std::string& word) { return parse_whole_number(word, least, most); });
+}
+
+Option algorithm_option(const Algorithm*& target);
+/// Takes several, with commas between them.
+Option algorithms_option(AlgorithmList& target);
+Option kernel_option(std::string& target);
+Option rules_option(std::optional<Rules>& target);
+
+// These also take the option's texts, which the option table overrules.
 Option flag(std::string names, std::string help, bool& target);
 Option text(std::string names, std::string placeholder, std::string help, std::string& target);
 
@@ -42,9 +92,6 @@ Option choice(std::string names, std::string placeholder, const std::string& hel
     for (const auto& word : words) option.values.push_back(word.first);
     return option;
 }
-
-Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t least,
-                                         std::uint64_t most);
 
 Options concatenated(std::initializer_list<Options> groups);
 

@@ -8,21 +8,17 @@ namespace fhash::app {
 /// Whether to believe a manifest.
 class TrustFlags {
 public:
-    Option pubkey_option() {
-        return text("--pubkey", "FILE", "Demand a signature by this key", key_path_);
-    }
+    Option pubkey_option() { return text("--pubkey", key_path_); }
     Options options() {
         const auto take = [this](const std::string& word) {
             const bool is_file = word.find('/') != std::string::npos;
             generation_file_ = is_file ? word : "";
             return is_file ? 0 : parse_whole_number(word, 0, UINT64_MAX);
         };
-        return grouped("Trust", {pubkey_option(),
-                                 parsed("--min-generation", "N|PATH",
-                                        "Refuse a manifest older than this, or than PATH has seen",
-                                        min_generation_, take)});
+        return {pubkey_option(), parsed("--min-generation", min_generation_, take)};
     }
 
+    const std::string& key_path() const { return key_path_; }
     Trust load() const {
         return {
             key_path_.empty() ? std::nullopt : std::optional(PublicKey::load(key_path_)),
