@@ -80,10 +80,12 @@ Exit run_to_the_end(const std::vector<std::string>& arguments) {
     std::unique_ptr<Command> command;
     Exit result = guarded([&] { return run(arguments, console, command); });
     if (console.has_seen_errors()) result = std::max(result, Exit::trouble);
-    return std::max(result, guarded([&] {
-                        if (command) command->conclude(result, console);
-                        return console.finish();
-                    }));
+    result = std::max(result, guarded([&] {
+                          if (command) command->conclude(result, console);
+                          return console.finish();
+                      }));
+    console.print_summary(result);
+    return result;
 }
 
 }  // namespace
