@@ -67,7 +67,7 @@ void MemberIndex::resolve_link(std::uint32_t number) {
     Entry linked = target ? get(*target) : Entry();
     if (!target || linked.is_folder())
         throw Failure(name_ + ": " + link.path + " is a hard link to " + link.target +
-                      ", which is no file before it");
+                      ", which is not an earlier file in the archive");
     // pax lets a link repeat the content. GNU tar ignores that, and bsdtar writes it to both names.
     if (link.size > 0U && (link.size != linked.size || link.checksums != linked.checksums))
         throw Failure(name_ + ": " + link.path + " is a hard link with a content of its own");
@@ -88,7 +88,7 @@ void MemberIndex::place(std::string_view key, std::uint32_t number, std::string&
         const std::string parent(path.substr(0, slash));
         if (last_named(parent))
             throw Failure(name_ + ": has " + std::string(path) + ", but " + parent +
-                          " is no folder");
+                          " is not a folder");
         order_.push_back(store({.path = parent, .type = FileType::dir}));
         folder = parent + '/';
     }

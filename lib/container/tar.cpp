@@ -179,8 +179,9 @@ private:
         block_ = blocks_->next();
         is_block_paid_for_ = false;
         if (is_first && !begins_as_tar(text_of(block_.window.bytes())))
-            throw Failure(container_->name + (is_plain_ ? ": is no tar, or its beginning is damaged"
-                                                        : ": is compressed, but holds no tar"));
+            throw Failure(container_->name +
+                          (is_plain_ ? ": is not a tar file, or its beginning is damaged"
+                                     : ": is compressed, but holds no tar"));
         return block_.window.bytes();
     }
 

@@ -157,7 +157,7 @@ std::function<bool(std::string_view)> packaged_paths(const std::string& root,
         };
     } catch (const Failure& failure) {
         notify(Severity::note,
-               std::string("no file is recorded as a package's: ") + failure.what());
+               std::string("cannot tell which files belong to packages: ") + failure.what());
         return {};
     }
 }

@@ -101,7 +101,7 @@ public:
           cache_(request.cache, notify_),
           inventory_(executor, request.selection, memory_) {
         if (request.apply && inventory_.has_misread_excludes())
-            throw Failure("nothing was changed, as an --exclude pattern missed what it names");
+            throw Failure("nothing was changed, as an --exclude pattern matched nothing; check it");
         if (!request.save_plan.empty()) plan_output_.emplace(request.save_plan);
     }
 

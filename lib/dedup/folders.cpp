@@ -223,9 +223,9 @@ FolderReport find_equal_folders(Inventory& inventory, const FileSet& selection,
     }
     FolderReport report = survey.finish();
     if (!report.matches.empty() && !selection.manifests.empty())
-        inventory.executor().context().notify()(
-            Severity::note,
-            "recorded digests cannot see rot; run 'fhash verify' before you delete a folder");
+        inventory.executor().context().notify()(Severity::note,
+                                                "recorded digests do not show later corruption; "
+                                                "run 'fhash verify' before you delete a folder");
     return report;
 }
 

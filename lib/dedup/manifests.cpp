@@ -77,7 +77,7 @@ void for_each_recorded_file(Executor& executor, const FileSet& selection,
         }
         if (unusable > 0 && selection.is_offline) {
             notify(Severity::note, path + ": left out " + counted(unusable, "file") +
-                                       " recorded as corrupt or without a sound digest");
+                                       " recorded as corrupt or without a valid digest");
         }
     }
 }

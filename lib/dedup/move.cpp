@@ -80,7 +80,7 @@ public:
         if (!is_linked_there && !moved_.sees_all_writers()) {
             if (taken) return Error::system(EEXIST);
             return Error{0,
-                         "a program writing to it could not be detected, so it can be moved "
+                         "fhash cannot tell whether a program is writing to it, so it can be moved "
                          "only within its file system"};
         }
         return taken ? remove_original() : copy_and_remove();

@@ -48,16 +48,18 @@ Separation judge_separation(const StoredFile& a, const StoredFile& b) {
         return {Separate::no, "they are one file, seen through two mounts"};
 
     if (either_is(view))
-        return {Separate::unknown,
-                "one is on a file system that may show files which lie elsewhere, as FUSE mounts "
-                "and shares of this machine do"};
+        return {
+            Separate::unknown,
+            "one is on a FUSE mount or a share of this machine, which may be a view of the other"};
     if (either_is(stacked) && !on_one_file_system)
-        return {Separate::unknown, "an overlay or eCryptfs shows files that lie elsewhere"};
+        return {Separate::unknown,
+                "one is on overlayfs or eCryptfs, which may be a view of the other"};
     if (on_one_file_system && !ours.has_stable_inodes && (a.path_hash == 0 || b.path_hash == 0))
         return {Separate::unknown, "a path cannot be resolved, and inode numbers do not tell"};
     if (either_is(server)) {
         if (have_one_number)
-            return {Separate::unknown, "they have one inode number, and one is on a server"};
+            return {Separate::unknown,
+                    "they have one inode number, and one is on a network file system"};
         if (have_one_origin) return judge_on_one_server(a, b);
     } else if (have_one_origin && !on_one_file_system) {
         return {Separate::unknown, "one disk image is mounted twice"};

@@ -161,7 +161,7 @@ Header header_from(const nlohmann::json& object, const JsonFields& json) {
     }
     if (requires_feature(json, parity_feature)) {
         const auto share = ParityShare::parse(json.text("parity"));
-        if (!share) json.fail("parity", "is no share");
+        if (!share) json.fail("parity", "is not a percentage");
         header.parity = *share;
     }
     read_optional_members(object, json, header);

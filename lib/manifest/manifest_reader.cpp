@@ -13,7 +13,8 @@ constexpr std::size_t block_size = 32 * kib;
 constexpr std::string_view between_lines = "},\n{";
 constexpr std::string_view salvage_hint =
     "; 'fhash convert' salvages the rest of a damaged manifest";
-constexpr std::string_view repair_hint = "; 'fhash repair' may mend the manifest from its parity";
+constexpr std::string_view repair_hint =
+    "; 'fhash repair' may rebuild the manifest from its parity";
 
 bool read_line(std::string_view line, const AlgorithmList& algorithms, Entry& entry) {
     if (read_plain_entry(line, algorithms, entry)) return true;

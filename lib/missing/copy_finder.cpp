@@ -121,7 +121,7 @@ bool CopyFinder::conclude(const std::string& name, const Checksums& checksums) {
 void CopyFinder::warn(bool is_any_missing) const {
     for (const auto& [cause, count] : not_counted_) {
         notify_(is_any_missing ? Severity::warning : Severity::detail,
-                fmt::format("{}: {} in it cannot count, being {}", cause.first,
+                fmt::format("{}: {} in it cannot count as copies, being {}", cause.first,
                             counted(count, "file"), cause.second));
     }
     for (const std::string& reference : on_source_volume_) {

@@ -118,7 +118,8 @@ private:
         auto record =
             open(path, {.folders = OperandOptions::Folders::as_manifest, .marks_damage = true});
         if (record->container() != nullptr)
-            throw Failure(path + ": is no record of files, but holds them; give it with --in");
+            throw Failure(path +
+                          ": is a tar or zip file, not a manifest or list; give it with --in");
         if (ListOperand* const list = record->list()) list->set_offline();
         references_.push_back({.operand = std::move(record), .is_offline = true});
     }
@@ -182,8 +183,8 @@ private:
         if (header != nullptr && is_partial(header->scope))
             notify_(Severity::error,
                     source->name() +
-                        ": was made with exclusions, skip rules, --shard or -x, and cannot answer "
-                        "for what those left out; give the folder, a manifest of all of it, or the "
+                        ": was made with exclusions, skip rules, --shard or -x, so it does not "
+                        "list all of the source; give the folder, a manifest of all of it, or the "
                         "same "
                         "--exclude and -x");
         if (source->is_on_disk()) copies_.add_source_folder(source->root());
@@ -255,8 +256,9 @@ private:
         if (!list.empty() && std::any_of(sources_.begin(), sources_.end(), [&](const auto& source) {
                 return source->location() == list;
             }))
-            return notify_(Severity::warning,
-                           reference->name() + ": is a source, and so holds nothing");
+            return notify_(
+                Severity::warning,
+                reference->name() + ": is also a source, so it does not count as a copy");
         if (reference.is_offline) return believe(reference);
         if (ContainerOperand* const container = reference->container()) {
             return scan(reference, {}, [&](const Item& item) {
@@ -321,7 +323,7 @@ private:
             notify_(Severity::error,
                     record->name() +
                         ": none of its files is there; attach its disk, or give it with --offline "
-                        "to believe it unread");
+                        "to rely on it without reading them");
     }
 
     void believe(MissingOperand& record) {

@@ -71,7 +71,7 @@ void choose_algorithms(std::deque<MissingOperand>& sources, std::deque<MissingOp
             if (algorithm.broken && !used.contains(algorithm)) {
                 notify(Severity::warning,
                        "comparing by " + std::string(algorithm.name) +
-                           ": files that were made to share a digest will pass for each other");
+                           ": files that were made to share a digest will be taken for equal");
             }
             used.add(algorithm);
         }

@@ -140,7 +140,8 @@ void ReadContext::note_cache_use(std::string_view reason) {
     if (reason.empty()) return;
     const std::scoped_lock lock(mutex_);
     if (cache_notes_.insert(reason).second)
-        notify_(Severity::note, "not all is read from the disk: " + std::string(reason));
+        notify_(Severity::note,
+                "some data may come from a cache, not from the disk: " + std::string(reason));
 }
 
 void ReadContext::begin_phase(std::string_view name, std::uint64_t total) const {

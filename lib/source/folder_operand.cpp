@@ -107,8 +107,9 @@ public:
     // NOLINTEND(bugprone-parent-virtual-call)
 
     void align_with(Operand& other) override {
-        notify()(Severity::note,
-                 name_ + ": the bag's manifests stand for its payload; 'fhash verify' reads that");
+        notify()(
+            Severity::note,
+            name_ + ": only the bag's manifests are compared; 'fhash verify' reads the payload");
         files_ = spool_of(Bag::read(name_, trust_, notify()).payload);
         BagOperand::align_with(other);
         if (keeps_prefix_) return;

@@ -101,7 +101,7 @@ class TestAnotherUsersManifest:
         assert [path.stat().st_uid for path in Path("m.json.fhash").rglob("*")] == [9] * 4
 
     def test_a_reader_makes_no_folder_that_would_lock_them_out(self):
-        assert "not remembered" in unprivileged("verify", "m.json", code=1).err
+        assert "cannot save the damage record" in unprivileged("verify", "m.json", code=1).err
         assert not Path("m.json.fhash").exists()
 
     @pytest.mark.parametrize("part", ["state", "history/next", "parity"])

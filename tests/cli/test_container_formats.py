@@ -117,9 +117,9 @@ def test_a_zip_of_more_members_than_16_bits_count():
         ([("../up", b"x")], "may lead outside"),
         ([("a/../../up", b"x")], "may lead outside"),
         ([("a", tarfile.LNKTYPE, "../secret")], "may lead outside"),
-        ([("a", tarfile.LNKTYPE, "b"), ("b", b"x")], "no file before it"),
-        ([("a", tarfile.SYMTYPE, "elsewhere"), ("a/b", b"x")], "a is no folder"),
-        ([("a/b", b"x"), ("a", b"y")], "a is no folder"),
+        ([("a", tarfile.LNKTYPE, "b"), ("b", b"x")], "not an earlier file"),
+        ([("a", tarfile.SYMTYPE, "elsewhere"), ("a/b", b"x")], "a is not a folder"),
+        ([("a/b", b"x"), ("a", b"y")], "a is not a folder"),
     ],
 )
 def test_what_cannot_be_extracted_as_named_is_refused(members, cause):
@@ -171,8 +171,8 @@ def test_a_lost_header_does_not_end_a_tar_early():
         (whole + whole, "several tars in one"),
         (whole[:1024] + bytes(5 * MIB), "all zeros from byte 1024"),
         (whole[:1024].ljust(20480, b"\0"), "all zeros from byte 1024"),
-        (b"x" + whole[1:], "is no tar"),
-        (b"", "is no tar"),
+        (b"x" + whole[1:], "is not a tar file"),
+        (b"", "is not a tar file"),
     ]:
         Path("t.tar").write_bytes(damaged)
         assert cause in fhash("sum", "t.tar/", code=2).err

@@ -102,7 +102,7 @@ def test_a_damaged_record_stops_updates_and_is_kept():
 
 def test_a_check_that_may_not_write_says_so():
     os.chmod(".", 0o555)
-    assert "not remembered" in unprivileged("verify", "m.json", code=1).err
+    assert "cannot save the damage record" in unprivileged("verify", "m.json", code=1).err
 
 
 def test_shards_that_run_at_once_lose_nothing():

@@ -112,4 +112,7 @@ def test_a_folder_is_no_copy_of_its_view_through_fuse():
 
 def test_recorded_digests_come_with_a_caution():
     fhash("sum", "t", "-o", "m.json")
-    assert "cannot see rot" in fhash("dedup", "t", "--folders", "--manifest", "m.json").err
+    assert (
+        "do not show later corruption"
+        in fhash("dedup", "t", "--folders", "--manifest", "m.json").err
+    )

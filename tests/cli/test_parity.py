@@ -90,7 +90,7 @@ def test_damage_beyond_the_promise_changes_nothing_and_says_so():
     line = "corrupt    1000003: bytes 0-101375; beyond repair from parity\n"
     assert fhash("verify", "m.json", code=1).text == line
     result = fhash("repair", "m.json", code=1)
-    assert result.text == line and "too much is lost" in result.err
+    assert result.text == line and "more damage than its parity" in result.err
     assert (contents("t"), contents(FOLDER)) == before
 
 

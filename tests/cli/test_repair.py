@@ -426,7 +426,7 @@ def test_behind_a_view_an_edit_is_replaced_only_if_its_inode_is_kept():
     Path("t/note").write_text("an edit")
     restore = ("--root", "view", "--from", "one", "--restore", "modified")
     with Mount("view", "bindfs", Path("t").absolute()), open("t/note", "a") as unseen:
-        assert "could not be detected" in repair(*restore, code=2).err
+        assert "whether a program is writing" in repair(*restore, code=2).err
         repair(*restore, "--damaged-to", "view/kept")
         unseen.write(", and more")
     assert Path("t/kept/note").read_text() == "an edit, and more"

@@ -75,7 +75,7 @@ def test_with_nothing_left_the_newest_copy_is_taken_and_its_history():
 def test_a_manifest_that_would_lead_to_the_copy_is_refused():
     shutil.copytree(make_tree("t", {"a": "text"}), "copy")
     fhash("sum", "copy", "-o", "copy.json")
-    assert "lead to the copy" in foretold("m.json", "--from", "copy.json", code=2).err
+    assert "would be the copy" in foretold("m.json", "--from", "copy.json", code=2).err
     fhash("sum", "t", "-o", "m.json")
     os.renames("m.json", "safe/m.json")
     assert foretold("m.json", "--from", "safe").verdicts == {"m.json": "repaired"}

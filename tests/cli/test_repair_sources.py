@@ -140,7 +140,7 @@ def test_known_rot_that_was_recorded_needs_no_naming_and_is_never_put_back():
     os.rename("damage", "m.json.fhash/damage")
     assert "--generation" in foretold("m.json", "--from", "copy", code=1).err
     assert foretold("m.json", "--from", "copy", "--generation", 1).verdicts == {"a": "repaired"}
-    assert "known to be rot" in foretold("m.json", "--restore", "modified", code=1).err
+    assert "known to be corrupt" in foretold("m.json", "--restore", "modified", code=1).err
     fhash("update", "m.json")
     fhash("verify", "m.json")
     assert Path("t/a").read_bytes() == FILES["a"]

@@ -127,7 +127,7 @@ def test_what_cannot_be_split_off_writes_nothing():
     ]:
         assert cause in fhash("convert", *words.split(), "-o", "part.json", code=2).err
     write("m.json.fhash/damage", "garbled")
-    assert "known rot" in split(code=2).err
+    assert "record of corrupt files" in split(code=2).err
     assert not list(Path().glob("part.json*")) and not list(Path().glob(f"{PART}*"))
 
 

@@ -60,7 +60,7 @@ TEST_CASE("only proven damage, or what the user asks for, is mended") {
         {"an edit that --only names", edit, {.is_named = true}, skip},
         {"an edit, to be undone", edit, modified, mend},
         {"an edit, back to rot", edit, restoring(Status::modified, {.record_is_rot = true}), leave,
-         "known to be rot"},
+         "known to be corrupt"},
         {"an edit with a bad sector",
          found(failing(written, EIO)),
          {},
