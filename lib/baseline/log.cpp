@@ -69,6 +69,11 @@ void log_history(const Baseline& baseline, const std::string& path,
             (record.after && named.covers(record.after->path)))
             wanted.insert(std::move(lineage));
     });
+    bool is_recorded = !wanted.empty();
+    if (!is_recorded)
+        baseline.scan([&](const Entry& entry) { is_recorded |= named.covers(entry.path); });
+    if (!is_recorded)
+        throw Failure(path + ": is neither in " + baseline.name() + " nor in its history");
     Lineages second_pass;
     std::optional<Provenance> pending;
     history.read({.take_provenance = [&](const Provenance& next) { pending = next; }},
