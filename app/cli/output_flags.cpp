@@ -10,6 +10,12 @@ Option SignFlag::option() {
     return text("--sign", "KEY", "Sign the result with this secret key", path_);
 }
 
+std::string SignFlag::public_key_path() const {
+    if (!path_.ends_with(".key")) return "";
+    const std::string path = path_.substr(0, path_.rfind('.')) + ".pub";
+    return status_of(path) ? path : "";
+}
+
 std::optional<SecretKey> SignFlag::load(const std::vector<std::string>& outputs) const {
     if (path_.empty()) return std::nullopt;
     const auto key_file = status_of(path_);

@@ -10,6 +10,8 @@ namespace fhash::app {
 struct SignFlag {
     Option option();
     bool is_given() const { return !path_.empty(); }
+    /// NAME.pub beside NAME.key, as keygen writes them; "" if it is not there.
+    std::string public_key_path() const;
     /// Asks for the password, if the key has one.
     std::optional<SecretKey> load(const std::vector<std::string>& outputs) const;
 

@@ -75,7 +75,7 @@ void ReadingRun::show_progress(ProgressBar::Goal goal) {
     if (console_.wants_progress()) bar_.emplace(console_, progress_, std::move(goal));
 }
 
-void ReadingRun::finish(const std::string& summary, bool reports_rate) {
+void ReadingRun::finish(std::optional<Summary> summary) {
     bar_.reset();
     executor_.reset();
     console_.flush();
@@ -86,13 +86,14 @@ void ReadingRun::finish(const std::string& summary, bool reports_rate) {
                                            std::to_string(context_.threads()) +
                                            " requests were in flight");
     if (console_.verbose()) console_.say(Severity::detail, describe_serial_share(context_));
-    if (summary.empty()) return;
-    const Seconds took = std::chrono::steady_clock::now() - began_;
-    if (!reports_rate) return console_.say(Severity::note, summary);
-    const auto rate =
-        static_cast<std::uint64_t>(static_cast<double>(context_.bytes_read()) / took.count());
-    console_.say(Severity::note, summary + " (" + format_size(context_.bytes_read()) + " read in " +
-                                     format_duration(took) + ", " + format_size(rate) + "/s)");
+    if (!summary) return;
+    if (const std::uint64_t bytes = context_.bytes_read(); bytes > 0) {
+        const Seconds took = std::chrono::steady_clock::now() - began_;
+        const auto rate = static_cast<std::uint64_t>(static_cast<double>(bytes) / took.count());
+        summary->details.push_back(format_size(bytes) + " read in " + format_duration(took) + ", " +
+                                   format_size(rate) + "/s");
+    }
+    console_.set_summary(std::move(*summary));
 }
 
 }  // namespace fhash::app

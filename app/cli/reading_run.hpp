@@ -25,8 +25,9 @@ public:
     void show_progress(ProgressBar::Goal goal);
     /// For results that are printed in parts of a line, which the bar would draw over.
     void end_progress() { bar_.reset(); }
-    /// Prints `summary` with the time and rate, and with -v the kernels used.
-    void finish(const std::string& summary, bool reports_rate = true);
+    /// Adds the time and rate to the summary, and hands it to the console. With -v, says which
+    /// kernels were used.
+    void finish(std::optional<Summary> summary);
 
 private:
     Console& console_;

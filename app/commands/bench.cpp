@@ -4,6 +4,7 @@
 
 #include "app/cli/options.hpp"
 #include "app/terminal/console.hpp"
+#include "app/terminal/progress_bar.hpp"
 #include "base/text.hpp"
 #include "hash/kernel_choice.hpp"
 #include "hash/timing.hpp"
@@ -243,7 +244,12 @@ public:
     }
 
     Exit run(Operands /*operands*/, Console& console) override {
+        Progress progress;
+        std::optional<ProgressBar> bar;
+        if (console.wants_progress())
+            bar.emplace(console, progress, ProgressBar::Goal{.time_limit = budget_});
         const Results results(choose_contenders(algorithm_, kernel_), budget_);
+        bar.reset();
         console.print(json_ ? as_json(results)
                             : legend(results) + kernel_table(results, console) +
                                   comparison_table(results));

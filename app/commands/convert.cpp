@@ -43,7 +43,9 @@ public:
         ReadContext context({}, console.notify());
         Executor executor(context);
         const std::uint64_t files = convert(executor, request_, destination);
-        if (to_file) console.say(Severity::note, counted(files, "file") + ", in " + output_.path);
+        Summary summary{.subject = "in " + output_.path};
+        summary.count(files, "file", "recorded");
+        if (to_file) console.set_summary(summary);
         return Exit::clean;
     }
 

@@ -1,11 +1,17 @@
 #include "copy/copy.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
+
 #include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
 #include "app/reports/verdict_format.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "baseline/folder.hpp"
+#include "lists/bag.hpp"
+#include "lists/mhl_history.hpp"
 #include "record/make_mhl.hpp"
 #include "record/sum.hpp"
 #include "record/update.hpp"
@@ -14,16 +20,48 @@ namespace fhash::app {
 namespace {
 
 std::string describe_outcome(const CopyOutcome& target) {
-    std::string text;
-    for (const auto& [count, word] : {std::pair(target.copied, " copied"),
-                                      {target.already_there, " already there"},
-                                      {target.different, " different"},
-                                      {target.failed, " failed"},
-                                      {target.left_out, " left out"}}) {
-        if (count > 0) text += (text.empty() ? "" : ", ") + with_commas(count) + word;
+    Summary outcome;
+    outcome.count(target.failed, "failed");
+    outcome.count(target.different, "different");
+    outcome.count(target.copied, "copied");
+    outcome.count(target.already_there, "already there");
+    outcome.count(target.left_out, "left out");
+    if (target.was_given_up) outcome.counts.emplace_back("stopped by an error");
+    return target.folder + ": " + (outcome.counts.empty() ? "nothing copied" : outcome.headline());
+}
+
+bool has_own_record(const std::string& folder) {
+    return status_of(manifest_meant_by(folder)) || Bag::is_at(folder) || has_mhl_history(folder);
+}
+
+Summary summary_of(const CopyResult& result, const std::string& source) {
+    Summary summary{.subject = "in " + source};
+    const auto incomplete = std::ranges::count(result.targets, false, &CopyOutcome::is_whole);
+    if (incomplete > 0)
+        summary.count(incomplete, incomplete == 1 ? "incomplete copy" : "incomplete copies");
+    summary.count(result.findings, "damaged or changed");
+    summary.count(result.unreadable, "unreadable");
+    if (summary.counts.empty()) summary.subject = "from " + source;
+    summary.count(result.files, "file", summary.counts.empty() ? "copied" : "");
+    for (const CopyOutcome& target : result.targets) {
+        summary.details.push_back(describe_outcome(target));
+        if (target.different > 0) {
+            summary.next = {"Nothing was overwritten. To see what differs:",
+                            ShellCommand("diff").operand(source).operand(target.folder)};
+        } else if (!target.is_whole()) {
+            summary.next = {"Remove the cause and run the same command; it goes on from here."};
+        }
     }
-    if (target.was_given_up) text += text.empty() ? "given up" : ", then given up";
-    return target.folder + ": " + (text.empty() ? "nothing copied" : text);
+    if (result.findings > 0 && has_own_record(source))
+        summary.next = {"To see what is wrong with the source:",
+                        ShellCommand("verify").operand(source)};
+    return summary;
+}
+
+bool outputs_are_one_file() {
+    const auto results = status_of(STDOUT_FILENO);
+    const auto messages = status_of(STDERR_FILENO);
+    return results && messages && results->id == messages->id;
 }
 
 bool is_in_mhl_folder(std::string_view path) {
@@ -69,33 +107,39 @@ public:
             console.print(verdict_as_text(verdict, "", false, console));
         };
         ReadingRun run(read_, console);
-        run.show_progress({.paths = operands});
+        // Each copy is read back.
+        run.show_progress({.paths = operands, .passes = 1 + request_.targets.size()});
         const CopyResult result = copy_tree(run.executor(), request_);
-        run.end_progress();
 
         bool differs = result.findings > 0;
         for (const CopyOutcome& target : result.targets) {
+            // Only parity needs the files to be read once more.
+            run.show_progress({.paths = Operands(target.parity ? 1 : 0, target.folder)});
             try {
                 differs |= !record(run.executor(), target, result.findings + result.unreadable == 0,
                                    console);
             } catch (const Failure& failure) {
                 console.say(Severity::error, target.folder + ": " + failure.what());
             }
-            console.say(Severity::note, describe_outcome(target));
         }
-        run.finish(counted(result.files, "file") + " in " + request_.source);
-        if (differs || console.has_seen_errors()) {
-            console.print(
-                "do not erase " + printable(request_.source) + ": not " +
-                (result.targets.size() == 1 ? "all is proven\n" : "every copy is proven\n"));
-            return Exit::differences;
-        }
-        console.print(printable(request_.source) + " may be erased: " +
-                      (result.targets.size() == 1
-                           ? "its copy was"
-                           : with_commas(result.targets.size()) + " separate copies were") +
-                      " read back whole" + printable(reservations(result)) + '\n');
-        return Exit::clean;
+        run.finish(summary_of(result, request_.source));
+        const bool is_proven = !differs && !console.has_seen_errors();
+        const Exit exit = console.has_seen_errors() ? Exit::trouble
+                          : differs                 ? Exit::differences
+                                                    : Exit::clean;
+        // Where both are seen together, the line on erasing comes last.
+        if (outputs_are_one_file()) console.print_summary(exit);
+        const bool is_one = result.targets.size() == 1;
+        console.print(printable(is_proven
+                                    ? request_.source + " may be erased: " +
+                                          (is_one ? "its copy was"
+                                                  : with_commas(result.targets.size()) +
+                                                        " separate copies were") +
+                                          " read back whole" + reservations(result)
+                                    : "do not erase " + request_.source + ": not " +
+                                          (is_one ? "all is proven" : "every copy is proven")) +
+                      '\n');
+        return exit;
     }
 
 private:

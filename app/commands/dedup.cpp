@@ -10,6 +10,22 @@
 namespace fhash::app {
 namespace {
 
+Summary summary_of(const dedup::Report& report) {
+    Summary summary;
+    if (report.outcome) {
+        using Status = dedup::Action::Status;
+        for (const Status status : {Status::failed, Status::skipped, Status::done, Status::planned})
+            summary.count(
+                std::ranges::count(report.outcome->actions, status, &dedup::Action::status),
+                "action", name_of(status));
+    } else if (report.groups) {
+        summary.count(report.groups->totals().duplicates, "duplicate", "");
+    }
+    summary.count(report.file_count, "file", "scanned");
+    if (summary.counts.empty() && report.outcome) summary.counts = {"nothing to do"};
+    return summary;
+}
+
 class Dedup final : public Command {
 public:
     Options options() override {
@@ -75,9 +91,7 @@ public:
         } else {
             print_dedup_report(report, console);
         }
-        run.finish(report.outcome && !plan_.empty()
-                       ? counted(report.outcome->actions.size(), "action")
-                       : counted(report.file_count, "file"));
+        run.finish(summary_of(report));
         return Exit::clean;
     }
 

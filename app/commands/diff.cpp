@@ -4,6 +4,7 @@
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/verdict_report.hpp"
+#include "base/path.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {
@@ -32,7 +33,7 @@ public:
         request_.describes_new_files = json;
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
-        run.show_progress({});
+        run.show_progress(goal());
         const DiffResult result = diff(run.executor(), request_, tally);
         generation = result.generation;
         if (!result.root.empty()) roots = {result.root};
@@ -43,15 +44,26 @@ public:
                 console.print(console.paint(Colour::red, "scope") + "      " + printable(change) +
                               '\n');
         }
-        const std::string of_scope =
-            scope_changes_.empty() ? ""
-                                   : "; " + counted(scope_changes_.size(), "change") + " of scope";
-        run.finish(result.subject + ": " + describe_counts(tally.counts(), tally) + of_scope,
-                   run.executor().context().bytes_read() > 0);
+        Summary summary = count_findings(tally.counts(), tally);
+        summary.count(scope_changes_.size(), "change", "of scope");
+        summary = with_ok_count(std::move(summary), tally.counts()[0]);
+        summary.subject = "from " + result.subject + describe_only(request_.only) +
+                          (request_.content_only ? " (content only)" : "");
+        run.finish(std::move(summary));
         return std::max(exit_for(tally), scope_changes_.empty() ? Exit::clean : Exit::differences);
     }
 
 private:
+    ProgressBar::Goal goal() const {
+        ProgressBar::Goal goal;
+        for (const std::string& side : {request_.before, request_.after}) {
+            if (manifest_meant_by(side) == side) continue;  // only folders are read
+            if (request_.only.empty()) goal.paths.push_back(side);
+            for (const std::string& path : request_.only)
+                goal.paths.push_back(join_path(side, path));
+        }
+        return goal;
+    }
     void add_results(JsonObject& last) const override {
         if (!scope_changes_.empty()) last.names("scope", scope_changes_);
     }

@@ -42,8 +42,9 @@ public:
         const DeferInterrupts until_both_are_in_place;
         secret_file.commit();
         public_file.commit();
-        console.say(Severity::note, "key " + key_id_text(key.public_key().id()) + ": sign with " +
-                                        secret_path + ", verify with " + public_path);
+        console.set_summary({.counts = {"made the key " + key_id_text(key.public_key().id())},
+                             .details = {"Sign with " + secret_path + ", which must stay secret.",
+                                         "Verify with " + public_path + "."}});
         return Exit::clean;
     }
 

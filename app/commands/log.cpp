@@ -29,9 +29,9 @@ public:
             });
         flush_provenance(console);
         console.flush();
-        console.say(Severity::note, operands[0] + ": " + counted(count, "change") +
-                                        " in its history" +
-                                        (operands.size() > 1 ? " for " + operands[1] : ""));
+        console.set_summary({.counts = {count > 0 ? counted(count, "change") : "no changes"},
+                             .subject = (operands.size() > 1 ? "to " + operands[1] + " in" : "in") +
+                                        std::string(" the history of ") + operands[0]});
         return Exit::clean;
     }
 

@@ -5,22 +5,26 @@
 #include "app/cli/options.hpp"
 #include "app/cli/reading_run.hpp"
 #include "base/text.hpp"
+#include "baseline/folder.hpp"
 #include "text/json_object.hpp"
 
 namespace fhash::app {
 namespace {
 
-std::string describe_missing(const MissingTotals& totals) {
-    std::string text =
-        counted(totals.held, "file") + " held, " + with_commas(totals.missing) + " missing";
-    if (totals.missing_bytes > 0) text += " (" + format_size(totals.missing_bytes) + ")";
-    if (totals.unreadable > 0) text += ", " + with_commas(totals.unreadable) + " unreadable";
-    if (totals.empty > 0) text += ", " + with_commas(totals.empty) + " empty";
+Summary summary_of(const MissingTotals& totals) {
+    Summary summary;
+    summary.count(totals.unreadable, "unreadable");
+    summary.count(totals.missing, totals.missing_bytes > 0
+                                      ? "missing (" + format_size(totals.missing_bytes) + ")"
+                                      : "missing");
+    summary.count(totals.held, "file", "found");
+    summary.count(totals.empty, "empty");
     if (totals.others > 0)
-        text += "; left out " + with_commas(totals.others) + " that are not regular files";
+        summary.details.push_back(
+            "Links and special files were not looked for: " + with_commas(totals.others) + ".");
     for (const std::string& name : totals.unread)
-        text += "; the files of " + name + " were not read";
-    return text;
+        summary.details.push_back("The files of " + name + " were not read.");
+    return summary;
 }
 
 class Missing final : public Command {
@@ -56,9 +60,20 @@ public:
 
         read_.read.bypass_cache = true;  // what is only in memory is no copy yet
         ReadingRun run(read_, console);
-        run.show_progress({});
+        ProgressBar::Goal goal{.walk = request_.walk};
+        std::ranges::copy_if(
+            request_.sources, std::back_inserter(goal.paths),
+            [](const std::string& path) { return manifest_meant_by(path) != path; });
+        const bool has_only_folders = goal.paths.size() == request_.sources.size();
+        run.show_progress(std::move(goal));
         totals_ = find_missing(run.executor(), request_);
-        run.finish(describe_missing(totals_), run.executor().context().bytes_read() > 0);
+        Summary summary = summary_of(totals_);
+        // With -z or --json, a program is acting on the list already.
+        if (totals_.missing > 0 && has_only_folders && !nul_terminated_ && !json_ &&
+            !console.has_seen_errors())
+            summary.next = {"To copy the missing files, with a new, empty folder for DIR:",
+                            rescue_command()};
+        run.finish(std::move(summary));
         return totals_.missing > 0 ? Exit::differences : Exit::clean;
     }
 
@@ -73,14 +88,24 @@ public:
                                    .number("empty", totals_.empty)
                                    .number("others", totals_.others))
             .names("not_read", totals_.unread)
-            .text("result", result == Exit::clean         ? "ok"
-                            : result == Exit::differences ? "differences"
-                                                          : "trouble");
+            .text("result", result_names[static_cast<std::size_t>(result)]);
         if (!console.first_error().empty()) last.text("error", console.first_error());
         console.print(last.line());
     }
 
 private:
+    ShellCommand rescue_command() const {
+        ShellCommand command("missing");
+        for (const std::string& source : request_.sources) command.operand(source);
+        return command.options("--in", request_.references)
+            .options("--offline", request_.offline)
+            .options("--exclude", request_.walk.excludes)
+            .option("--strip", request_.strip)
+            .option("-a", request_.algorithm != nullptr ? request_.algorithm->name : "")
+            .literal("-x", request_.walk.one_file_system)
+            .literal("--assume-separate", request_.assume_separate)
+            .literal("-z | xargs -0r cp -an --parents -t DIR --");
+    }
     std::string line_for(const Entry& file, const Console& console) const {
         if (nul_terminated_ && !console.prints_to_terminal()) return file.path + '\0';
         if (!json_) return printable(file.path) + '\n';

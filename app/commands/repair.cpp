@@ -54,21 +54,16 @@ public:
         read_.read.bypass_cache |=
             !request_.state.empty();  // the cache may hide what the scrub saw
 
+        current_tree = {.manifest = manifest,
+                        .other_root = request_.root,
+                        .pubkey = trust_.key_path(),
+                        .only = request_.only,
+                        .state = request_.state};
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});
         repair_tree(run.executor(), request_, tally, result_);
-        run.finish((result_.root.empty() ? manifest : result_.root) + ": " +
-                   describe_counts(tally.counts(), tally) +
-                   (request_.dry_run ? "; nothing was written" : ""));
-        if (result_.skipped > 0)
-            console.say(Severity::note,
-                        "skipped, as not corrupt: " + counted(result_.skipped, "difference") +
-                            "; 'fhash verify' names them, and --restore puts back "
-                            "what is missing or modified");
-        if (result_.rolled_back > 0 && !request_.dry_run)
-            console.say(Severity::note, "run 'fhash update' to record the earlier content of " +
-                                            counted(result_.rolled_back, "file"));
+        run.finish(summary(tally));
         return result_.damage_left > 0 ? Exit::differences : Exit::clean;
     }
 
@@ -79,6 +74,42 @@ public:
     }
 
 private:
+    Summary summary(const Tally& tally) const {
+        Summary summary =
+            count_findings(tally.counts(), tally, request_.dry_run ? "repairable" : "repaired");
+        summary.count(result_.skipped, "skipped");
+        summary = with_ok_count(std::move(summary), tally.counts()[0]);
+        summary.subject = "in " + (result_.root.empty() ? manifest : result_.root) +
+                          describe_only(request_.only) +
+                          (request_.state.empty() ? "" : " (only known damage)") +
+                          (request_.dry_run ? " (dry run)" : "");
+        if (result_.skipped > 0)
+            summary.details.emplace_back(
+                "Skipped files are changed, new or missing, not corrupt. 'fhash verify' lists "
+                "them, and --restore puts back what is missing or modified.");
+        if (request_.dry_run && tally.found(Status::repaired)) {
+            summary.next = {"Nothing was written. To repair:", real_run()};
+        } else if (result_.damage_left > 0 && !request_.generation) {
+            summary.next = next_step(Finding::missing);
+        } else if (result_.rolled_back > 0 && current_tree) {
+            summary.next = {"The earlier content of " + counted(result_.rolled_back, "file") +
+                                " is back. 'fhash update' records it; to see what that would do:",
+                            current_tree->command("update").literal("-n")};
+        }
+        return summary;
+    }
+
+    ShellCommand real_run() const {
+        return current_tree.value_or(CheckedTree())
+            .command("repair")
+            .options("--from", request_.from)
+            .options("--only", request_.only)
+            .option("--state", request_.state)
+            .option("--damaged-to", request_.damaged_to)
+            .option("--generation", request_.generation ? std::to_string(*request_.generation) : "")
+            .literal("--restore missing", request_.restores.has(Status::missing))
+            .literal("--restore modified", request_.restores.has(Status::modified));
+    }
     RepairRequest request_;
     RepairResult result_;
     TrustFlags trust_;

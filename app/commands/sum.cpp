@@ -5,6 +5,7 @@
 #include "app/cli/options.hpp"
 #include "app/cli/output_flags.hpp"
 #include "app/cli/reading_run.hpp"
+#include "app/reports/next_step.hpp"
 #include "base/text.hpp"
 #include "lists/algorithm_names.hpp"
 #include "lists/list_writer.hpp"
@@ -93,18 +94,25 @@ public:
         }
         const SumTotals totals = sum(run.executor(), request_, destinations);
 
-        std::string summary = counted(totals.files, "file");
-        if (totals.failures > 0) summary += ", " + counted(totals.failures, "error");
-        if (!files.empty()) summary += ", in " + files;
+        Summary summary;
+        summary.count(totals.kept, "corrupt or held");
+        summary.count(totals.files, "file", files.empty() ? "hashed" : "recorded");
+        if (!files.empty()) summary.subject = "in " + files;
+        if (!request_.shard.is_whole())
+            summary.subject +=
+                (files.empty() ? "(only shard " : " (only shard ") + request_.shard.text() + ")";
+        if (totals.kept > 0) {
+            summary.warnings = {"Kept the earlier digest of " + counted(totals.kept, "file") +
+                                " that may be damaged."};
+            const CheckedTree tree{.manifest = paths[0], .pubkey = output_.sign.public_key_path()};
+            summary.next = {"To see what has changed, and how to repair it:",
+                            tree.command("verify")};
+        }
         // One line of output is its own summary.
         const bool obvious =
             totals.files + totals.failures == 1 && files.empty() && !console.verbose();
-        run.finish(obvious ? "" : summary);
-        if (totals.kept == 0) return Exit::clean;
-        console.say(Severity::warning, counted(totals.kept, "file") +
-                                           " not recorded as found; 'fhash repair' may mend that, "
-                                           "or 'fhash update --accept PATH' takes one as it is");
-        return Exit::differences;
+        run.finish(obvious ? std::nullopt : std::optional(summary));
+        return totals.kept > 0 ? Exit::differences : Exit::clean;
     }
 
 private:
@@ -166,7 +174,9 @@ private:
         run.show_progress({.paths = operands});
         const SumTotals totals =
             make_bag(run.executor(), operands[0], request_.algorithms, bag_info_);
-        run.finish(counted(totals.files, "file") + ", in the bag " + operands[0]);
+        Summary summary{.subject = "in the bag " + operands[0]};
+        summary.count(totals.files, "file", "recorded");
+        run.finish(summary);
         return Exit::clean;
     }
 
@@ -188,7 +198,12 @@ private:
                                            .ignored = excludes,
                                            .creator = {.tool_version = FHASH_VERSION},
                                            .key = key});
-        run.finish(totals.summary());
+        Summary summary{.subject = "in " + totals.manifest};
+        summary.count(totals.failed, "failed");
+        summary.count(totals.missing, "missing");
+        summary.count(totals.original, "original");
+        summary.count(totals.verified, "verified");
+        run.finish(summary);
         return totals.failed + totals.missing > 0 ? Exit::differences : Exit::clean;
     }
 
@@ -219,7 +234,7 @@ private:
                 throw Failure(operand, *error);
         }
         if (!destination.output().is_file() || !console.has_seen_errors()) destination.commit();
-        run.finish("");
+        run.finish(std::nullopt);
         return Exit::clean;
     }
 

@@ -10,6 +10,7 @@ namespace {
 
 class Update final : public VerdictCommand {
 public:
+    Update() { is_update = true; }
     Options options() override {
         return concatenated(
             {{flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
@@ -66,26 +67,17 @@ public:
             throw Failure(
                 "-o writes a generation that is signed elsewhere, so it does not go with --sign");
 
+        current_tree = {.manifest = manifest,
+                        .other_root = request_.root,
+                        .pubkey = request_.trust.key ? trust_.key_path() : sign_.public_key_path(),
+                        .is_partial = !request_.add_only};
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({.add_up = std::bind_front(bytes_to_update, std::cref(request_))});
         update(run.executor(), request_, tally, result_);
         finished_ = true;
 
-        run.finish(result_.root + ": " + describe_counts(tally.counts(), tally, true) + "; " +
-                   (request_.output.empty() ? manifest : request_.output) +
-                   (request_.dry_run
-                        ? " was not written"
-                        : (result_.changed || !request_.output.empty() ? " is now generation "
-                                                                       : " is still generation ") +
-                              std::to_string(result_.generation)));
-        const bool is_automatic = request_.accepts_packages || !request_.accept_since.empty();
-        tell_provenance(is_automatic, console);
-        if (is_automatic || result_.accepts_nothing) {
-            ask_for_review(tally, console);
-        } else {
-            warn_of_refusals(tally, console);
-        }
+        run.finish(summary(tally));
         if (tally.found(Status::unreadable)) return Exit::trouble;
         return tally.found(Status::corrupt) || result_.refused > 0 ? Exit::differences
                                                                    : Exit::clean;
@@ -98,41 +90,63 @@ public:
     }
 
 private:
-    void tell_provenance(bool is_automatic, Console& console) const {
+    Summary summary(const Tally& tally) const {
+        Summary summary = count_findings(tally.counts(), tally);
+        const Counts& unchanged = tally.counts()[0];
+        if (!summary.counts.empty() && result_.refused == 0 && !tally.found(Status::corrupt) &&
+            !tally.found(Status::unreadable))
+            summary.counts[0].insert(0, request_.dry_run ? "would record " : "recorded ");
+        summary.count(unchanged.all(), "unchanged");
+        summary.subject = "in " + result_.root + describe_only(request_.accept) +
+                          (request_.dry_run ? " (dry run)" : "");
+        summary.warnings = refusals(tally);
+
+        const bool is_new = result_.changed || !request_.output.empty();
+        summary.details = {(request_.output.empty() ? manifest : request_.output) +
+                           (request_.dry_run
+                                ? " was not written."
+                                : (is_new ? " is now" : " is still") + std::string(" generation ") +
+                                      std::to_string(result_.generation) + ".")};
         std::vector<std::string> lines = result_.provenance.lines();
         lines[0] += ": " + counted(result_.explained, "change") +
                     (result_.explained > 0 ? "; -v names them" : "");
-        for (std::size_t i = is_automatic ? 0 : 1; i < lines.size(); ++i)
-            console.say(Severity::note, (request_.dry_run ? "dry run: " : "") + lines[i]);
+        for (std::size_t i = is_automatic() ? 0 : 1; i < lines.size(); ++i)
+            summary.details.push_back((request_.dry_run ? "dry run: " : "") + lines[i]);
+        if (unchanged.unread > 0)
+            summary.details.push_back("Not read, as size and times are unchanged: " +
+                                      counted(unchanged.unread, "file") + ".");
+        summary.next = next_step();
+        return summary;
     }
 
-    void ask_for_review(const Tally& tally, Console& console) const {
-        if (result_.accepts_nothing && result_.refused > 0)
-            console.say(Severity::warning,
-                        "on a signed manifest with rules, an option must say what is accepted; "
-                        "--accept " +
-                            result_.root + " takes all");
-        if (const std::uint64_t left = result_.refused + tally.count(Status::corrupt); left > 0)
-            console.say(Severity::warning,
-                        "did not accept " + counted(left, "change") +
-                            "; review with 'fhash verify --json', and give that to --accept-from");
+    bool is_automatic() const {
+        return request_.accepts_packages || !request_.accept_since.empty();
     }
 
-    void warn_of_refusals(const Tally& tally, Console& console) const {
-        if (result_.held > 0)
-            console.say(Severity::warning, "held " + counted(result_.held, "change") +
-                                               " that could be damage; --accept PATH takes one, "
-                                               "and 'fhash repair --restore modified' undoes one");
-        if (tally.found(Status::corrupt)) {
-            console.say(Severity::warning,
-                        "kept the recorded digest of " +
-                            counted(tally.count(Status::corrupt), "corrupt file") +
-                            "; 'fhash repair' may mend that, or --accept PATH takes one as it is");
+    std::vector<std::string> refusals(const Tally& tally) const {
+        std::vector<std::string> lines;
+        const std::uint64_t corrupt = tally.count(Status::corrupt);
+        if (is_automatic() || result_.accepts_nothing) {
+            if (result_.refused + corrupt > 0)
+                lines.push_back("Did not accept " + counted(result_.refused + corrupt, "change") +
+                                ".");
+            if (result_.accepts_nothing && result_.refused > 0)
+                lines.push_back(
+                    "On a signed manifest with rules, an option must say what is accepted; "
+                    "--accept " +
+                    result_.root + " takes all.");
+            return lines;
         }
+        if (corrupt > 0)
+            lines.push_back("Kept the recorded digest of " + counted(corrupt, "corrupt file") +
+                            ".");
+        if (result_.held > 0)
+            lines.push_back("Held back " + counted(result_.held, "change") +
+                            " that could be damage.");
         if (request_.add_only && result_.refused > 0)
-            console.say(Severity::warning, "--add-only left " +
-                                               counted(result_.refused, "difference") +
-                                               " unrecorded; --accept PATH takes one");
+            lines.push_back("--add-only left " + counted(result_.refused, "difference") +
+                            " unrecorded.");
+        return lines;
     }
 
     void expect_one_mode() const {

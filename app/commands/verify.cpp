@@ -3,7 +3,7 @@
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/metrics.hpp"
 #include "app/reports/verdict_report.hpp"
-#include "base/path.hpp"
+#include "app/terminal/read_estimates.hpp"
 #include "base/text.hpp"
 #include "source/operand.hpp"
 #include "verify/expected_digest.hpp"
@@ -12,12 +12,10 @@ namespace fhash::app {
 namespace {
 
 std::string describe(const ScrubCoverage& scrub) {
-    const std::string last = scrub.last_full_pass
-                                 ? "the last full pass ended " + scrub.last_full_pass->to_seconds()
-                                 : "no full pass has ended yet";
-    return (scrub.pass_ended ? "this pass covered " : "this pass has so far covered ") +
+    return (scrub.files == scrub.files_in_all ? "This pass has covered "
+                                              : "This pass has so far covered ") +
            with_commas(scrub.files) + " of " + counted(scrub.files_in_all, "file") + ", " +
-           format_size(scrub.bytes) + " of " + format_size(scrub.bytes_in_all) + "; " + last;
+           format_size(scrub.bytes) + " of " + format_size(scrub.bytes_in_all) + ".";
 }
 
 JsonObject as_json(const ScrubCoverage& scrub) {
@@ -66,17 +64,15 @@ public:
         ReadingRun run(read_, console);
         request_.on_start = [&](const TreeCheck* check) {
             if (request_.scrub) until_reported_.emplace();
-            watches_a_system_ =
-                check != nullptr && request_.trust.key && !check->scope.rules.empty();
-            if (console.wants_progress())
-                run.show_progress(check != nullptr ? goal_of(*check) : ProgressBar::Goal());
+            current_tree = check != nullptr ? std::optional(tree_of(*check)) : std::nullopt;
+            if (console.wants_progress()) run.show_progress(goal_for(check));
         };
         request_.on_root = [&](const std::string& root, bool ended) {
             current_root = root;
-            console.flush();
-            if (ended)
-                console.say(Severity::note,
-                            root + ": " + describe_counts(tally.take_part(), tally));
+            if (!ended) return;
+            const CountsByStatus counts = tally.take_part();
+            by_root_.push_back(root + ": " +
+                               with_ok_count(count_findings(counts, tally), counts[0]).headline());
         };
         const VerifyResult result = verify(run.executor(), request_, tally);
         scrubbed_ = result.scrub;
@@ -86,23 +82,11 @@ public:
                                   request_.shard.is_whole() && !tally.should_stop() &&
                                   !console.has_seen_errors();
         if (is_full_pass) metrics_.last_full_pass = Timestamp::now();
-        is_whole_ = is_full_pass && !request_.content_only && request_.inputs.size() == 1;
-        for (std::size_t i = 0; i < status_names.size(); ++i)
-            is_whole_ &= !tally.ignores(static_cast<Status>(i));
+        is_whole_ = is_full_pass && !hides_findings() && request_.inputs.size() == 1;
         if (result.scrub) metrics_.last_full_pass = result.scrub->last_full_pass;
         generation = result.generation;
         roots.assign(result.folders.begin(), result.folders.end());
-        run.finish(summary(result, tally, console));
-        if (tally.found(Status::corrupt) && watches_a_system_) {
-            console.say(Severity::note,
-                        "a corrupt file has changed with no sign of a write: by rot, or by someone "
-                        "who hid it; find out which before you replace it");
-        } else if (tally.found(Status::corrupt)) {
-            console.say(Severity::note,
-                        "a corrupt file has changed with no sign of a write; run 'fhash repair " +
-                            manifest + (result.has_parity ? "" : " --from COPY") +
-                            "' or, if it is good, 'fhash update " + manifest + " --accept PATH'");
-        }
+        run.finish(summary(result, tally));
         return result.untrusted ? Exit::untrusted : exit_for(tally);
     }
 
@@ -150,29 +134,65 @@ private:
         request_.describes_new_files = json;
     }
 
-    ProgressBar::Goal goal_of(const TreeCheck& check) const {
-        const Scope& scope = check.scope;
-        ProgressBar::Goal goal{.walk = scope.walk,
-                               .shards = std::max(request_.shard.count, scope.shard.count),
-                               .time_limit = scrub_.time_limit};
-        if (scrub_.time_limit) return goal;
-        for (const std::string& path : check.selection.paths.value_or(scope.paths)) {
-            if (path == "." || is_plain_relative(path))
-                goal.paths.push_back(join_path(check.root, path));
+    bool hides_findings() const {
+        for (std::size_t i = 0; i < status_names.size(); ++i) {
+            if (tally_options.ignored.has(static_cast<Status>(i))) return true;
         }
-        return goal;
+        return request_.content_only;
     }
 
-    std::string summary(const VerifyResult& result, const Tally& tally,
-                        const Console& console) const {
-        if (result.folders.empty()) return "";
-        std::string text;
-        for (const std::string& folder : result.folders)
-            text += (text.empty() ? "" : ", ") + folder;
-        if (!request_.shard.is_whole()) text += " (shard " + request_.shard.text() + ")";
-        text += ": " + describe_counts(tally.counts(), tally);
-        if (result.scrub) text += "; " + describe(*result.scrub);
-        return console.has_seen_errors() ? text + ", but with errors" : text;
+    /// The --root that is being checked, or "".
+    std::string named_root() const {
+        return request_.roots.size() == 1 ? request_.roots[0] : current_root;
+    }
+
+    ProgressBar::Goal goal_for(const TreeCheck* check) const {
+        if (scrub_.time_limit) return {.time_limit = scrub_.time_limit};
+        if (check != nullptr) return goal_of(*check);
+        if (!request_.expected.empty()) return {.paths = request_.inputs};
+        if (!request_.only.empty() || !request_.shard.is_whole()) return {};
+        return goal_of_lists(request_.inputs, named_root());
+    }
+
+    CheckedTree tree_of(const TreeCheck& check) const {
+        CheckedTree tree{.manifest = check.baseline.path(),
+                         .other_root = named_root(),
+                         .pubkey = trust_.key_path(),
+                         .state = scrub_.state,
+                         .is_partial = request_.scrub || !request_.only.empty() ||
+                                       !request_.shard.is_whole() || tally_options.fail_fast ||
+                                       hides_findings()};
+        if (request_.inputs.size() == 1) tree.only = request_.only;
+        if (request_.scrub && tree.state.empty())
+            tree.state = check.baseline.folder()[BaselineFolder::Part::state];
+        for (const std::string& root : request_.roots) {
+            if (root != tree.other_root) tree.copy = root;
+        }
+        return tree;
+    }
+
+    std::optional<Summary> summary(const VerifyResult& result, const Tally& tally) const {
+        if (result.folders.empty()) return std::nullopt;
+        Summary summary = with_ok_count(count_findings(tally.counts(), tally), tally.counts()[0]);
+        summary.subject = (request_.expected.empty() ? "in " + comma_separated(roots)
+                                                     : "against the given digest") +
+                          describe_only(request_.only);
+        if (!request_.shard.is_whole())
+            summary.subject += " (only shard " + request_.shard.text() + ")";
+        if (request_.content_only) summary.subject += " (content only)";
+        if (tally.should_stop()) summary.subject += " (stopped at the first finding)";
+        summary.details = by_root_;
+        if (const auto& scrub = result.scrub) {
+            std::uint64_t files = 0;
+            for (const Counts& counts : tally.counts()) files += counts.files;
+            if (files < scrub->files_in_all) summary.subject += " (partial scrub)";
+            summary.details = {describe(*scrub), scrub->last_full_pass
+                                                     ? "The last full pass ended " +
+                                                           scrub->last_full_pass->to_seconds() + "."
+                                                     : "No full pass has ended yet."};
+        }
+        if (!result.untrusted) summary.next = next_step();
+        return summary;
     }
 
     VerifyRequest request_;
@@ -181,7 +201,7 @@ private:
     std::string metrics_path_;
     Metrics metrics_;
     bool is_whole_ = false;  // no finding is left out
-    bool watches_a_system_ = false;
+    std::vector<std::string> by_root_;
     std::optional<ScrubCoverage> scrubbed_;
     std::optional<DeferInterrupts> until_reported_;  // a scrub saves its state first
     ReadFlags read_;

@@ -23,26 +23,12 @@ std::string host_name() {
     return uname(&system) == 0 ? system.nodename : "";
 }
 
-void append_count(std::string& text, std::uint64_t count, const std::string& words) {
-    if (count > 0) text += (text.empty() ? "" : ", ") + words;
-}
-
 std::string describe_kinds(const Counts& counts) {
-    std::string kinds;
-    append_count(kinds, counts.files, counted(counts.files, "file"));
-    append_count(kinds, counts.folders, counted(counts.folders, "folder"));
-    append_count(kinds, counts.others, counted(counts.others, "other"));
-    return kinds;
-}
-
-std::string describe_unchanged(const Counts& counts) {
-    std::string text;
-    append_count(text, counts.unread, counted(counts.unread, "file") + " unchanged, not read");
-    append_count(text, counts.files - counts.unread,
-                 counted(counts.files - counts.unread, "file") + " read and unchanged");
-    append_count(text, counts.folders, counted(counts.folders, "folder") + " unchanged");
-    append_count(text, counts.others, counted(counts.others, "other") + " unchanged");
-    return text;
+    Summary kinds;
+    kinds.count(counts.files, "file", "");
+    kinds.count(counts.folders, "folder", "");
+    kinds.count(counts.others, "other", "");
+    return comma_separated(kinds.counts);
 }
 
 void print_result(std::string_view text, Console& console) {
@@ -73,17 +59,21 @@ Tally& VerdictCommand::start_tally(Console& console) {
 }
 
 void VerdictCommand::print(const Verdict& verdict, Console& console) {
+    const bool is_acceptable = !verdict.refused && !verdict.record_is_damaged &&
+                               verdict.status != Status::unreadable &&
+                               verdict.status != Status::corrupt;
+    if (const Finding finding = finding_of(verdict);
+        finding > most_urgent_.finding && !(is_update && is_acceptable))
+        most_urgent_ = {finding, verdict.subject().path, current_tree};
     if (verdict.record_is_damaged) {
-        return console.say(Severity::error, "the record of " +
-                                                describe_subject(verdict, current_root) +
-                                                " is damaged, or was edited: it does not match its "
-                                                "check value, so the file cannot be judged");
+        return console.say(Severity::error,
+                           "the record of " + describe_subject(verdict, current_root) +
+                               " is damaged, or was edited: it does not match its check value, so "
+                               "the file cannot be verified");
     }
     const bool ok = verdict.status == Status::ok;
     if (!ok && !verdict.implied) {
-        const bool is_accepted = accepts_changes && !verdict.refused &&
-                                 verdict.status != Status::unreadable &&
-                                 verdict.status != Status::corrupt;
+        const bool is_accepted = accepts_changes && is_acceptable;
         console.log(is_accepted ? Severity::note : Severity::warning,
                     (is_accepted             ? "accepted "
                      : verdict.awaits_review ? "not accepted: "
@@ -122,6 +112,14 @@ std::array<std::uint64_t, status_names.size()> VerdictCommand::findings() const 
     return counts;
 }
 
+NextStep VerdictCommand::next_step(Finding least) const {
+    if (most_urgent_.finding < least || !most_urgent_.tree) return {};
+    auto tree = with_manifest_facts(*most_urgent_.tree);
+    if (!tree) return {};
+    tree->has_parity &= !repairs;  // it has been tried
+    return app::next_step(most_urgent_.finding, most_urgent_.path, *tree);
+}
+
 void VerdictCommand::conclude(Exit result, Console& console) {
     if (!json) return;
     JsonObject counts;
@@ -145,16 +143,33 @@ void VerdictCommand::conclude(Exit result, Console& console) {
     console.print(last.object("run", run).line());
 }
 
-std::string describe_counts(const CountsByStatus& counts, const Tally& tally, bool is_update) {
-    std::string text = is_update ? describe_unchanged(counts.front()) : "";
-    for (std::size_t i = is_update ? 1 : 0; i < status_names.size(); ++i) {
-        if (counts[i].all() == 0 && i > 0) continue;
-        text += (text.empty() ? "" : ", ") + with_commas(counts[i].all()) + " " +
-                std::string(status_names[i]);
-        if (counts[i].all() > counts[i].files) text += " (" + describe_kinds(counts[i]) + ")";
-        if (tally.ignores(status_at(i))) text += " (ignored)";
+Summary count_findings(const CountsByStatus& counts, const Tally& tally,
+                       std::string_view repaired) {
+    Summary summary;
+    for (const Status status :
+         {Status::corrupt, Status::unreadable, Status::undecided, Status::missing, Status::modified,
+          Status::metadata, Status::added, Status::moved, Status::repaired}) {
+        const Counts& count = counts[static_cast<std::size_t>(status)];
+        std::string words(status == Status::repaired ? repaired : status_name(status));
+        if (count.all() > count.files) words += " (" + describe_kinds(count) + ")";
+        summary.count(count.all(), tally.ignores(status) ? words + " (ignored)" : words);
     }
-    return text.empty() ? "nothing" : text;
+    return summary;
+}
+
+Summary with_ok_count(Summary findings, const Counts& ok) {
+    if (findings.counts.empty()) {
+        findings.counts = {(ok.all() > 0 ? describe_kinds(ok) : "no files") + " checked"};
+    } else {
+        findings.count(ok.all(), "ok");
+    }
+    return findings;
+}
+
+std::string describe_only(const std::vector<std::string>& only) {
+    if (only.empty()) return "";
+    return " (only " + (only.size() > 3 ? counted(only.size(), "path") : comma_separated(only)) +
+           ")";
 }
 
 Exit exit_for(const Tally& tally) {

@@ -104,7 +104,6 @@ Container::Container(Executor& executor, const std::string& path)
 void Container::scan(const MemberVisitor& visit) {
     executor_.context().begin_phase(is_zip_ ? "zip" : "tar", file_->file.status.size);
     (is_zip_ ? read_zip : read_tar)(executor_, file_, visit);
-    executor_.context().begin_phase("", 0);
 }
 
 void Container::keep(std::uint32_t number, Member& member) {
@@ -211,6 +210,7 @@ void Container::index(const AlgorithmList& algorithms) {
     });
     pipeline.submit(std::move(batch));
     pipeline.finish();
+    executor_.context().begin_phase("", 0);
     if (const auto error = check_version(file_->file)) throw Failure(name(), *error);
     if (file_->is_poisoned) throw Failure(name(), Error::system(EIO));
     members->seal();
@@ -255,6 +255,7 @@ std::map<std::string, Location> Container::open(const std::vector<std::string>& 
             if (lacking.contains(number)) keep(number, member);
             ++number;
         });
+        executor_.context().begin_phase("", 0);
         if (const auto error = check_version(file_->file)) throw Failure(name(), *error);
     }
     std::map<std::string, Location> places;

@@ -41,7 +41,7 @@ def test_one_verdict_for_each_file(ending):
     write("bag/manifest-md5.txt", Path("bag/manifest-md5.txt").read_text().replace("\n", ending))
     result = verify("-v")
     assert [entry.get("path") for entry in result.json_lines] == [*FILES, None]
-    assert f"{Path.cwd()}/bag: 2 ok" in result.err
+    assert f"OK: 2 files checked in {Path.cwd()}/bag\n" in result.err
 
 
 def test_changes_to_payload_and_tag_files():

@@ -76,7 +76,7 @@ def test_a_manifest_of_a_list_verifies_the_unchanged_tree(prefix):
     names = [prefix.format(Path.cwd()) + name for name in [*reversed(FILES), "alias", "sub/d"]]
     fhash("sum", *names, "-o", "list")
     fhash("convert", "list", "-o", "out.json")
-    assert "4 ok" in fhash("verify", Path.cwd() / "out.json", cwd="/").err
+    assert "OK: 4 files" in fhash("verify", Path.cwd() / "out.json", cwd="/").err
     assert not any("size" in entry for entry in entries_of("out.json").values())
     rot("tree/sub.txt")
     assert list(fhash("verify", "out.json", "--json", code=1).verdicts.values()) == ["modified"]
@@ -211,7 +211,7 @@ def test_sfv():
     result = fhash("convert", "odd.json", "--format", "sfv", code=2)
     assert result.text == "01 a.mp3 CBF43926\n./;b 00000000\n"
     assert "line break" in result.err and "ends in a blank" in result.err
-    assert "2 ok" in fhash("verify", "-", stdin=result.out, cwd="odd").err
+    assert "OK: 2 files" in fhash("verify", "-", stdin=result.out, cwd="odd").err
     for source in [Path("m.json").read_bytes(), summed()]:
         assert "crc32" in fhash("convert", "-", "--format", "sfv", stdin=source, code=2).err
 

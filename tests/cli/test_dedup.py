@@ -196,7 +196,7 @@ def test_holes_are_counted_but_neither_read_nor_reclaimable():
     assert (found["chunks"], found["unique_chunks"]) == ((4096 + 128) * 256, 2)
     assert found["zero_bytes"] == result.json["bytes"] - 8 * KIB
     assert found["reclaimable_bytes"] == 4 * KIB
-    assert "(8.0 KiB read" in result.err
+    assert " 8.0 KiB read" in result.err
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
@@ -214,7 +214,7 @@ def test_whole_files_with_holes_match_their_dense_copies_and_only_data_is_read(j
 
     for name in "ab":
         write_sparse(name, 16 * MIB, {MIB: noise(4 * KIB)})
-    assert "(32.0 KiB read" in fhash("dedup", "a", "b", "-j", jobs).err  # 24 of them samples
+    assert " 32.0 KiB read" in fhash("dedup", "a", "b", "-j", jobs).err  # 24 of them samples
 
 
 @pytest.mark.parametrize("mode", [(), ("--chunk", "4K,cdc:4K")])

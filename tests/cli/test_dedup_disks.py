@@ -81,7 +81,7 @@ def test_reflinks_with_keep_a_plan_and_a_cache(mode):
         assert done_in(report) == [("t/a", "t/keep/b")] and report["freed_bytes"] > 0.9 * MIB
         again = fhash("dedup", *command, "--json")
         assert (estimate_in(again.json), again.json["actions"]) == (0, [])
-        assert "(0 B read" in again.err
+        assert " read in " not in again.err
 
 
 def test_a_group_that_saves_nothing_is_not_listed_as_a_saving():

@@ -35,9 +35,9 @@ def cached(*arguments, **options):
 @each_mode
 @pytest.mark.usefixtures("tree")
 def test_a_second_run_reads_nothing_and_leaves_the_cache_alone(mode):
-    assert "(0 B read" not in cached("t", *mode)
+    assert " read in " in cached("t", *mode)
     before = os.stat("cache")
-    assert "(0 B read" in cached(Path("t").absolute(), *mode, "-j7", "--memory", "1K")
+    assert " read in " not in cached(Path("t").absolute(), *mode, "-j7", "--memory", "1K")
     assert os.path.samestat(before, os.stat("cache")) and before.st_mode & 0o077 == 0
 
 
@@ -46,10 +46,10 @@ def test_a_second_run_reads_nothing_and_leaves_the_cache_alone(mode):
 def test_only_what_has_changed_is_read_even_under_its_old_mtime(mode):
     cached("t", *mode)
     rot("t/d/a")
-    assert "(2.9 KiB read" in cached("t", *mode)
+    assert " 2.9 KiB read" in cached("t", *mode)
     rot("t/d/big")
     cached("t", *mode)
-    assert "(0 B read" in cached("t", *mode)
+    assert " read in " not in cached("t", *mode)
 
 
 @pytest.mark.usefixtures("tree")
@@ -61,7 +61,7 @@ def test_the_cache_serves_several_uses_and_holds_only_what_exists():
     for use in uses:
         cached(*use)
     for use in uses:
-        assert "(0 B read" in cached(*use)
+        assert " read in " not in cached(*use)
     shutil.rmtree("t")
     cached("u")
     assert os.path.getsize("cache") == size
@@ -90,7 +90,7 @@ def test_a_damaged_cache_is_rebuilt_with_a_note(damage):
     write("cache", DAMAGES[damage](Path("cache").read_bytes()))
     assert "is rebuilt" in cached("t")
     said = cached("t")
-    assert "rebuilt" not in said and "(0 B read" in said
+    assert "rebuilt" not in said and " read in " not in said
 
 
 def test_a_file_that_is_no_cache_is_not_replaced():
@@ -121,12 +121,12 @@ def test_a_manifest_spares_the_reading_of_what_it_still_describes():
     os.symlink("t", "link")
     for operand in ("t", "link", "t/d/.."):
         result = fhash("dedup", operand, "--manifest", "m.json", "--json", "--memory", "1K")
-        assert result.json == dedup(operand) and "(0 B read" in result.err
+        assert result.json == dedup(operand) and " read in " not in result.err
     write("t/d/a", noise(3000, 1), mtime=5)
     write("t/new", noise(3000))
     time.sleep(0.05)  # a file that has just changed is read twice
     result = fhash("dedup", "t", "--manifest", "m.json", "--json")
-    assert result.json == dedup("t") and "(5.9 KiB read" in result.err
+    assert result.json == dedup("t") and " 5.9 KiB read" in result.err
 
 
 def test_manifests_alone_compare_disks_that_are_away():

@@ -40,7 +40,7 @@ def findings(folder="repo"):
 def test_objects_and_checked_out_files_go_by_their_paths(ids, version):
     repository(f"--object-format={ids}")
     git("update-index", "--index-version", version)
-    assert "6 ok" in fhash("verify", "repo").err
+    assert "OK: 6 files" in fhash("verify", "repo").err
     rot(stored("models/a.bin"))
     os.truncate(stored("models/b é.bin"), 4096)
     rot("repo/z.bin")
@@ -60,7 +60,7 @@ def test_pointers_sparse_checkouts_and_old_versions():
     git("checkout", "z.bin", GIT_LFS_SKIP_SMUDGE="1")
     assert Path("repo/z.bin").read_text().startswith("version ")
     assert not Path("repo/models").exists()
-    assert "4 ok" in fhash("verify", "repo").err
+    assert "OK: 4 files" in fhash("verify", "repo").err
     rot(stored("z.bin"))
     assert findings() == {str(stored("z.bin").relative_to("repo")): "modified"}
 
@@ -73,7 +73,7 @@ def test_a_file_whose_object_is_gone_is_an_error_unless_it_is_a_pointer():
     os.remove("repo/z.bin")
     git("checkout", "z.bin", GIT_LFS_SKIP_SMUDGE="1")
     stored("z.bin").unlink()
-    assert "4 ok" in fhash("verify", "repo").err
+    assert "OK: 4 files" in fhash("verify", "repo").err
     stored("models/a.bin").unlink()
     for damage in (rot, os.remove):
         damage("repo/models/a.bin")
@@ -86,7 +86,7 @@ def test_an_index_that_cannot_be_read_is_an_error():
     assert "--no-split-index" in fhash("verify", "repo", code=2).err
     os.truncate("repo/.git/index", 10)
     result = fhash("verify", "repo", code=2)
-    assert "index: is cut short" in result.err and "3 ok" in result.err
+    assert "index: is cut short" in result.err and "1 error, 3 files checked" in result.err
 
 
 def test_a_repository_without_objects_is_no_store():

@@ -88,7 +88,7 @@ def test_ollama_names_a_model_as_its_list_does():
     write(f"{models}/blobs/sha256-{sha256(b'next')}-partial-0", "ne")
     for folder in ["ollama", models]:
         result = fhash("verify", folder)
-        assert "8 ok" in result.err and "a download has not finished" in result.err
+        assert "OK: 8 files" in result.err and "a download has not finished" in result.err
 
     rot(f"{models}/blobs/sha256-{sha256(b'big')}")
     os.remove(f"{models}/blobs/sha256-{sha256(b'other')}")

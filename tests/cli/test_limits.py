@@ -75,6 +75,6 @@ def test_the_number_of_exclude_patterns(pattern, most):
     make_tree("t", {"a": "1", pattern.format(7): "2"})
     patterns = "".join(pattern.format(number) + "\n" for number in range(most)).encode()
     fhash("sum", "t", "--exclude-from", "-", "-o", "m.json", stdin=patterns)
-    assert ": 1 ok" in fhash("verify", "m.json").err
+    assert "OK: 1 file" in fhash("verify", "m.json").err
     more = patterns + b"*.more\n"
     assert "may be only" in fhash("sum", "t", "--exclude-from", "-", stdin=more, code=2).err

@@ -165,7 +165,7 @@ def test_the_algorithm_of_untagged_lines():
     assert "are sha3-256, not sha256" in verify("list").err
     assert verify("SHA3-256SUMS").verdicts == ALL_OK
     assert verify("sha256.txt", "-a", "sha3-256").verdicts == ALL_OK
-    assert "no digest of sha512" in verify("list", "-a", "sha512", code=2).err
+    assert "length of a digest of sha512" in verify("list", "-a", "sha512", code=2).err
     write("list", lines(algorithm="blake2s"))
     assert "taken for sha256" in verify("list", code=1).err
 
@@ -265,9 +265,9 @@ def test_which_folder_is_checked():
     make_tree("copy", FILES)
     write("copy/list", lines())
     rot("copy/a.txt")
-    assert f"{here}: 3 ok" in verify("copy/list").err
-    assert f"{here}/copy: 2 ok" in verify("copy/list", "--root", "copy", code=1).err
-    assert f"{here}/copy: 2 ok" in verify("../copy/list", cwd="sub", code=1).err
+    assert f"OK: 3 files checked in {here}\n" in verify("copy/list").err
+    assert f" 2 ok in {here}/copy\n" in verify("copy/list", "--root", "copy", code=1).err
+    assert f" 2 ok in {here}/copy\n" in verify("../copy/list", cwd="sub", code=1).err
     assert "is its disk mounted" in verify("copy/list", "--root", "absent", code=2).err
 
 

@@ -34,7 +34,7 @@ def test_each_digest_of_mhl_1():
     make_tree("roll", {f"d/{kind}": "abc" for kind in ABC})
     records = [(f"d/{kind}", f"<size>3</size><{kind}>{ABC[kind]}</{kind}>") for kind in ABC]
     write("roll/roll.mhl", legacy_mhl(*records))
-    assert "4 ok" in fhash("verify", "roll/roll.mhl").err
+    assert "OK: 4 files" in fhash("verify", "roll/roll.mhl").err
     for kind in ABC:
         rot(f"roll/d/{kind}")
     assert findings("roll/roll.mhl") == {f"d/{kind}": "modified" for kind in ABC}
@@ -61,7 +61,7 @@ def test_mhl_1_is_about_its_own_folder_wherever_it_is_named():
 def test_an_mhl_file_as_it_is_saved(saved):
     write("d/é&", "abc")
     write("x.mhl", saved(legacy_mhl(("d/é&amp;", md5_of("abc")))))
-    assert "1 ok" in fhash("verify", "x.mhl").err
+    assert "OK: 1 file" in fhash("verify", "x.mhl").err
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_an_mhl_file_as_it_is_saved(saved):
         (legacy_mhl(("a", f"<a b='{'x' * 5_000_000}'/>")), "longer than 4"),
         (legacy_mhl(), "holds no checksums"),
         ('<!DOCTYPE hashlist [<!ENTITY a "b">]><hashlist version="1.1"/>', "DTD"),
-        ("<html/>", "no MHL file"),
+        ("<html/>", "not an MHL file"),
     ],
     ids=lambda value: value[-25:],
 )
@@ -92,7 +92,7 @@ def test_what_cannot_be_checked_is_an_error(text, cause):
 
 def test_a_file_without_a_digest_keeps_a_list_from_being_converted():
     make_tree(".", {"a": "abc", "x.mhl": legacy_mhl(("a", md5_of("abc")), ("b", "<null/>"))})
-    assert "1 ok" in fhash("verify", "x.mhl", code=2).err
+    assert ", 1 file checked" in fhash("verify", "x.mhl", code=2).err
     fhash("convert", "x.mhl", "-o", "MD5SUMS", code=2)
     assert not Path("MD5SUMS").exists()
 
@@ -101,7 +101,7 @@ def test_a_file_without_a_digest_keeps_a_list_from_being_converted():
 def test_a_history_by_ascmhl_with_every_algorithm():
     card()
     ascmhl("create", "card", *EVERY_HASH_OPTION)
-    assert "5 ok" in fhash("verify", "card").err
+    assert "OK: 5 files" in fhash("verify", "card").err
     made = fhash("sum", *CARD, "-a", EVERY_ALGORITHM, cwd="card").text
     converted = fhash("convert", "card", "--format", "bsd").text
     assert sorted(converted.splitlines()) == sorted(made.splitlines())
@@ -125,7 +125,7 @@ def test_nested_histories_renames_and_patterns_by_ascmhl():
         ascmhl("create", "day", "-dr", code=None)
     os.rename("day/card/A/1.mov", "day/card/B/1.mov")
     ascmhl("create", "day/card", "-dr")
-    assert "6 ok" in fhash("verify", "day").err
+    assert "OK: 6 files" in fhash("verify", "day").err
 
     write("day/y.log", "the nested pattern does not reach here")
     rot("day/card/B/1.mov")
@@ -142,7 +142,7 @@ def test_a_renamed_folder_takes_its_history_along():
     os.rename("day/card", "day/roll")
     assert "day/card/ascmhl/ascmhl_chain.xml: is missing" in fhash("verify", "day", code=2).err
     ascmhl("create", "day", "-dr")
-    assert "5 ok" in fhash("verify", "day").err
+    assert "OK: 5 files" in fhash("verify", "day").err
 
 
 @needs_ascmhl
@@ -240,7 +240,7 @@ def test_a_broken_history_is_neither_used_nor_continued(damage, cause):
 def test_no_path_of_a_history_leads_outside():
     seal(card())
     text = manifests()[0].read_text().replace(">A.txt<", ">../A.txt<")
-    assert "no path inside" in fhash("verify", write("x.mhl", text), code=2).err
+    assert "not a path inside" in fhash("verify", write("x.mhl", text), code=2).err
 
 
 def test_a_manifest_comes_before_a_history():
@@ -253,5 +253,5 @@ def test_a_manifest_comes_before_a_history():
 
 def test_the_frozen_history():
     shutil.copytree(PROJECT / "tests/frozen/ascmhl-v2", "day")
-    assert "3 ok" in fhash("verify", "day").err
+    assert "OK: 3 files" in fhash("verify", "day").err
     assert "3 verified" in seal("day").err

@@ -75,13 +75,13 @@ def test_damage_never_becomes_the_record():
     os.remove("card/A/1.mov")
     for _ in range(2):
         result = seal("card", "-a", "md5", code=1)
-        assert "3 verified, 1 failed, 1 missing" in result.err
+        assert "1 failed, 1 missing, 3 verified" in result.err
         assert actions(manifests()[-1])["A.txt"] == {"xxh128": "failed"}
         assert actions(manifests()[-1])["zero"] == {"md5": "verified", "xxh128": "verified"}
     assert findings("card") == {"A.txt": "modified", "A/1.mov": "missing"}
     write("card/A.txt", CARD["A.txt"])
     seal("card", "--exclude", "/A/1.mov")
-    assert "4 ok" in fhash("verify", "card").err
+    assert "OK: 4 files" in fhash("verify", "card").err
 
 
 @pytest.mark.parametrize("is_sound", [True, False])
@@ -90,7 +90,7 @@ def test_a_name_in_another_unicode_form_keeps_its_record(is_sound):
     os.rename("card/e\u0301", "card/é")
     if not is_sound:
         rot("card/é")
-    assert ("2 verified" if is_sound else "1 verified, 1 failed, in") in seal(
+    assert ("2 verified" if is_sound else "1 failed, 1 verified in") in seal(
         code=int(not is_sound)
     ).err
     assert findings("card", code=int(not is_sound)) == ({} if is_sound else {"é": "modified"})
@@ -147,7 +147,7 @@ def test_a_signed_chain_vouches_for_every_history():
     seal(card("day/card"))
     seal("day", "--sign", "key.key")
     trusted = ("day", "--pubkey", "key.pub")
-    assert "5 ok" in fhash("verify", *trusted).err
+    assert "OK: 5 files" in fhash("verify", *trusted).err
     # Later generations, which nothing signs, can hide nothing.
     rot("day/card/A.txt")
     seal("day/card", "--exclude", "A.txt")

@@ -57,7 +57,7 @@ def test_names_are_printed_as_the_shell_needs_them():
     os.symlink("nowhere", "old/link")
     assert fhash("missing", "old", "--in", "archive", code=1).out == b"old/new\\nline\\xff\n"
     result = fhash("missing", "old/", "--in", "archive", "-z", code=1)
-    assert result.out == b"old/new\nline\xff\0" and "1 that are not regular" in result.err
+    assert result.out == b"old/new\nline\xff\0" and "not looked for: 1." in result.err
     assert missing("old", "--in", "archive", "--exclude", "new*") == []
 
 
@@ -275,7 +275,10 @@ def test_a_manifest_of_a_part_of_the_source_gives_no_yes(options):
     write("rules", "/new.jpg skip")
     fhash("sum", "old", "-o", "m.json", *options.split())
     result = fhash("missing", "m.json", "--in", "archive", "--json", code=2)
-    assert "cannot answer for" in result.err and result.json_lines[-1]["result"] == "trouble"
+    assert (
+        "does not list all of the source" in result.err
+        and result.json_lines[-1]["result"] == "trouble"
+    )
     assert missing("archive/2020", "--in", "m.json", "--in", "old") == []
 
 
@@ -357,7 +360,7 @@ def test_a_marker_that_cannot_be_examined_is_not_taken_to_be_absent():
         pytest.skip("tracing is not allowed here")
     under = (*strace, "-e", "inject=%%stat:error=EIO")
     result = fhash("missing", "old", "--in", "archive", under=under, code=2)
-    assert ".fhash-moved: Input/output error" in result.err and "0 missing" not in result.err
+    assert ".fhash-moved: Input/output error" in result.err and "OK" not in result.err
 
 
 def test_the_recipe_for_wiping_a_disk():

@@ -67,7 +67,8 @@ def test_the_frozen_manifest():
     write("t/small", "small\n")
     os.truncate(write("t/zeros", ""), 11 * MIB)
     assert (
-        "2 ok" in fhash("verify", PROJECT / "tests/frozen/parts/manifest.json", "--root", "t").err
+        "OK: 2 files"
+        in fhash("verify", PROJECT / "tests/frozen/parts/manifest.json", "--root", "t").err
     )
 
 

@@ -113,7 +113,7 @@ def test_sum_records_content_only():
 def test_update_does_not_call_ok_what_it_did_not_read():
     write("t/z", "edited")
     summary = fhash("update", "m.json").err
-    assert re.search(r"\b4 (files )?unchanged, not read", summary), summary
+    assert "Not read, as size and times are unchanged: 4 files" in summary, summary
     assert not re.search(r"\b[46] (files )?ok\b", summary), summary
 
 
@@ -176,6 +176,8 @@ def test_no_word_is_cut_at_80_columns(command):
     lines = lines_on_a_terminal(command.split(), 80)
     assert any(lines)
     for line in lines:
+        if line.startswith(" " * 9 + "fhash "):  # a command stays one line, to be pasted
+            continue
         for word in re.finditer(r"\S+", line):
             fits = word.start() // 80 == (word.end() - 1) // 80
             assert fits or len(word.group()) > 72, line  # a long path has to be cut somewhere

@@ -16,7 +16,8 @@ HUGE = 2_000_000
 
 
 def bytes_read(result):
-    number, unit = re.search(r"\(([\d.]+) (\w+) read", result.err).groups()
+    rate_line = re.search(r"([\d.]+) (\w+) read in", result.err)
+    number, unit = rate_line.groups() if rate_line else (0, "B")
     return float(number) * {"B": 1, "KiB": 1 << 10, "MiB": 1 << 20}[unit]
 
 
@@ -53,7 +54,7 @@ def test_a_resumed_run_reads_the_rest_and_gives_the_entries_of_one_run(command, 
 def test_a_journal_is_neither_mistaken_nor_believed_lightly():
     make_tree("t", FILES)
     write("m.json.fhash/journal", "my diary")
-    assert "no journal" in fhash("sum", "t", "-o", "m.json", "--resume", code=2).err
+    assert "not an fhash journal" in fhash("sum", "t", "-o", "m.json", "--resume", code=2).err
     write("m.json.fhash/journal", "fhash-journal 1 sha256\n").chmod(0o666)
     fhash("keygen", "-o", "k", "--no-password")
     fhash("sum", "t", "-o", "m.json", "--resume", "--sign", "k.key", code=2)

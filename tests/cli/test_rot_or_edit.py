@@ -7,7 +7,15 @@ from pathlib import Path
 import pytest
 
 from harness import LONG_AGO, edit, entries_of, fhash, make_tree, needs, rot, run, write
-from checking_support import SECOND, digests_of, files_below, history_of, set_mtime, sha256, verdicts
+from checking_support import (
+    SECOND,
+    digests_of,
+    files_below,
+    history_of,
+    set_mtime,
+    sha256,
+    verdicts,
+)
 
 FILES = {f"{folder}/{i}": f"file {i} of {folder}\n" * 1000 for folder in "de" for i in range(10)}
 GOOD = {path: sha256(content) for path, content in FILES.items()}
@@ -254,7 +262,7 @@ def test_a_new_hard_link_of_a_healthy_file_makes_no_other_be_read(options):
     fhash("update", "m.json")
     os.link("t/d/0", "t/link")
     summary = fhash("update", "m.json", *options).err
-    assert "19 files unchanged, not read, 1 file read and unchanged" in summary
+    assert " 22 unchanged" in summary and "are unchanged: 19 files" in summary
     assert digests_of("m.json") == {**GOOD, "link": GOOD["d/0"]}
 
 

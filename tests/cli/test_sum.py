@@ -306,7 +306,7 @@ def test_hard_links_are_read_once():
         os.link("t/0", f"t/{i}")
     result = fhash("sum", "t")
     assert result.out == coreutils_lines("t")
-    assert "(1.0 MiB read" in result.err or "(2.0 MiB read" in result.err  # twice if just written
+    assert " 1.0 MiB read" in result.err or " 2.0 MiB read" in result.err  # twice if just written
 
 
 def test_a_terminal_gets_progress_and_nothing_else_does():

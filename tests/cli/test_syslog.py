@@ -27,11 +27,11 @@ def test_findings_reach_the_log_and_names_stay_text():
         write("t/new", "new")
         script = 'mount --bind dev /dev && exec "$0" update m.json --syslog -q'
         run("unshare", "--mount", "sh", "-c", script, FHASH)
-        accepted = [log.recv(4096).decode() for _ in range(3)][1]
+        accepted = [log.recv(4096).decode() for _ in range(2)][0]
         write("before", fhash("verify", "m.json", "--json").out)
         write("t/shell", "shell").chmod(0o4755)
         run("unshare", "--mount", "sh", "-c", f"{script} --accept-since before", FHASH, code=1)
-        refused, _, grounds, _ = (log.recv(4096).decode() for _ in range(4))
+        refused, grounds, _ = (log.recv(4096).decode() for _ in range(3))
     assert refused.startswith("<12>") and "not accepted: added shell !! setuid" in refused
     assert "accepted what had changed since" in grounds
     assert ": m.json: corrupt " in finding

@@ -21,7 +21,7 @@ def verdicts(code):
 @pytest.mark.parametrize("options", ["", "-a md5", "-a blake3 --format bsd"])
 def test_folders_and_files(options):
     list_trees("t/sub/", "t", "f", *options.split())
-    assert "3 ok" in fhash("verify", "KEYS").err
+    assert "OK: 1 file, 2 folders" in fhash("verify", "KEYS").err
     rot("t/a")
     assert verdicts(1) == {"t": "modified"}
     os.chmod("f", 0o755)

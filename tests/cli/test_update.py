@@ -51,7 +51,7 @@ def test_it_ends_where_a_new_sum_would():
 
 
 def test_unchanged_files_are_not_read_but_a_new_mtime_is_recorded():
-    assert "(0 B read" in fhash("update", "m.json").err
+    assert " read in " not in fhash("update", "m.json").err
     os.utime("t/a", (5, 5))
     assert update() == {}
     assert entries_of("m.json")["a"]["mtime"].startswith("1970")
@@ -224,4 +224,4 @@ def test_a_scan_that_read_much_in_vain_is_recorded():
     update()
     os.chmod("t/big", 0o644)
     assert fhash("update", "m.json", "--json").json["changed"]
-    assert "(0 B read" in fhash("update", "m.json").err
+    assert " read in " not in fhash("update", "m.json").err

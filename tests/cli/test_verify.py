@@ -44,7 +44,8 @@ def test_the_manifest_has_one_sorted_entry_a_line():
 def test_a_clean_tree_prints_only_the_summary_from_any_folder():
     os.utime("t/z")
     result = fhash("verify", Path("m.json").resolve(), cwd="/")
-    assert result.out == b"" and f"{Path('t').resolve()}: 9 ok" in result.err
+    assert result.out == b"" and result.err.startswith("fhash: OK: ")
+    assert f" checked in {Path('t').resolve()}\n" in result.err
     assert fhash("verify", "-q", "m.json").err == ""
     assert len(fhash("verify", "-v", "m.json").text.splitlines()) == 9
 
@@ -272,7 +273,7 @@ def test_a_folder_stands_for_its_manifest():
     fhash("sum", "folder", "-o", "folder/manifest.json", "--sign", "k.key")
     fhash("verify", "folder/", "--pubkey", "k.pub", "--state", "scrub.json")
     rot("folder/a")
-    assert "fhash repair folder/manifest.json" in fhash("verify", "folder", code=1).err
+    assert "fhash verify folder/manifest.json --pubkey" in fhash("verify", "folder", code=1).err
 
 
 def test_expect_does_not_speak_of_lists():
