@@ -36,7 +36,7 @@ def test_an_upload_by_the_aws_cli(s3):
     aws(s3, "s3", "mb", "s3://cli")
     aws(s3, "s3", "sync", "t", "s3://cli/t", "--checksum-algorithm", "SHA256")
     save_aws_listing(s3, "cli", "--page-size", "2")
-    assert "5 ok" in fhash("verify", "aws.json").err
+    assert "OK: 5 files" in fhash("verify", "aws.json").err
     etags = fhash("convert", "aws.json").text
     assert "-1  t/one part" in etags and fhash("sum", "-a", "s3etag", "t").text == etags
 
@@ -59,7 +59,7 @@ def test_an_upload_by_rclone(s3, monkeypatch):
     assert '-3\\"' in Path("aws.json").read_text()
     write("rclone.json", run("rclone", "lsjson", "-R", "--hash", "s3:rclone", env=s3).out)
     for listing in ("aws.json", "rclone.json"):
-        assert "5 ok" in fhash("diff", listing, "t").err
+        assert "OK: 5 files" in fhash("diff", listing, "t").err
     rot("t/sub/two parts")
     for listing in ("aws.json", "rclone.json"):
         verdicts = fhash("verify", listing, "--root", "t", "--json", code=1).verdicts
@@ -71,7 +71,7 @@ def test_every_hash_of_a_local_rclone_listing():
     make_tree("t", FILES)
     options = {"env": {"RCLONE_CONFIG": os.devnull}}
     write("l.json", run("rclone", "lsjson", "-R", "--hash", "t", **options).out)
-    assert "5 ok" in fhash("verify", "l.json", "--root", "t").err
+    assert "OK: 5 files" in fhash("verify", "l.json", "--root", "t").err
     theirs = run("rclone", "hashsum", "dropbox", "t", **options).text
     ours = fhash("sum", "-a", "dropbox", "--root", "t").text
     assert sorted(ours.splitlines()) == sorted(theirs.splitlines())

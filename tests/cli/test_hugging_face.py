@@ -75,7 +75,7 @@ def test_what_the_real_client_downloads():
     snapshot = f"home/hub/{SNAPSHOT}"
     folders = ["home", "home/hub", f"home/hub/{REPOSITORY}", snapshot, "local"]
     for folder in folders:
-        assert ": 3 ok (" in fhash("verify", folder).err
+        assert "OK: 3 files" in fhash("verify", folder).err
     for top in [snapshot, "local"]:
         rot(f"{top}/config.json")
         os.truncate(f"{top}/onnx/model.bin", 4096)
@@ -88,7 +88,7 @@ def test_what_the_real_client_downloads():
 def test_git_ids_of_every_length():
     sizes = [*range(130), 4096, 65_536, 1_000_000, 9_000_001]
     snapshot = hub_snapshot("hub", {str(size): os.urandom(size) for size in sizes})
-    assert f"{len(sizes)} ok" in fhash("verify", "hub").err
+    assert f"OK: {len(sizes)} files" in fhash("verify", "hub").err
     rot(snapshot / "9000001")
     assert findings(snapshot) == {"9000001": "modified"}
 
@@ -106,7 +106,7 @@ def test_a_shared_blob_is_read_once_and_reported_under_each_name():
         blob.unlink()
         blob.symlink_to("../../blobs/ab/abcd")
     result, trace = traced("openat", "verify", "hub")
-    assert "9 ok" in result.err and trace.count("abcd>") == 1
+    assert "OK: 9 files" in result.err and trace.count("abcd>") == 1
 
     rot(shared)
     snapshots = [SNAPSHOT, f"{REPOSITORY}/snapshots/{later}", other.relative_to("hub")]
@@ -129,7 +129,7 @@ def test_a_cache_without_links_needs_its_tree():
     assert "(and 2 more files): not checked" in fhash("verify", "hub", code=2).err
     tree = hub_tree(f"hub/{REPOSITORY}", {**MODEL, "big.bin": b"not asked for"})
     result = fhash("verify", "hub")
-    assert "3 ok" in result.err and "not downloaded, such as big.bin" in result.err
+    assert "OK: 3 files" in result.err and "not downloaded, such as big.bin" in result.err
     rot(f"hub/{SNAPSHOT}/onnx/model.bin")
     assert findings("hub") == {f"{SNAPSHOT}/onnx/model.bin": "modified"}
     os.truncate(tree, 50)
@@ -150,7 +150,7 @@ def test_a_local_folder():
         make_tree(
             "local", {name: content, f".cache/huggingface/download/{name}.metadata": metadata}
         )
-    assert "4 ok" in fhash("verify", "local").err
+    assert "OK: 4 files" in fhash("verify", "local").err
     os.remove("local/empty")
     os.remove("local/.cache/huggingface/download/config.json.metadata")
     assert findings("local") == {"empty": "missing", "config.json": "added"}
