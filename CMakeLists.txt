@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(fhash VERSION 1.0.0 LANGUAGES CXX
+project(fhash VERSION 2.0.0 LANGUAGES CXX
         DESCRIPTION "File integrity and deduplication on multi-lane SHA-256")
 
 option(FHASH_ASM "Build the assembly kernels, if there are any for this processor" ON)
@@ -49,8 +49,7 @@ if(FHASH_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
 endif()
 
-find_package(Threads REQUIRED)
-find_package(fmt 8 REQUIRED)
+include(scripts/dependencies.cmake)
 
 # Most of a file's compile time goes to the standard library's headers and templates. A unity build
 # pays that once for each folder, and a precompiled header saves the parsing.

@@ -11,11 +11,6 @@ if(FHASH_SANITIZE OR (CMAKE_CROSSCOMPILING_EMULATOR AND CMAKE_BUILD_TYPE STREQUA
   target_compile_options(fhash_kernels PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 endif()
 
-if(fhash_assembly STREQUAL x86)
-  enable_language(ASM_NASM)
-elseif(fhash_assembly STREQUAL arm)
-  enable_language(ASM)
-endif()
 if(fhash_assembly)
   file(GLOB assembly CONFIGURE_DEPENDS ${fhash_assembly}/*.asm ${fhash_assembly}/*.S)
   file(GLOB macros CONFIGURE_DEPENDS ${fhash_assembly}/*.inc)

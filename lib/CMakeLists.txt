@@ -1,22 +1,3 @@
-# Libraries that come without a CMake package on some distributions.
-function(fhash_import name header)
-  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-  find_library(${name}_LIBRARY ${name} REQUIRED)
-  add_library(${name} UNKNOWN IMPORTED GLOBAL)
-  set_target_properties(${name} PROPERTIES
-    IMPORTED_LOCATION ${${name}_LIBRARY}
-    INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
-endfunction()
-
-fhash_import(cap sys/capability.h)
-fhash_import(expat expat.h)
-fhash_import(sodium sodium.h)
-fhash_import(uring liburing.h)
-fhash_import(utf8proc utf8proc.h)
-fhash_import(xxhash xxhash.h)
-fhash_import(z zlib.h)
-find_package(nlohmann_json 3.10 REQUIRED)
-
 # fmt is compiled in: loading it as a shared library takes longer than hashing a small tree.
 if(fmt_VERSION_MAJOR EQUAL 9)
   add_library(fhash_fmt STATIC fmt.cpp)
@@ -70,17 +51,12 @@ fhash_layer(copy USES source)
 fhash_layer(dedup USES baseline LIBRARIES nlohmann_json::nlohmann_json xxhash)
 
 # libarchive is loaded at run time, which a static program cannot do.
-find_path(archive_INCLUDE_DIR archive.h REQUIRED)
 target_include_directories(fhash_container SYSTEM PUBLIC ${archive_INCLUDE_DIR})
 target_compile_definitions(fhash_container PRIVATE $<$<BOOL:${FHASH_STATIC}>:FHASH_STATIC>)
 
-# Debian has no static ISA-L. A build without it says so when it is asked for parity.
-find_library(isal_LIBRARY isal)
-if(FHASH_PARITY AND isal_LIBRARY)
-  target_link_libraries(fhash_parity PRIVATE ${isal_LIBRARY})
+if(TARGET isal)
+  target_link_libraries(fhash_parity PRIVATE isal)
   target_compile_definitions(fhash_parity PRIVATE FHASH_ISAL)
-else()
-  message(STATUS "Building without ISA-L, and so without parity")
 endif()
 
 # Full optimisation takes half as long again to build, so it goes where the time is spent.
