@@ -15,6 +15,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "fs/fd.hpp"
+#include "fs/sandbox.hpp"
 
 namespace fhash {
 namespace {
@@ -124,8 +125,10 @@ bool become_idle() {
     constexpr int this_process = 1;      // IOPRIO_WHO_PROCESS
     constexpr int idle_class = 3 << 13;  // IOPRIO_CLASS_IDLE, in place
     const sched_param none{};
-    const bool processor = sched_setscheduler(0, SCHED_IDLE, &none) == 0;
-    const bool disk = syscall(SYS_ioprio_set, this_process, 0, idle_class) == 0;
+    const bool processor = is_safe_to_call(OptionalCall::sched_setscheduler) &&
+                           sched_setscheduler(0, SCHED_IDLE, &none) == 0;
+    const bool disk = is_safe_to_call(OptionalCall::ioprio_set) &&
+                      syscall(SYS_ioprio_set, this_process, 0, idle_class) == 0;
     return processor && disk;
 }
 

@@ -9,6 +9,8 @@
 #include <csignal>
 #include <utility>
 
+#include "fs/sandbox.hpp"
+
 namespace fhash {
 
 /// What the signal handler may know of a mapping. It can take no lock.
@@ -98,6 +100,7 @@ Mapping::~Mapping() {
 }
 
 bool Mapping::ends_in_cache() const {
+    if (!is_safe_to_call(OptionalCall::mincore)) return true;
     unsigned char is_cached = 0;
     return mincore(slot_->begin + (slot_->length - 1) / page_size() * page_size(), 1, &is_cached) !=
                0 ||

@@ -11,6 +11,7 @@
 
 #include "base/text.hpp"
 #include "fs/extents.hpp"
+#include "fs/sandbox.hpp"
 
 namespace fhash {
 namespace {
@@ -32,12 +33,12 @@ void drop_cached_pages(int fd) {
     posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 }
 
-/// False also where the kernel, before Linux 6.5, cannot tell.
+/// False also where the kernel cannot tell: before Linux 6.5, and in some sandboxes.
 bool has_cached_pages(int fd) {
-    constexpr long cachestat_call = 451;  // on every architecture
+    if (!is_safe_to_call(OptionalCall::cachestat)) return false;
     std::array<std::uint64_t, 2> whole_file{};
     std::array<std::uint64_t, 5> pages{};
-    return syscall(cachestat_call, fd, whole_file.data(), pages.data(), 0) == 0 && pages[0] > 0;
+    return syscall(cachestat_number, fd, whole_file.data(), pages.data(), 0) == 0 && pages[0] > 0;
 }
 
 /// Since Linux 6.1, ext4 and XFS give an alignment only to files that they really read directly.
@@ -87,7 +88,8 @@ std::string_view bypass_cache(const OpenFile& file) {
         kind == smb2_magic)
         return "the server of this file system may answer from its cache";
     if (file.status.size <= 64 * kib && is_stored_inline(file))
-        return "small files lie in the file system's metadata, which may be read from the cache";
+        return "small files are stored in the file system's metadata, which may be read from the "
+               "cache";
     return "";
 }
 

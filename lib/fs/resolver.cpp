@@ -11,6 +11,7 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "fs/sandbox.hpp"
 
 namespace fhash {
 namespace {
@@ -32,7 +33,8 @@ Result<Fd> open_following_links(const std::string& path) {
 }
 
 Result<Fd> open_refusing_links(int start, std::string_view path) {
-    static std::atomic<bool> has_openat2{true};  // Linux 5.6, unless a sandbox forbids it
+    // Linux 5.6, unless a sandbox forbids it.
+    static std::atomic<bool> has_openat2{is_safe_to_call(OptionalCall::openat2)};
     Fd folder;
     while (has_openat2.load(std::memory_order_relaxed)) {
         const std::string part(

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "fs/sandbox.hpp"
+
 namespace fhash {
 namespace {
 
@@ -29,7 +31,8 @@ void* run(void* start) {
 
 ThreadGroup::ThreadGroup(std::function<void(std::size_t)> work)
     : start_{std::move(work), {}}, first_cpu_(std::max(sched_getcpu(), 0)) {
-    if (sched_getaffinity(0, sizeof start_.allowed, &start_.allowed) != 0)
+    if (!is_safe_to_call(OptionalCall::sched_setaffinity) ||
+        sched_getaffinity(0, sizeof start_.allowed, &start_.allowed) != 0)
         CPU_ZERO(&start_.allowed);
 }
 
