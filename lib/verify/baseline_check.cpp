@@ -2,6 +2,7 @@
 
 #include "baseline/audit.hpp"
 #include "baseline/parity_check.hpp"
+#include "compare/made_up_modes.hpp"
 
 namespace fhash {
 namespace {
@@ -20,6 +21,7 @@ BaselineOutcome check_baseline(TreeCheck& check, const BaselineCheck& request, T
     Baseline& baseline = check.baseline;
     const Notify& notify = baseline.notify();
     if (request.content_only) check.rule.mode_and_owner = check.rule.xattrs = false;
+    allow_for_made_up_modes(check.rule, check.root, notify);
     if (const std::string kept = baseline.folder()[BaselineFolder::Part::damaged]; status_of(kept))
         notify(Severity::note, kept +
                                    " holds the versions that repair has replaced; delete it once "
@@ -59,8 +61,7 @@ BaselineOutcome check_baseline(TreeCheck& check, const BaselineCheck& request, T
         baseline.scan([&](const Entry& entry) { request.only.notice(entry.path); });
     if (request.only.empty() && (shards.empty() || shards[0].index == 1) && !tally.should_stop()) {
         if (store && !parity)
-            notify(Severity::warning,
-                   store->folder() + " is missing; 'fhash repair' makes it anew");
+            notify(Severity::warning, store->folder() + " is missing; 'fhash repair' recreates it");
         audit(check, parity ? &*parity : nullptr, tally);
     }
     if (!baseline.header_error().empty() && check.rule.checks_records)

@@ -1,5 +1,6 @@
 #include "verify/diff.hpp"
 
+#include "compare/made_up_modes.hpp"
 #include "debian/package_versions.hpp"
 #include "lists/bag.hpp"
 #include "source/list_operand.hpp"
@@ -97,6 +98,10 @@ void diff_entries(Executor& executor, Operand& before, Operand& after, const Dif
                                 .describes_new_files = request.describes_new_files,
                                 .named = only.empty() ? nullptr : &only};
     options.reads_xattrs = options.rule.xattrs;
+    for (Operand* const side : {&before, &after}) {
+        if (side->kind() == Operand::Kind::folder && !selection.files_only)
+            allow_for_made_up_modes(options.rule, side->root(), executor.context().notify());
+    }
     if (options.rule.may_lack_content)
         executor.context().notify()(Severity::note, "content that the rules of " + after.name() +
                                                         " leave unread is not compared");
