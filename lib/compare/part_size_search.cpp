@@ -37,6 +37,12 @@ Object object_of(const Pair& pair) {
     return object.etag != nullptr ? object : object_in(*pair.after, *pair.before);
 }
 
+/// Under SSE-KMS or SSE-C, an ETag looks the same but is no digest of the content.
+bool may_be_encrypted(const Object& object) {
+    return object.listed->size && object.listed->checksums.size() == 1 &&
+           object.etag->algorithm->name.starts_with("s3etag");
+}
+
 }  // namespace
 
 void try_part_sizes(ReadRequest& request, const Algorithm& etag, std::vector<std::uint64_t> sizes) {
@@ -71,9 +77,10 @@ void PartSizeSearch::conclude(Pair& pair, const ReadRequest& request) {
     file.checksums.add(all[best]);
     for (std::size_t i = tried; i < all.size(); ++i) file.checksums.add(all[i]);
 
-    if (object.parts() < 2 || all[best].digest != object.etag->digest) return;
+    if (all[best].digest != object.etag->digest) return;
     const std::scoped_lock lock(mutex_);
-    matched_.insert(request.part_sizes[best]);
+    has_match_ = true;
+    if (object.parts() > 1) matched_.insert(request.part_sizes[best]);
 }
 
 bool PartSizeSearch::rests_on_guess(const Verdict& verdict) {
@@ -82,7 +89,8 @@ bool PartSizeSearch::rests_on_guess(const Verdict& verdict) {
     if (object.etag == nullptr) return false;
     const Entry& other = *object.other;
     if (object.listed->size && other.size && object.listed->size != other.size) return false;
-    if (other.access != Access::none) return object.parts() > 1 && object.stated == nullptr;
+    if (other.access != Access::none)
+        return object.parts() > 1 ? object.stated == nullptr : may_be_encrypted(object);
 
     // Two records can be compared only as far as they were cut alike.
     const Object second = object_in(other, *object.listed);
@@ -99,13 +107,20 @@ void PartSizeSearch::decide(Verdict& verdict, const Notify& notify) {
     const bool was_read = object.other->access != Access::none;
     const auto has_matched = [&](std::uint64_t size) { return matched_.contains(size); };
     const std::scoped_lock lock(mutex_);
-    if (was_read &&
-        std::ranges::any_of(likely_part_sizes(object.other->size.value_or(0), object.parts()),
-                            has_matched))
+    const bool is_whole = was_read && object.parts() < 2;
+    if (is_whole ? has_match_
+                 : was_read && std::ranges::any_of(likely_part_sizes(object.other->size.value_or(0),
+                                                                     object.parts()),
+                                                   has_matched))
         return;
     verdict.status = Status::undecided;
     verdict.changes = {};
     if (std::exchange(has_explained_, true)) return;
+    if (was_read && !has_match_ && may_be_encrypted(object))
+        notify(Severity::note,
+               "undecided: no object matches; under SSE-KMS or SSE-C, an ETag is not a digest of "
+               "the content");
+    if (is_whole) return;
     const std::string_view name = object.etag->algorithm->name;
     notify(Severity::note,
            was_read ? "undecided: the file differs, or was uploaded in parts of an unusual size; "

@@ -24,15 +24,17 @@ public:
     /// Of the digests that `request` has given the file, keeps the best. Safe from any thread.
     void conclude(Pair& pair, const ReadRequest& request);
 
-    /// The contents differ only if the part size was guessed right.
+    /// The contents differ only if the part size was guessed right, and the ETag is a digest at
+    /// all.
     static bool rests_on_guess(const Verdict& verdict);
     /// Once all are concluded: makes such a verdict `undecided`, unless a part size that was tried
-    /// has matched another object.
+    /// has matched another object. For an object in one part, any match will do.
     void decide(Verdict& verdict, const Notify& notify);
 
 private:
     std::mutex mutex_;
     std::set<std::uint64_t> matched_;
+    bool has_match_ = false;
     bool has_explained_ = false;
 };
 

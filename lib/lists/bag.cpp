@@ -26,6 +26,7 @@ public:
                           ": has no manifest.json, and is not a BagIt bag: it has no bagit.txt");
         Input input = files_.open(std::string(bag_declaration_name), false);
         declaration_ = BagDeclaration::read(input);
+        declaration_.stands_in = std::bind_front(&BagReader::stands_in, this);
         if (declaration_.has_byte_order_mark) {
             notify_(Severity::error,
                     declaration_path + ": begins with a byte order mark, so the bag is not valid");
@@ -46,6 +47,13 @@ private:
     bool has_file(std::string_view name) const {
         const auto found = files_.names.find(name);
         return found != files_.names.end() && found->second;
+    }
+
+    bool stands_in(const std::string& other, const std::string& path) {
+        if (files_.contains(path) || !files_.contains(other)) return false;
+        notify_(std::exchange(has_respelt_, true) ? Severity::detail : Severity::note,
+                folder_ + ": '" + path + "' is taken for '" + other + "'");
+        return true;
     }
 
     void read_info(Input input) {
@@ -109,6 +117,7 @@ private:
     Notify notify_;
     BagDeclaration declaration_;
     std::vector<BagManifest> manifests_;
+    bool has_respelt_ = false;
 };
 
 }  // namespace
@@ -128,6 +137,9 @@ Bag Bag::read(const std::string& folder, const Trust& trust, const Notify& notif
         Input input = trust.open(join_path(folder, name), notify);
         trust.check_generation(input, std::nullopt);
         return input;
+    };
+    files.contains = [&](const std::string& path) {
+        return static_cast<bool>(status_at(opened.get(), path.c_str(), false));
     };
     return read(files, notify);
 }

@@ -13,6 +13,8 @@ struct BagFolder {
     std::map<std::string, bool, std::less<>> names;
     /// With `is_signed`, the file must pass what is demanded of its signature.
     std::function<Input(const std::string& name, bool is_signed)> open;
+    /// Whether anything in the bag has this path.
+    std::function<bool(const std::string& path)> contains;
 };
 
 /// What all the manifests of a BagIt bag say.

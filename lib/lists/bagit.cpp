@@ -9,13 +9,13 @@
 namespace fhash {
 namespace {
 
-std::string percent_decoded(std::string_view text, const BagDeclaration& declaration) {
+std::string percent_decoded(std::string_view text, bool decodes_percent) {
     std::string path;
     for (std::size_t at = 0; at < text.size(); ++at) {
         const char code =
             text[at] == '%' ? parse_number<char>(text.substr(at + 1, 2), 16).value_or(0) : '\0';
-        const bool is_escape = at + 2 < text.size() && (code == '\n' || code == '\r' ||
-                                                        (code == '%' && !declaration.is_draft));
+        const bool is_escape = at + 2 < text.size() &&
+                               (code == '\n' || code == '\r' || (code == '%' && decodes_percent));
         path += is_escape ? code : text[at];
         if (is_escape) at += 2;
     }
@@ -27,11 +27,17 @@ Result<std::string> bag_path(std::string_view text, bool is_payload,
     if (text.starts_with("./")) text.remove_prefix(2);
     const auto name = declaration.decoded(text);
     if (!name) return name.error();
-    std::string path = percent_decoded(*name, declaration);
+    std::string path = percent_decoded(*name, !declaration.is_draft);
     if (!is_plain_relative(path)) return Error{0, path + " is not a plain path inside the bag"};
     if (is_within(path, bag_payload_folder) != is_payload)
         return Error{0,
                      path + (is_payload ? " is not under data/" : " is payload, not a tag file")};
+    // Many tools write 1.0 without encoding the percent sign, and editors leave blanks.
+    for (const std::string& other : {percent_decoded(*name, false), std::string(trimmed(path))}) {
+        if (other != path && is_plain_relative(other) && declaration.stands_in &&
+            declaration.stands_in(other, path))
+            return other;
+    }
     return path;
 }
 

@@ -27,6 +27,8 @@ struct BagDeclaration {
     std::string encoding;
     /// Which bagit.txt must not have.
     bool has_byte_order_mark = false;
+    /// Optional: whether the bag lacks `path`, but has a file under this other spelling.
+    std::function<bool(const std::string& other, const std::string& path)> stands_in;
 };
 
 /// manifest-ALGORITHM.txt or tagmanifest-ALGORITHM.txt.

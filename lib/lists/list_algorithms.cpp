@@ -33,7 +33,10 @@ std::optional<Digest> parse_digest(std::string_view text) {
     const auto others = std::count_if(text.begin(), text.end(),
                                       [](unsigned char c) { return std::isxdigit(c) == 0; });
     if (!text.ends_with('=') && 4 * others < std::ssize(text)) return std::nullopt;
-    const auto bytes = from_base64(text);
+    // So is a row of dashes.
+    if (2 * (std::ranges::count(text, '-') + std::ranges::count(text, '_')) > std::ssize(text))
+        return std::nullopt;
+    const auto bytes = from_either_base64(text);
     if (!bytes || bytes->size() < shortest_hash || bytes->size() > Digest::max_size)
         return std::nullopt;
     const Digest digest(bytes_of(*bytes));
@@ -122,8 +125,8 @@ std::optional<Error> ListAlgorithms::add(std::string_view tag, const Digest& dig
     if (algorithm == nullptr && !tag.empty())
         return Error{0, "unknown algorithm '" + std::string(tag.substr(0, longest_tag)) + "'"};
     const auto is_no_digest_of = [&](std::string_view what) {
-        return Error{
-            0, std::to_string(2 * digest.size()) + " digits are no digest of " + std::string(what)};
+        return Error{0, std::to_string(2 * digest.size()) +
+                            " digits is not the length of a digest of " + std::string(what)};
     };
     if (algorithm == nullptr) return is_no_digest_of("any known algorithm");
     const bool is_uncut = algorithm->counts_parts && digest.size() == part_hash_size(*algorithm);

@@ -130,8 +130,8 @@ std::optional<Error> ListReader::name_after_list(Listed& file) const {
     const std::size_t size = file.checksums[0].digest.size();
     const Algorithm* const named = algorithm_of_word(algorithm_word_of(name_), size).algorithm;
     if (named == nullptr || named->digest_size == size) return std::nullopt;
-    return Error{0,
-                 std::to_string(2 * size) + " digits are no digest of " + std::string(named->name)};
+    return Error{0, std::to_string(2 * size) + " digits is not the length of a digest of " +
+                        std::string(named->name)};
 }
 
 }  // namespace fhash

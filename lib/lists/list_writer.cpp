@@ -120,7 +120,7 @@ public:
 
 std::unique_ptr<EntryWriter> list_writer(Output& output, Format format,
                                          const AlgorithmList& algorithms, bool nul_terminated) {
-    if (format == Format::bagit) throw Failure("a bag is a folder, and no list");
+    if (format == Format::bagit) throw Failure("a bag is a folder, not a list");
     if (format == Format::sfv) return std::make_unique<SfvWriter>(output, algorithms);
     if (format == Format::hashdeep) return std::make_unique<HashdeepWriter>(output, algorithms);
     return std::make_unique<SumWriter>(output, algorithms, format == Format::bsd, nul_terminated);

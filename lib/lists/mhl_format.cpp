@@ -90,14 +90,15 @@ public:
 
     std::string inner_path(const XmlElement& element) const {
         std::string path = normal_listed_path(name(element));
-        if (!is_plain_relative(path)) fail(element, "'" + path + "' is no path inside the folder");
+        if (!is_plain_relative(path))
+            fail(element, "'" + path + "' is not a path inside the folder");
         return path;
     }
 
     std::uint64_t number(const XmlElement& element, std::string_view text,
                          const std::string& what) const {
         const auto parsed = parse_number<std::uint64_t>(trimmed(text));
-        if (!parsed) fail(element, "the " + what + " is no number");
+        if (!parsed) fail(element, "the " + what + " is not a number");
         return *parsed;
     }
 
@@ -214,7 +215,7 @@ std::vector<MhlLink> read_mhl_chain(Input& input) {
     std::vector<MhlLink> links;
     const auto wants = [&](const XmlElement& element, std::size_t depth) {
         if (depth == 0 && element.name != "ascmhldirectory")
-            fields.fail(element, "is no ASC MHL chain");
+            fields.fail(element, "is not an ASC MHL chain");
         return element.name == "hashlist";
     };
     const auto take = [&](const XmlElement& element) {
@@ -233,7 +234,7 @@ MhlManifest read_mhl_manifest(Input& input, const std::function<void(MhlRecord)>
     const auto wants = [&](const XmlElement& element, std::size_t depth) {
         const std::string& name = element.name;
         if (depth == 0) {
-            if (name != "hashlist") fields.fail(element, "is XML, but no MHL file");
+            if (name != "hashlist") fields.fail(element, "is XML, but not an MHL file");
             const std::string version(element.attribute("version"));
             manifest.is_asc = version.starts_with("2.");
             if (!manifest.is_asc && !version.starts_with("1."))

@@ -131,7 +131,7 @@ private:
             const bool is_used = !chained.contains(*generation);
             notify_(Severity::warning,
                     join_path(folder, name) + ": is not in the chain" +
-                        (is_used ? ", as after an interrupted run, so nothing vouches for it"
+                        (is_used ? ", as after an interrupted run, so it cannot be trusted"
                                  : ", which has another of that generation; it is not read"));
             if (is_used) links.push_back({name, {}, *generation});
         }
@@ -149,7 +149,8 @@ private:
             if (!link.c4.empty() && link.c4 != found) fail_altered(input.name());
             link.c4 = found;
             MhlManifest manifest = read_manifest(input, chain.folder);
-            if (!manifest.is_asc) throw Failure(input.name() + ": is MHL 1, and so no generation");
+            if (!manifest.is_asc)
+                throw Failure(input.name() + ": is MHL version 1, so it cannot be a generation");
             chain.ignored = std::move(manifest.ignored);
             for (MhlLink& reference : manifest.references)
                 references.emplace_back(records_.age(), std::move(reference));
@@ -159,7 +160,7 @@ private:
             const std::string_view manifests = parent_path(link.path);
             if (base_name(manifests) != mhl_folder_name || manifests == mhl_folder_name)
                 throw Failure(manifests_of(chain.folder) + ": " + link.path +
-                              " is in no nested history");
+                              " is not in a nested history");
             const std::string folder = join_path(chain.folder, parent_path(manifests));
             nested[records_.current_name(folder, age)].push_back(
                 {std::string(base_name(link.path)), link.c4});
@@ -266,7 +267,8 @@ MhlHistory read_mhl(Input& input, MhlView view, const Notify& notify) {
     } else {
         std::vector<MhlLink> links = reader.generations_of("", nullptr);
         const auto own = std::ranges::find(links, name, &MhlLink::path);
-        if (own == links.end()) throw Failure(input.name() + ": is no generation of its history");
+        if (own == links.end())
+            throw Failure(input.name() + ": is not a generation of its history");
         links.erase(own + 1, links.end());
         reader.read({.generations = std::move(links)}, false);
     }

@@ -14,7 +14,9 @@ bool is_below(std::string_view path, std::string_view folder) {
     return folder.empty() || (path.size() > folder.size() && is_within(path, folder));
 }
 
-std::optional<Error> why_unrecordable(const Entry& entry) {
+}  // namespace
+
+std::optional<Error> why_mhl_cannot_hold(const Entry& entry) {
     if (!entry.error.empty()) return Error{0, entry.error};
     if (!entry.is_file() && !entry.is_folder())
         return Error{0, "is a " + std::string(type_name(entry.type)) + ", which MHL cannot hold"};
@@ -22,8 +24,6 @@ std::optional<Error> why_unrecordable(const Entry& entry) {
         return Error{0, "MHL cannot hold a name that is not UTF-8 or has control characters"};
     return std::nullopt;
 }
-
-}  // namespace
 
 MhlWriter::MhlWriter(const std::string& folder, Options options, Notify notify)
     : options_(std::move(options)),
@@ -102,7 +102,7 @@ Result<MhlWriter::Outcome> MhlWriter::add(const Entry& entry) {
     const std::optional<Listed> expected =
         entry.is_folder() ? std::nullopt : take_expected(entry.path);
     enter_folder_of(entry.path);
-    if (auto error = why_unrecordable(entry)) {
+    if (auto error = why_mhl_cannot_hold(entry)) {
         open_.back().is_whole = false;
         const std::string key = entry.order_key();
         pass_over_expected(&key);

@@ -6,6 +6,8 @@
 
 namespace fhash {
 
+std::optional<Error> why_mhl_cannot_hold(const Entry& entry);
+
 /// Adds a generation to a folder's ASC MHL history, and to each history that is nested in it.
 class MhlWriter {
 public:

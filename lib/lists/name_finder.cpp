@@ -13,9 +13,11 @@
 namespace fhash {
 namespace {
 
-/// Also without the star that marks a name in another part of a joined list.
+/// Also without quotes, and without the star that marks a name in another part of a joined list.
 std::string_view unpadded(std::string_view name) {
     name = trimmed(name);
+    if (name.size() > 2 && name.starts_with('"') && name.ends_with('"'))
+        return name.substr(1, name.size() - 2);
     return name.substr(name.starts_with('*') ? 1 : 0);
 }
 

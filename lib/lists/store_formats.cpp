@@ -153,7 +153,7 @@ void read_git_index(Input& input, std::size_t id_size,
     constexpr std::size_t status_size = 36;  // times, device, inode, mode and owner
     constexpr std::uint32_t is_extended = 0x4000, stage = 0x3000, skips_worktree = 0x4000;
     IndexBytes bytes(input);
-    if (bytes.text(4) != "DIRC") bytes.fail("is no git index");
+    if (bytes.text(4) != "DIRC") bytes.fail("is not a git index");
     const std::uint32_t version = bytes.big_endian(4);
     if (version < 2 || version > 4) bytes.fail("its version is not known");
     GitIndexEntry entry;

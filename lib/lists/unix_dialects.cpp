@@ -88,12 +88,16 @@ public:
         const SumLine line(given.text);
         std::string_view name = line.text;
         const std::string_view word = take_field(name);
-        // A tag may hold a dash itself, and base64 holds none.
-        const std::size_t end = word.find_last_of(":_-");
+        // Both the tag and the digest may hold a dash.
+        constexpr std::size_t longest_prefix = 32;
+        std::size_t end = word.find_last_of(":_-", longest_prefix);
+        while (end != std::string_view::npos &&
+               !(parse_digest(word.substr(end + 1)) && algorithms_.tagged(word.substr(0, end))))
+            end = word.substr(0, end).find_last_of(":_-");
         if (end == std::string_view::npos) return std::nullopt;
         const std::string_view tag = word.substr(0, end);
         const auto digest = parse_digest(word.substr(end + 1));
-        if (!digest || digest->size() < 4 || !algorithms_.tagged(tag)) return std::nullopt;
+        if (!digest || digest->size() < 4) return std::nullopt;
         if (trimmed(name).empty()) return with_checksum({.named_by_list = true}, tag, *digest);
 
         const bool marked = has_marker(name);

@@ -260,7 +260,13 @@ public:
         const std::string_view text = trimmed(line.text);
         const std::size_t start = text.find_last_of(blanks) + 1;
         const std::string_view name = trimmed(text.substr(0, start));
-        const auto digest = Digest::from_hex(text.substr(start));
+        std::string hex(text.substr(start));
+        // Old programs left out leading zeros. Four digits or fewer are more likely a word or a
+        // year.
+        if (is_known && !only_if_known_ && line.terminated && hex.size() > 4 &&
+            hex.size() < digits && hex[0] != '0')
+            hex.insert(0, digits - hex.size(), '0');
+        const auto digest = Digest::from_hex(hex);
         if (!digest || digest->size() != crc.digest_size || name.empty() || name.starts_with(';'))
             return std::nullopt;
         const bool is_gnu = name.size() >= digits && Digest::from_hex(name.substr(0, digits)) &&

@@ -49,7 +49,8 @@ ContainerCheck::ContainerCheck(Executor& executor, ContainerOperand& container,
       only_(only),
       tally_(tally) {
     if (request.scrub || !request.shard.is_whole())
-        throw Failure(container.name() + ": is checked in one go, so not by a scrub or in shards");
+        throw Failure(container.name() +
+                      ": a tar or zip file cannot be scrubbed or checked in shards");
     tally_.begin_input();
 }
 
@@ -89,6 +90,7 @@ std::optional<std::uint64_t> ContainerCheck::against_own_record() {
     tag_files.open = [&](const std::string& name, bool is_signed) {
         return open_member(join_path(folder, name), is_signed);
     };
+    tag_files.contains = [&](const std::string& path) { return container_.contains(path); };
     check_bag(Bag::read(tag_files, notify_));
     return std::nullopt;
 }
@@ -221,8 +223,9 @@ void heed_packed_record(Executor& executor, const std::string& path) {
         ContainerCheck check(executor, container, request, all, tally);
         if (check.has_own_record()) check.against_own_record();
     } catch (const Failure& failure) {
-        executor.context().notify()(Severity::warning,
-                                    std::string("no packed record is heeded: ") + failure.what());
+        executor.context().notify()(
+            Severity::warning,
+            std::string("the manifest or bag inside it is not used: ") + failure.what());
     }
     if (!damaged.empty())
         throw Failure(container.name() + ": " + damaged +

@@ -25,7 +25,7 @@ Pasted parse_pasted(std::string_view pasted) {
     Pasted parts{colon == std::string::npos ? "" : text.substr(0, colon), Digest::from_hex(digits)};
     // Hex of a wrong length is base64 too, but was not meant to be.
     const auto bytes = digits.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos
-                           ? from_base64(digits)
+                           ? from_either_base64(digits)
                            : std::nullopt;
     if (bytes && bytes->size() >= 16 && bytes->size() <= Digest::max_size)
         parts.digest = Digest(bytes_of(*bytes));
@@ -38,6 +38,7 @@ Pasted parse_pasted(std::string_view pasted) {
 bool looks_like_digest(std::string_view word) {
     const Pasted parts = parse_pasted(word);
     return parts.digest && usual_algorithm(parts.digest->size()) != nullptr &&
+           (word.ends_with('=') || word.find('_') == std::string_view::npos) &&
            word.find('/') == std::string_view::npos;
 }
 
@@ -46,9 +47,10 @@ Expectation Expectation::of(std::string_view pasted, const std::string& path,
     const auto [name, digest] = parse_pasted(pasted);
     if (!digest || digest->empty())
         throw Failure("--expect: '" + std::string(pasted) +
-                      "' is no digest in hexadecimal or base64");
+                      "' is not a digest in hexadecimal or base64");
     if (!name.empty()) algorithm = &algorithm_named(name);
-    if (algorithm == nullptr && pasted.find('-') != std::string_view::npos)
+    if (algorithm == nullptr && pasted.find('-') != std::string_view::npos &&
+        pasted.find('=', pasted.rfind('-')) == std::string_view::npos)
         algorithm = with_any_part_size(digest->size());
     if (algorithm != nullptr ? algorithm->digest_size != digest->size() &&
                                    part_hash_size(*algorithm) != digest->size()

@@ -152,8 +152,9 @@ void ListVerifier::check(const Listed& file, Location location, Access access) {
     }
     item.verdict.after =
         Entry{.path = file.path, .access = access, .location = std::move(location)};
-    if (file.is_doubtful() && file.checksums.size() == 1 && access == Access::listed)
-        return detect_algorithm(std::move(item), file.checksums[0].algorithm);
+    if (file.checksums.size() == 1 && access == Access::listed &&
+        (file.is_doubtful() || (!file.size && may_be_reversed(*file.checksums[0].algorithm))))
+        return detect_algorithm(std::move(item), file.checksums[0].algorithm, file.is_doubtful());
     pipeline_.add(std::move(item));
 }
 
@@ -161,11 +162,6 @@ void ListVerifier::end() {
     finish_detection();
     pipeline_.add({.action = [this, is_part = has_unselected_, is_typed = is_typed_] {
         decide_part_sizes();
-        if (current_.has_wrong_etag && !current_.matched) {
-            notify_(Severity::note, current_.name +
-                                        ": no object matches; under SSE-KMS or SSE-C, an ETag is "
-                                        "no digest of the content");
-        }
         if (current_.failed_guess != nullptr && !current_.matched) {
             notify_(Severity::warning,
                     current_.name +
@@ -193,19 +189,14 @@ void ListVerifier::close_input() {
 void ListVerifier::deliver(Item& item) {
     if (item.action) return item.action();
     if (item.may_be_tree && try_as_tree(item)) return;
-    if (item.part_sizes) {
-        const Verdict& verdict = item.verdict;
-        current_.has_wrong_etag |= verdict.changes.content && verdict.before && verdict.after &&
-                                   verdict.before->size == verdict.after->size;
-        if (hold_for_part_size(item)) return;
-    }
+    if (item.part_sizes && hold_for_part_size(item)) return;
     if (!hold_for_detection(item)) give_verdict(item);
 }
 
 void ListVerifier::give_verdict(Item& item) {
     const Verdict& verdict = item.verdict;
     if (verdict.status == Status::ok) {
-        current_.matched = true;
+        if (!std::exchange(current_.matched, true)) note_namesake(verdict.subject().path);
         ++current_.matches.files;
         current_.matches.bytes += verdict.after ? verdict.after->size.value_or(0) : 0;
     } else {
@@ -228,6 +219,10 @@ void ListVerifier::explain(const Verdict& verdict) {
         notify_(Severity::note, current_.name + ": if " + path +
                                     " is a copy of this list, it names itself and can never match");
     }
+    note_namesake(path);
+}
+
+void ListVerifier::note_namesake(const std::string& path) {
     if (current_.other_folder.empty() || path.starts_with('/') ||
         !status_of(join_path(current_.other_folder, path)))
         return;

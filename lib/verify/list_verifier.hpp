@@ -6,6 +6,7 @@
 #include "compare/tally.hpp"
 #include "entry/entry_spool.hpp"
 #include "lists/bag.hpp"
+#include "lists/digest_fit.hpp"
 #include "lists/dpkg_lists.hpp"
 #include "pipeline/pipeline.hpp"
 #include "source/list_operand.hpp"
@@ -59,7 +60,6 @@ private:
         bool matched = false;
         bool all_match = true;
         bool has_missing = false;
-        bool has_wrong_etag = false;  // of an object that has its file's size
         PayloadOxum matches;
         // For its lines that may be of trees.
         bool has_files = false;
@@ -73,9 +73,12 @@ private:
     struct Detection {
         std::uint64_t number = 0;
         const Algorithm* guess = nullptr;
-        const Algorithm* detected = nullptr;  // another algorithm that fits
+        /// Otherwise only the byte order is in doubt.
+        bool may_be_other = false;
+        const Algorithm* detected = nullptr;  // what fits instead
+        DigestFit fit = DigestFit::none;
         bool is_open = false;
-        bool is_refused = false;  // the detected one is too weak to take unasked
+        bool is_refused = false;  // the detected one is too weak to take unasked, or we lack it
         std::vector<Item> held;
     };
 
@@ -97,6 +100,7 @@ private:
     void deliver(Item& item);
     void give_verdict(Item& item);
     void explain(const Verdict& verdict);
+    void note_namesake(const std::string& path);
     DpkgLists* dpkg_lists_for(const Input& input);
 
     // In list_verifier_bag.cpp.
@@ -119,7 +123,8 @@ private:
     Verdict judge_tree(const TreeLine& line);
 
     // In list_verifier_detection.cpp.
-    void detect_algorithm(Item item, const Algorithm* algorithm);
+    void detect_algorithm(Item item, const Algorithm* algorithm, bool may_be_other);
+    void report_detected();
     bool hold_for_detection(Item& item);
     void finish_detection();
     void try_candidates();

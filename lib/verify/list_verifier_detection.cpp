@@ -20,9 +20,12 @@ Verdict unjudged(Entry listed, const Entry& found) {
 
 }  // namespace
 
-void ListVerifier::detect_algorithm(Item item, const Algorithm* algorithm) {
+void ListVerifier::detect_algorithm(Item item, const Algorithm* algorithm, bool may_be_other) {
     if (detection_.guess == nullptr)
-        detection_ = {.number = detection_.number, .guess = algorithm, .is_open = true};
+        detection_ = {.number = detection_.number,
+                      .guess = algorithm,
+                      .may_be_other = may_be_other,
+                      .is_open = true};
     if (detection_.held.size() >= most_held_verdicts) finish_detection();
     if (algorithm == detection_.guess) item.detection = detection_.number;
     resubmit(std::move(item));
@@ -34,7 +37,9 @@ void ListVerifier::resubmit(Item item) {
     const auto& found = item.verdict.after;
     if (item.detection != 0 && detection_.detected != nullptr && listed && found) {
         if (detection_.is_refused) return;
-        listed->checksums = {*detection_.detected, listed->checksums[0].digest};
+        const Digest digest = listed->checksums[0].digest;
+        listed->checksums = {*detection_.detected,
+                             detection_.fit == DigestFit::reversed ? reversed(digest) : digest};
         item.verdict = unjudged(std::move(*listed), *found);
         item.is_judged = false;
     }
@@ -48,8 +53,10 @@ bool ListVerifier::hold_for_detection(Item& item) {
         for (std::size_t i = 0;
              verdict.before && verdict.after && i < verdict.after->checksums.size(); ++i) {
             const Checksum& found = verdict.after->checksums[i];
-            if (found.digest == verdict.before->checksums[0].digest)
-                detection_.detected = found.algorithm;
+            const DigestFit fit = fit_of(verdict.before->checksums[0].digest, found);
+            if (fit == DigestFit::none) continue;
+            detection_.detected = found.algorithm;
+            detection_.fit = fit;
         }
         return true;
     }
@@ -69,25 +76,41 @@ void ListVerifier::finish_detection() {
     if (detection_.is_open) pipeline_.finish();
     if (!std::exchange(detection_.is_open, false) || detection_.held.empty()) return;
     try_candidates();
-    if (const Algorithm* const detected = detection_.detected) {
-        const std::string name(detected->name);
-        const std::string text = name_ + (is_typed_ ? ": the digest is " : ": its digests are ") +
-                                 name + ", not " + std::string(detection_.guess->name);
-        // A forger could make any file fit, and so pass a check by the stronger algorithm.
-        detection_.is_refused = is_mere_checksum(*detected) && !is_mere_checksum(*detection_.guess);
-        if (detection_.is_refused) {
-            notify_(Severity::error, text + ", unless a file is forged; -a " + name +
-                                         (is_typed_ ? " checks it" : " checks them"));
-        } else {
-            notify_(Severity::note, text + "; -a " + name + " saves reading files twice");
-        }
-    }
+    if (detection_.detected != nullptr) report_detected();
     for (Item& item : std::exchange(detection_.held, {})) resubmit(std::move(item));
+}
+
+void ListVerifier::report_detected() {
+    const Algorithm& detected = *detection_.detected;
+    const std::string name(detected.name);
+    std::string text = name_ + (is_typed_ ? ": the digest is " : ": its digests are ") + name;
+    if (detection_.fit == DigestFit::other_length) {
+        detection_.is_refused = true;
+        return notify_(Severity::error, text + " of another length, which fhash lacks");
+    }
+    if (detection_.fit == DigestFit::reversed) text += " in little-endian order";
+    if (&detected == detection_.guess) return notify_(Severity::note, text);
+    text += ", not " + std::string(detection_.guess->name);
+    // A forger could make any file fit, and so pass a check by the stronger algorithm.
+    detection_.is_refused = is_mere_checksum(detected) && !is_mere_checksum(*detection_.guess);
+    if (detection_.is_refused) {
+        notify_(Severity::error, text + ", unless a file is forged; -a " + name +
+                                     (is_typed_ ? " checks it" : " checks them"));
+    } else {
+        notify_(Severity::note, text + "; -a " + name + " saves reading files twice");
+    }
 }
 
 /// Reads the smallest files that did not match.
 void ListVerifier::try_candidates() {
-    const AlgorithmList candidates = alternatives_to(*detection_.guess);
+    AlgorithmList candidates;
+    if (detection_.may_be_other) {
+        candidates = alternatives_to(*detection_.guess);
+        if (const Algorithm& any_length = algorithm_named("blake3");
+            &any_length != detection_.guess)
+            candidates.add(any_length);
+    }
+    if (may_be_reversed(*detection_.guess)) candidates.add(*detection_.guess);
     AlgorithmList usable;
     for (std::size_t i = 0; i < candidates.size(); ++i) {
         try {

@@ -56,7 +56,7 @@ def test_an_unusual_part_size_is_undecided_until_it_is_named(command):
 
 def test_another_size_or_a_single_part_leaves_no_doubt():
     files = {"cut": (9 * MIB, 8 * MIB), "one-part": (9, MIB), "put": (9, None), "gone": (9, None)}
-    save_listing("l.json", upload_tree("t", files))
+    save_listing("l.json", upload_tree("t", {**files, "sound": (9, None)}))
     os.truncate("t/cut", 9 * MIB - 1)
     rot("t/one-part")
     rot("t/put")
