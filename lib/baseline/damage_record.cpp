@@ -16,6 +16,10 @@ namespace {
 constexpr std::string_view damage_opening = R"({"format":"fhash-damage","version":1})";
 constexpr std::array<std::string_view, 3> state_names{"corrupt", "held", "past"};
 
+std::string_view without_line_end(std::string_view line) {
+    return line.substr(0, line.find_last_not_of(" \t\r") + 1);
+}
+
 std::optional<KnownDamage::Row> row_from(std::string_view line) {
     HistoryRecord record;
     try {
@@ -70,17 +74,19 @@ void DamageRecord::read(const std::function<void(const KnownDamage::Row&)>& take
     if (!stored_) return;
     const auto fail = [&](const std::string& problem) {
         if (error_.empty())
-            error_ = problem + "; move it away, and run 'fhash verify' to find the damage anew";
+            error_ = problem + "; move it away, and run 'fhash verify' to find the damage again";
     };
     if (stored_->type != FileType::file) return fail(path_ + ": is not a regular file");
     try {
         Input input(path_);
         LineReader lines(input);
-        if (const auto first = lines.next(); !first || first->text != damage_opening)
-            return fail(path_ + ": is damaged, or of a later fhash");
+        if (const auto first = lines.next();
+            !first || without_line_end(first->text) != damage_opening)
+            return fail(path_ + ": is damaged, or was written by a newer fhash");
         for (int errors = 0; errors < 10;) {
             const auto line = lines.next();
             if (!line) break;
+            if (without_line_end(line->text).empty()) continue;
             if (auto row = row_from(line->text)) {
                 row->is_trusted = is_trusted_;
                 take(*row);
@@ -131,7 +137,7 @@ bool DamageRecord::try_to_save(const Notify& notify, bool last) {
         const bool is_read_only =
             failure.code() == EROFS || failure.code() == EACCES || failure.code() == EPERM;
         notify(is_read_only ? Severity::note : Severity::warning,
-               std::string("the damage is not remembered: ") + failure.what());
+               std::string("cannot save the damage record: ") + failure.what());
     }
     next_save_ = Clock::now() + 20 * (Clock::now() - began);
     return !cannot_save_;

@@ -99,8 +99,9 @@ Result<std::string> real_folder_path(const std::string& path) {
     const std::string_view name = base_name(path);
     if (name.empty() || name == "." || name == "..") return real_path(path);
     const auto folder = real_path(std::string(parent_path(path)));
-    if (!folder) return folder.error();
-    return join_path(*folder, name);
+    if (folder) return join_path(*folder, name);
+    if (folder.error().code != ENOENT) return folder.error();
+    return Error{ENOENT, "there is no folder " + std::string(parent_path(path))};
 }
 
 std::string real_root(const std::string& root) {

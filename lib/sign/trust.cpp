@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "fs/output.hpp"
 #include "sign/signature.hpp"
+#include "text/lines.hpp"
 
 namespace fhash {
 
@@ -67,12 +68,11 @@ std::uint64_t remembered_generation(const std::string& path) {
     constexpr std::size_t longest = 64;
     if (!status) throw Failure(path, status.error());
     if (status->type == FileType::file && status->size <= longest) {
-        const std::string text = read_file(path, longest).or_fail(path);
-        const std::string_view line =
-            std::string_view(text).substr(0, text.find_last_not_of("\r\n") + 1);
-        if (const auto number = parse_number<std::uint64_t>(trimmed(line))) return *number;
+        std::string text;
+        for (const std::string& line : read_lines(path, '\n')) text += line + ' ';
+        if (const auto number = parse_number<std::uint64_t>(trimmed(text))) return *number;
     }
-    throw Failure("--min-generation " + path + ": holds something else than a number");
+    throw Failure("--min-generation " + path + ": does not hold a number");
 }
 
 }  // namespace fhash

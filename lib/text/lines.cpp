@@ -42,6 +42,9 @@ std::vector<std::string> read_lines(const std::string& path, char terminator, st
         if ((size += line->text.size() + 1) > limit)
             throw Failure(input.name() + ": is longer than " + format_size(limit));
         if (terminator == '\n' && line->text.ends_with('\r')) line->text.remove_suffix(1);
+        if (terminator == '\n' && reader.number() == 1 && !line->terminated &&
+            line->text.find('\r') != std::string_view::npos)
+            throw Failure(input.name() + ": lines end in CR alone; save it with LF or CRLF");
         if (line->text.find('\0') != std::string_view::npos) {
             throw Failure(input.name() + ": line " + std::to_string(reader.number()) +
                           " holds a NUL byte");

@@ -22,6 +22,10 @@ std::optional<std::string> seen_from_here(const std::string& name, const std::st
     return std::nullopt;
 }
 
+bool exists_below(const std::string& root, const std::string& path) {
+    return !root.empty() && status_at(AT_FDCWD, join_path(root, path).c_str(), false);
+}
+
 }  // namespace
 
 NamedPaths::NamedPaths(std::string option, const std::vector<std::string>& names)
@@ -38,9 +42,7 @@ std::vector<std::string> NamedPaths::meanings_of(const std::string& name,
     if (listed != "." && !is_plain_relative(listed)) return {*from_here, listed};
     if (*from_here == listed || name == "." || name.starts_with("./")) return {*from_here};
 
-    const auto exists = [&](const std::string& path) {
-        return static_cast<bool>(status_at(AT_FDCWD, join_path(root, path).c_str(), false));
-    };
+    const auto exists = [&](const std::string& path) { return exists_below(root, path); };
     if (exists(*from_here) && exists(listed)) {
         throw Failure(option_ + " " + name + ": could be " + *from_here + " or " + listed +
                       "; give the absolute path");
@@ -61,7 +63,10 @@ NamedPaths::Paths NamedPaths::resolve(const std::string& root, const std::string
         if (paths.empty())
             throw Failure(option_ + " " + name.given + ": is not inside " +
                           (root.empty() ? "the tree" : root));
-        for (std::string& path : paths) meanings_.emplace(std::move(path), &name);
+        for (std::string& path : paths) {
+            name.exists |= exists_below(root, path);
+            meanings_.emplace(std::move(path), &name);
+        }
     }
     return resolved();
 }
@@ -95,8 +100,11 @@ void NamedPaths::notice(std::string_view path) {
 
 void NamedPaths::expect_all_used() const {
     for (const Name& name : names_) {
-        if (!name.used)
-            throw Failure(option_ + " " + name.given + ": neither recorded nor new in the tree");
+        if (name.used) continue;
+        throw Failure(option_ + " " + name.given +
+                      (name.exists ? ": is in the tree, but a rule, an exclusion or the recorded "
+                                     "paths leave it out"
+                                   : ": neither recorded nor new in the tree"));
     }
 }
 

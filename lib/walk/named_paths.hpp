@@ -28,7 +28,7 @@ public:
     bool names(std::string_view path) const { return meanings_.contains(path); }
     /// An entry has this path. Safe from any thread.
     void notice(std::string_view path);
-    /// Throws if a name has covered nothing, which is most likely a typing error.
+    /// Throws if a name has covered nothing, by a typing error or as it is left out.
     void expect_all_used() const;
 
 private:
@@ -37,6 +37,7 @@ private:
 
         std::string given;
         std::atomic<bool> used{false};
+        bool exists = false;
     };
 
     std::vector<std::string> meanings_of(const std::string& name, const std::string& root) const;
