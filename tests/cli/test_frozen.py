@@ -38,6 +38,13 @@ def test_the_manifest_and_its_signature():
     )
 
 
+def test_the_generation_file():
+    shutil.copy(PROJECT / "tests/frozen/generation/host.generation", ".")
+    fhash("sum", "sample", "-o", "m.json", "--sign", "sample.key")
+    trust = ("--pubkey", "sample.pub", "--min-generation", "./host.generation")
+    assert "older than the required 2" in fhash("verify", "m.json", *trust, code=3).err
+
+
 def test_the_key_signs_an_update_that_keeps_the_mark_of_rot():
     rot("sample/a/rotten")
     fhash("update", "manifest.json", "--root", "sample", "--sign", "sample.key", code=1)
