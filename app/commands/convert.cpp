@@ -1,7 +1,7 @@
 #include "record/convert.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/output_flags.hpp"
-#include "app/terminal/console.hpp"
+#include "app/cli/reading_run.hpp"
 #include "base/text.hpp"
 
 namespace fhash::app {
@@ -40,12 +40,12 @@ public:
 
         Destination destination(output_.path, output_.sign.load({output_.path}), console.notify());
         const bool to_file = destination.output().is_file();
-        ReadContext context({}, console.notify());
-        Executor executor(context);
-        const std::uint64_t files = convert(executor, request_, destination);
+        ReadingRun run({}, console);
+        if (!destination.output().is_terminal()) run.show_progress({});
+        const std::uint64_t files = convert(run.executor(), request_, destination);
         Summary summary{.subject = "in " + output_.path};
         summary.count(files, "file", "recorded");
-        if (to_file) console.set_summary(summary);
+        run.finish(to_file ? std::optional(summary) : std::nullopt);
         return Exit::clean;
     }
 

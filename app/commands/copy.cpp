@@ -49,7 +49,7 @@ Summary summary_of(const CopyResult& result, const std::string& source) {
             summary.next = {"Nothing was overwritten. To see what differs:",
                             ShellCommand("diff").operand(source).operand(target.folder)};
         } else if (!target.is_whole()) {
-            summary.next = {"Remove the cause and run the same command; it goes on from here."};
+            summary.next = {"Fix the cause and run the same command, which will resume."};
         }
     }
     if (result.findings > 0 && has_own_record(source))
@@ -68,8 +68,8 @@ bool is_in_mhl_folder(std::string_view path) {
     return base_name(path) == mhl_folder_name || base_name(parent_path(path)) == mhl_folder_name;
 }
 
-/// What erasing the source would lose all the same.
-std::string reservations(const CopyResult& result) {
+/// What would still be lost if the source were erased.
+std::string caveats(const CopyResult& result) {
     std::string text;
     const auto add = [&](const std::string& one) {
         text += (text.empty() ? ", but " : ", and ") + one;
@@ -135,7 +135,7 @@ public:
                                           (is_one ? "its copy was"
                                                   : with_commas(result.targets.size()) +
                                                         " separate copies were") +
-                                          " read back whole" + reservations(result)
+                                          " read back whole" + caveats(result)
                                     : "do not erase " + request_.source + ": not " +
                                           (is_one ? "all is proven" : "every copy is proven")) +
                       '\n');
@@ -144,26 +144,26 @@ public:
 
 private:
     /// Writes the target's receipt and manifest. False if anything there is not as it should be.
-    bool record(Executor& executor, const CopyOutcome& target, bool is_source_sound,
+    bool record(Executor& executor, const CopyOutcome& target, bool is_source_intact,
                 Console& console) const {
         if (target.was_given_up) return true;
-        // A first record of a part would pass for the whole, and of what differs, for the good.
-        const bool is_whole = target.is_whole() && is_source_sound;
-        bool is_sound = target.different == 0;
+        // A manifest of an incomplete or differing copy would later verify as if all were well.
+        const bool is_whole = target.is_whole() && is_source_intact;
+        bool is_intact = target.different == 0;
         if (request_.wants_mhl && is_whole) {
-            // ascmhl heeds no pattern that begins with a slash.
+            // ascmhl ignores patterns that begin with a slash.
             const MhlTotals totals = make_mhl(
                 executor, target.folder,
                 {.ignored = {"manifest.json", "manifest.json.minisig", "manifest.json.fhash"},
                  .creator = {"transfer", FHASH_VERSION},
                  .key = key_},
                 target.proven);
-            is_sound = totals.failed + totals.missing == 0;
+            is_intact = totals.failed + totals.missing == 0;
         }
-        if (!is_whole) return is_sound;
+        if (!is_whole) return is_intact;
         return (target.has_manifest ? update_manifest(executor, target, console)
                                     : make_manifest(executor, target, console)) &&
-               is_sound;
+               is_intact;
     }
 
     bool make_manifest(Executor& executor, const CopyOutcome& target, Console& console) const {
@@ -197,7 +197,7 @@ private:
         if (result.refused > 0)
             console.say(Severity::warning, target.folder + ": its manifest does not record " +
                                                counted(result.refused, "other change") +
-                                               "; 'fhash update' does");
+                                               "; see 'fhash verify'");
         return result.held == 0 && !tally.found(Status::corrupt) &&
                !tally.found(Status::unreadable);
     }

@@ -16,7 +16,7 @@ public:
 
     Exit run(Operands operands, Console& console) override {
         if (operands.empty() || operands.size() > 2)
-            throw Failure("name a manifest, and perhaps a path in it");
+            throw Failure("name a manifest, and optionally one path in it");
         std::uint64_t count = 0;
         ReadContext context({}, console.notify());
         Executor executor(context);

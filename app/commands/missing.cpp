@@ -58,7 +58,7 @@ public:
         request_.sources = std::move(operands);
         request_.on_missing = [&](const Entry& file) { console.print(line_for(file, console)); };
 
-        read_.read.bypass_cache = true;  // what is only in memory is no copy yet
+        read_.read.bypass_cache = true;  // a copy counts only once it is on the disk
         ReadingRun run(read_, console);
         ProgressBar::Goal goal{.walk = request_.walk};
         std::ranges::copy_if(

@@ -67,8 +67,7 @@ public:
         if (algorithms_.empty() && suggested != nullptr &&
             !request_.algorithms.contains(*suggested) && request_.format != Format::json)
             console.say(Severity::warning, output_.path + " will hold SHA-256 digests; give -a " +
-                                               std::string(suggested->name) +
-                                               " for what its name says");
+                                               std::string(suggested->name) + " to match its name");
 
         const auto key = output_.sign.load(paths);
         std::deque<Destination> destinations;

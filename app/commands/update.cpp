@@ -73,7 +73,7 @@ public:
                         .is_partial = !request_.add_only};
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
-        run.show_progress({.add_up = std::bind_front(bytes_to_update, std::cref(request_))});
+        run.show_progress({.estimate = std::bind_front(bytes_to_update, std::cref(request_))});
         update(run.executor(), request_, tally, result_);
         finished_ = true;
 

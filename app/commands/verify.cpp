@@ -147,8 +147,7 @@ private:
     }
 
     ProgressBar::Goal goal_for(const TreeCheck* check) const {
-        if (scrub_.time_limit) return {.time_limit = scrub_.time_limit};
-        if (check != nullptr) return goal_of(*check);
+        if (check != nullptr) return goal_of(*check, scrub_.time_limit);
         if (!request_.expected.empty()) return {.paths = request_.inputs};
         if (!request_.only.empty() || !request_.shard.is_whole()) return {};
         return goal_of_lists(request_.inputs, named_root());
@@ -192,6 +191,8 @@ private:
                                                      : "No full pass has ended yet."};
         }
         if (!result.untrusted) summary.next = next_step();
+        if (!result.generation && (tally.found(Status::corrupt) || tally.found(Status::modified)))
+            summary.next = {"Restore or download the files that differ, and check again."};
         return summary;
     }
 

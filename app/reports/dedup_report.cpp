@@ -55,7 +55,7 @@ public:
           brief_(console.prints_to_terminal() && !console.verbose()) {}
 
     void print() {
-        if (console_.quiet() && has_nothing_to_tell()) return;
+        if (console_.quiet() && changed_nothing()) return;
         if (report_.groups) {
             print_groups(*report_.groups);
         } else if (!report_.chunkings.empty()) {
@@ -90,7 +90,7 @@ private:
     }
 
     /// So that a nightly run sends no mail.
-    bool has_nothing_to_tell() const {
+    bool changed_nothing() const {
         if (!report_.outcome) return false;
         const dedup::Actions& actions = report_.outcome->actions;
         return std::all_of(actions.begin(), actions.end(), [](const Action& action) {
@@ -122,7 +122,7 @@ private:
     }
 
     /// At most one copy lies outside the folders that were reported as copies.
-    bool is_told_by_folders(const Group& group) const {
+    bool is_covered_by_folders(const Group& group) const {
         if (!report_.folders) return false;
         const std::vector<bool>& is_in_copy = report_.folders->is_in_copy;
         return std::count_if(group.copies.begin(), group.copies.end(),
@@ -136,7 +136,7 @@ private:
         std::uint64_t more_bytes = 0;
         std::uint64_t without_saving = 0;
         groups.for_each([&](const Group& group) {
-            if (is_told_by_folders(group)) return;
+            if (is_covered_by_folders(group)) return;
             if (group.reclaimable_bytes == 0 && !console_.verbose()) {
                 ++without_saving;
             } else if (listed++ < limit) {

@@ -20,13 +20,14 @@ std::string label_value(std::string_view bytes) {
     return value;
 }
 
-/// Throws rather than replace what is no file of metrics, such as the manifest.
+/// Throws rather than replace a file that does not hold metrics, such as the manifest.
 std::int64_t earlier_full_pass(const std::string& path, const std::string& label) {
     const auto status = status_of(path);
     if (!status || status->type != FileType::file || status->size == 0) return 0;
     const auto text = read_file(path, mib);
     if (!text || !(text->starts_with("# ") || text->starts_with("fhash_")))
-        throw Failure("--metrics " + path + ": holds something else, so it stays as it is");
+        throw Failure("--metrics " + path +
+                      ": is not a file of fhash's metrics, so it is not overwritten");
     const std::string start = fmt::format("\n{}{{{}}} ", full_pass_metric, label);
     const std::size_t at = text->find(start);
     std::string_view rest =

@@ -64,7 +64,7 @@ NextStep step_for_damage(Finding finding, const std::string& path, const Checked
 }
 
 NextStep step_for_changes(Finding finding, const CheckedTree& tree) {
-    // The manifest is the original's, and must not learn from a copy.
+    // The manifest describes the original, so a copy's changes must never be recorded in it.
     if (tree.is_copy && finding != Finding::edit) return {};
     if (tree.is_copy)
         return repair_step(
@@ -138,7 +138,7 @@ std::optional<CheckedTree> with_manifest_facts(CheckedTree tree) try {
 NextStep next_step(Finding finding, const std::string& path, const CheckedTree& tree) {
     if (finding == Finding::none) return {};
     if (finding == Finding::unreadable)
-        return {"Files that could not be read are not checked. Remove the cause, and run again."};
+        return {"Files that could not be read are not checked. Fix the cause and try again."};
     if (tree.is_signed && tree.pubkey.empty())
         return {"The manifest is signed. First check it, with its public key for KEY.pub:",
                 tree.command("verify").option("--pubkey", "KEY.pub")};

@@ -18,7 +18,7 @@ enum class Finding : std::uint8_t {
     unreadable,
     held_new_file,
     held_edit,
-    /// The file matches its record, but that is known to be of corrupt content.
+    /// The file matches its record, but was already corrupt when that was made.
     recorded_corruption,
     beyond_parity,
     corruption,
@@ -27,7 +27,7 @@ enum class Finding : std::uint8_t {
 
 Finding finding_of(const Verdict& verdict);
 
-/// A manifest and the tree that was held against it, as far as the next command depends on them.
+/// A manifest and the tree that was compared with it, as far as the next command depends on them.
 struct CheckedTree {
     // As the user gave them; "" if not.
     std::string manifest;

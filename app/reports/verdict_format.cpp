@@ -16,11 +16,6 @@ constexpr std::array colours{Colour::green,  Colour::yellow, Colour::red,  Colou
                              Colour::red,    Colour::cyan,   Colour::blue, Colour::red,
                              Colour::yellow, Colour::green};
 static_assert(colours.size() == status_names.size());
-std::string with_separators(const std::vector<std::string>& words) {
-    std::string text;
-    for (const std::string& word : words) text += (text.empty() ? "" : ", ") + word;
-    return text;
-}
 
 void add_entry(JsonObject& line, std::string_view key, const std::optional<Entry>& entry) {
     if (!entry) {
@@ -105,7 +100,7 @@ std::string verdict_as_text(const Verdict& verdict, const std::string& root, boo
         text += fmt::format(
             "{:{}}{}\n", "", indent,
             console.paint(Colour::bold,
-                          console.paint(Colour::red, fitted("!! " + with_separators(dangers)))));
+                          console.paint(Colour::red, fitted("!! " + comma_separated(dangers)))));
     // A new folder is one line.
     if (verdict.subject().is_folder() && console.prints_to_terminal()) return text;
     for (const std::string& line : describe_details(verdict))
@@ -117,7 +112,7 @@ std::string verdict_for_log(const Verdict& verdict, const std::string& root) {
     const auto dangers = dangers_of(verdict);
     return printable(std::string(status_name(verdict.status)) + " " +
                      describe_subject(verdict, root, true) +
-                     (dangers.empty() ? "" : " !! " + with_separators(dangers)));
+                     (dangers.empty() ? "" : " !! " + comma_separated(dangers)));
 }
 
 }  // namespace fhash::app

@@ -80,13 +80,13 @@ void VerdictCommand::print(const Verdict& verdict, Console& console) {
                                              : "") +
                         verdict_for_log(verdict, current_root));
     }
-    const bool is_news =
+    const bool is_worth_printing =
         !ok && (!verdict.is_explained || (names_privileges && !dangers_of(verdict).empty())) &&
         (json || (!verdict.implied && !is_in_new_folder(verdict, console)));
-    if (is_news || console.verbose()) print_result(format(verdict, console), console);
+    if (is_worth_printing || console.verbose()) print_result(format(verdict, console), console);
 }
 
-/// On a terminal, a new folder's line stands for all that is in it and harmless.
+/// On a terminal, a new folder is one line. Only privileged files in it get lines of their own.
 bool VerdictCommand::is_in_new_folder(const Verdict& verdict, const Console& console) {
     if (verdict.status != Status::added || !console.prints_to_terminal()) return false;
     const std::string path = join_path(current_root, verdict.subject().path);

@@ -25,11 +25,11 @@ protected:
     virtual void add_results(JsonObject& /*last*/) const {}
 
     bool json = false;
-    /// What is not refused has been recorded, and is no alarm in the system log.
+    /// Changes that are not refused were recorded, and are logged as notes, not warnings.
     bool accepts_changes = false;
     /// Only what is refused or damaged calls for a next step, also in a dry run.
     bool is_update = false;
-    /// A change that is no news is printed all the same if it gives rights.
+    /// A change that was accepted silently is printed all the same if it grants privileges.
     bool names_privileges = false;
     bool repairs = false;
     Tally::Options tally_options;

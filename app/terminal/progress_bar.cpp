@@ -41,7 +41,7 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::run() {
     try {
-        if (tick(true)) add_up_trees();
+        if (tick(true)) estimate_total();
     } catch (const std::exception& error) {
         console_.say(Severity::detail, std::string("the time left is not known: ") + error.what());
     }
@@ -60,9 +60,9 @@ bool ProgressBar::tick(bool wait) {
     return true;
 }
 
-void ProgressBar::add_up_trees() {
-    if (goal_.add_up) {
-        total_ = goal_.add_up([&] { return tick(false); });
+void ProgressBar::estimate_total() {
+    if (goal_.estimate) {
+        total_ = goal_.estimate([&] { return tick(false); });
         return;
     }
     if (goal_.paths.empty()) return;

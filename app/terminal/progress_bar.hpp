@@ -22,8 +22,8 @@ public:
         std::size_t shards = 1;
         /// How often each of their bytes is read.
         std::size_t passes = 1;
-        /// Or a slow way to tell, which is to give up once its argument says no.
-        std::function<std::uint64_t(const std::function<bool()>& goes_on)> add_up;
+        /// Or another slow estimate. It calls `keep_going` often, and stops if that returns false.
+        std::function<std::uint64_t(const std::function<bool()>& keep_going)> estimate;
         std::optional<Seconds> time_limit;
     };
 
@@ -35,9 +35,9 @@ private:
     using Clock = std::chrono::steady_clock;
 
     void run();
-    /// Draws if that is due, or if told to wait, when it is. False once the bar is to end.
+    /// Redraws if it is time to; with `wait`, sleeps until then. False once the bar is to end.
     bool tick(bool wait);
-    void add_up_trees();
+    void estimate_total();
     std::string line() const;
 
     Console& console_;

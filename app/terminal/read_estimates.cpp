@@ -17,8 +17,9 @@ bool is_file_or_folder(const std::string& operand) {
 
 }  // namespace
 
-ProgressBar::Goal goal_of(const TreeCheck& check) {
-    ProgressBar::Goal goal{.walk = check.scope.walk, .shards = check.scope.shard.count};
+ProgressBar::Goal goal_of(const TreeCheck& check, std::optional<Seconds> time_limit) {
+    ProgressBar::Goal goal{
+        .walk = check.scope.walk, .shards = check.scope.shard.count, .time_limit = time_limit};
     for (const Shard& shard : check.selection.shards)
         goal.shards = std::max<std::size_t>(goal.shards, shard.count);
     for (const std::string& path : check.selection.paths.value_or(check.scope.paths)) {
@@ -29,8 +30,8 @@ ProgressBar::Goal goal_of(const TreeCheck& check) {
 }
 
 ProgressBar::Goal goal_of_lists(std::vector<std::string> lists, std::string root) {
-    return {.add_up = [lists = std::move(lists),
-                       root = std::move(root)](const std::function<bool()>& goes_on) {
+    return {.estimate = [lists = std::move(lists),
+                         root = std::move(root)](const std::function<bool()>& keep_going) {
         ReadContext context({.jobs = 1}, say_nothing);
         Executor executor(context);
         std::uint64_t total = 0;
@@ -43,7 +44,7 @@ ProgressBar::Goal goal_of_lists(std::vector<std::string> lists, std::string root
             const auto entries = list->entries({});
             for (Entries batch; !(batch = entries->next_batch()).empty();) {
                 for (const Entry& entry : batch) {
-                    if (!goes_on()) return total;
+                    if (!keep_going()) return total;
                     const auto status = status_of(root.empty() ? list->place_of(entry.path)
                                                                : join_path(root, entry.path));
                     total += status ? status->size : 0;

@@ -6,7 +6,7 @@
 
 namespace fhash::app {
 
-ProgressBar::Goal goal_of(const TreeCheck& check);
+ProgressBar::Goal goal_of(const TreeCheck& check, std::optional<Seconds> time_limit = {});
 /// For the files that lists and bags name, below `root` unless that is "". A pipe is not counted,
 /// since it can be read only once.
 ProgressBar::Goal goal_of_lists(std::vector<std::string> lists, std::string root);
