@@ -1,6 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(spdlog REQUIRED)
-
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 add_library(fhash_app STATIC ${sources})
 target_compile_definitions(fhash_app PRIVATE FHASH_VERSION="${PROJECT_VERSION}")
