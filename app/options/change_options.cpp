@@ -29,15 +29,14 @@ constexpr OptionInfo reclaiming_rows[] = {
      R"(Like `--dry-run`, and write the plan to FILE, which must be new, empty or a plan.)"},
 
     {"--plan", "FILE", "dedup", "Carry out a saved plan",
-     R"(Carry out a saved plan. It takes no operand, and no option that selects or compares
-        files.)"},
+     R"(Carry out a saved plan, or with `--dry-run` print it. It takes no operand, and no option
+        that selects or compares files.)"},
 };
 
 constexpr OptionInfo accepting_rows[] = {
     {"--accept", "PATH", "update*", "Take only this file or folder, as it is now",
      R"(Read this file, or all in this folder, record it as it is now, and change no other
-        entry. A corrupt file is accepted only by its own name, not by its folder's; one
-        elsewhere in the tree gets a warning.)"},
+        entry.)"},
 
     {"--accept-from", "FILE", "update", "Take exactly these findings of verify --json",
      R"(Accept exactly the findings in FILE, which is the output of `verify --json` without the
@@ -65,10 +64,8 @@ constexpr OptionInfo accepting_rows[] = {
 
 constexpr OptionInfo recording_rows[] = {
     {"--parity", "SHARE", "sum* update* copy*", "Keep recovery data for repair, such as 2%",
-     R"(Keep Reed-Solomon recovery data of this share of the files' size, such as `2%`, from
-        which fhash-repair(1) mends a file without a copy; see fhash-parity(5). Later updates
-        keep it up, and `0` removes it. A recorded file that lacks it is read, and gets it only
-        if it verifies.)"},
+     R"(From now on, keep this much recovery data for the files that verify, such as `2%`; `0`
+        removes it. See fhash-parity(5).)"},
 
     {"-a,--algorithm", "NAME,...", "update", "Add digests by these hashes; reads every file",
      R"(Add digests by these algorithms, from one read of every file that also checks the
@@ -77,8 +74,7 @@ constexpr OptionInfo recording_rows[] = {
         named, nothing is written, and the exit status is 2.)"},
 
     {"--rules", "FILE", "sum update", "What counts as a finding, path by path",
-     R"(Store these rules in the manifest, in place of any others. They say what counts as a
-        finding, path by path; see fhash-rules(5).)"},
+     R"(Set the manifest's rules, which say what is a finding; see fhash-rules(5).)"},
 
     {"--xattrs", "", "sum", "Record extended attributes",
      R"(Record the extended attributes of files and folders, which include capabilities, ACLs

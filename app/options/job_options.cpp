@@ -118,7 +118,7 @@ constexpr OptionInfo job_rows[] = {
 
     {"--assume-separate", "", "verify copy missing dedup",
      "Count copies as separate if that is unknown",
-     R"(Count two copies as separate where fhash cannot tell; see SEPARATE COPIES in fhash(1).)"},
+     R"(Count copies as separate where fhash cannot tell; see fhash(1).)"},
 
     {"-n,--dry-run", "", "update* repair* dedup*", "Say what would be done, and change nothing",
      R"(Print what a real run would do, and change nothing.)"},

@@ -6,8 +6,8 @@ namespace {
 
 constexpr OptionInfo output_rows[] = {
     {"--details", "", "verify update diff", "Show sizes, times, digests and privileges",
-     R"(Under each finding, show the old and new size, mtime, digest and privileges. This is the
-        default on a terminal. See DETAILS in fhash-verify(1).)"},
+     R"(Under each finding, show the old and new size, mtime, digest, capabilities and ACL, as
+        on a terminal.)"},
 
     {"--json", "", "verify* update repair diff* missing* log*", "Print JSON Lines",
      R"(Print JSON Lines; see JSON.)"},
@@ -31,8 +31,7 @@ constexpr OptionInfo reading_rows[] = {
      R"(Has no effect: the disks are always read.)"},
 
     {"--resume", "", "sum update", "Keep a journal, and go on after an interruption",
-     R"(Keep a journal, and take from that of an interrupted run whatever has not changed since.
-        Give it to the first run too. See fhash-journal(5).)"},
+     R"(Go on after an interruption. Give it to the first run too; see fhash-journal(5).)"},
 
     {"--trust-moves", "", "update", "Do not read a file that has clearly moved",
      R"(Do not read a new file that has the name, size and exact mtime of a missing one, if no
@@ -40,8 +39,7 @@ constexpr OptionInfo reading_rows[] = {
 
     {"--cache", "FILE", "dedup", "Keep digests here; read only what has changed",
      R"(Keep the digests of files and chunks in FILE, and read only new and changed files. A
-        damaged cache is rebuilt, with a note. A file that is not a cache is left alone, with a
-        warning.)"},
+        damaged cache is rebuilt, and any other file is left alone.)"},
 
     {"--manifest", "FILE", "dedup", "Use its digests; with no PATH, read no file",
      R"(Take SHA-256 digests from this manifest. Not with `--chunk`.)"},

@@ -27,8 +27,7 @@ constexpr OptionInfo files_rows[] = {
         comment.)"},
 
     {"--exclude-path", "PATH", "sum update dedup", "Leave out this file or folder",
-     R"(Leave out this file or folder, named as you would in the shell. One that does not exist,
-        or is in no operand, gets a warning.)"},
+     R"(Leave out this file or folder, named as you would in the shell.)"},
 
     {"--files-from", "FILE", "sum dedup", "Read more operands from a file, one a line",
      R"(Read more operands from FILE, one a line; `-` is standard input. Blanks around a name
@@ -39,7 +38,7 @@ constexpr OptionInfo files_rows[] = {
 
     {"-x,--one-file-system", "", "sum* dedup", "Do not enter other file systems",
      R"(Do not enter a folder on another file system, or in another btrfs subvolume, than its
-        operand. A note names it.)"},
+        operand.)"},
 
     {"-x,--one-file-system", "", "missing", "Do not enter other file systems in a source",
      R"(Do not enter other file systems in a source that is a folder.)"},
@@ -57,9 +56,8 @@ constexpr OptionInfo files_rows[] = {
         fhash-buckets(7).)"},
 
     {"--shard", "K/N", "sum verify", "Take only part K of N of the files",
-     R"(Take only part K of N. A hash of the relative path picks the part, the same on every
-        machine. A move between parts shows as `missing` in one and `added` in the other.
-        fhash-convert(1) joins the parts of a manifest.)"},
+     R"(Take only part K of N. A file's relative path decides its part, so a move can show as
+        `missing` and `added`. fhash-convert(1) joins the parts.)"},
 };
 
 constexpr OptionInfo findings_rows[] = {

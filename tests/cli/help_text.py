@@ -12,8 +12,7 @@ def commands():
     return names
 
 
-def options_of(command):
-    rows = re.findall(r"^  (?:(-\w), | {4})(--[\w-]+)", fhash(command, "--help").text, re.M)
-    options = {name for row in rows for name in row if name}
-    assert "--help" in options
-    return options
+def options_of(command, help_option="--help"):
+    rows = re.findall(r"^  (?:(-\w), | {4})(--[\w-]+)", fhash(command, help_option).text, re.M)
+    assert rows
+    return {name for row in rows for name in row if name}

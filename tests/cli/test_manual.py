@@ -1,6 +1,7 @@
 """The man pages name the options that exist, and no others."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,18 +11,7 @@ from help_text import commands, options_of
 
 MANUAL = PROJECT / "manpages"
 PAGES = sorted(path.name for path in MANUAL.glob("*.[1-8]"))
-COMMON = {
-    "-q",
-    "--quiet",
-    "-v",
-    "--verbose",
-    "--color",
-    "--no-progress",
-    "--syslog",
-    "-h",
-    "--help",
-}
-READING = {"-j", "--jobs", "--kernel", "--io", "--idle", "--bwlimit"}
+WRITER = PROJECT / "scripts/write-man-options"
 OPTION = r"(?<![\w-])--?\w[\w-]*"
 
 
@@ -41,12 +31,30 @@ def options_in(page):
 def test_a_command_has_a_page_with_exactly_its_options(command):
     real, documented = options_of(command), options_in(f"fhash-{command}.1")
     assert documented - real == set(), "documented, but not there"
-    assert real - documented - COMMON - READING == set(), "not documented"
+    assert real - documented - options_in("fhash.1") == set(), "not documented"
 
 
-def test_the_main_page_has_the_shared_options_and_leads_to_every_page():
-    real = set().union(*map(options_of, commands())) | {"-V", "--version"}
-    assert COMMON | READING <= options_in("fhash.1") <= real
+def test_the_option_lists_are_those_of_the_option_table():
+    run(WRITER, "--check", FHASH)
+
+
+def test_a_stale_option_list_is_found_and_rewritten():
+    page = shutil.copytree(MANUAL, Path("pages")) / "fhash-log.1"
+    fresh = page.read_text()
+    page.write_text(fresh.replace("Print JSON", "Print XML"))
+    assert "stale: fhash-log.1;" in run(WRITER, "--check", "--pages", "pages", FHASH, code=1).err
+    assert page.read_text() != fresh
+    run(WRITER, "--pages", "pages", FHASH)
+    assert page.read_text() == fresh
+
+
+@pytest.mark.parametrize("command", commands())
+def test_a_page_shows_a_use_of_its_command_before_the_options(command):
+    opening = (MANUAL / f"fhash-{command}.1").read_text().partition(".SH OPTIONS")[0]
+    assert f".EX\nfhash {command}" in opening
+
+
+def test_the_main_page_leads_to_every_page():
     text = (MANUAL / "fhash.1").read_text().replace("\\-", "-")
     assert [page for page in PAGES if Path(page).stem not in text] == []
 
