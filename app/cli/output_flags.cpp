@@ -6,9 +6,7 @@
 
 namespace fhash::app {
 
-Option SignFlag::option() {
-    return text("--sign", "KEY", "Sign the result with this secret key", path_);
-}
+Option SignFlag::option() { return text("--sign", path_); }
 
 std::string SignFlag::public_key_path() const {
     if (!path_.ends_with(".key")) return "";
@@ -30,8 +28,8 @@ std::optional<SecretKey> SignFlag::load(const std::vector<std::string>& outputs)
 
 Options OutputFlags::options() {
     return {
-        text("-o,--output", "FILE", "Write to a file; NAME.json is a manifest", path),
-        choice<Format>("--format", "FORMAT", "What to write", format_,
+        text("--output", path),
+        choice<Format>("--format", format_,
                        {{"bagit", Format::bagit},
                         {"mhl", Format::mhl},
                         {"sfv", Format::sfv},
@@ -39,7 +37,7 @@ Options OutputFlags::options() {
                         {"bsd", Format::bsd},
                         {"json", Format::json},
                         {"hashdeep", Format::hashdeep}}),
-        flag("-z,--zero", "End lines with NUL and do not escape names", nul_terminated),
+        flag("--zero", nul_terminated),
         sign.option(),
     };
 }

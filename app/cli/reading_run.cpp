@@ -41,28 +41,18 @@ std::string describe_serial_share(const ReadContext& context) {
 }  // namespace
 
 Options ReadFlags::options() {
-    return grouped(
-        "Reading",
-        {
-            parsed(
-                "-j,--jobs", "N", "Threads to use (default: one for each CPU)", read.jobs,
-                [](const std::string& word) { return parse_whole_number(word, 1, limits::jobs); }),
-            kernel_option("Use only this kernel; 'fhash info' lists them", read.kernel),
-            choice<IoMethod>("--io", "METHOD", "How to read files", read.io,
-                             {{"auto", IoMethod::automatic},
-                              {"mmap", IoMethod::mmap},
-                              {"read", IoMethod::read}}),
-            flag("--idle", "Use the CPU and disk only when they are free", idle),
-            parsed("--bwlimit", "RATE", "Read at most this much a second, such as 50M",
-                   read.bytes_per_second, parse_rate),
-        });
+    return {
+        whole_number("--jobs", read.jobs, 1, limits::jobs),
+        kernel_option(read.kernel),
+        choice<IoMethod>(
+            "--io", read.io,
+            {{"auto", IoMethod::automatic}, {"mmap", IoMethod::mmap}, {"read", IoMethod::read}}),
+        flag("--idle", idle),
+        parsed("--bwlimit", read.bytes_per_second, parse_rate),
+    };
 }
 
-Option ReadFlags::no_cache_option() {
-    return grouped("Reading",
-                   {flag("--no-cache", "Read the disk, not the page cache", read.bypass_cache)})
-        .front();
-}
+Option ReadFlags::no_cache_option() { return flag("--no-cache", read.bypass_cache); }
 
 ReadingRun::ReadingRun(const ReadFlags& flags, Console& console)
     : console_(console), context_(options_of(flags, console, progress_), console.notify()) {

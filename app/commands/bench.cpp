@@ -236,11 +236,12 @@ std::string comparison_table(const Results& results) {
 class Bench final : public Command {
 public:
     Options options() override {
-        return {algorithm_option("Time only this hash", algorithm_),
-                kernel_option("Time only the kernels of this name", kernel_),
-                parsed("--for", "DURATION", "How long to run; longer is steadier (default: 3s)",
-                       budget_, parse_duration),
-                json_option(json_)};
+        return {
+            algorithm_option(algorithm_),
+            kernel_option(kernel_),
+            parsed("--for", budget_, parse_duration),
+            flag("--json", json_),
+        };
     }
 
     Exit run(Operands /*operands*/, Console& console) override {

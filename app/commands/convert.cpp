@@ -10,17 +10,14 @@ namespace {
 class Convert final : public Command {
 public:
     Options options() override {
-        return concatenated(
-            {output_options(),
-             {algorithm_option("The hash, where a list does not say or has several",
-                               request_.algorithm),
-              text("--root", "DIR", "The folder that the paths are relative to", request_.root),
-              texts("--only", "DIR", "Take only this folder of a manifest, as the new root", only_),
-              strip_option(request_.strip),
-              parsed("--generation", "N", "Rebuild this earlier generation from the history",
-                     request_.generation, [](const std::string& word) {
-                         return parse_whole_number(word, 0, UINT64_MAX);
-                     })}});
+        return concatenated({{
+                                 algorithm_option(request_.algorithm),
+                                 text("--root", request_.root),
+                                 texts("--only", only_),
+                                 text("--strip", request_.strip),
+                                 whole_number("--generation", request_.generation),
+                             },
+                             output_options()});
     }
 
     Exit run(Operands operands, Console& console) override {
@@ -50,13 +47,12 @@ public:
     }
 
 private:
-    /// "bagit" is not offered, but is still taken, so that run() can say what makes a bag.
+    /// Bags and MHL are not offered, but are still taken, so that run() can say what makes them.
     Options output_options() {
         Options options = output_.options();
         for (Option& option : options) {
-            if (std::erase(option.values, "bagit") == 0) continue;
-            constexpr std::string_view offer = "bagit, ";
-            option.help.erase(option.help.find(offer), offer.size());
+            std::erase(option.values, "bagit");
+            std::erase(option.values, "mhl");
         }
         return options;
     }

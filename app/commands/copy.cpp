@@ -85,16 +85,16 @@ std::string caveats(const CopyResult& result) {
 class Copy final : public Command {
 public:
     Options options() override {
-        return concatenated(
-            {{texts("--to", "DIR", "A folder to copy into; may be repeated", request_.targets),
-              algorithms_option("The hashes for a new manifest (default: sha256)",
-                                request_.algorithms),
-              parity_option(request_.parity),
-              choice<bool>("--format", "FORMAT", "Also write a receipt in this format",
-                           request_.wants_mhl, {{"mhl", true}}),
-              sign_.option(), assume_separate_option(request_.assume_separate),
-              read_.no_cache_option()},
-             read_.options()});
+        return concatenated({{
+                                 texts("--to", request_.targets),
+                                 algorithms_option(request_.algorithms),
+                                 parsed("--parity", request_.parity, ParityShare::parse),
+                                 choice<bool>("--format", request_.wants_mhl, {{"mhl", true}}),
+                                 sign_.option(),
+                                 flag("--assume-separate", request_.assume_separate),
+                                 read_.no_cache_option(),
+                             },
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {

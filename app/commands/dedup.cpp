@@ -30,38 +30,27 @@ class Dedup final : public Command {
 public:
     Options options() override {
         return concatenated(
-            {{repeatable({"--chunk", "SIZE,...",
-                          "Compare chunks rather than files, such as 4K,64K,cdc:16K",
-                          [this](const std::string& list) { add_chunkings(list); }}),
-              flag("--folders", "Report equal folders, and folders contained in another",
-                   request_.folders),
-              parsed("--min-size", "SIZE", "Leave out smaller files", request_.selection.min_size,
-                     parse_size),
-              json_option(json_)},
-             grouped("Reclaiming",
-                     {choice<dedup::Method>("--apply", "METHOD", "Reclaim the space", method_,
-                                            {{"reflink", dedup::Method::reflink},
-                                             {"hardlink", dedup::Method::hardlink},
-                                             {"move", dedup::Method::move}}),
-                      texts("--keep", "GLOB", "Such files stay, and are never changed or moved",
-                            request_.selection.keep),
-                      text("--to", "DIR", "Where --apply move puts the copies", destination_),
-                      assume_separate_option(request_.selection.assume_separate),
-                      flag("-n,--dry-run", "Print what --apply would do, and change nothing",
-                           request_.dry_run),
-                      text("--save-plan", "FILE", "Write what --apply would do, and change nothing",
-                           request_.save_plan),
-                      text("--plan", "FILE", "Carry out a saved plan", plan_),
-                      parsed("--min-run", "SIZE", "Reflink no stretch that is shorter", min_run_,
-                             parse_size)}),
-             grouped(
-                 "Big and repeated runs",
-                 {text("--cache", "FILE", "Keep digests here, and read only what has changed",
-                       request_.cache),
-                  texts("--manifest", "FILE", "Use its digests; with no PATH, read no file at all",
-                        request_.selection.manifests),
-                  parsed("--memory", "SIZE", "Past this, the lists and the index spill to TMPDIR",
-                         request_.memory, parse_size)}),
+            {{
+                 repeatable(
+                     handled("--chunk", [this](const std::string& list) { add_chunkings(list); })),
+                 flag("--folders", request_.folders),
+                 parsed("--min-size", request_.selection.min_size, parse_size),
+                 choice<dedup::Method>("--apply", method_,
+                                       {{"reflink", dedup::Method::reflink},
+                                        {"hardlink", dedup::Method::hardlink},
+                                        {"move", dedup::Method::move}}),
+                 texts("--keep", request_.selection.keep),
+                 text("--to", destination_),
+                 flag("--assume-separate", request_.selection.assume_separate),
+                 flag("--dry-run", request_.dry_run),
+                 text("--save-plan", request_.save_plan),
+                 text("--plan", plan_),
+                 parsed("--min-run", min_run_, parse_size),
+                 text("--cache", request_.cache),
+                 texts("--manifest", request_.selection.manifests),
+                 parsed("--memory", request_.memory, parse_size),
+                 flag("--json", json_),
+             },
              walk_.options(),
              read_.options()});
     }
@@ -149,10 +138,10 @@ private:
 extern const CommandInfo dedup_command{"dedup", "[PATH...]",
                                        "Report duplicate files or chunks, and reclaim their space",
                                        R"(  fhash dedup ~/photos
+  fhash dedup originals inbox --keep originals --apply move --to copies
+  fhash dedup /srv/mirror --apply hardlink --dry-run
   fhash dedup /var/lib/images --chunk 4K,64K,cdc:16K
   fhash dedup /var/lib/images --chunk 4K --apply reflink --min-run 64K
-  fhash dedup /srv/mirror --apply hardlink --dry-run
-  fhash dedup originals inbox --keep originals --apply move --to copies
 )",
                                        make_command<Dedup>};
 

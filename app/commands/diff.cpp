@@ -13,12 +13,17 @@ namespace {
 class Diff final : public VerdictCommand {
 public:
     Options options() override {
-        return concatenated(
-            {{algorithm_option("The hash, where a list does not say", request_.algorithm),
-              only_option(request_.only), strip_option(request_.strip),
-              content_only_option(request_.content_only), ignore_option(tally_options.ignored),
-              trust_.pubkey_option(), details_option(), json_option(json)},
-             read_.options()});
+        return concatenated({{
+                                 algorithm_option(request_.algorithm),
+                                 texts("--only", request_.only),
+                                 text("--strip", request_.strip),
+                                 flag("--content-only", request_.content_only),
+                                 ignore_option(tally_options.ignored),
+                                 trust_.pubkey_option(),
+                                 details_option(),
+                                 flag("--json", json),
+                             },
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {

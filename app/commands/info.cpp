@@ -9,11 +9,7 @@ namespace {
 class Info final : public Command {
 public:
     Options options() override {
-        return concatenated(
-            {{text("--state", "FILE", "Show this scrub's progress and the damage that it knows",
-                   state_)},
-             trust_.options(),
-             {json_option(json_)}});
+        return concatenated({{text("--state", state_), flag("--json", json_)}, trust_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {

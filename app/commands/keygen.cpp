@@ -18,9 +18,7 @@ std::string new_password() {
 class Keygen final : public Command {
 public:
     Options options() override {
-        return {text("-o,--output", "NAME", "Write NAME.key and NAME.pub", name_),
-                flag("--no-password", "Leave the secret key unprotected, to sign unattended",
-                     no_password_)};
+        return {text("--output", name_), flag("--no-password", no_password_)};
     }
 
     Exit run(Operands /*operands*/, Console& console) override {

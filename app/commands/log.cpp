@@ -12,7 +12,7 @@ namespace {
 
 class Log final : public Command {
 public:
-    Options options() override { return {json_option(json_)}; }
+    Options options() override { return {flag("--json", json_)}; }
 
     Exit run(Operands operands, Console& console) override {
         if (operands.empty() || operands.size() > 2)

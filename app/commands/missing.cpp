@@ -30,21 +30,19 @@ Summary summary_of(const MissingTotals& totals) {
 class Missing final : public Command {
 public:
     Options options() override {
-        return concatenated(
-            {{texts("--in", "REFERENCE", "Where to look for the content; may be repeated",
-                    request_.references),
-              texts("--offline", "RECORD",
-                    "A manifest or list to believe without reading its files", request_.offline),
-              assume_separate_option(request_.assume_separate),
-              algorithm_option("The hash, where a list does not say", request_.algorithm),
-              strip_option(request_.strip),
-              texts("--exclude", "GLOB", "Leave out what matches in a source folder",
-                    request_.walk.excludes),
-              flag("-x,--one-file-system", "Do not enter other file systems in a source",
-                   request_.walk.one_file_system),
-              flag("-z,--zero", "End names with NUL and do not escape them", nul_terminated_),
-              json_option(json_), read_.no_cache_option()},
-             read_.options()});
+        return concatenated({{
+                                 texts("--in", request_.references),
+                                 texts("--offline", request_.offline),
+                                 flag("--assume-separate", request_.assume_separate),
+                                 algorithm_option(request_.algorithm),
+                                 text("--strip", request_.strip),
+                                 texts("--exclude", request_.walk.excludes),
+                                 flag("--one-file-system", request_.walk.one_file_system),
+                                 flag("--zero", nul_terminated_),
+                                 flag("--json", json_),
+                                 read_.no_cache_option(),
+                             },
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
@@ -128,7 +126,7 @@ extern const CommandInfo missing_command{"missing", "SOURCE... --in REFERENCE",
                                          "List the files whose content is nowhere in an archive",
                                          R"(  fhash missing /media/old-disk --in /srv/archive
   fhash missing /media/card --offline shelf-1.json --offline shelf-2.json
-  fhash missing inbox/ --in /srv/archive -z | xargs -0r cp --parents -t /srv/archive
+  fhash missing inbox --in /srv/archive -z | xargs -0r cp --parents -t new
 )",
                                          make_command<Missing>};
 

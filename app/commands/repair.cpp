@@ -17,11 +17,7 @@ Option restore_option(StatusSet& target) {
             target.add(name == "missing" ? Status::missing : Status::modified);
         }
     };
-    return repeatable({"--restore",
-                       "STATUS,...",
-                       "Also put back what is missing or modified",
-                       take,
-                       {"missing", "modified"}});
+    return repeatable(handled("--restore", take, {"missing", "modified"}));
 }
 
 class Repair final : public VerdictCommand {
@@ -29,21 +25,20 @@ public:
     Repair() { repairs = true; }
 
     Options options() override {
-        return concatenated(
-            {{texts("--from", "DIR", "A copy to take content from; may be repeated", request_.from),
-              text("--state", "FILE", "Look only at the damage that this scrub knows",
-                   request_.state),
-              restore_option(request_.restores), only_option(request_.only),
-              parsed(
-                  "--generation", "N", "Mend towards this earlier generation", request_.generation,
-                  [](const std::string& word) { return parse_whole_number(word, 0, UINT64_MAX); }),
-              flag("-n,--dry-run", "Say what could be repaired, but change nothing",
-                   request_.dry_run),
-              text("--damaged-to", "DIR", "Keep the damaged versions here", request_.damaged_to),
-              text("--root", "DIR", "Repair the files here instead", request_.root),
-              read_.no_cache_option(), json_option(json)},
-             trust_.options(),
-             read_.options()});
+        return concatenated({{
+                                 texts("--from", request_.from),
+                                 text("--state", request_.state),
+                                 restore_option(request_.restores),
+                                 texts("--only", request_.only),
+                                 whole_number("--generation", request_.generation),
+                                 flag("--dry-run", request_.dry_run),
+                                 text("--damaged-to", request_.damaged_to),
+                                 text("--root", request_.root),
+                                 read_.no_cache_option(),
+                                 flag("--json", json),
+                             },
+                             trust_.options(),
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
@@ -121,9 +116,9 @@ private:
 extern const CommandInfo repair_command{"repair", "MANIFEST",
                                         "Mend corrupt files from copies or from parity",
                                         R"(  fhash repair manifest.json
-  fhash repair manifest.json --from /mnt/backup --from /mnt/older --state scrub.json
-  fhash repair manifest.json --from /mnt/backup --restore missing --only letters -n
-  fhash repair /srv/archive --generation 6 --only scans/0042.tif
+  fhash repair manifest.json --from /mnt/backup
+  fhash repair manifest.json --from /mnt/backup --restore missing --only letters
+  fhash repair manifest.json --generation 6 --only scans/0042.tif
 )",
                                         make_command<Repair>};
 

@@ -40,22 +40,22 @@ std::vector<std::string> output_paths(const std::string& pattern, const Algorith
 class Sum final : public Command {
 public:
     Options options() override {
-        return concatenated(
-            {{algorithms_option("The hashes to use (default: sha256)", algorithms_)},
-             output_.options(),
-             {text("--root", "DIR", "The folder that paths are relative to", request_.root),
-              flag("--tree", "Print one digest for all that is in each PATH", is_tree_),
-              resume_option(request_.resumes),
-              texts("--bag-info", "KEY=VALUE", "Add a field to a bag's bag-info.txt", bag_info_)},
-             grouped("In a manifest",
-                     {parity_option(request_.parity),
-                      rules_option("What is a finding, path by path; see fhash-rules(5)", rules_),
-                      flag("--xattrs", "Record extended attributes", request_.xattrs),
-                      content_only_option(content_only_)}),
-             walk_.options(),
-             grouped("Choosing files", {shard_option(request_.shard)}),
-             {read_.no_cache_option()},
-             read_.options()});
+        return concatenated({{
+                                 algorithms_option(algorithms_),
+                                 text("--root", request_.root),
+                                 flag("--tree", is_tree_),
+                                 flag("--resume", request_.resumes),
+                                 texts("--bag-info", bag_info_),
+                                 parsed("--parity", request_.parity, ParityShare::parse),
+                                 rules_option(rules_),
+                                 flag("--xattrs", request_.xattrs),
+                                 flag("--content-only", content_only_),
+                                 parsed("--shard", request_.shard, Shard::parse),
+                                 read_.no_cache_option(),
+                             },
+                             output_.options(),
+                             walk_.options(),
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
@@ -252,8 +252,8 @@ private:
 
 extern const CommandInfo sum_command{"sum", "[PATH...]",
                                      "Hash files and trees; no PATH, or -, reads standard input",
-                                     R"(  fhash sum dir/
-  fhash sum dir/ -o manifest.json --exclude '*.tmp'
+                                     R"(  fhash sum dir/ -o manifest.json --exclude '*.tmp'
+  fhash sum dir/ > SHA256SUMS
   fhash sum --root dist -a sha256,sha512 -o 'dist/{ALG}SUMS' --sign release.key
   fhash sum / --rules /usr/share/fhash/debian.rules -o host.json --sign host.key
 )",

@@ -12,45 +12,31 @@ class Update final : public VerdictCommand {
 public:
     Update() { is_update = true; }
     Options options() override {
-        return concatenated(
-            {{flag("-n,--dry-run", "Say what would change, but write nothing", request_.dry_run),
-              text("--root", "DIR", "Look for the files here instead", request_.root),
-              algorithms_option("Add digests by these hashes; reads every file",
-                                request_.algorithms),
-              parity_option(request_.parity), details_option(), json_option(json)},
-             grouped(
-                 "Accepting only some changes",
-                 {texts("--accept", "PATH", "Take this file or folder as it is now, and no other",
-                        request_.accept),
-                  text("--accept-from", "FILE", "Take exactly these findings of 'verify --json'",
-                       request_.accept_from),
-                  text("--accept-since", "FILE", "Take what has changed since this 'verify --json'",
-                       request_.accept_since),
-                  flag("--accept-packages",
-                       "Take what dpkg's database explains, and print the rest",
-                       request_.accepts_packages),
-                  flag("--add-only", "Record new files and moves, but no edit or deletion",
-                       request_.add_only),
-                  parsed("--max-delete", "N", "Write nothing if more entries would be dropped",
-                         request_.max_delete,
-                         [](const std::string& word) {
-                             return parse_whole_number(word, 0, UINT64_MAX);
-                         }),
-                  flag("--no-history", "Do not add what is replaced to the history", no_history_)}),
-             grouped("Changing the scope",
-                     {rules_option("Replace the rules", request_.scope.rules),
-                      texts("--add", "PATH", "Take in this file or folder", request_.scope.added),
-                      exclude_option(request_.scope.excludes),
-                      exclude_path_option(request_.scope.excluded_paths)}),
-             grouped("Trust",
-                     {sign_.option(), text("-o,--output", "FILE",
-                                           "Write the next generation here, to be signed elsewhere",
-                                           request_.output)}),
-             trust_.options(),
-             grouped("Reading", {resume_option(request_.resumes),
-                                 flag("--trust-moves", "Do not read a file that has clearly moved",
-                                      request_.trusts_moves)}),
-             read_.options()});
+        return concatenated({{
+                                 flag("--dry-run", request_.dry_run),
+                                 text("--root", request_.root),
+                                 algorithms_option(request_.algorithms),
+                                 parsed("--parity", request_.parity, ParityShare::parse),
+                                 texts("--accept", request_.accept),
+                                 text("--accept-from", request_.accept_from),
+                                 text("--accept-since", request_.accept_since),
+                                 flag("--accept-packages", request_.accepts_packages),
+                                 flag("--add-only", request_.add_only),
+                                 whole_number("--max-delete", request_.max_delete),
+                                 flag("--no-history", no_history_),
+                                 rules_option(request_.scope.rules),
+                                 texts("--add", request_.scope.added),
+                                 texts("--exclude", request_.scope.excludes),
+                                 texts("--exclude-path", request_.scope.excluded_paths),
+                                 sign_.option(),
+                                 text("--output", request_.output),
+                                 flag("--resume", request_.resumes),
+                                 flag("--trust-moves", request_.trusts_moves),
+                                 details_option(),
+                                 flag("--json", json),
+                             },
+                             trust_.options(),
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {
@@ -187,9 +173,9 @@ private:
 extern const CommandInfo update_command{"update", "MANIFEST",
                                         "Bring a manifest up to date, reading only what changed",
                                         R"(  fhash update manifest.json
+  fhash update manifest.json --accept photos/scan.tif
   fhash update host.json --sign host.key --accept-since before.jsonl
   fhash update host.json --sign host.key --accept-from reviewed.jsonl
-  fhash update manifest.json --accept photos/scan.tif
 )",
                                         make_command<Update>};
 

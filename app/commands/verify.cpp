@@ -32,30 +32,26 @@ JsonObject as_json(const ScrubCoverage& scrub) {
 class Verify final : public VerdictCommand {
 public:
     Options options() override {
-        return concatenated(
-            {{texts("--root", "DIR", "Look for the files here instead; may be repeated",
-                    request_.roots),
-              assume_separate_option(request_.assume_separate), only_option(request_.only),
-              strip_option(request_.strip),
-              text("--expect", "[ALG:]DIGEST", "Check one file against this digest",
-                   request_.expected),
-              algorithm_option("The hash, where a list does not say", request_.algorithm),
-              details_option(), json_option(json)},
-             grouped(
-                 "What counts",
-                 {content_only_option(request_.content_only), ignore_option(tally_options.ignored),
-                  flag("--fail-fast", "Stop at the first finding", tally_options.fail_fast),
-                  shard_option(request_.shard)}),
-             trust_.options(),
-             grouped("Every night",
-                     {text("--state", "FILE", "Scrub: go on from where the last run stopped",
-                           scrub_.state),
-                      parsed("--for", "DURATION", "Scrub, and stop after this long, such as 2h",
-                             scrub_.time_limit, parse_duration),
-                      text("--metrics", "FILE", "Write the outcome there, for Prometheus",
-                           metrics_path_)}),
-             {read_.no_cache_option()},
-             read_.options()});
+        return concatenated({{
+                                 texts("--root", request_.roots),
+                                 flag("--assume-separate", request_.assume_separate),
+                                 texts("--only", request_.only),
+                                 text("--strip", request_.strip),
+                                 text("--expect", request_.expected),
+                                 algorithm_option(request_.algorithm),
+                                 flag("--content-only", request_.content_only),
+                                 ignore_option(tally_options.ignored),
+                                 flag("--fail-fast", tally_options.fail_fast),
+                                 parsed("--shard", request_.shard, Shard::parse),
+                                 text("--state", scrub_.state),
+                                 parsed("--for", scrub_.time_limit, parse_duration),
+                                 text("--metrics", metrics_path_),
+                                 read_.no_cache_option(),
+                                 details_option(),
+                                 flag("--json", json),
+                             },
+                             trust_.options(),
+                             read_.options()});
     }
 
     Exit run(Operands operands, Console& console) override {

@@ -101,9 +101,7 @@ std::string VerdictCommand::format(const Verdict& verdict, const Console& consol
                            console);
 }
 
-Option VerdictCommand::details_option() {
-    return flag("--details", "Show sizes, times, digests and rights, as on a terminal", details_);
-}
+Option VerdictCommand::details_option() { return flag("--details", details_); }
 
 std::array<std::uint64_t, status_names.size()> VerdictCommand::findings() const {
     std::array<std::uint64_t, status_names.size()> counts{};
@@ -191,7 +189,7 @@ Option ignore_option(StatusSet& target) {
             target.add(status_at(found - status_names.begin()));
         }
     };
-    Option option{"--ignore", "STATUS,...", "Do not report these, such as added,moved", take};
+    Option option = handled("--ignore", take);
     option.values.assign(status_names.begin() + 1, status_names.begin() + judged_statuses);
     return repeatable(std::move(option));
 }

@@ -62,17 +62,14 @@ Console::Console() = default;
 Console::~Console() = default;
 
 Options Console::options() {
-    return grouped(
-        "Messages",
-        {
-            flag("-q,--quiet", "Leave out the summary and notes", quiet_),
-            flag("-v,--verbose", "Say more, and report the kernels used", verbose_),
-            choice<std::string>("--color", "WHEN", "Colour", colour_,
-                                {{"auto", "auto"}, {"always", "always"}, {"never", "never"}}),
-            {"--no-progress", "", "Show no progress bar on a terminal",
-             [this](const std::string&) { progress_ = false; }},
-            flag("--syslog", "Send findings and messages to the system log too", syslog_),
-        });
+    return {
+        flag("--quiet", quiet_),
+        flag("--verbose", verbose_),
+        choice<std::string>("--color", colour_,
+                            {{"auto", "auto"}, {"always", "always"}, {"never", "never"}}),
+        handled("--no-progress", [this](const std::string&) { progress_ = false; }),
+        flag("--syslog", syslog_),
+    };
 }
 
 Console::Loggers& Console::loggers() {
