@@ -3,6 +3,7 @@
 #include "app/terminal/password.hpp"
 #include "base/text.hpp"
 #include "fs/status.hpp"
+#include "manifest/manifest_reader.hpp"
 
 namespace fhash::app {
 
@@ -43,7 +44,8 @@ Options OutputFlags::options() {
 }
 
 Format OutputFlags::format(Format for_lists) const {
-    const Format format = format_.value_or(path.ends_with(".json") ? Format::json : for_lists);
+    const bool is_manifest = path.ends_with(".json") || (path != "-" && begins_like_manifest(path));
+    const Format format = format_.value_or(is_manifest ? Format::json : for_lists);
     if (nul_terminated && format != Format::gnu && format != Format::bsd) {
         throw Failure("-z goes only with the gnu and bsd formats");
     }

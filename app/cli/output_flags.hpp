@@ -22,7 +22,7 @@ private:
 /// Where a list or manifest goes, and in what format: for sum and convert.
 struct OutputFlags {
     Options options();
-    /// Throws if -z does not go with it.
+    /// Without --format, a manifest stays one, whatever its name. Throws if -z does not go with it.
     Format format(Format for_lists = Format::gnu) const;
 
     std::string path = "-";

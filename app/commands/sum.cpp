@@ -63,11 +63,6 @@ public:
         if (request_.format == Format::bagit) return run_for_bag(console);
         if (request_.format == Format::mhl) return run_for_mhl(console);
         if (is_tree_) return run_for_trees(console);
-        const Algorithm* const suggested = algorithm_of_list_name(output_.path);
-        if (algorithms_.empty() && suggested != nullptr &&
-            !request_.algorithms.contains(*suggested) && request_.format != Format::json)
-            console.say(Severity::warning, output_.path + " will hold SHA-256 digests; give -a " +
-                                               std::string(suggested->name) + " to match its name");
 
         const auto key = output_.sign.load(paths);
         std::deque<Destination> destinations;
@@ -126,6 +121,11 @@ private:
             throw Failure(
                 "a gnu list holds one algorithm; give -o '{ALG}SUMS' for a list of each, or "
                 "another --format");
+        const Algorithm* const named = algorithm_of_list_name(output_.path);
+        if (algorithms_.empty() && named != nullptr && !request_.algorithms.contains(*named) &&
+            request_.format != Format::json)
+            throw Failure(output_.path + " would hold " + request_.algorithms.names() +
+                          " digests; give -a " + std::string(named->name) + " to match its name");
         if (!bag_info_.empty() && request_.format != Format::bagit)
             throw Failure("--bag-info needs --format bagit");
         complete_manifest_request();

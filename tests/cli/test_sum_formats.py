@@ -78,7 +78,23 @@ def test_a_release_in_one_line_twice():
             listed = Path(f"dist/{name.upper()}SUMS").read_bytes()
             assert listed == run(f"{name}sum", "a.tar", cwd="dist").out
     fhash("verify", "dist/SHA256SUMS", "dist/SHA512SUMS", "--pubkey", "k.pub")
-    assert "will hold SHA-256" in fhash("sum", "dist", "-o", "SHA512SUMS").err
+
+
+def test_a_list_is_not_named_after_another_algorithm_by_default():
+    make_tree("t", {"a": "a"})
+    for options in (), ("--tree",):
+        assert "give -a sha512" in fhash("sum", "t", "-o", "SHA512SUMS", *options, code=2).err
+        assert not os.path.exists("SHA512SUMS")
+    fhash("sum", "t", "-o", "SHA512SUMS", "-a", "sha256")
+
+
+@pytest.mark.parametrize("name", ["m.json.unsigned", "MANIFEST"])
+def test_a_manifest_stays_one_whatever_its_name(name):
+    fhash("keygen", "-o", "k", "--no-password")
+    fhash("sum", make_tree("t", {"a": "a"}), "--format", "json", "-o", name)
+    for command in ("sum", "t"), ("convert", name):
+        fhash(*command, "-o", name, "--sign", "k.key")
+        assert fhash("info", name, "--pubkey", "k.pub", "--json").json["files"] == 1
 
 
 def test_one_download_against_a_pasted_digest():
