@@ -50,6 +50,9 @@ fhash_layer(missing USES source)
 fhash_layer(copy USES source)
 fhash_layer(dedup USES baseline LIBRARIES nlohmann_json::nlohmann_json xxhash)
 
+# An older liburing has its own struct open_how, which clashes with the kernel's.
+set_source_files_properties(fs/batch_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # libarchive is loaded at run time, which a static program cannot do.
 target_include_directories(fhash_container SYSTEM PUBLIC ${archive_INCLUDE_DIR})
 target_compile_definitions(fhash_container PRIVATE $<$<BOOL:${FHASH_STATIC}>:FHASH_STATIC>)

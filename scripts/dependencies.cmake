@@ -50,7 +50,8 @@ elseif(fhash_assembly STREQUAL arm)
 endif()
 
 fhash_require(glibc 2.30 "#include <dirent.h>\nstatic_assert(sizeof &getdents64);")
-fhash_require("the headers of Linux" 5.6 "#include <linux/openat2.h>")
+fhash_require("the headers of Linux" 5.8
+  "#include <linux/stat.h>\nstatic_assert(STATX_ATTR_MOUNT_ROOT != 0);")
 
 find_package(Threads REQUIRED)
 find_package(CLI11 2.1 REQUIRED)

@@ -1,5 +1,6 @@
 #include "fs/batch_reader.hpp"
 
+#include <fcntl.h>
 #include <liburing.h>
 
 #include <array>

@@ -1,7 +1,6 @@
 #include "fs/page_cache.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "fs/extents.hpp"
+#include "fs/magic.hpp"
 #include "fs/sandbox.hpp"
 
 namespace fhash {

@@ -101,7 +101,11 @@ private:
         if (system != nullptr || has_declarations != 0) fail("XML with a DTD is not read");
     }
 
+    // Only the newest expat has the function that it would have us use instead.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
     std::uint64_t line() const { return blank_lines_ + XML_GetCurrentLineNumber(parser_.get()); }
+#pragma GCC diagnostic pop
 
     [[noreturn]] void fail(const std::string& problem) const {
         throw Failure(input_.name() + ": line " + std::to_string(line()) + ": " + problem);
