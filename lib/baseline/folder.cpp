@@ -9,6 +9,7 @@
 #include "baseline/journal.hpp"
 #include "fs/output.hpp"
 #include "fs/rename.hpp"
+#include "sign/signature.hpp"
 
 namespace fhash {
 namespace {
@@ -18,6 +19,7 @@ using Part = BaselineFolder::Part;
 constexpr std::array<std::string_view, 6> part_names{"history", "parity", "damaged",
                                                      "damage",  "state",  "journal"};
 constexpr std::array parts_once_beside{Part::history, Part::parity, Part::damaged, Part::journal};
+constexpr std::string_view draft_suffix = ".unsigned";
 
 std::string name_of(Part part) { return std::string(part_names[static_cast<std::size_t>(part)]); }
 
@@ -64,11 +66,11 @@ BaselineFolder::BaselineFolder(const std::string& manifest) {
     auto real = real_path(manifest);
     if (!real && real.error().is_absence()) real = real_folder_path(manifest);
     manifest_ = std::move(real).or_fail(manifest);
-    path_ = manifest_ + ".fhash";
+    path_ = folder_name_for(manifest_);
 }
 
 std::string BaselineFolder::inside(Part part) const {
-    return path_.empty() ? "" : join_path(path_, name_of(part));
+    return path_.empty() ? "" : part_name_for(manifest_, part);
 }
 
 std::string BaselineFolder::migrated_history() const {
@@ -88,17 +90,22 @@ std::string BaselineFolder::beside_manifest(Part part) const {
     return is_there ? path : "";
 }
 
-std::string BaselineFolder::operator[](Part part) const {
+std::string BaselineFolder::own(Part part) const {
     std::string beside = part == Part::history ? "" : beside_manifest(part);
     return beside.empty() ? inside(part) : beside;
 }
 
-BaselineFolder BaselineFolder::with_history() const {
-    constexpr std::string_view suffix = ".unsigned";
-    if (!manifest_.ends_with(suffix) || type_at(inside(Part::history))) return *this;
-    const std::string original = manifest_.substr(0, manifest_.size() - suffix.size());
+std::string BaselineFolder::operator[](Part part) const {
+    return part == Part::history || part == Part::parity ? shared().own(part) : own(part);
+}
+
+BaselineFolder BaselineFolder::shared() const {
+    if (!manifest_.ends_with(draft_suffix) || type_at(inside(Part::history))) return *this;
+    const std::string original = manifest_.substr(0, manifest_.size() - draft_suffix.size());
     return type_at(original) == FileType::file ? BaselineFolder(original) : *this;
 }
+
+std::string BaselineFolder::draft() const { return manifest_ + std::string(draft_suffix); }
 
 std::string BaselineFolder::first_history() const {
     std::string beside = beside_manifest(Part::history);
@@ -186,11 +193,24 @@ void BaselineFolder::remove_if_empty() const { rmdir(path_.c_str()); }
 
 void BaselineFolder::leave_out_of(OwnFiles& own_files) const {
     if (path_.empty()) return;
-    if (is_of_draft()) with_history().leave_out_of(own_files);
+    if (is_of_draft()) shared().leave_out_of(own_files);
     own_files.add(manifest_);
     own_files.add_folder(path_);
     for (const std::string& path : unmigrated())
         type_at(path) == FileType::dir ? own_files.add_folder(path) : own_files.add(path);
+}
+
+std::string folder_name_for(std::string_view manifest) { return std::string(manifest) + ".fhash"; }
+
+std::string part_name_for(std::string_view manifest, Part part) {
+    return join_path(folder_name_for(manifest), name_of(part));
+}
+
+std::vector<std::string> names_reserved_by(const std::string& manifest) {
+    std::vector names{manifest, manifest + std::string(signature_suffix),
+                      folder_name_for(manifest)};
+    for (const Part part : parts_once_beside) names.push_back(manifest + '.' + name_of(part));
+    return names;
 }
 
 std::string manifest_meant_by(const std::string& operand) {

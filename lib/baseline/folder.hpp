@@ -17,11 +17,12 @@ public:
     const std::string& path() const { return path_; }
     /// Where the part is or would be. Until migrate(), that may be beside the manifest.
     std::string operator[](Part part) const;
-    /// The folder that has the history. MANIFEST.unsigned is to take the place of MANIFEST, so it
-    /// adds to that one's.
-    BaselineFolder with_history() const;
-    /// Whether this is the folder of such a manifest.
-    bool is_of_draft() const { return with_history().manifest_ != manifest_; }
+    /// The folder that has the history and the parity. A draft, MANIFEST.unsigned, is to take the
+    /// place of MANIFEST, so it adds to that one's.
+    BaselineFolder shared() const;
+    bool is_of_draft() const { return shared().manifest_ != manifest_; }
+    /// Where this manifest's draft is or would be.
+    std::string draft() const;
     /// The history file of version 1, wherever it is; "" if there is none.
     std::string first_history() const;
     /// The name that a file of the history stands in for, while it is written.
@@ -50,6 +51,7 @@ private:
     /// "" unless the part lies there, and not yet in the folder.
     std::string beside_manifest(Part part) const;
     std::string inside(Part part) const;
+    std::string own(Part part) const;
     std::string migrated_history() const;
     void expect_safe_to_write() const;
     void share(const Fd& inner, unsigned mode) const;
@@ -57,6 +59,13 @@ private:
     std::string manifest_;
     std::string path_;
 };
+
+/// The name of the folder of the manifest at `manifest`, and that of a part in it. Neither looks at
+/// a disk.
+std::string folder_name_for(std::string_view manifest);
+std::string part_name_for(std::string_view manifest, BaselineFolder::Part part);
+/// All that a manifest at this path, of any release, may have beside it; and the path itself.
+std::vector<std::string> names_reserved_by(const std::string& manifest);
 
 /// The manifest that an operand stands for: the manifest.json in a folder, or else the operand.
 std::string manifest_meant_by(const std::string& operand);

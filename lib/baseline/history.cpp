@@ -83,10 +83,10 @@ std::optional<std::string> previous_history_file(const Location& location) {
 }
 
 History::History(ReadContext& context, const BaselineFolder& folder, const Header& header)
-    : folder_(folder.with_history()[BaselineFolder::Part::history]),
+    : folder_(folder[BaselineFolder::Part::history]),
       extent_(header.history),
-      first_(extent_.bytes > 0 ? folder.with_history().first_history() : ""),
-      is_absent_(history_is_absent(folder.with_history(), extent_)) {
+      first_(extent_.bytes > 0 ? folder.shared().first_history() : ""),
+      is_absent_(history_is_absent(folder.shared(), extent_)) {
     if (is_absent_) return;
     for (auto file = HistoryFile::named(extent_.head); file;) {
         const Link& link = links_.emplace_back(examine(context, *file));
@@ -171,7 +171,7 @@ void History::read(const Query& query, const Notify& notify,
 }
 
 HistoryWriter::HistoryWriter(const BaselineFolder& folder, const Header& old, Provenance provenance)
-    : folder_(folder.with_history()),
+    : folder_(folder.shared()),
       old_(old),
       provenance_(std::move(provenance)),
       extent_(old.history) {

@@ -97,13 +97,12 @@ std::vector<Verdict> ParityCheck::audit(const Entry* rebuilt) const {
     const Entry manifest{.path = std::string(base_name(location))};
     if (!store_.exists()) return {verdict_on("", Status::missing, manifest)};
 
-    // Parity that has outlived its use does no harm, unless it could be something in disguise in
-    // the tree.
+    // Parity of other generations does no harm, but in the tree nothing may pass for it.
     const bool names_surplus = baseline.is_signature_checked() &&
                                is_within(store_.folder(), check_.root) &&
                                mark_needed_parity(baseline, store_);
     std::vector<Verdict> verdicts;
-    for (const auto& [name, is_stray] : store_.problems()) {
+    for (const auto& [name, is_stray] : store_.problems(names_surplus)) {
         if (!is_stray) {
             verdicts.push_back(verdict_on(name, Status::corrupt, Entry{.path = "several files"}));
         } else if (names_surplus || !is_named_like_parity(name)) {
@@ -128,7 +127,7 @@ std::vector<Verdict> ParityCheck::audit(const Entry* rebuilt) const {
         verdicts.push_back(
             verdict_on(own.name(), record ? Status::corrupt : Status::missing, manifest));
     for (const parity::Store::OfManifest& other : store_.manifests()) {
-        if (names_surplus && other.name() != own.name())
+        if (names_surplus && other.name() != own.name() && !store_.is_parity(other))
             verdicts.push_back(verdict_on(other.name(), Status::added));
     }
     if (baseline.is_in_flux())

@@ -42,7 +42,7 @@ ParityKeeper::ParityKeeper(Executor& executor, BaselineFolder folder, ParityShar
       store_(executor.context(), folder_[BaselineFolder::Part::parity], audit) {}
 
 void ParityKeeper::create() {
-    if (!store_.exists()) folder_.create();
+    if (!store_.exists()) folder_.shared().create();
     store_.create();
 }
 
@@ -130,7 +130,25 @@ void ParityKeeper::cover(const std::string& file) {
     store_.commit();
 }
 
+bool ParityKeeper::awaits_signature() const {
+    const auto generation_of = [](const std::string& path) {
+        Input input(path);
+        return ManifestReader(input).header().generation;
+    };
+    try {
+        return folder_.is_of_draft() ||
+               generation_of(folder_.draft()) > generation_of(folder_.manifest());
+    } catch (const Failure&) {
+        return begins_like_manifest(folder_.draft());
+    }
+}
+
+void ParityKeeper::reclaim_manifests() const {
+    if (share_ && !awaits_signature()) store_.remove_other_manifests(current_);
+}
+
 void ParityKeeper::reclaim() {
+    if (awaits_signature()) return;
     if (!share_) return store_.reclaim("");
     Baseline baseline(executor_, folder_.manifest(), std::make_shared<Input>(folder_.manifest()));
     mark_needed_parity(baseline, store_) ? store_.reclaim(current_) : reclaim_manifests();

@@ -40,14 +40,14 @@ public:
     void complete(const std::string& file, const std::string& root);
     /// Only the parity of the manifest itself.
     void cover(const std::string& file);
-    /// Once that manifest is in place: frees what it does not need.
+    /// Once that manifest is in place: frees what it does not need. But nothing while a draft waits
+    /// for a signature, as any of its generations may come back signed.
     void reclaim();
     /// The same, but the parity of every file stays.
-    void reclaim_manifests() const {
-        if (share_) store_.remove_other_manifests(current_);
-    }
+    void reclaim_manifests() const;
 
 private:
+    bool awaits_signature() const;
     Executor& executor_;
     BaselineFolder folder_;
     ParityShare share_;

@@ -50,6 +50,14 @@ std::string Layout::header() const {
     return bytes;
 }
 
+std::optional<Range> Layout::range_in(std::string_view header) {
+    if (header.size() < header_size) return std::nullopt;
+    const std::uint64_t begin = from_little_endian(header.substr(8, 8));
+    const std::uint64_t size = from_little_endian(header.substr(16, 4));
+    if (begin % segment_size != 0 || size == 0 || size >= 2 * segment_size) return std::nullopt;
+    return Range{begin, begin + size};
+}
+
 // The last takes the rest, so that none is too short for a run of the promised length.
 std::vector<Layout> segments_of(std::uint64_t file_size, ParityShare share) {
     std::vector<Layout> segments;

@@ -37,6 +37,8 @@ struct Layout {
     }
     std::size_t stored_size() const { return front_size() + rows * stripe_size(); }
     std::string header() const;
+    /// What a stored header says, if a segment can have that range.
+    static std::optional<Range> range_in(std::string_view header);
 };
 
 /// At some sizes below 8 MiB, version 1 has fewer rows, and so takes less room.

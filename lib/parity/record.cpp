@@ -25,6 +25,21 @@ Record::Record(ReadContext& context, OpenFile file, std::uint64_t offset,
       share_(share),
       layouts_(segments_of(content_size, share)) {}
 
+bool Record::is_some_parity(ReadContext& context, OpenFile file, Range part, ParityShare share) {
+    Range segment;
+    for (std::uint64_t at = part.begin; at < part.end;) {
+        const auto header = read_text_at(file.fd.get(), Layout::header_size, at);
+        const auto next = header ? Layout::range_in(*header) : std::nullopt;
+        if (!next || next->begin != segment.end) return false;
+        segment = *next;
+        at += layout_of(segment, share).stored_size();
+    }
+    // Version 1 is a little shorter.
+    const std::uint64_t size = stored_size(segment.end, share);
+    return size > 0 && size >= part.size() && size < part.size() + mib &&
+           Record(context, std::move(file), part.begin, segment.end, share).is_intact();
+}
+
 Segment Record::segment(std::size_t index) {
     std::string stored(layouts_[index].stored_size(), '\0');
     reader_->read(offset_ + index * layouts_.front().stored_size(),

@@ -20,6 +20,9 @@ public:
     Record(ReadContext& context, OpenFile file, std::uint64_t offset, std::uint64_t content_size,
            ParityShare share);
 
+    /// Whether that part of the file is the intact parity of whatever content its headers describe.
+    static bool is_some_parity(ReadContext& context, OpenFile file, Range part, ParityShare share);
+
     std::size_t segments() const { return layouts_.size(); }
     /// What cannot be read comes as zeros.
     Segment segment(std::size_t index);

@@ -220,16 +220,31 @@ void Store::mark_needed(const Label& label) {
         packs_[place.pack].bytes_needed += place.size;
 }
 
-std::vector<Store::Problem> Store::problems() const {
-    std::vector<Problem> problems;
-    problems.reserve(strays_.size());
-    for (const std::string& name : strays_) problems.push_back({name, true});
+bool Store::is_parity(const std::string& name, const Place& place) const {
+    auto file = open_file(name);
+    if (!file) return false;
+    const std::uint64_t size = place.pack == none ? file->status.size : place.size;
+    return Record::is_some_parity(context_, std::move(*file), {place.offset, place.offset + size},
+                                  place.label.share);
+}
+
+bool Store::is_parity(const OfManifest& manifest) const {
+    return is_parity(manifest.name(), {{.share = manifest.share}});
+}
+
+std::vector<Store::Problem> Store::problems(bool checks_surplus) const {
+    std::set<std::string> strays(strays_.begin(), strays_.end());
     for (const Place& place : places_) {
-        if (place.pack == none && !place.is_needed) problems.push_back({file_of(place), true});
+        if (!checks_surplus || place.is_needed) continue;
+        const Pack* const pack = place.pack == none ? nullptr : &packs_[place.pack];
+        if (pack != nullptr && (pack->is_damaged || !pack->is_wasteful())) continue;
+        if (!is_parity(file_of(place), place)) strays.insert(file_of(place));
     }
+    std::vector<Problem> problems;
+    problems.reserve(strays.size());
+    for (const std::string& name : strays) problems.push_back({name, true});
     for (const Pack& file : packs_) {
-        if (file.is_damaged || file.is_wasteful())
-            problems.push_back({file.name, !file.is_damaged});
+        if (file.is_damaged) problems.push_back({file.name, false});
     }
     return problems;
 }

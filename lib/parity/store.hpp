@@ -9,7 +9,7 @@
 
 namespace fhash::parity {
 
-/// The folder MANIFEST.parity. Whoever writes to it holds the manifest's lock. Failures throw.
+/// A manifest's parity folder. Whoever writes to it holds the manifest's lock. Failures throw.
 class Store {
 public:
     /// The parity of a manifest itself has to do without the manifest.
@@ -56,8 +56,11 @@ public:
 
     /// Call for each content of the manifest, after any commit().
     void mark_needed(const Label& label);
-    /// What is not needed and should have been reclaimed, or is no parity; and damaged packs.
-    std::vector<Problem> problems() const;
+    /// What is no parity by its name, and damaged packs. With `checks_surplus`, also the files that
+    /// reclaim() would free, if what is not needed in them fails its own checks.
+    std::vector<Problem> problems(bool checks_surplus) const;
+    /// Whether it passes its own checks.
+    bool is_parity(const OfManifest& manifest) const;
     /// Frees what is not needed, and the parity of every manifest but the `current` one.
     void reclaim(const std::string& current);
     void remove_other_manifests(const std::string& current) const;
@@ -92,6 +95,7 @@ private:
     const Place* find_with_share(const Label& label) const;
     std::string file_of(const Place& place) const;
     bool is_shorter(const Place& place, std::uint64_t size) const;
+    bool is_parity(const std::string& name, const Place& place) const;
     void add_to_pack(const Label& label, std::string_view stored, std::uint32_t owner);
     void write_pack();
     void remove(const std::string& name) const;

@@ -30,6 +30,13 @@ void settle_trust(UpdateRequest& request, const std::string& manifest, const Not
                         " is signed; give --sign KEY or -o FILE, or remove its signature first");
 }
 
+void reclaim_parity(const Baseline& baseline) {
+    ParityKeeper keeper(baseline.executor(), baseline.folder(), baseline.header().parity);
+    if (!keeper.store().exists()) return;
+    keeper.cover(baseline.path());
+    keeper.reclaim();
+}
+
 /// One update, from the scan to the report.
 class Updater {
 public:
@@ -62,6 +69,10 @@ public:
             recording_.keep_journal(target, algorithms_,
                                     request.key || has_signature(baseline.path()),
                                     baseline.notify());
+        // No other run can free what the generations before the signed one have needed.
+        if (old_.parity && baseline.is_signature_checked() &&
+            target.manifest() == baseline.folder().draft())
+            reclaim_parity(baseline);
         if (share || old_.parity)
             recording_.keep_parity(baseline.executor(), baseline.folder(), share, &damage_);
     }

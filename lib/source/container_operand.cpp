@@ -10,17 +10,19 @@ namespace {
 
 /// Under a signature nothing may hide in the manifest's folder, so only its own names are left out.
 bool belongs_to(const Baseline& baseline, const std::string& manifest, const Entry& entry) {
-    const std::string folder = manifest + ".fhash";
+    using Part = BaselineFolder::Part;
+    const auto part = [&](Part which) { return part_name_for(manifest, which); };
+    const std::string folder = folder_name_for(manifest);
     const std::string& path = entry.path;
     if (!is_within(path, folder))
         return entry.is_file() &&
                (path == manifest || path == manifest + std::string(signature_suffix));
     if (!baseline.is_signature_checked()) return true;
     if (entry.is_privileged() || !(entry.is_file() || entry.is_folder())) return false;
-    if (is_within(path, folder + "/parity")) return static_cast<bool>(baseline.header().parity);
-    if (entry.is_folder()) return path == folder || path == folder + "/history";
-    return path == folder + "/damage" || path == folder + "/state" ||
-           (parent_path(path) == folder + "/history" && HistoryFile::named(base_name(path)));
+    if (is_within(path, part(Part::parity))) return static_cast<bool>(baseline.header().parity);
+    if (entry.is_folder()) return path == folder || path == part(Part::history);
+    return path == part(Part::damage) || path == part(Part::state) ||
+           (parent_path(path) == part(Part::history) && HistoryFile::named(base_name(path)));
 }
 
 }  // namespace
