@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include <set>
 #include <unordered_set>
 
 #include "base/path.hpp"
@@ -35,7 +36,7 @@ public:
                        .unreadable =
                            [&](const JsonFields& line) {
                                remember(line.name("path"));
-                               look_for(line.name("path"));
+                               look_for(line.name("path"), {FileType::file, FileType::dir});
                                unreadable_.insert(text_key(line.name("path")));
                            },
                        .summary = [&](const JsonFields& last,
@@ -52,7 +53,7 @@ public:
 
     std::uint64_t survey(const ForEachVerdict& for_each) override {
         if (packages_) packages_->survey(check_.baseline.executor(), for_each);
-        if (!has_lost_a_finding_) return 0;
+        if (lost_types_.empty()) return 0;
         for_each([&](const Verdict& verdict) {
             if (verdict.after || was_finding(verdict.subject().path)) return;
             const std::uint64_t state = state_key(verdict.subject());
@@ -88,24 +89,29 @@ private:
                                     entry.uid.value_or(0), entry.gid.value_or(0)));
     }
 
-    /// Whether the file that is at `path` now was anywhere when the report was written.
-    bool predates_report(const std::string& path) const {
+    /// Whether the file that is at `path` now was anywhere when the report was written. Nothing if
+    /// that cannot be told.
+    std::optional<bool> predates_report(const std::string& path) const {
         const std::string place = join_path(check_.root, path);
         const auto status = status_at(AT_FDCWD, place.c_str(), false);
         if (!status) return false;
-        const Timestamp birth = birth_time_at(AT_FDCWD, place.c_str()).value_or(status->mtime);
-        return !reported_ || birth < *reported_;
+        if (!reported_) return std::nullopt;
+        if (const auto birth = birth_time_at(AT_FDCWD, place.c_str())) return *birth < *reported_;
+        return status->ctime < *reported_ ? std::optional(true) : std::nullopt;
     }
 
-    void look_for(const std::string& finding) { has_lost_a_finding_ |= !predates_report(finding); }
+    void look_for(const std::string& finding, std::initializer_list<FileType> types) {
+        if (predates_report(finding) != true) lost_types_.insert(types);
+    }
 
-    /// Its content gives it away or, if that is empty or has been edited, its age.
+    /// Its content gives it away or, if that is empty or has been edited, its age. Nothing tells
+    /// one that has landed on a recorded path from an edit there, so both wait.
     bool may_be_renamed_finding(const Verdict& verdict) const {
         if (!verdict.after) return false;
         const Entry& found = *verdict.after;
         if (contents_.contains(content_key(found))) return true;
-        return has_lost_a_finding_ && verdict.own_record() == nullptr &&
-               !sound_and_gone_.contains(state_key(found)) && predates_report(found.path);
+        return lost_types_.contains(found.type) && !sound_and_gone_.contains(state_key(found)) &&
+               predates_report(found.path) != false;
     }
 
     void remember(const std::string& path) {
@@ -117,7 +123,7 @@ private:
         if (pair.before) remember(pair.before->path);
         if (!pair.after) return;
         remember(pair.after->path);
-        look_for(pair.after->path);
+        look_for(pair.after->path, {pair.after->type});
         states_.insert(state_key(*pair.after));
         if (const std::uint64_t key = content_key(*pair.after); key != 0) contents_.insert(key);
     }
@@ -167,7 +173,7 @@ private:
     std::optional<PackageChanges> packages_;
     std::optional<Timestamp> start_;
     std::optional<Timestamp> reported_;
-    bool has_lost_a_finding_ = false;
+    std::set<FileType> lost_types_;  // of the earlier findings that have left their paths
     std::unordered_set<std::uint64_t> sound_and_gone_;  // which may have moved
     // Of the earlier findings. A collision of keys only refuses.
     std::unordered_set<std::uint64_t> paths_;

@@ -74,6 +74,23 @@ class TestReview:
         assert found() == self.all
 
 
+def test_an_acceptance_that_is_cut_short_only_refuses():
+    make_tree("t", {"a": "alpha"})
+    fhash("sum", "t", "-o", "m.json")
+    shutil.copytree("t", "backup")
+    rot("t/a")
+    accepted = Path("t/a").read_bytes()
+    assert found() == {"a": "corrupt"}
+    damage = Path("m.json.fhash/damage").read_bytes()
+    fhash("update", "m.json", "--accept", "a")
+    write("m.json.fhash/damage", damage)  # as if killed once the manifest was in place
+    assert found() == {"a": "corrupt"}
+    fhash("repair", "m.json", "--from", "backup", code=1)
+    assert Path("t/a").read_bytes() == accepted
+    fhash("update", "m.json", "--accept", "a")
+    assert found() == {}
+
+
 def test_the_next_generation_can_be_signed_elsewhere():
     make_tree("t", {"a": "a"})
     fhash("keygen", "-o", "k", "--no-password")
@@ -111,7 +128,7 @@ class TestSince:
         edit("t/early", "and edited by the work")
         os.rename("t/backdoor", "t/renamed")
         write("t/gone", "made anew")
-        edit("t/during", "edited")
+        os.rename(write("t/during.new", "replaced, as dpkg does", None), "t/during")
         write("t/new/file", "new")
         lines = self.accept("-v").text.splitlines()
         assert set(found()) == {"early", "gone", "renamed"}
@@ -137,6 +154,23 @@ class TestSince:
         left = set(found()) - {"early", "d/x"}
         # Nothing tells the empty file that was sound from the one that was not.
         assert left == {"early2", "d2/x", "empty2", "added2", "folder2"} | {"d2/blank"}
+
+    def test_nor_edited_in_the_place_of_a_recorded_file(self):
+        write("t/backdoor", "backdoor")
+        time.sleep(0.02)
+        self.check()
+        os.rename("t/backdoor", "t/tool")
+        edit("t/tool", "backdoor, edited")
+        self.accept()
+        assert found() == {"tool": "modified"}
+
+    def test_a_lost_finding_holds_up_only_what_could_be_it(self):
+        os.symlink("same", "t/link")
+        self.check()
+        os.unlink("t/link")
+        edit("t/during", "edited")
+        self.accept(code=0)
+        assert found() == {}
 
     def test_manual_paths_rot_and_new_privileges_wait(self):
         self.check()
