@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/path.hpp"
 #include "base/text.hpp"
@@ -72,7 +73,6 @@ public:
         // bagit.txt comes last, so a new folder is no bag until it is whole.
         const DeferInterrupts until_all_are_in_place;
         std::for_each(files_.rbegin(), files_.rend(), [](Destination& file) { file.commit(); });
-        for (const std::string& warning : warnings_) notify_(Severity::warning, warning);
         return totals_;
     }
 
@@ -233,25 +233,32 @@ private:
     }
 
     void write_manifests() {
-        Hasher hasher(executor_, writing_to(open_manifests("manifest-"), [&](const Entry& entry) {
-                          ++totals_.files;
-                          totals_.bytes += entry.size.value_or(0);
-                          const auto old = old_.payload.extract(entry.path);
-                          if (old && entry.checksums.find(*old.mapped()[0].algorithm)->digest !=
-                                         old.mapped()[0].digest)
-                              refuse(entry.path,
-                                     "has changed since the bag was made; restore it, or remove "
-                                     "the bag's manifests to take it as it is");
-                      }));
+        const std::string advice =
+            " since the bag was made; restore it, or remove the bag's manifests to take it as it "
+            "is";
+        std::set<std::string> new_digests;  // so that a file may be renamed
+        const auto count = [&](const Entry& entry) {
+            ++totals_.files;
+            totals_.bytes += entry.size.value_or(0);
+            if (const auto old = old_.payload.extract(entry.path)) {
+                const Checksum& recorded = old.mapped()[0];
+                if (entry.checksums.find(*recorded.algorithm)->digest != recorded.digest)
+                    refuse(entry.path, "has changed" + advice);
+            } else if (!old_.payload.empty()) {
+                const Algorithm& algorithm = *old_.payload.begin()->second[0].algorithm;
+                new_digests.insert(entry.checksums.find(algorithm)->digest.hex());
+            }
+        };
+        Hasher hasher(executor_, writing_to(open_manifests("manifest-"), count));
         walk_payload([&](Entries batch) { hasher.submit(std::move(batch)); });
         hasher.finish();
         expect_no_failures();
         if (totals_.files == 0 && !old_.payload.empty())
             throw Failure(name_ + ": its payload is all gone, so the bag stays as it was");
-        for (const auto& [path, checksums] : old_.payload)
-            warnings_.push_back(join_path(name_, path) + ": is gone since the bag was made; its " +
-                                std::string(checksums[0].algorithm->name) + " was " +
-                                checksums[0].digest.hex());
+        for (const auto& [path, checksums] : old_.payload) {
+            if (!new_digests.contains(checksums[0].digest.hex())) refuse(path, "has gone" + advice);
+        }
+        expect_no_failures();
     }
 
     void write_info(const std::vector<BagField>& given) {
@@ -304,7 +311,6 @@ private:
     std::vector<BagField> info_;
     bool is_draft_ = false;
     std::deque<Destination> files_;
-    std::vector<std::string> warnings_;
     SumTotals totals_;
 };
 
