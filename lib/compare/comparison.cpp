@@ -333,6 +333,7 @@ void Comparison::read_new_files() {
 
 const MoveTracer& Comparison::trace_moves(EntrySource& records) {
     read_new_files();
+    if (options_.is_copied) tracer_.mark_copied(options_.is_copied);
     // Tracing is the peak of memory, and has no use for the threads' buffers.
     constexpr std::size_t many_entries = 100'000;
     if (tracer_.size() > many_entries) executor_.reset();

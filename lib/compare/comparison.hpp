@@ -63,6 +63,8 @@ public:
         /// If set, new files are read last, and not at all if they have clearly moved and this
         /// agrees to their record.
         std::function<bool(const Entry& recorded)> trusts_move;
+        /// Whether a new file is known to have come from another tree.
+        std::function<bool(std::string_view path)> is_copied;
         /// On any thread: whether the verdict is to wait for the end, though it cannot be a move.
         std::function<bool(const Verdict&)> keeps;
         /// It is told each path.

@@ -11,6 +11,8 @@ using namespace traces;
 
 bool is_free_file(const TraceState& trace) { return trace.is_free() && trace.traceable; }
 
+bool may_have_moved(const TraceState& trace) { return trace.traceable && !trace.is_copied; }
+
 bool has_same_stamp(const Trace& a, const Trace& b) {
     return a.has_mtime && b.has_mtime && is_same_or_cut(a.size, b.size) &&
            is_same_moment(a.mtime(), b.mtime());
@@ -39,6 +41,11 @@ void MoveTracer::follow(std::uint32_t before, std::uint32_t after) {
     found.partner = before;
     origin.has_left = true;
     if (origin.is_free()) origin.partner = after;
+}
+
+void MoveTracer::mark_copied(const std::function<bool(std::string_view)>& is_copied) {
+    for (std::uint32_t i = 0; i < after_.size(); ++i)
+        after_.state(i).is_copied = after_.state(i).is_free() && is_copied(after_.entry(i).path);
 }
 
 // What some record has as its content is no damage of another.
@@ -147,7 +154,7 @@ void MoveTracer::trace_known_damage() {
 void MoveTracer::trace_by_stamp(Key key) {
     const Keyed olds = sorted_by(before_, key, is_traceable);
     if (olds.empty()) return;
-    const Keyed news = sorted_by(after_, key, is_traceable);
+    const Keyed news = sorted_by(after_, key, key == stamp_key ? may_have_moved : is_traceable);
     std::vector<std::uint64_t> disputed;
     add_disputed(olds, before_, disputed);
     add_disputed(news, after_, disputed);
@@ -182,8 +189,8 @@ void MoveTracer::trace_damage(EntrySource& records) {
         sorted_by(before_, stamp_key, [](const TraceState& trace) { return trace.is_followed; });
     for (std::uint32_t b = 0; !damaged.empty() && b < after_.size(); ++b) {
         TraceState& found = after_.state(b);
-        found.is_copy_of_damage |=
-            is_free_file(found) && after_[b].size != 0 && find(damaged, stamp_key(after_[b]));
+        found.is_copy_of_damage |= is_free_file(found) && !found.is_copied && after_[b].size != 0 &&
+                                   find(damaged, stamp_key(after_[b]));
     }
 }
 

@@ -61,6 +61,8 @@ struct TraceState {
     /// It was free to come or go, so it is no end of a move.
     bool stays_alone : 1 = false;
     bool has_only_grown : 1 = false;
+    /// It is known to have come from another tree.
+    bool is_copied : 1 = false;
     bool implied : 1 = false;
     bool trusted : 1 = false;  // Verdict::unread
 };

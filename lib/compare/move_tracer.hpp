@@ -48,6 +48,8 @@ public:
     void for_each_unread(const std::function<bool(const Entry&)>& wanted,
                          const std::function<void(std::uint32_t, Entry)>& take) const;
     void for_each_new(const std::function<void(const Entry&)>& take) const;
+    /// Such new files have come from another tree, so a size and mtime alone make them no record's.
+    void mark_copied(const std::function<bool(std::string_view path)>& is_copied);
     /// One that is Access::gone gets no verdict.
     void set_found(std::uint32_t number, const Entry& entry);
 

@@ -31,7 +31,8 @@ struct CopyOutcome {
     /// Something else has the name.
     std::uint64_t different = 0;
     std::uint64_t failed = 0;
-    /// Symbolic links and special files that it cannot hold.
+    /// Symbolic links and special files that it cannot hold. Each is an error, but no run could
+    /// add them, so what is there is recorded.
     std::uint64_t left_out = 0;
     bool was_given_up = false;
     bool is_in_memory = false;

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/path.hpp"
-#include "fs/output.hpp"
 #include "pipeline/file_reader.hpp"
 
 namespace fhash::copy {
@@ -35,16 +33,6 @@ std::optional<Error> reserve_room(const Fd& file, std::uint64_t size) {
 }
 
 }  // namespace
-
-Location draft_of(const Location& file) {
-    const std::size_t name = file.path.rfind('/') + 1;
-    return {file.path.substr(0, name) + temporary_prefix(base_name(file.path)) + "copy",
-            file.followed};
-}
-
-Metadata metadata_of(const Entry& entry) {
-    return {entry.uid, entry.gid, entry.mode, entry.mtime, entry.xattrs};
-}
 
 std::optional<Error> give_metadata(int fd, Metadata metadata, bool& lost_attributes) {
     auto error = apply_metadata(fd, metadata, Fidelity::best_effort);

@@ -1,14 +1,11 @@
 #pragma once
 
-#include "entry/entry.hpp"
-#include "fs/metadata.hpp"
+#include "entry/create.hpp"
 #include "pipeline/read_request.hpp"
 
 namespace fhash::copy {
 
-/// The temporary name of a file. It is always the same, so the next run clears what a kill leaves.
-Location draft_of(const Location& file);
-Metadata metadata_of(const Entry& entry);
+inline Location draft_of(const Location& file) { return temporary_beside(file, "copy"); }
 /// As much of it as the file system holds. `lost_attributes` is set if that was not all.
 [[nodiscard]] std::optional<Error> give_metadata(int fd, Metadata metadata, bool& lost_attributes);
 

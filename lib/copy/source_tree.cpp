@@ -98,17 +98,16 @@ void SourceTree::open_records_in(const std::string& folder) {
         try {
             open(path);
         } catch (const Failure& failure) {
+            ++unreadable_records_;
             executor_.context().notify()(
-                Severity::warning,
+                Severity::error,
                 path + " cannot say whether its files are sound: " + failure.what());
         }
     }
 }
 
 void SourceTree::expect_free_names(const std::string& folder) const {
-    for (const char* suffix :
-         {"", ".minisig", ".fhash", ".history", ".parity", ".damaged", ".journal"}) {
-        const std::string path = manifest_meant_by(folder) + suffix;
+    for (const std::string& path : names_reserved_by(manifest_meant_by(folder))) {
         if (manifest_ == nullptr && status_at(AT_FDCWD, path.c_str(), false))
             throw Failure(path +
                           ": is not of a manifest of its folder, and each copy needs that name "

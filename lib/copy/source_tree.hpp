@@ -38,6 +38,8 @@ public:
     bool has_manifest_folder() const;
     /// How many temporary files of fhash it has, which are reported and not copied.
     std::uint64_t leftovers() const { return leftovers_; }
+    /// How many MHL files at its top could not be read, which is reported.
+    std::uint64_t unreadable_records() const { return unreadable_records_; }
     /// The text_key() of each path, sorted.
     std::vector<std::uint64_t> take_path_keys();
     bool has_records() const { return !records_.empty(); }
@@ -77,6 +79,7 @@ private:
     EntryList entries_;
     std::vector<std::uint64_t> path_keys_;
     std::uint64_t leftovers_ = 0;
+    std::uint64_t unreadable_records_ = 0;
     std::uint64_t fingerprint_ = 0;
 };
 

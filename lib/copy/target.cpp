@@ -4,7 +4,6 @@
 #include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/path.hpp"
@@ -20,25 +19,15 @@
 namespace fhash::copy {
 namespace {
 
-/// A folder has this mode until all is in it, so the next run knows it for its own after a kill.
-constexpr unsigned unfinished_folder_mode = 01700;
-
 bool ends_the_target(const Error& error) {
     return error.code == ENOSPC || error.code == EDQUOT || error.code == EROFS ||
            error.code == ENODEV || error.code == ENOTCONN;
 }
 
-int make_node(const DirectoryEntry& place, const Entry& entry) {
-    if (entry.type == FileType::symlink)
-        return symlinkat(entry.target.c_str(), place.folder, place.name.c_str());
-    std::string_view numbers = entry.target;
-    const unsigned major = parse_number<unsigned>(take_until(numbers, ":")).value_or(0);
-    const unsigned type = entry.type == FileType::fifo          ? S_IFIFO
-                          : entry.type == FileType::socket      ? S_IFSOCK
-                          : entry.type == FileType::char_device ? S_IFCHR
-                                                                : S_IFBLK;
-    return mknodat(place.folder, place.name.c_str(), type | 0600,
-                   makedev(major, parse_number<unsigned>(numbers).value_or(0)));
+/// Whether the folder has a mode that finish() may have given it, and that keeps its owner out.
+bool is_read_only_copy(unsigned mode, unsigned of_source) {
+    mode &= 0777;
+    return (mode & S_IWUSR) == 0 && (mode == (of_source & 0777) || mode == (of_source & 0707));
 }
 
 }  // namespace
@@ -57,7 +46,8 @@ Target::Target(Executor& executor, const std::string& folder, const CopyRequest&
         file_system_type(Fd::open(root_, O_RDONLY | O_DIRECTORY).or_fail(folder).get());
     needs_sync_of_each_file_ =
         type == FUSE_SUPER_MAGIC || type == NFS_SUPER_MAGIC || type == V9FS_MAGIC || is_smb(type);
-    outcome_.is_in_memory = type == TMPFS_MAGIC || type == RAMFS_MAGIC;
+    if (type == TMPFS_MAGIC || type == RAMFS_MAGIC)
+        notify_(Severity::error, folder + ": is only in memory, so no copy there is proven");
     if (!outcome_.parity) return;
     parity_ = std::make_unique<ParityKeeper>(executor, BaselineFolder(manifest_meant_by(root_)),
                                              outcome_.parity);
@@ -187,19 +177,33 @@ Result<DirectoryEntry> Target::entry_at(const Location& location) {
 }
 
 void Target::make(const Entry& entry) {
-    if (takes(entry.path)) entry.is_folder() ? make_folder(entry) : make_link_or_node(entry);
+    if (!takes(entry.path)) return;
+    reopen_folder_of(entry.path);
+    if (!entry.is_file()) entry.is_folder() ? make_folder(entry) : make_link_or_node(entry);
+}
+
+// If this fails, so does the writing, which then says why.
+void Target::reopen_folder_of(const std::string& path) {
+    const std::string parent(parent_path(path));
+    const std::uint64_t key = text_key(parent);
+    if (!read_only_.contains(key) || status(path)) return;
+    read_only_.erase(key);
+    const auto folder = resolver_.open(place_of(parent), O_DIRECTORY);
+    if (folder &&
+        fchmod(folder->fd.get(), unfinished_folder_mode | (folder->status.mode & S_ISGID)) == 0)
+        unfinished_.push_back(key);
 }
 
 void Target::make_folder(const Entry& folder) {
     const auto place = entry_at(place_of(folder.path));
-    const auto error = place ? attempt([&] {
-        return mkdirat(place->folder, place->name.c_str(), unfinished_folder_mode);
-    })
-                             : place.error();
+    const auto error = place ? create_entry(*place, folder) : place.error();
     const auto found = error && error->code == EEXIST ? place->status() : Error();
     if (!error || (found && found->type == FileType::dir)) {
-        if (!error || (found->mode & ~S_ISGID) == unfinished_folder_mode)
+        if (!error || is_unfinished_folder(found->type, found->mode)) {
             unfinished_.push_back(text_key(folder.path));
+        } else if (is_read_only_copy(found->mode, folder.mode.value_or(0))) {
+            read_only_.insert(text_key(folder.path));
+        }
         return;
     }
     refused_.insert(text_key(folder.path));
@@ -218,13 +222,13 @@ void Target::make_link_or_node(const Entry& entry) {
     discard(entry.path);
     const auto draft = entry_at(draft_of(found.location));
     if (!draft) return fail(entry.path, draft.error());
-    if (const auto error = attempt([&] { return make_node(*draft, entry); })) {
+    if (const auto error = create_entry(*draft, entry)) {
         if (error->code != EPERM && error->code != ENOTSUP && error->code != ENOSYS)
             return fail(entry.path, *error);
         ++outcome_.left_out;
-        return notify_(Severity::warning, join_path(outcome_.folder, entry.path) + ": no " +
-                                              std::string(type_name(entry.type)) +
-                                              " can be made there, so it is left out");
+        return notify_(Severity::error, join_path(outcome_.folder, entry.path) + ": no " +
+                                            std::string(type_name(entry.type)) +
+                                            " can be made there, so it is left out");
     }
     const char* const name = draft->name.c_str();
     const bool has_owner = fchownat(draft->folder, name, entry.uid.value_or(-1),

@@ -32,7 +32,7 @@ public:
     /// False if it has been given up, or cannot have that path.
     bool takes(const std::string& path) const;
 
-    /// Anything but a regular file.
+    /// Call for each entry, in path order. For a regular file, it only makes way.
     void make(const Entry& entry);
     /// Begins to make all that has been written durable, on another thread.
     void begin_sync();
@@ -56,6 +56,7 @@ private:
     void check_names(const EntryList& entries);
     void check_room(const EntryList& entries);
     void make_folder(const Entry& folder);
+    void reopen_folder_of(const std::string& path);
     void make_link_or_node(const Entry& entry);
     void give_up(const std::string& reason);
     Result<DirectoryEntry> entry_at(const Location& location);
@@ -74,6 +75,8 @@ private:
     /// Keys of the paths that it cannot have, with all below them; and of the folders to finish.
     std::unordered_set<std::uint64_t> refused_;
     std::vector<std::uint64_t> unfinished_;
+    /// Of the folders that are there already, and read-only as in the source.
+    std::unordered_set<std::uint64_t> read_only_;
 };
 
 }  // namespace fhash::copy

@@ -10,6 +10,10 @@ namespace fhash {
 /// compressed extents, ext4 with data=journal, encryption or verity.
 [[nodiscard]] std::string_view bypass_cache(const OpenFile& file);
 
+/// The one such reason that can pass: another program has the file mapped.
+inline constexpr std::string_view pages_in_use =
+    "some pages are in use, and may be read from the cache";
+
 /// Makes the file durable, and with it all else that its file system has yet to write.
 [[nodiscard]] std::optional<Error> sync_file_system(const Location& file);
 

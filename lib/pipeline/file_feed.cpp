@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "fs/inode_flags.hpp"
+#include "fs/page_cache.hpp"
 #include "hash/parts.hpp"
 #include "pipeline/split_file.hpp"
 
@@ -79,6 +80,8 @@ bool FileFeed::open(Ticket& ticket, Resolver& resolver, bool speculate) {
     file_ = std::move(*file);
     ticket.result.status = file_.status;
     if (file_.status.type != FileType::file) return fail(not_regular(file_.status.type));
+    if (request.must_reach_disk && bypass_cache(file_) == pages_in_use)
+        return fail({0, "another program holds it in memory, so it cannot be read from the disk"});
     file_.status.size = std::min(size(), request.prefix.value_or(UINT64_MAX));
     std::this_thread::sleep_for(pause_that_spares_a_pass(file_.status, began));
     take_speculative_read(content, began);

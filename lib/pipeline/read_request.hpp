@@ -62,6 +62,8 @@ struct ReadRequest {
     std::shared_ptr<const ExpectedContent> expected;
     /// Optional: those to try. `algorithms` then begins with one of parts, once for each.
     std::vector<std::uint64_t> part_sizes;
+    /// Where the cache is bypassed: pages that cannot be dropped are an error, and not only a note.
+    bool must_reach_disk = false;
 
     bool is_stream() const { return access == Access::stream || access == Access::standard_input; }
 };

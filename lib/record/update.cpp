@@ -236,6 +236,7 @@ private:
             options.trusts_move = [this](const Entry& recorded) {
                 return is_as_recorded(recorded, recorded, old_.created);
             };
+        options.is_copied = request_.accepts_copied;
         if (!named_.empty()) options.named = &named_;
         options.consumer = &recording_;
         return options;

@@ -9,7 +9,6 @@
 #include "base/path.hpp"
 #include "fs/guarded_file.hpp"
 #include "fs/listing.hpp"
-#include "fs/output.hpp"
 #include "pipeline/read_now.hpp"
 
 namespace fhash::repair {
@@ -27,13 +26,7 @@ bool is_beside_its_file(const DirectoryEntry& candidate) {
 
 }  // namespace
 
-std::string Candidate::name_for(std::string_view name) { return temporary_prefix(name) + "repair"; }
-
-Location Candidate::beside(const Location& file) {
-    const std::size_t name = file.path.rfind('/') + 1;
-    return {file.path.substr(0, name) + name_for(base_name(file.path)),
-            std::min(file.followed, name), file.root};
-}
+std::string Candidate::name_for(std::string_view name) { return beside({std::string(name)}).path; }
 
 // Anyone may have put it there, so it is never given an owner or a mode that it does not have.
 std::optional<Candidate> Candidate::left_at(const Location& location, const Checksums& recorded,

@@ -2,9 +2,8 @@
 
 #include <set>
 
-#include "entry/entry.hpp"
+#include "entry/create.hpp"
 #include "fs/interrupts.hpp"
-#include "fs/metadata.hpp"
 #include "parity/assemble.hpp"
 #include "pipeline/executor.hpp"
 
@@ -24,7 +23,7 @@ public:
 
     /// Where a file's candidate lies.
     static std::string name_for(std::string_view name);
-    static Location beside(const Location& file);
+    static Location beside(const Location& file) { return temporary_beside(file, "repair"); }
 
     const Location& location() const { return location_; }
     int fd() const { return file_.get(); }

@@ -109,7 +109,7 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
         if (!dry_run) folder_time.emplace(pinned->folder);
     }
     const Metadata metadata =
-        damaged ? metadata_for(damaged->file(), job) : repair::metadata_of(job.recorded);
+        damaged ? metadata_for(damaged->file(), job) : metadata_of(job.recorded);
 
     const Location beside = repair::Candidate::beside(place);
     auto candidate = repair::Candidate::left_at(beside, job.recorded.checksums, metadata, executor);

@@ -141,7 +141,8 @@ private:
         if (verdict.parity_of) return parity_->add(verdict);
         if (verdict.after) copies_.add_whole(verdict.after->checksums, verdict.after->location);
         if (verdict.before && verdict.status == Status::metadata &&
-            is_unfinished_folder(verdict.subject()) && request_.restores.has(Status::missing))
+            is_unfinished_folder(verdict.subject().type, verdict.subject().mode.value_or(0)) &&
+            request_.restores.has(Status::missing))
             return damaged_.add(verdict);
 
         const Circumstances circumstances = circumstances_of(verdict);

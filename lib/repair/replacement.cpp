@@ -9,8 +9,6 @@
 namespace fhash::repair {
 namespace {
 
-constexpr unsigned unfinished_mode = S_ISVTX | S_IRWXU;
-
 void expect_success(const std::string& path, const std::optional<Error>& error) {
     if (error && (error->code == ESTALE || error->code == ETXTBSY)) throw LeftAlone(path);
     if (error) throw Failure("cannot write " + path, *error);
@@ -54,10 +52,6 @@ bool drop_foreign_owner(Entry& recorded) {
     return true;
 }
 
-Metadata metadata_of(const Entry& entry) {
-    return {entry.uid, entry.gid, entry.mode, entry.mtime, entry.xattrs};
-}
-
 KeptVersion replace(SalvageReader& damaged, const std::vector<Location>& names,
                     Candidate& candidate, const KeepRequest& keep) {
     const std::string& path = names.front().path;
@@ -88,12 +82,7 @@ std::optional<Error> obstacle_to_writing(const Location& name) {
 void make_folder_or_link(const Entry& recorded, const Location& name) {
     const PinnedEntry target = pin(name);
     const char* const own = target.name.c_str();
-    expect_success(name.path, attempt([&] {
-                       return recorded.is_folder()
-                                  ? mkdirat(target.folder, own,
-                                            recorded.mode ? unfinished_mode : 0777)
-                                  : symlinkat(recorded.target.c_str(), target.folder, own);
-                   }));
+    expect_success(name.path, create_entry(target, recorded));
     const FileStatus made = target.status().or_fail(name.path);
     const uid_t uid = recorded.uid.value_or(made.uid);
     const gid_t gid = recorded.gid.value_or(made.gid);
@@ -101,10 +90,6 @@ void make_folder_or_link(const Entry& recorded, const Location& name) {
         retry([&] { return fchownat(target.folder, own, uid, gid, AT_SYMLINK_NOFOLLOW); }) != 0)
         throw Failure(name.path + ": cannot set its owner", Error::last());
     expect_success(name.path, sync_folder(target.folder));
-}
-
-bool is_unfinished_folder(const Entry& found) {
-    return found.is_folder() && (found.mode.value_or(0) & ~S_ISGID) == unfinished_mode;
 }
 
 void apply_folder_metadata(const Entry& recorded, const Location& name) {

@@ -16,7 +16,6 @@ public:
 /// Takes an owner that we cannot give out of `recorded`, with the bits that would then lend our own
 /// rights. True if it had one.
 bool drop_foreign_owner(Entry& recorded);
-Metadata metadata_of(const Entry& entry);
 
 /// Keeps the `damaged` file, and then gives all of its `names` to the finished candidate, which
 /// lies beside the first. Throws LeftAlone if the file has changed since it was opened, or is open
@@ -29,8 +28,6 @@ std::optional<Error> obstacle_to_writing(const Location& name);
 
 /// For what is missing. Nothing is overwritten.
 void make_folder_or_link(const Entry& recorded, const Location& name);
-/// Such a folder has a mode that nothing else has, so that a later run can finish it.
-bool is_unfinished_folder(const Entry& found);
 /// Last, as the mode may forbid putting anything in.
 void apply_folder_metadata(const Entry& recorded, const Location& name);
 

@@ -10,7 +10,19 @@ import pytest
 
 from container_support import MIB, awkward_tree, digests_of, noise
 from copy_support import copy, files_in
-from harness import as_root, edit, entries_of, fhash, make_tree, needs, rot, run, unsanitized, write
+from harness import (
+    as_root,
+    edit,
+    entries_of,
+    fhash,
+    make_tree,
+    needs,
+    rot,
+    run,
+    unprivileged,
+    unsanitized,
+    write,
+)
 from mhl_support import ascmhl, md5_of, needs_ascmhl
 from recipes import follow
 from repair_support import record_with_parity
@@ -89,6 +101,36 @@ def test_a_second_run_counts_what_is_there_and_adds_the_rest(card):
     assert os.stat("A/d/b").st_ino == first.st_ino
     assert "later" in entries_of("A/manifest.json")
     fhash("verify", "A")
+
+
+def test_a_second_run_adds_to_a_read_only_folder(card):
+    command = ("copy", "card", "--to", "A")
+    os.chmod(card / "d", 0o555)
+    unprivileged(*command)
+    before = state_of("A/d")
+    unprivileged(*command)
+    assert state_of("A/d") == before
+    os.chmod(card / "d", 0o755)
+    make_tree(card / "d", {"later": "later", "new/too": "too"})
+    os.chmod(card / "d", 0o555)
+    unprivileged(*command)
+    assert files_in("A") == files_in("card")
+    assert stat.S_IMODE(os.stat("A/d").st_mode) == 0o555
+    fhash("verify", "A")
+    os.chmod("A/d/e", 0o555)  # its owner's own doing
+    write(card / "d/e/last", "last")
+    assert "Permission denied" in unprivileged(*command, code=2).err
+    run("chmod", "-R", "u+w", "card", "A")
+
+
+@pytest.mark.parametrize(("name", "code"), [("other", 0), ("d/lost", 1)])
+def test_only_its_name_makes_a_copied_file_the_rot_of_a_lost_one(name, code):
+    fhash("sum", make_tree("A", {"lost": "one", "stays": "stays"}), "-o", "A/manifest.json")
+    os.remove("A/lost")
+    make_tree("card", {name: "two"})
+    copy(code=code)
+    found = fhash("verify", "A", "--json", code=1).verdicts
+    assert found == {"lost": "missing"} | ({name: "corrupt"} if code else {})
 
 
 def test_what_has_the_name_already_stays(card):
@@ -232,6 +274,15 @@ def test_an_mhl_receipt(card, has_history):
     fhash("verify", "A/ascmhl")
 
 
+def test_what_mhl_cannot_hold_is_refused_before_the_work(card):
+    os.symlink("a", card / "to-a-file")
+    os.symlink("d", card / "to-a-folder")
+    write(card / "bell\a", "ring")
+    errors = copy("--format", "mhl", code=2).err
+    assert "to-a-folder" in errors and "bell" in errors and "to-a-file" not in errors
+    assert not os.path.exists("A")
+
+
 def test_the_recipe_for_a_card():
     make_tree("media/card", {"DCIM/1.jpg": "one", "DCIM/2.jpg": "two"})
     os.makedirs("mnt/backup")
@@ -276,6 +327,9 @@ def test_an_mhl_file_at_the_top_is_checked():
     rot("card/b")
     copy(code=1)
     assert sorted(os.listdir("A")) == ["a", "card.mhl"]
+    write("card/card.mhl", f'<hashlist version="1.1">{hashes}'[:-9])
+    assert "card.mhl cannot say" in copy(to=("B",), code=2).err
+    assert sorted(os.listdir("B")) == ["a", "b", "card.mhl"]
 
 
 @pytest.mark.parametrize("has_manifest", [False, True])

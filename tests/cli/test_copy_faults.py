@@ -1,6 +1,7 @@
 """copy through kills, full disks, and file systems that lose names or bytes."""
 
 import collections
+import mmap
 import os
 import re
 import shutil
@@ -83,7 +84,30 @@ def test_a_disk_that_fills_up_stops_no_other_target():
         assert result.err.count("No space left") <= 2 and "nothing more is copied" in result.err
         assert files_in("small").items() < files_in("card").items()
         run("mount", "-o", "remount,size=2m", "small")
-        copy(to=("small", "A"))
+        copy(to=("small", "A"), code=2)  # it is still a tmpfs
+        assert files_in("small") == files_in("card")
+
+
+def test_a_copy_in_memory_is_made_but_proves_nothing():
+    make_tree("card", {"a": "one"})
+    with small_disk("memory", "1m"):
+        assert "memory: is only in memory" in copy(to=("memory", "A"), code=2).err
+        fhash("verify", "memory")
+
+
+def test_what_cannot_leave_the_cache_is_not_proven():
+    if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 5):
+        pytest.skip("this kernel does not tell what is cached")
+    make_tree("card", {"held": noise(50_000), "free": noise(9000)})
+    with disk("ext4-journal", "stick"):
+        copy(to=("stick/A",))
+        with open("stick/A/held", "rb") as file:
+            pages = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+        with pages:
+            assert pages[:] == noise(50_000)
+            errors = copy(to=("stick/A",), code=2).err
+        assert "held: another program holds it" in errors and "free" not in errors
+        copy(to=("stick/A",))
 
 
 def test_names_that_exfat_cannot_hold_are_named():
@@ -97,8 +121,10 @@ def test_names_that_exfat_cannot_hold_are_named():
         assert set(files_in("stick/A")) == {"good", "twin", "d/README"}
         shutil.rmtree("card/what?")
         os.remove("card/d/ReadMe")
-        assert "lacks links" in copy(to=("stick/A",)).text
+        assert "stick/A/link: no symlink can be made" in copy(to=("stick/A",), code=2).err
         fhash("verify", "stick/A")
+        os.remove("card/link")
+        copy(to=("stick/A",))
 
 
 def test_a_view_needs_the_users_word():
