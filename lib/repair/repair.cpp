@@ -97,6 +97,7 @@ private:
     void find_damage(ManifestReader& latest) {
         check_.selection.paths = only_.resolve(check_.root);
         if (!request_.state.empty()) select_known_damage();
+        if (request_.on_start) request_.on_start(check_);
         Tally findings({}, std::bind_front(&Repairer::sort_finding, this));
         Comparison::Options options = check_.options();
         options.parity = parity_ ? &parity_->judge() : nullptr;
@@ -239,7 +240,18 @@ private:
     void mend_all(EntrySource& records) {
         contents_.find_sources(damaged_, records);
         MissingFolders folders(records, check_.root, request_.dry_run);
-        damaged_.for_each([&](Verdict verdict) { mend(std::move(verdict), folders); });
+        const auto size_of = [](const Verdict& verdict) {
+            return verdict.before ? verdict.before->size.value_or(0) : 0;
+        };
+        std::uint64_t total = 0;
+        damaged_.for_each([&](const Verdict& verdict) { total += size_of(verdict); });
+        const ReadContext& context = baseline_.executor().context();
+        context.begin_phase("repairing", total);
+        damaged_.for_each([&](Verdict verdict) {
+            context.begin_step(size_of(verdict), 2);  // its source is read, and then the result
+            mend(std::move(verdict), folders);
+        });
+        context.begin_phase("finishing", 0);
         if (request_.dry_run) return;
         for (const auto& folder : folders.restored())
             reporting_failure([&] {

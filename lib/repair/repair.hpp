@@ -6,6 +6,8 @@
 
 namespace fhash {
 
+struct TreeCheck;
+
 struct RepairRequest {
     std::string manifest;
     std::string root;  // instead of the recorded one
@@ -21,6 +23,8 @@ struct RepairRequest {
     std::string damaged_to;
     Trust trust;
     bool dry_run = false;
+    /// Optional. Called before the tree is searched for damage.
+    std::function<void(const TreeCheck&)> on_start;
 };
 
 struct RepairResult {
