@@ -69,8 +69,8 @@ std::string Baseline::root() const {
         // The signature does not cover the manifest's place, and a link can change that.
         if (is_signature_checked_ && header_.root.starts_with('/') && place != header_.root &&
             (status_of(header_.root) || status_of(header_.home)))
-            throw Failure(name() + " is signed for " + header_.root + ", but lies with " + root +
-                          "; name the tree with --root");
+            throw Failure(name() + " is signed for " + header_.root + ", but is now beside " +
+                          root + "; name the tree with --root");
     } else if (!std::all_of(scope.paths.begin(), scope.paths.end(), is_inside)) {
         throw Failure(name() + " is the manifest of " + root + ", which is not inside " +
                       top_folder_ + "; name the manifest itself to go there, or give --root");
@@ -120,10 +120,10 @@ bool Baseline::vouches_for(const Entry& recorded, const Entry& found, Timestamp 
 
 void Baseline::expect_replaceable() {
     if (header_.generation == UINT64_MAX)
-        throw Failure(name() + ": its generation cannot rise any further");
+        throw Failure(name() + ": its generation number is at the maximum");
     if (!header_error_.empty() && !is_signature_checked_)
         throw Failure(header_error_ +
-                      "; 'fhash repair' may mend it, and 'fhash convert' salvages it");
+                      "; 'fhash repair' may restore it, and 'fhash convert' salvages the rest");
     if (!damage().error().empty()) throw Failure(name() + " stays as it was");
 }
 

@@ -127,7 +127,7 @@ void History::read(const Query& query, const Notify& notify,
         if (!link.is_intact())
             notify(Severity::error,
                    link.found.path + (link.found.error.empty()
-                                          ? ": is damaged; 'fhash repair' may mend it"
+                                          ? ": is damaged; 'fhash repair' may restore it"
                                           : ": " + link.found.error));
         return link.is_intact();
     };

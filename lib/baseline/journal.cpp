@@ -76,9 +76,9 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
     if (status.type != FileType::file ||
         (status.size > 0 &&
          read_text_at(file_.get(), journal_magic.size(), 0).or_fail(path_) != journal_magic))
-        throw Failure(path_ + ": is no journal of fhash; move it away");
+        throw Failure(path_ + ": is not an fhash journal; move it away");
     if (is_signed && (status.uid != geteuid() || (status.mode & (S_IWGRP | S_IWOTH)) != 0))
-        throw Failure(path_ + ": others could write it, so it cannot lead to a signature");
+        throw Failure(path_ + ": is writable by other users, so its digests cannot be signed");
 
     std::uint64_t kept = 0;
     if (read_text_at(file_.get(), header().size(), 0).or_fail(path_) == header()) {
@@ -86,8 +86,9 @@ Journal::Journal(std::string path, AlgorithmList algorithms, bool is_signed, con
         load(kept);
         notify(Severity::note, "resuming: " + path_ + " has " + counted(lines_.size(), "file"));
     } else if (status.size > 0) {
-        notify(Severity::note,
-               path_ + " is of other algorithms or another fhash, so all is read again");
+        notify(Severity::note, path_ +
+                                   " was written for other algorithms or by another fhash version, "
+                                   "so every file is read again");
     }
     std::optional<Error> error =
         attempt([&] { return ftruncate(file_.get(), static_cast<off_t>(kept)); });

@@ -164,7 +164,7 @@ void Comparison::conclude(Item& item, std::span<Ticket> reads, Findings& finding
         executor_.context().notify()(Severity::note,
                                      verdict.subject().path +
                                          ": is intact, but slow to check as its checkpoints are "
-                                         "wrong; 'fhash sum -o' makes them anew");
+                                         "wrong; 'fhash sum -o' rewrites them");
     if (options_.parity != nullptr && verdict.before && verdict.after &&
         verdict.status != Status::unreadable && same_content(*verdict.before, *verdict.after))
         verdict.on_parity = options_.parity->judge_parity_of(*verdict.before, *verdict.after);

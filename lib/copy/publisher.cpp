@@ -26,10 +26,10 @@ bool continues_history(const Entry& chain, const Location& copy) {
 
 void Publisher::fail(Target& target, const Job& job, const Replica& replica) {
     if (replica.state == Replica::State::draft) target.discard(job.file.path);
-    target.fail(job.file.path,
-                replica.error.value_or(Error{0,
-                                             "reads back other than it was written; its disk, "
-                                             "cable or memory may be at fault"}));
+    target.fail(job.file.path, replica.error.value_or(
+                                   Error{0,
+                                         "read back differently from what was written; its disk, "
+                                         "cable or memory may be at fault"}));
 }
 
 void Publisher::conclude(Job& job, bool is_sound) {
@@ -45,7 +45,7 @@ void Publisher::conclude(Job& job, bool is_sound) {
         if (!is_sound || target.outcome().was_given_up) {
             if (replica.state == Replica::State::draft) target.discard(path);
             if (replica.state == Replica::State::existing && replica.is_equal)
-                target.report_different(path, "is there already, with the source's damage");
+                target.report_different(path, "is there already, and is as corrupt as the source");
         } else if (put_in_place(job, i) && replica.status &&
                    is_separate(target, path, *replica.status, copies)) {
             proofs_.add_proof(i, job.number, *replica.status);

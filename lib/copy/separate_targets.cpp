@@ -30,7 +30,7 @@ void make_separate_folder(const std::string& folder, const std::vector<std::stri
                           unsigned mode, SeparateCopies& copies) {
     if (folder == "-") throw Failure("--to needs a folder; one that is named - is ./-");
     const auto status = status_of(folder);
-    if (status && status->type != FileType::dir) throw Failure(folder + ": is no folder");
+    if (status && status->type != FileType::dir) throw Failure(folder + ": is not a folder");
     const std::string parent(parent_path(normal_path(folder)));
     if (!status && !status_of(parent))
         throw Failure(folder + ": " + parent + " is not there; is its disk mounted?");

@@ -38,7 +38,7 @@ private:
 
 SourceTree::SourceTree(Executor& executor, const std::string& folder) : executor_(executor) {
     if (status_of(folder).or_fail(folder).type != FileType::dir)
-        throw Failure(folder + ": is no folder; copy takes all that is in one");
+        throw Failure(folder + ": is not a folder; copy works on whole folders");
     root_ = real_root(folder);
     for (std::string above = root_;; above = std::string(parent_path(above))) {
         open_records_in(above);
@@ -100,8 +100,7 @@ void SourceTree::open_records_in(const std::string& folder) {
         } catch (const Failure& failure) {
             ++unreadable_records_;
             executor_.context().notify()(
-                Severity::error,
-                path + " cannot say whether its files are sound: " + failure.what());
+                Severity::error, path + " cannot be used to check its files: " + failure.what());
         }
     }
 }
@@ -110,8 +109,8 @@ void SourceTree::expect_free_names(const std::string& folder) const {
     for (const std::string& path : names_reserved_by(manifest_meant_by(folder))) {
         if (manifest_ == nullptr && status_at(AT_FDCWD, path.c_str(), false))
             throw Failure(path +
-                          ": is not of a manifest of its folder, and each copy needs that name "
-                          "for its own; copy the folder above");
+                          ": is not a manifest of its folder, and each copy needs that name for "
+                          "its manifest; copy the parent folder");
     }
 }
 

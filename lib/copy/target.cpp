@@ -140,7 +140,8 @@ void Target::check_names(const EntryList& entries) {
         if (!is_new && probe.confuses(std::string(base_name(other)), name))
             refuse(path, "its file system takes this name for " + other);
         if (parent == "." && name != "manifest.json" && case_folded(name) == "manifest.json")
-            refuse(path, "its file system takes this name for the manifest; copy the folder above");
+            refuse(path,
+                   "its file system takes this name for the manifest; copy the parent folder");
     }
     probe.remove();
 }
@@ -208,7 +209,7 @@ void Target::make_folder(const Entry& folder) {
     }
     refused_.insert(text_key(folder.path));
     if (!found) return fail(folder.path, *error);
-    report_different(folder.path, "is there already, and is no folder; it stays as it is");
+    report_different(folder.path, "is there already, and is not a folder; it stays as it is");
 }
 
 void Target::make_link_or_node(const Entry& entry) {

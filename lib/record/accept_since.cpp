@@ -139,7 +139,7 @@ private:
     void take_summary(const std::string& path, const JsonFields& last, bool has_all) {
         if (start_) throw Failure(path + ": holds more than one run of 'fhash verify --json'");
         if (!last.flag("whole"))
-            throw Failure(path + ": is not of a whole and finished 'fhash verify --json'; " +
+            throw Failure(path + ": is not from a whole and finished 'fhash verify --json'; " +
                           (last.has("error") ? "that ended with: " + last.text("error")
                                              : "leave out options such as --only and --ignore"));
         if (!has_all)
@@ -147,7 +147,7 @@ private:
                           "report is for --accept-from");
         const JsonFields run = last.object("run");
         if (run.name("root") != check_.root)
-            throw Failure(path + ": is of a check of " + run.name("root") + ", not of " +
+            throw Failure(path + ": is from a check of " + run.name("root") + ", not of " +
                           check_.root);
         start_ = run.time("start");
         if (!leads_here(run.number("generation"), *start_))

@@ -53,7 +53,7 @@ CarryOver::CarryOver(const JoinedManifest& joined, const Header& header, Destina
 void CarryOver::take_damage(const JoinedManifest::Origin& origin) {
     DamageRecord& old = origin.baseline.damage();
     if (!old.error().empty())
-        throw Failure("nothing was written, since known rot might be forgotten");
+        throw Failure("nothing was written, since the record of corrupt files would be lost");
     const Algorithm& algorithm = header_.algorithms[0];
     old.known().for_each([&](const KnownDamage::Row& old_row) {
         const auto row = rerooted_row(old_row, origin.move);

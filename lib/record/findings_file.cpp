@@ -47,7 +47,7 @@ void read_findings(const std::string& path, const AlgorithmList& algorithms,
             stream.fail(std::string("not a finding for this manifest: ") + damage.what());
         }
         if (!pair.before && !pair.after)
-            line.fail("new", "is missing; this is no output of 'fhash verify --json'");
+            line.fail("new", "is missing; this is not the output of 'fhash verify --json'");
         // A reviewer sees the path, so that must be what is accepted.
         if (line.name("path") != pair.subject().path) line.fail("path", "is not that of its entry");
         visit.finding(pair);

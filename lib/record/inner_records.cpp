@@ -129,8 +129,7 @@ void check_inner_records(Executor& executor, const std::string& root,
             }
         } catch (const Failure& failure) {
             executor.context().notify()(
-                Severity::warning,
-                path + " cannot say whether its files are sound: " + failure.what());
+                Severity::warning, path + " cannot be used to check its files: " + failure.what());
         }
     }
 }

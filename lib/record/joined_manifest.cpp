@@ -59,7 +59,7 @@ void JoinedManifest::join_shards(const std::string& root) {
     for (const Part& part : parts_) {
         const std::string_view what = difference(header_, with_absolute_root(part.baseline, root));
         if (what.empty()) continue;
-        throw Failure(part.baseline.name() + ": is not of the same run as " +
+        throw Failure(part.baseline.name() + ": is not from the same run as " +
                       parts_.front().baseline.name() + ": it has another " + std::string(what));
     }
     expect_every_shard_once();

@@ -28,7 +28,7 @@ BagField parse_bag_field(std::string_view given) {
     if (given.find_first_of("\r\n") != std::string_view::npos) refuse("has a line break");
     if (!is_utf8(given)) refuse("is not UTF-8");
     BagField field{std::string(label), std::string(trimmed(value))};
-    if (field.is(PayloadOxum::label)) refuse("cannot be given: it is counted");
+    if (field.is(PayloadOxum::label)) refuse("cannot be given: fhash computes it");
     return field;
 }
 
@@ -129,7 +129,7 @@ private:
         }
         Input input(path);
         info_ = read_bag_info(input, declaration, [](Severity, const std::string& text) {
-            throw Failure(text + "; mend it first, or it would be lost");
+            throw Failure(text + "; correct it first, or it would be lost");
         });
         for (const BagField& field : info_) {
             if (!is_utf8(field.label + field.value)) throw Failure(path + ": is not UTF-8");
@@ -162,7 +162,7 @@ private:
         check_inner_records(executor_, root_, inner_records, algorithms_,
                             [&](const KnownDamage::Row& row) {
                                 refuse(row.bad.path,
-                                       "differs from the manifest or bag that lies with it; repair "
+                                       "differs from the manifest or bag in its folder; repair "
                                        "or accept it there");
                             });
         expect_no_failures();

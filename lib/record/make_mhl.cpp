@@ -100,7 +100,7 @@ private:
         if (*outcome == Outcome::original && damaged_.contains(entry.path)) {
             would_record_damage_ = true;
             report(Severity::error, entry.path,
-                   "differs from the manifest or bag that lies with it; repair or accept it there");
+                   "differs from the manifest or bag in its folder; repair or accept it there");
         }
         totals_.original += *outcome == Outcome::original ? 1 : 0;
         totals_.verified += *outcome == Outcome::verified ? 1 : 0;

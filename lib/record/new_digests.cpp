@@ -34,8 +34,8 @@ void expect_new_digests(const NextManifest& next, const AlgorithmList& algorithm
     });
     if (lacking > 0)
         throw Failure("nothing was written, since " + counted(lacking, "file") +
-                      " did not give the recorded digest and can get no new one; 'fhash repair' "
-                      "may mend that, or --accept PATH takes one as it is");
+                      " did not give the recorded digest and can get no new one; try 'fhash "
+                      "repair', or record a good file with --accept PATH");
 }
 
 }  // namespace fhash

@@ -17,7 +17,7 @@ void warn_of(const Verdict& verdict, const Notify& notify) {
         verdict.record_is_damaged ? ": its record is damaged"
         : verdict.status == Status::corrupt
             ? ": is corrupt, and keeps its good digest"
-            : ": has changed in a way that could be damage, and is not recorded so";
+            : ": has changed in a way that could be damage, so its old digest is kept";
     notify(Severity::warning, verdict.subject().path + problem);
 }
 
@@ -154,12 +154,12 @@ std::uint64_t SumOutput::reconcile(Header header) {
         const Header& old = old_->header();
         if (next.keeps_a_damaged_record())
             throw Failure(old_->name() +
-                          " is damaged, so nothing was written; 'fhash repair' may mend it, or "
-                          "'update --accept PATH' records a file anew");
+                          " is damaged, so nothing was written; 'fhash repair' may restore it, or "
+                          "'update --accept PATH' records a file as it is now");
         if (keeps_any && destination_.key() && !old_->is_signature_checked())
             throw Untrusted(old_->name() +
-                            " is not signed by this key, so the records that must stay cannot be; "
-                            "nothing was written");
+                            " is not signed by this key, so the digests kept from it cannot be "
+                            "signed; nothing was written");
         if (!Container::is_at(root_)) next.guard_deletions(TreeCheck(*old_, ""), {}, std::nullopt);
         const bool differs =
             next.differs() || header.scope != old.scope || header.parity != old.parity;

@@ -17,12 +17,12 @@ void settle_trust(UpdateRequest& request, const std::string& manifest, const Not
     if (!request.output.empty()) {
         if (!request.trust.key && has_signature(manifest))
             notify(Severity::warning, "without --pubkey, " + request.output +
-                                          " may carry on whatever was done to " + manifest);
+                                          " may inherit any tampering with " + manifest);
         return;
     }
     if (request.key && !has_signature(manifest))
         throw Untrusted(manifest +
-                        " has no signature to check before signing anew; 'fhash convert " +
+                        " has no signature to check before signing again; 'fhash convert " +
                         manifest + " -o " + manifest + " --sign KEY' signs it as it is");
     if (request.key && !request.trust.key) request.trust.key = request.key->public_key();
     if (!request.key && !request.dry_run && has_signature(manifest))
@@ -293,8 +293,8 @@ private:
             if (decision.report.record_is_damaged) tally_.add(std::move(decision.report));
         });
         throw Failure(baseline_.name() +
-                      " is damaged, so nothing was written; 'fhash repair' may mend it, "
-                      "or --accept PATH records a file anew");
+                      " is damaged, so nothing was written; 'fhash repair' may restore it, "
+                      "or --accept PATH records a file as it is now");
     }
 
     void write(const NextManifest& next, Header header, const Provenance& provenance) {
@@ -381,7 +381,7 @@ void update(Executor& executor, UpdateRequest request, Tally& tally, UpdateResul
         destination.emplace(request.output.empty() ? manifest : request.output, request.key,
                             notify);
     if (destination && !destination->output().is_file())
-        throw Failure(destination->output().path() + " is standard output, or no regular file");
+        throw Failure(destination->output().path() + " is standard output, or not a regular file");
     const auto access =
         request.output.empty() ? Baseline::Access::replace : Baseline::Access::write;
     Baseline baseline(executor, request.manifest, request.dry_run ? Baseline::Access::read : access,

@@ -42,9 +42,11 @@ std::string ContentRepair::shortfall_of(const FileRepair& job) const {
     };
     if (std::any_of(job.copies.begin(), job.copies.end(), exists))
         return "the copies" + std::string(job.parity ? " and its parity" : "") +
-               " do not add up to the recorded content";
-    return std::string(job.parity ? "too much is lost for its parity" : "it has no parity") +
-           (request_.from.empty() ? "; --from names a copy" : ", and no copy has the file");
+               " cannot rebuild the recorded content";
+    return std::string(job.parity ? "it has more damage than its parity can repair"
+                                  : "it has no parity") +
+           (request_.from.empty() ? "; give --from a copy of the tree"
+                                  : ", and no copy has the file");
 }
 
 void ContentRepair::warn(const Location& place, const std::string& text) const {

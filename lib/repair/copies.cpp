@@ -135,9 +135,8 @@ void Copies::search_records(const TreeCheck& check) {
             search(check.baseline.executor(), manifest);
         } catch (const Failure& failure) {
             if (manifest.root.empty()) throw;
-            check.baseline.notify()(
-                Severity::warning,
-                std::string("a copy's manifest is of no use: ") + failure.what());
+            check.baseline.notify()(Severity::warning,
+                                    std::string("cannot use a copy's manifest: ") + failure.what());
         }
     }
     check.baseline.scan([&](const Entry& entry) {

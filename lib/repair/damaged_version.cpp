@@ -81,9 +81,10 @@ KeptVersion keep_damaged_version(SalvageReader& damaged, const GuardedFile& file
 
     if (link_entry(file.entry(), {AT_FDCWD, path})) {
         if (request.is_edited && GuardedFile::is_stacked(file.opened()))
-            throw Failure(names.front().path +
-                          ": a program writing to it could not be detected; give --damaged-to a "
-                          "folder on its file system, or move it away and '--restore missing'");
+            throw Failure(
+                names.front().path +
+                ": fhash cannot tell whether a program is writing to it; give --damaged-to a "
+                "folder on its file system, or move it away and '--restore missing'");
         copy_damaged(damaged, path);
     }
     sync_folder_of(path);

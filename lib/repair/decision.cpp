@@ -13,18 +13,20 @@ constexpr Decision held_new_file{
 
 Decision put_back(const Circumstances& circumstances) {
     if (!circumstances.record_is_rot) return {Action::mend};
-    return {Action::leave, "what is recorded is known to be rot, so it is not put back"};
+    return {Action::leave, "the recorded content is known to be corrupt, so it is not put back"};
 }
 
 Decision decide_on_content(const Verdict& verdict, const Circumstances& circumstances) {
     if (verdict.borrows_record && circumstances.is_off_limits)
-        return {Action::leave, "is corrupt, but lies in a copy or among the damaged versions"};
+        return {Action::leave,
+                "is corrupt, but is inside a --from copy or the folder of damaged versions, which "
+                "repair never changes"};
     const bool is_asked_for = circumstances.restores.has(Status::modified);
     if (circumstances.is_superseded) {
         if (is_asked_for || circumstances.is_named || circumstances.is_known_rot)
             return put_back(circumstances);
         return {Action::leave,
-                "has been recorded anew since that generation; name it with --only, or give "
+                "has been recorded again since that generation; name it with --only, or give "
                 "--restore modified"};
     }
     if (is_proven_damage(verdict)) return put_back(circumstances);
@@ -45,8 +47,7 @@ Decision decide(const Verdict& verdict, const Circumstances& circumstances) {
     if (verdict.status == Status::missing)
         return is_asked_for ? put_back(circumstances) : Decision();
     if (verdict.status == Status::unreadable && !has_bad_sectors(verdict))
-        return {Action::leave,
-                verdict.implied ? "" : "cannot be read, so it is not known to be well",
+        return {Action::leave, verdict.implied ? "" : "cannot be read, so it could not be checked",
                 Severity::error};
     if (verdict.changes.type && is_asked_for)
         return {Action::leave, "is now of another type; move it away, and give --restore missing"};
@@ -55,8 +56,8 @@ Decision decide(const Verdict& verdict, const Circumstances& circumstances) {
         return decide_on_content(verdict, circumstances);
     if (verdict.status == Status::corrupt)
         return {Action::leave,
-                "its rot has been recorded as its content; 'fhash log' shows when, and "
-                "--generation mends it towards an earlier one"};
+                "an update recorded it when it was already corrupt; 'fhash log' shows when, and "
+                "--generation restores an earlier version"};
     if (verdict.is_held()) return held_new_file;
     if (circumstances.is_superseded && circumstances.is_named && !verdict.before)
         return {Action::leave, "that generation has no record of it"};

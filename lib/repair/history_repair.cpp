@@ -84,7 +84,7 @@ std::vector<Verdict> repair_history(const TreeCheck& check, const Copies& copies
         } else {
             baseline.notify()(
                 Severity::warning,
-                recorded.location.path + ": cannot be repaired; --from names a copy that has it");
+                recorded.location.path + ": cannot be repaired; give --from a copy that has it");
         }
         add_if_missing(HistoryFile::named(previous));
     }

@@ -242,7 +242,8 @@ private:
             history_is_newer_than(*copy.header))
             return "it is generation " + std::to_string(copy.generation()) +
                    ", and another has been made; copy it yourself if you want it";
-        if (leads_to_copy(*copy.header, copy.path)) return "it would lead to the copy";
+        if (leads_to_copy(*copy.header, copy.path))
+            return "its root would be the copy, not this tree";
         if (!copy.is_of_a_tree_here && !request_.restores.has(Status::missing))
             return "none of its files is here; --restore missing brings them all";
         return "";

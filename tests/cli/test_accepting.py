@@ -208,7 +208,7 @@ class TestSince:
     def test_a_partial_check_is_refused(self, options):
         edit("t/early", "planted")
         self.check(*options)
-        assert "not of a whole" in self.accept(code=2).err
+        assert "not from a whole" in self.accept(code=2).err
 
     def test_so_is_a_report_that_lacks_lines_or_is_of_another_tree(self):
         edit("t/early", "planted")
@@ -218,7 +218,7 @@ class TestSince:
         write("before", self.check().read_bytes().splitlines()[-1])
         assert "has lost findings" in self.accept(code=2).err
         self.check("--root", shutil.copytree("t", "copy"))
-        assert "is of a check of" in self.accept(code=2).err
+        assert "is from a check of" in self.accept(code=2).err
 
     def test_a_report_serves_once_but_other_brackets_may_lie_within(self):
         outer = self.check().read_bytes()
@@ -311,4 +311,7 @@ class TestSigning:
         for name, content in old.items():
             write(name, content)
         assert "./seen has seen" in fhash("verify", "m.json", *trust, code=3).err
-        assert "than a number" in fhash("verify", "m.json", "--min-generation", "t/a", code=2).err
+        assert (
+            "does not hold a number"
+            in fhash("verify", "m.json", "--min-generation", "t/a", code=2).err
+        )

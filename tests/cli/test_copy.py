@@ -197,7 +197,7 @@ def test_damage_that_another_tool_has_copied_gets_no_record(card):
     fhash("sum", "card", "-o", "card/manifest.json")
     rot(card / "d/b")
     write("A/d/b", (card / "d/b").read_bytes())
-    assert "with the source's damage" in copy(code=1).err
+    assert "as corrupt as the source" in copy(code=1).err
     assert not os.path.exists("A/manifest.json")
 
 
@@ -218,7 +218,7 @@ def test_a_manifest_deeper_in_the_source_is_heeded(card):
         (["A", "A/"], "not separate"),
         (["A", "A/inner"], "lies inside A"),
         (["unplugged/A"], "is its disk mounted"),
-        (["file"], "is no folder"),
+        (["file"], "is not a folder"),
     ],
 )
 def test_what_cannot_be_a_copy_is_refused(card, targets, cause):
@@ -237,9 +237,9 @@ def test_a_hard_link_to_the_source_is_no_copy(card):
 def test_a_source_that_cannot_be_copied(card):
     os.mkdir("unmounted")
     assert "holds no files" in copy(source="unmounted", code=2).err
-    assert "is no folder" in copy(source="card/a", code=2).err
+    assert "is not a folder" in copy(source="card/a", code=2).err
     write(card / "manifest.json", '{"name": "a web app"}')
-    assert "copy the folder above" in copy(code=2).err
+    assert "copy the parent folder" in copy(code=2).err
     assert not os.path.exists("A")
 
 
