@@ -3,7 +3,6 @@
 #include <set>
 
 #include "base/path.hpp"
-#include "base/text.hpp"
 #include "entry/content.hpp"
 #include "pipeline/pipeline.hpp"
 #include "record/inner_records.hpp"
@@ -125,17 +124,6 @@ private:
 };
 
 }  // namespace
-
-std::string MhlTotals::summary() const {
-    std::string text;
-    for (const auto& [count, word] : {std::pair(original, " original, "),
-                                      {verified, " verified, "},
-                                      {failed, " failed, "},
-                                      {missing, " missing, "}}) {
-        if (count > 0) text += with_commas(count) + word;
-    }
-    return text + "in " + manifest;
-}
 
 MhlTotals make_mhl(Executor& executor, const std::string& folder, MhlWriter::Options options,
                    const KnownContent& known) {

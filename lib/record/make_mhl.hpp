@@ -13,9 +13,6 @@ struct MhlTotals {
     std::uint64_t missing = 0;
     /// The path of the new manifest.
     std::string manifest;
-
-    /// "3 original, 20 verified, in card/ascmhl/0002_card_2026-01-02_030405Z.mhl".
-    std::string summary() const;
 };
 
 /// Hashes the folder and adds a generation to its ASC MHL history. A file that has failed or is

@@ -248,7 +248,8 @@ private:
         const ReadContext& context = baseline_.executor().context();
         context.begin_phase("repairing", total);
         damaged_.for_each([&](Verdict verdict) {
-            context.begin_step(size_of(verdict), 2);  // its source is read, and then the result
+            // Each version is read more than once, and then the result.
+            context.begin_step(size_of(verdict), 6);
             mend(std::move(verdict), folders);
         });
         context.begin_phase("finishing", 0);
