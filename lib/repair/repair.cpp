@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "baseline/mount_guard.hpp"
 #include "baseline/scrub_state.hpp"
+#include "compare/made_up_modes.hpp"
 #include "compare/mtimes.hpp"
 #include "entry/content.hpp"
 #include "repair/content_repair.hpp"
@@ -99,6 +100,7 @@ private:
         if (!request_.state.empty()) select_known_damage();
         if (request_.on_start) request_.on_start(check_);
         Tally findings({}, std::bind_front(&Repairer::sort_finding, this));
+        allow_for_made_up_modes(check_.rule, check_.root, notify_);
         Comparison::Options options = check_.options();
         options.parity = parity_ ? &parity_->judge() : nullptr;
         options.diagnoses = false;

@@ -328,7 +328,7 @@ def test_an_mhl_file_at_the_top_is_checked():
     copy(code=1)
     assert sorted(os.listdir("A")) == ["a", "card.mhl"]
     write("card/card.mhl", f'<hashlist version="1.1">{hashes}'[:-9])
-    assert "card.mhl cannot say" in copy(to=("B",), code=2).err
+    assert "card.mhl cannot be used" in copy(to=("B",), code=2).err
     assert sorted(os.listdir("B")) == ["a", "b", "card.mhl"]
 
 

@@ -23,7 +23,7 @@ def sign(path):
 
 
 def pile_up(generation):
-    edit("t/small", f"generation {generation}")
+    edit("t/small", noise(900, generation))
     edit("t/big", noise(BIG, generation))
     begins = (MANIFEST, *TRUST, "-o", DRAFT) if generation % 2 == 0 else (DRAFT,)
     fhash("update", *begins, "--accept", "small", "--accept", "big")
