@@ -265,7 +265,7 @@ class TestSigning:
     def test_a_file_that_may_have_been_tampered_with_is_not_sent_to_repair(self):
         rot("t/a")
         said = fhash("verify", "m.json", "--pubkey", "k.pub", code=1).err
-        assert "someone who hid it" in said and "repair" not in said
+        assert "intruder" in said and "repair" not in said
 
     @pytest.mark.parametrize("signed", [2, 3, 4])
     def test_acceptances_pile_up_and_any_of_them_can_be_signed(self, signed):
