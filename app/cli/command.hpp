@@ -14,19 +14,15 @@ class Console;
 /// The highest that applies wins.
 enum class Exit { clean = 0, differences = 1, trouble = 2, untrusted = 3 };
 
-/// One option of a command. Only command_line.cpp knows how options are parsed.
+/// What a command does with an option. Its other name and its texts are in the option table.
 struct Option {
-    std::string names;        // "-o,--output"
-    std::string placeholder;  // "FILE"; "" for a flag
-    std::string help;
+    std::string name;  // "--output"
     /// Called for each use, in order; for a flag, with "". Throws a Failure for a bad value.
     std::function<void(const std::string&)> take;
     /// What shell completion offers as the value. If empty, it offers file names.
     std::vector<std::string> values;
     /// Each use adds to the earlier ones. Otherwise the last replaces them, with a warning.
     bool repeatable = false;
-    /// Its heading in --help. The common options have none, and come first.
-    std::string_view group;
 };
 
 using Options = std::vector<Option>;
@@ -48,7 +44,7 @@ struct CommandInfo {
     std::string_view name;
     std::string_view operands;  // "[PATH...]"
     std::string_view summary;
-    std::string_view examples;
+    std::string_view examples;  // a line each; -h shows the first two
     std::unique_ptr<Command> (*make)();
 };
 

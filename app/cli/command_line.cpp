@@ -14,15 +14,14 @@ void declare(CLI::App& app, const CommandOptions& options, std::vector<std::stri
         const auto take = [&option = declared.option, &warnings,
                            last = std::make_shared<std::string>()](const std::string& value) {
             if (!option.repeatable && !last->empty() && *last != value)
-                warnings.push_back(option.names + " is given again, so '" + *last +
-                                   "' is not used");
+                warnings.push_back(option.name + " is given again, so '" + *last + "' is not used");
             *last = value;
             try {
                 option.take(value);
             } catch (const Untrusted&) {
                 throw;
             } catch (const Failure& failure) {
-                throw Failure(option.names + ": " + failure.what());
+                throw Failure(option.name + ": " + failure.what());
             }
         };
         const std::string names(declared.info->names);
@@ -122,7 +121,7 @@ std::variant<Operands, HelpLength> parse_command_line(const CommandInfo& command
         const auto end = std::find(arguments.begin(), arguments.end(), "--");
         for (const CommandOption& declared : options) {
             const Option& option = declared.option;
-            if (option.names == "--json" && std::find(arguments.begin(), end, "--json") != end)
+            if (option.name == "--json" && std::find(arguments.begin(), end, "--json") != end)
                 option.take("");
         }
         if (dynamic_cast<const Untrusted*>(&error) != nullptr) throw;

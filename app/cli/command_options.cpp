@@ -9,7 +9,6 @@ namespace fhash::app {
 
 CommandOptions command_options(const CommandInfo& info, Command& command, Console& console) {
     Options taken = concatenated({command.options(), console.options(), {handled("--help", {})}});
-    for (Option& option : taken) option.names.erase(0, option.names.rfind(',') + 1);
     const auto disagreement = [&](std::string_view name) {
         return Failure(std::string(info.name) + " and the option table disagree on " +
                        std::string(name));
@@ -19,7 +18,7 @@ CommandOptions command_options(const CommandInfo& info, Command& command, Consol
         for (const OptionInfo& row : group->rows) {
             if (!row.is_common() && !row.is_listed_for(info.name)) continue;
             const auto found = std::find_if(taken.begin(), taken.end(), [&](const Option& option) {
-                return option.names == row.long_name();
+                return option.name == row.long_name();
             });
             if (found != taken.end()) {
                 options.push_back({group, &row, std::move(*found)});
@@ -29,7 +28,7 @@ CommandOptions command_options(const CommandInfo& info, Command& command, Consol
             }
         }
     }
-    if (!taken.empty()) throw disagreement(taken.front().names);
+    if (!taken.empty()) throw disagreement(taken.front().name);
     return options;
 }
 

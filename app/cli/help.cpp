@@ -17,7 +17,6 @@ constexpr std::string_view program_examples = R"(  fhash sum dir/ -o manifest.js
   fhash dedup dir/                   list duplicate files
 )";
 
-/// -h shows the first two.
 std::string examples_section(std::string_view examples, HelpLength length) {
     if (length == HelpLength::screen)
         examples = examples.substr(0, examples.find('\n', examples.find('\n') + 1) + 1);
@@ -26,8 +25,9 @@ std::string examples_section(std::string_view examples, HelpLength length) {
 
 std::string usage_of(const OptionInfo& info) {
     const std::string_view comma = info.short_name().empty() ? " " : ",";
-    return fmt::format("{:2}{} {} {}", info.short_name(), comma, info.long_name(),
-                       info.placeholder);
+    std::string usage = fmt::format("{:2}{} {}", info.short_name(), comma, info.long_name());
+    if (!info.placeholder.empty()) usage.append(" ").append(info.placeholder);
+    return usage;
 }
 
 std::string option_sections(const CommandInfo& command, const CommandOptions& options,

@@ -39,27 +39,31 @@ std::vector<std::string> algorithm_names() {
 
 Option handled(std::string name, std::function<void(const std::string&)> take,
                std::vector<std::string> values) {
-    return {std::move(name), "", "", std::move(take), std::move(values)};
+    return {std::move(name), std::move(take), std::move(values)};
 }
 
-Option flag(std::string name, bool& target) { return flag(std::move(name), "", target); }
-Option text(std::string name, std::string& target) { return text(std::move(name), "", "", target); }
+Option flag(std::string name, bool& target) {
+    return handled(std::move(name), [&target](const std::string&) { target = true; });
+}
+
+Option text(std::string name, std::string& target) {
+    return handled(std::move(name), [&target](const std::string& word) { target = word; });
+}
+
 Option texts(std::string name, std::vector<std::string>& target) {
-    return texts(std::move(name), "", "", target);
-}
-Option algorithm_option(const Algorithm*& target) { return algorithm_option("", target); }
-Option algorithms_option(AlgorithmList& target) { return algorithms_option("", target); }
-Option kernel_option(std::string& target) { return kernel_option("", target); }
-Option rules_option(std::optional<Rules>& target) { return rules_option("", target); }
-
-Option flag(std::string names, std::string help, bool& target) {
-    return {std::move(names), "", std::move(help),
-            [&target](const std::string&) { target = true; }};
+    return repeatable(
+        handled(std::move(name), [&target](const std::string& word) { target.push_back(word); }));
 }
 
-Option text(std::string names, std::string placeholder, std::string help, std::string& target) {
-    return {std::move(names), std::move(placeholder), std::move(help),
-            [&target](const std::string& word) { target = word; }};
+Option repeatable(Option option) {
+    option.repeatable = true;
+    return option;
+}
+
+Options concatenated(std::initializer_list<Options> lists) {
+    Options all;
+    for (const Options& list : lists) all.insert(all.end(), list.begin(), list.end());
+    return all;
 }
 
 Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t least,
@@ -71,117 +75,50 @@ Result<std::uint64_t> parse_whole_number(const std::string& word, std::uint64_t 
     return Error{0, "'" + word + "' is not a whole number" + range};
 }
 
-Options concatenated(std::initializer_list<Options> groups) {
-    Options all;
-    for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
-    return all;
+Option algorithm_option(const Algorithm*& target) {
+    const auto take = [&target](const std::string& name) { target = &algorithm_named(name); };
+    return handled("--algorithm", take, algorithm_names());
 }
 
-Options grouped(std::string_view heading, Options options) {
-    for (Option& option : options) option.group = heading;
-    return options;
+Option algorithms_option(AlgorithmList& target) {
+    const auto take = [&target](std::string_view names) {
+        target = {};
+        do {
+            target.add(algorithm_named(trimmed(take_until(names, ","))));
+        } while (!names.empty());
+    };
+    return handled("--algorithm", take, algorithm_names());
 }
 
-Option repeatable(Option option) {
-    option.repeatable = true;
-    return option;
-}
-
-Option texts(std::string names, std::string placeholder, std::string help,
-             std::vector<std::string>& target) {
-    return repeatable({std::move(names), std::move(placeholder), std::move(help),
-                       [&target](const std::string& word) { target.push_back(word); }});
-}
-
-Option content_only_option(bool& target) {
-    return flag("--content-only", "Mode and owner are no difference", target);
-}
-
-Option assume_separate_option(bool& target) {
-    return flag("--assume-separate", "Count copies as separate where that cannot be told", target);
-}
-
-Option json_option(bool& target) { return flag("--json", "Print JSON", target); }
-
-Option algorithm_option(std::string help, const Algorithm*& target) {
-    return {"-a,--algorithm", "NAME", std::move(help),
-            [&target](const std::string& name) { target = &algorithm_named(name); },
-            algorithm_names()};
-}
-
-Option algorithms_option(std::string help, AlgorithmList& target) {
-    return {"-a,--algorithm", "NAME,...", std::move(help),
-            [&target](std::string_view names) {
-                target = {};
-                do {
-                    target.add(algorithm_named(trimmed(take_until(names, ","))));
-                } while (!names.empty());
-            },
-            algorithm_names()};
-}
-
-Option only_option(std::vector<std::string>& target) {
-    return texts("--only", "PATH", "Take only this file or folder; may be repeated", target);
-}
-
-Option strip_option(std::string& target) {
-    return text("--strip", "PREFIX", "Take only a list's names that begin so, without it", target);
-}
-
-Option kernel_option(std::string help, std::string& target) {
+Option kernel_option(std::string& target) {
     std::set<std::string_view> names;
     for (const Algorithm& algorithm : algorithms()) {
         for (const auto& kernel : kernels_of(algorithm)) {
             if (kernel.supported()) names.insert(kernel.name);
         }
     }
-    Option option = text("--kernel", "NAME", std::move(help), target);
+    Option option = text("--kernel", target);
     option.values.assign(names.begin(), names.end());
     return option;
 }
 
-Option shard_option(Shard& target) {
-    return parsed("--shard", "K/N", "Take only the Kth of N parts of the files", target,
-                  Shard::parse);
-}
-
-Option rules_option(std::string help, std::optional<Rules>& target) {
-    return {"--rules", "FILE", std::move(help),
-            [&target](const std::string& path) { target = read_rules(path); }};
-}
-
-Option parity_option(std::optional<ParityShare>& target) {
-    return parsed("--parity", "SHARE", "Keep so much parity for repair, such as 2%", target,
-                  ParityShare::parse);
-}
-
-Option resume_option(bool& target) {
-    return flag("--resume", "Keep a journal, and go on from an interrupted run's", target);
-}
-
-Option exclude_option(std::vector<std::string>& target) {
-    return texts("--exclude", "GLOB", "Leave out what matches, as in .gitignore", target);
-}
-
-Option exclude_path_option(std::vector<std::string>& target) {
-    return texts("--exclude-path", "PATH", "Leave out this file or folder", target);
+Option rules_option(std::optional<Rules>& target) {
+    return handled("--rules", [&target](const std::string& path) { target = read_rules(path); });
 }
 
 Options WalkFlags::options() {
-    return grouped(
-        "Choosing files",
-        {
-            exclude_option(walk.excludes),
-            exclude_path_option(walk.excluded_paths),
-            repeatable(
-                {"--exclude-from", "FILE", "Read such patterns from a file",
-                 [this](const std::string& path) { add_patterns_from(path, walk.excludes); }}),
-            texts("--files-from", "FILE", "Read more operands from a file, one a line",
-                  name_files_),
-            flag("-0,--null", "Names in --files-from end with NUL", nul_separated_),
-            flag("-x,--one-file-system", "Do not enter other file systems", walk.one_file_system),
-            flag("-L,--follow", "Follow symbolic links inside trees", walk.follow_links),
-        });
+    const auto add_patterns = [this](const std::string& path) {
+        add_patterns_from(path, walk.excludes);
+    };
+    return {
+        texts("--exclude", walk.excludes),
+        texts("--exclude-path", walk.excluded_paths),
+        repeatable(handled("--exclude-from", add_patterns)),
+        texts("--files-from", name_files_),
+        flag("--null", nul_separated_),
+        flag("--one-file-system", walk.one_file_system),
+        flag("--follow", walk.follow_links),
+    };
 }
 
 Operands WalkFlags::operands(Operands given, const std::string& otherwise) const {
