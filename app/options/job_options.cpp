@@ -68,8 +68,7 @@ constexpr OptionInfo job_rows[] = {
      R"(The algorithms to record, all from one read of each file. The default is `sha256`;
         fhash(1) lists them.)"},
 
-    {"-a,--algorithm", "NAME", "verify diff missing* convert",
-     "The hash, where a list does not say",
+    {"-a,--algorithm", "NAME", "verify diff missing convert", "The hash, where a list does not say",
      R"(The algorithm of the digests in a list that does not name it.)"},
 
     {"-a,--algorithm", "NAME", "bench*", "Time only this hash", R"(Time only this algorithm.)"},
@@ -83,16 +82,17 @@ constexpr OptionInfo job_rows[] = {
 
     {"--format", "FORMAT", "sum*", "gnu, bsd, json, hashdeep, sfv, bagit or mhl",
      R"(Write `gnu`, `bsd`, `json`, `hashdeep`, `sfv`, `bagit` or `mhl`. The default is `json`,
-        a manifest, if the output's name ends in `.json`, and otherwise `gnu`.)"},
+        a manifest, if the output is one already or its name ends in `.json`, and otherwise
+        `gnu`.)"},
 
     {"--format", "FORMAT", "convert*", "gnu, bsd, json, hashdeep or sfv",
      R"(Write `gnu`, `bsd`, `json`, `hashdeep` or `sfv`. The default is `json`, a manifest, if
-        the output's name ends in `.json`, and otherwise `gnu`. Bags and MHL are made from the
-        files, by fhash-sum(1).)"},
+        the output is one already or its name ends in `.json`, and otherwise `gnu`. Bags and MHL
+        are made from the files, by fhash-sum(1).)"},
 
     {"--format", "mhl", "copy*", "Also write an ASC MHL receipt",
      R"(If all went well, also add a generation to each copy's ASC MHL history; see
-        fhash-mhl(5).)"},
+        fhash-mhl(5). A source that MHL cannot describe is refused before anything is copied.)"},
 
     {"--bag-info", "KEY=VALUE", "sum", "Add a field to a bag's bag-info.txt",
      R"(Add a field to a bag's `bag-info.txt`.)"},
