@@ -44,7 +44,8 @@ public:
         const bool resumed = !state_.position.empty();
         bool ended = advance();
         // The last run stopped just short of the end, and a run that reads nothing is of no use.
-        if (ended && resumed && !finished_a_file_ && judged_.empty()) {
+        const bool starts_over = ended && resumed && !finished_a_file_ && judged_.empty();
+        if (starts_over) {
             end_pass();
             ended = advance();
         }
@@ -56,6 +57,7 @@ public:
             finished_a_file_ = moved_a_bookmark_ = false;
             coverage = settle(advance());
         }
+        coverage.pass_ended |= starts_over;
         const auto records = baseline_.records();
         records->tolerate_damage(say_nothing);
         comparison_.finish(*records);
@@ -283,14 +285,18 @@ private:
         std::sort(paths.begin(), paths.end());
 
         const AlgorithmList& algorithms = baseline_.header().algorithms;
-        const auto known_content = [&](const Entry* /*recorded*/, const Entry& found) {
+        const auto known_content = [&](const Entry* recorded, const Entry& found) {
             const auto seen = loaded_.damage.find(found.path);
             const bool is_as_seen = seen != loaded_.damage.end() && !seen->second.digest.empty() &&
                                     seen->second.ctime == found.ctime;
             // The state has room for one digest.
-            return is_as_seen && algorithms.size() == 1
-                       ? Checksums(algorithms[0], seen->second.digest)
-                       : Checksums();
+            if (!is_as_seen || algorithms.size() > 1) return Checksums();
+            // Rot moves no ctime, so only a read shows that it is gone.
+            const bool was_good = recorded != nullptr && !recorded->checksums.empty() &&
+                                  recorded->checksums[0].digest == seen->second.digest;
+            return was_good && baseline_.is_damaged(*recorded)
+                       ? Checksums()
+                       : Checksums(algorithms[0], seen->second.digest);
         };
         const auto admit = [&](const Verdict& verdict) {
             return record(verdict.subject().order_key(), verdict);

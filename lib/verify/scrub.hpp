@@ -18,6 +18,7 @@ struct ScrubCoverage {
     std::uint64_t bytes = 0;
     std::uint64_t bytes_in_all = 0;
     std::uint64_t entries_in_manifest = 0;  // of any shard
+    /// This run has ended a pass. If that took no reading, the counts are those of the next one.
     bool pass_ended = false;
     /// This run has checked a part of a big file, which has no verdict yet.
     bool ends_inside_a_file = false;

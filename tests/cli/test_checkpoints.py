@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROJECT, entries_of, fhash, write
 from checking_support import strace, verdicts
+from harness import PROJECT, entries_of, fhash, write
 
 MIB = 1 << 20
 PIECE = 4 * MIB
@@ -91,7 +91,7 @@ def test_a_resumed_run_keeps_them(algorithms):
     failing = strace("-e", f"trace={calls}", "-e", f"inject={calls}:error=EIO")
     fhash(*words, "n.json", under=failing, code=2)
     resumed = fhash(*words, "n.json")
-    assert "has 2 files" in resumed.err and "(0 B read" in resumed.err
+    assert "has 2 files" in resumed.err and " read in " not in resumed.err
     assert checkpoints("n.json") == checkpoints("whole.json") is not None
 
 
@@ -105,7 +105,7 @@ def test_those_of_the_frozen_sample_still_hold():
 def test_an_edit_costs_one_piece_more_where_they_are_read_in_order():
     write("t/image", b"!" + CONTENT[1:], mtime=None)
     time.sleep(0.05)  # or it would be read twice for being so new
-    assert "(28.0 MiB read" in fhash("update", "m.json", "--bwlimit", "1G").err
+    assert " 28.0 MiB read" in fhash("update", "m.json", "--bwlimit", "1G").err
 
 
 def test_a_wrong_one_is_named():
@@ -170,7 +170,9 @@ class TestAScrub:
 
     def test_stops_and_goes_on_inside_a_file(self):
         offsets = []
-        while not self.step()["pass_ended"]:
+        for _ in range(7):  # each run gets through a piece at least
+            if self.step()["covered_files"] > 0:
+                break
             offsets.append(self.offset())
         assert len(offsets) > 2 and offsets[0] < offsets[1] < offsets[2]
         assert self.offset() == 0
@@ -207,5 +209,6 @@ class TestAScrub:
         write("u/note", "small")
         fhash("sum", "u", "-o", "other.json")
         self.step()
+        os.remove("m.json")
         fhash("convert", "other.json", "--root", "t", "-o", "m.json")
         assert verdicts("verify", "m.json", "--state", "s", code=1) == {"image": "corrupt"}

@@ -37,7 +37,7 @@ def test_runs_add_up_to_a_pass_and_then_begin_the_next():
         assert (coverage["covered_files"], coverage["covered_bytes"]) == (done, done * 50_000)
     assert seen == sorted(str(path.relative_to("t")) for path in Path("t").glob("*/*"))
     verdicts, coverage = scrub("--for", "0s")
-    assert "0/00" in verdicts and "last_full_pass" in coverage
+    assert "0/00" in verdicts and "last_full_pass" in coverage and coverage["pass_ended"]
     assert "last full pass" in fhash("verify", "m.json", "--state", "state").err
 
 
@@ -157,3 +157,17 @@ def test_more_differences_than_are_remembered_are_found_again_once_those_are_men
     fhash("update", "m.json")
     step()
     assert "overflow" not in json.loads(Path("state").read_text())
+
+
+def test_a_remembered_good_digest_does_not_overrule_known_rot():
+    os.chmod("t/0/00", 0o600)
+    assert step(code=1)[0] == {"0/00": "metadata"}
+    rot("t/0/00")
+    os.chmod("t/0/00", 0o644)
+    # Real rot moves no ctime.
+    state, ctime = json.loads(Path("state").read_text()), os.stat("t/0/00").st_ctime_ns
+    whole = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(ctime // 10**9))
+    state["damage"][0]["ctime"] = f"{whole}.{ctime % 10**9:09}Z"
+    write("state", json.dumps(state))
+    fhash("verify", "m.json", code=1)
+    assert step(code=1)[0] == {"0/00": "corrupt"}
