@@ -7,6 +7,7 @@
 #include "baseline/folder.hpp"
 #include "lists/algorithm_names.hpp"
 #include "lists/list_writer.hpp"
+#include "manifest/manifest_reader.hpp"
 #include "manifest/manifest_writer.hpp"
 #include "record/convert_output.hpp"
 #include "source/list_operand.hpp"
@@ -21,6 +22,10 @@ ConvertOutput::ConvertOutput(const ConvertRequest& request, Destination& destina
       location_(destination.output().location()),
       wanted_(request.format == Format::sfv ? &sfv_algorithm() : request.algorithm) {
     own_files_.add(location_);
+    // Its digests may be the only good ones, and no history would keep them.
+    if (begins_like_manifest(location_) && (request.format != Format::json || !replaces_an_input()))
+        throw Failure(destination.output().path() +
+                      " is a manifest already, so it stays as it was; remove it first");
 }
 
 bool ConvertOutput::is_at(const std::string& place) const {
