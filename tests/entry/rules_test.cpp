@@ -18,6 +18,28 @@ TEST_CASE("the last rule that matches a path or a folder above it wins") {
     CHECK(rules.prunes("var/lib/apt", true));
 }
 
+TEST_CASE("a bad rule is refused with its line") {
+    const std::pair<std::string, std::string> cases[] = {
+        {"/a prems", "'prems' is not"},
+        {"/a groing volatile", "'groing' is not"},
+        {"/a +flag all", "'+flag' is not"},
+        {"/a", "needs a word"},
+        {"/a all perms", "only one of"},
+        {"/a skip volatile", "no other word"},
+        {"!/a all", "negated"},
+        {"/ all", "can match nothing"},
+        {"/a/../b all", "can match nothing"},
+    };
+    for (const auto& bad : cases) {
+        const std::string error = failure_of([&] {
+            return Rules({"# first", "", bad.first}, "rules");
+        });
+        CAPTURE(error);
+        CHECK(error.starts_with("rules, line 3: "));
+        CHECK(contains(error, bad.second));
+    }
+}
+
 TEST_CASE("rotated copies are told by their names") {
     for (const char* name : {"a.log.1", "a.log.12.gz", "a.log-20260101", "a.log-2026-01-01.xz",
                              "a.log", "a.log-202612", "a.log-2026-12", "a.log_20261231.zst"})
