@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import fhash, needs, run, unsanitized, write
+from harness import FHASH, fhash, needs, run, unsanitized, write
 from mounting import Mount
 from repair_support import SECTOR, contents, damage, noise, record_with_parity
 
 pytestmark = unsanitized
 
+SLOW_FS = Path(FHASH).parent / "tests/slow_fs"
 GOOD = noise(300_000)
 CHANGING = ("openat", "mkdir", "pwrite64", "write", "fsync", "fdatasync", "linkat", "renameat2")
 CHANGING += ("rename", "unlinkat", "unlink", "ftruncate", "fchmod", "utimensat")
@@ -76,12 +77,12 @@ def test_an_update_that_ends_anywhere_keeps_the_parity_of_what_stays(fault):
         fhash("verify", "work/m.json")
 
 
-@pytest.mark.skipif("FHASH_SLOW_FS" not in os.environ, reason="FHASH_SLOW_FS names no program")
+@pytest.mark.skipif(not SLOW_FS.exists(), reason="slow_fs is not built: it needs libfuse 3.12")
 def test_a_real_bad_sector_is_named_and_read_around():
     record_with_parity({"a": GOOD})
     shutil.copytree("t", "copy")
     bad = ("BAD_FILE=/a", f"BAD_AT={2 * SECTOR}", f"BAD_BYTES={SECTOR}")
-    with Mount("failing", "env", *bad, os.environ["FHASH_SLOW_FS"], os.path.abspath("copy")):
+    with Mount("failing", "env", *bad, SLOW_FS, os.path.abspath("copy")):
         line = fhash("verify", "m.json", "--root", "failing", code=2).text
         assert line.endswith("bytes 8192-12287; repairable from parity\n")
         assert "repaired" in fhash("repair", "m.json", "--root", "failing", "-n").text

@@ -85,7 +85,7 @@ def second_run(setting: Setting, name: str, *options: str) -> Figure:
         require_same([found], [expected], "itself without a cache")
     again: Words = (setting.build / "fhash", *words, "--cache", filled)
     summary = subprocess.run(again, cwd=tree.path, capture_output=True, check=False).stderr
-    if b"(0 B read" not in summary:
+    if b"fhash: OK: " not in summary or b" read in " in summary:
         raise Failed(f"the second run read content: {os.fsdecode(summary).strip()}")
     contenders = {
         "first": setting.fhash(*words, "--cache", empty, "--json", tree=tree),

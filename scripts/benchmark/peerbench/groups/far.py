@@ -1,6 +1,5 @@
 """A store with a millisecond of latency, against 64 processes that each wait for one file."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -15,10 +14,9 @@ from ..setting import Setting, Tree
 
 @contextmanager
 def far_tree(setting: Setting) -> Iterator[Tree]:
-    """The program is run as `DELAY_US=1000 PROGRAM SOURCE MOUNTPOINT`."""
-    program = os.environ.get("FHASH_SLOW_FS")
-    if not program:
-        raise Absent("FHASH_SLOW_FS names no file system that adds latency")
+    program = setting.build / "tests/slow_fs"
+    if not program.exists():
+        raise Absent("slow_fs is not built; run scripts/test once")
     need_root("mounting")
     place = setting.scratch / "far"
     place.mkdir(exist_ok=True)
