@@ -54,6 +54,8 @@ def check_contents(prefix, program):
     for unit in ("fhash-scrub@.service", "fhash-boot@.service"):
         assert f"\nExecStart={program} " in (prefix / "lib/systemd/system" / unit).read_text()
     assert f" root {program} " in (prefix / "share/doc/fhash/examples/fhash.cron").read_text()
+    changes = (prefix / "share/doc/fhash/docs/CHANGELOG.md").read_text()
+    assert f"\n## {run(FHASH, '--version').text.split()[1]}\n" in changes
     assert [path.name for path in (prefix / "bin").iterdir()] == ["fhash"]
 
 
