@@ -12,7 +12,8 @@ namespace fhash {
 namespace {
 
 constexpr unsigned requests_per_file = 3;
-constexpr std::uint64_t not_a_read = UINT64_MAX;
+// No slot has this number. UINT64_MAX would not do: liburing keeps it for its own timeouts.
+constexpr std::uint64_t not_a_read = BatchReader::most_files;
 
 // Older headers lack these flags of io_uring_setup(2).
 constexpr unsigned submit_all = 1U << 7;
