@@ -83,6 +83,50 @@ void note_packages(const Baseline& old, const Baseline& next) {
         old.notify()(Severity::note, change.text());
 }
 
+/// The entries of an operand, and a count of the links and special files that the selection drops.
+class CountedSide final : public EntrySource {
+public:
+    CountedSide(Operand& side, const Selection& selection, Operand& other)
+        : side_(side), selection_(selection) {
+        Selection all_types = selection;
+        all_types.files_only = side.has_only_files();
+        source_ = side.sorted_entries(std::move(all_types), other);
+    }
+
+    Entries next_batch() override {
+        while (true) {
+            Entries batch = source_->next_batch();
+            if (batch.empty() || !selection_.files_only) return batch;
+            std::erase_if(batch, [&](const Entry& entry) {
+                if (entry.is_file() || !entry.error.empty()) return false;
+                if (!entry.is_folder() && dropped_++ == 0) first_ = entry.path;
+                return true;
+            });
+            if (!batch.empty()) return batch;
+        }
+    }
+    bool may_have_lost(const Entry& entry) const override { return source_->may_have_lost(entry); }
+    void scan_records(const std::function<void(const Entry&)>& visit) override {
+        source_->scan_records(visit);
+    }
+
+    void note_dropped(const Notify& notify) const {
+        if (dropped_ == 0) return;
+        notify(Severity::note, side_.name() + ": a list cannot hold links or special files, so " +
+                                   (dropped_ == 1 ? first_ + " is"
+                                                  : with_commas(dropped_) + " of them, such as " +
+                                                        first_ + ", are") +
+                                   " not compared");
+    }
+
+private:
+    Operand& side_;
+    const Selection& selection_;
+    std::unique_ptr<EntrySource> source_;
+    std::uint64_t dropped_ = 0;
+    std::string first_;
+};
+
 }  // namespace
 
 void diff_entries(Executor& executor, Operand& before, Operand& after, const DiffRequest& request,
@@ -123,9 +167,12 @@ void diff_entries(Executor& executor, Operand& before, Operand& after, const Dif
     }
 
     Comparison comparison(executor, std::move(options), tally);
-    const auto records = before.sorted_entries(selection, after);
-    comparison.compare(*records, *after.sorted_entries(selection, before));
-    comparison.finish(*records);
+    CountedSide records(before, selection, after);
+    CountedSide found(after, selection, before);
+    comparison.compare(records, found);
+    comparison.finish(records);
+    for (const CountedSide* const side : {&records, &found})
+        side->note_dropped(executor.context().notify());
     if (tally.count(Status::ok) > 0 || tally.count(Status::modified) == 0) return;
     for (const ListOperand* const list : {before.list(), after.list()}) {
         if (list != nullptr) list->warn_of_guessed_algorithm();

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import os
 import shutil
 import tarfile
 
@@ -92,6 +93,16 @@ def test_etags_that_are_no_digests():
         assert "SSE-KMS" in fhash(*command, code=2).err
         listing(a=b"eno", b=b"two")
         assert findings(*command) == {"a": "modified"}
+
+
+def test_diff_counts_what_a_list_cannot_hold():
+    make_tree("t", {"a": "one", "folder/b": "two"})
+    write("sums", run("sha256sum", "a", "folder/b", cwd="t").out)
+    assert "not compared" not in fhash("diff", "sums", "t").err
+    os.symlink("a", "t/link")
+    assert "so link is not compared" in fhash("diff", "sums", "t").err
+    os.mkfifo("t/pipe")
+    assert "so 2 of them, such as link, are not compared" in fhash("diff", "t", "sums").err
 
 
 def test_a_list_beside_another_copy_says_which_one_has_passed():
