@@ -2,12 +2,14 @@
 // A parser may refuse its input with a Failure; anything else that goes wrong is a finding.
 #include <cstdlib>
 #include <map>
+#include <nlohmann/json.hpp>
 
 #include "app/coreutils/checksum_line.hpp"
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "baseline/history_file.hpp"
+#include "baseline/provenance.hpp"
 #include "baseline/scrub_state.hpp"
 #include "container/member_index.hpp"
 #include "container/zip_directory.hpp"
@@ -214,6 +216,35 @@ void history(std::string_view text) {
         require(!side || side->path == "." || is_plain_relative(side->path));
 }
 
+Provenance provenance_of(std::string_view line) {
+    Input input = input_of(line);
+    JsonStream stream(input);
+    const nlohmann::json json = JsonFields::parse(stream.value(), stream);
+    return Provenance::read(JsonFields(json, stream));
+}
+
+/// The first line of a history file says the same when it is written anew.
+void provenance(std::string_view text) {
+    const Provenance read = provenance_of(text);
+    JsonObject line;
+    line.number("generation", 1).text("time", "2026-01-02T03:04:05Z");
+    try {
+        require(provenance_of(line.object("provenance", read.json()).str()).lines() ==
+                read.lines());
+    } catch (const Failure&) {
+        require(false);
+    }
+}
+
+/// Two versions of a package, one on each line, are in the same order from either side.
+void versions(std::string_view text) {
+    const std::string_view first = take_until(text, "\n");
+    const int order = compare_versions(first, text);
+    const int reverse = compare_versions(text, first);
+    require((order < 0) == (reverse > 0) && (order > 0) == (reverse < 0));
+    require(compare_versions(first, first) == 0);
+}
+
 /// The first line is the pattern and the rest is a path.
 void glob(std::string_view text) {
     const std::string pattern(text.substr(0, text.find('\n')));
@@ -286,6 +317,8 @@ auto* chosen_target() {
                                                                     {"signature", signature},
                                                                     {"state", state},
                                                                     {"history", history},
+                                                                    {"provenance", provenance},
+                                                                    {"versions", versions},
                                                                     {"glob", glob},
                                                                     {"rule", rule},
                                                                     {"logrotate", logrotate},
