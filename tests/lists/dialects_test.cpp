@@ -37,6 +37,28 @@ void check(std::initializer_list<Case> cases) {
 
 }  // namespace
 
+TEST_CASE("base64 in the URL alphabet") {
+    const std::string md5 = "[a] md5=fbffbf00000000000000000000000000";
+    check({
+        {"-_-_AAAAAAAAAAAAAAAAAA==  a\n", md5},
+        {"MD5 (a) = -_-_AAAAAAAAAAAAAAAAAA==\n", md5},
+        {"md5--_-_AAAAAAAAAAAAAAAAAA==  a\n", md5},
+        {"<16>  b\n-_+/AAAAAAAAAAAAAAAAAA==  a\n", "[b] md5=<16>", "line 2"},
+        {"<16>  b\n# " + std::string(64, '-') + " end\n", "[b] md5=<16>"},
+    });
+}
+
+TEST_CASE("an SFV whose CRCs lack their leading zeros") {
+    check({
+        {"a BF43926\r\nb 43926\r\n", "[a] crc32=0bf43926[b] crc32=00043926", "", "x.sfv"},
+        {"a CBF43926\nb BF43926\n", "[a] crc32=cbf43926[b] crc32=0bf43926"},
+        {"a CBF43926\nb CBF4392", "[a] crc32=cbf43926", "cut short"},
+        {"a CBF43926\nb 0F43926\n", "[a] crc32=cbf43926", "line 2"},
+        {"a CBF43926\nmade in 2004\n", "[a] crc32=cbf43926", "line 2"},
+        {"a BF43926\n", "", "line 1"},
+    });
+}
+
 TEST_CASE("GNU lists") {
     check({
         {"<32>  a\n<32> *b c\n", "[a] sha256=<32>[b c] sha256=<32>"},
@@ -237,7 +259,7 @@ TEST_CASE("SFV lists") {
         {"#1.mp3 <4>\n", "[#1.mp3] crc32=<4>"},
         {"<16> <4>\n", "[<16>] crc32=<4>", "", "x.sfv"},
         {"<4>  a 12345678\nCRC32 (b) = <4>\n", "[a 12345678] crc32=<4>[b] crc32=<4>"},
-        {"a <4>\nb <3>\n", "[a] crc32=<4>", "line 2: "},
+        {"a <4>\nb <2>\n", "[a] crc32=<4>", "line 2: "},
         {"<32>  a\nmade 20260102\n", "[a] sha256=<32>", "line 2: "},
     });
 }
