@@ -68,20 +68,6 @@ bool is_in_mhl_folder(std::string_view path) {
     return base_name(path) == mhl_folder_name || base_name(parent_path(path)) == mhl_folder_name;
 }
 
-/// What would still be lost if the source were erased.
-std::string caveats(const CopyResult& result) {
-    std::string text;
-    const auto add = [&](const std::string& one) {
-        text += (text.empty() ? ", but " : ", and ") + one;
-    };
-    for (const CopyOutcome& target : result.targets) {
-        if (target.is_in_memory) add(target.folder + " is only in memory");
-        if (target.left_out > 0) add(target.folder + " lacks links or special files");
-    }
-    if (result.leaves_manifest_folder) add("manifest.json.fhash was not copied");
-    return text;
-}
-
 class Copy final : public Command {
 public:
     Options options() override {
@@ -135,7 +121,10 @@ public:
                                           (is_one ? "its copy was"
                                                   : with_commas(result.targets.size()) +
                                                         " separate copies were") +
-                                          " read back whole" + caveats(result)
+                                          " read back whole" +
+                                          (result.leaves_manifest_folder
+                                               ? ", but manifest.json.fhash was not copied"
+                                               : "")
                                     : "do not erase " + request_.source + ": not " +
                                           (is_one ? "all is proven" : "every copy is proven")) +
                       '\n');

@@ -2,6 +2,7 @@
 #include "app/cli/reading_run.hpp"
 #include "app/cli/trust_flags.hpp"
 #include "app/reports/verdict_report.hpp"
+#include "app/terminal/read_estimates.hpp"
 #include "base/text.hpp"
 #include "baseline/folder.hpp"
 
@@ -57,6 +58,7 @@ public:
         Tally& tally = start_tally(console);
         ReadingRun run(read_, console);
         run.show_progress({});
+        request_.on_start = [&](const TreeCheck& check) { run.show_progress(goal_of(check)); };
         repair_tree(run.executor(), request_, tally, result_);
         run.finish(summary(tally));
         return result_.damage_left > 0 ? Exit::differences : Exit::clean;

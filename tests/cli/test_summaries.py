@@ -148,6 +148,7 @@ def test_log_of_a_path_that_was_never_recorded_is_trouble():
         ("missing big --in twin", "searching "),
         ("copy big --to new", ""),
         ("dedup big twin --apply hardlink", "applying "),
+        ("repair big.json --from twin", "repairing "),
     ],
 )
 def test_what_takes_long_has_a_bar_with_the_time_left(command, phase):
@@ -157,7 +158,6 @@ def test_what_takes_long_has_a_bar_with_the_time_left(command, phase):
     run("tar", "-cf", "big.tar", "-C", "big", "f")
     if command.startswith("repair"):
         rot("big/f")
-    # The last phases come after a second of reading, and read each byte more than once.
-    rate = "2M" if phase in ("applying ", "repairing ") else "1M"
+    rate = "4M" if phase == "repairing " else "1M"  # that reads each byte several times
     shown = on_terminal(*command.split(), "--bwlimit", rate).decode()
     assert re.search(rf"\r{phase}\[[#-]+\] \d+%[^\r]* left", shown), shown
