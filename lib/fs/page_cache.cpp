@@ -80,7 +80,7 @@ std::string_view bypass_cache(const OpenFile& file) {
     if (has_cached_pages(fd)) {  // a journal holds them until its commit
         fdatasync(fd);
         drop_cached_pages(fd);
-        if (has_cached_pages(fd)) return "some pages are in use, and may be read from the cache";
+        if (has_cached_pages(fd)) return pages_in_use;
     }
     if (kind == zfs_magic && !zfs_has_direct_reads())
         return "ZFS before 2.3 may answer from its cache; 'zpool scrub' reads the disk";

@@ -51,7 +51,7 @@ private:
 
     bool stands_in(const std::string& other, const std::string& path) {
         if (files_.contains(path) || !files_.contains(other)) return false;
-        notify_(std::exchange(has_respelt_, true) ? Severity::detail : Severity::note,
+        notify_(std::exchange(declaration_.has_stand_ins, true) ? Severity::detail : Severity::note,
                 folder_ + ": '" + path + "' is taken for '" + other + "'");
         return true;
     }
@@ -117,7 +117,6 @@ private:
     Notify notify_;
     BagDeclaration declaration_;
     std::vector<BagManifest> manifests_;
-    bool has_respelt_ = false;
 };
 
 }  // namespace

@@ -55,7 +55,8 @@ std::optional<Error> add_line(std::string_view text, const BagManifest& manifest
     std::vector<Checksum>& checksums = files[*path];
     if (checksums.empty() || checksums.back().algorithm != manifest.algorithm) {
         checksums.push_back({manifest.algorithm, *digest});
-    } else if (declaration.is_draft && checksums.back().digest == *digest) {
+    } else if (declaration.is_draft && !declaration.has_stand_ins &&
+               checksums.back().digest == *digest) {
         lines.warn(lines.number(), *path + " is listed twice");
     } else {
         return Error{0, *path + " is listed twice"};

@@ -29,6 +29,8 @@ struct BagDeclaration {
     bool has_byte_order_mark = false;
     /// Optional: whether the bag lacks `path`, but has a file under this other spelling.
     std::function<bool(const std::string& other, const std::string& path)> stands_in;
+    /// Once one has, a path that comes twice may hide a lost file.
+    bool has_stand_ins = false;
 };
 
 /// manifest-ALGORITHM.txt or tagmanifest-ALGORITHM.txt.

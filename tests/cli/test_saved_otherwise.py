@@ -45,3 +45,11 @@ def test_a_bag_whose_lines_end_in_blanks():
     (manifest,) = Path("bag").glob("manifest-*")
     manifest.write_text(manifest.read_text().replace("/a\n", "/a \t\n"))
     assert "is taken for 'data/a'" in fhash("verify", "bag").err
+
+
+def test_but_no_file_of_a_bag_passes_for_its_lost_twin():
+    make_tree("bag/data", {"a": "same", "a ": "same", "100%": "makes it version 0.97"})
+    fhash("sum", "--format", "bagit", "bag")
+    for lost in (*Path("bag").glob("tagmanifest-*"), "bag/bag-info.txt", "bag/data/a "):
+        os.remove(lost)
+    assert "listed twice" in fhash("verify", "bag", code=2).err
