@@ -16,7 +16,7 @@ bool is_plain_to_shells(char c) {
 
 std::string shell_word(std::string_view word) {
     // The escapes of printable() are those of $'...'.
-    const std::string shown = printable(word);
+    std::string shown = printable(word);
     const bool has_escapes = shown != word;
     if (!has_escapes && !word.empty() && std::ranges::all_of(word, is_plain_to_shells))
         return shown;
