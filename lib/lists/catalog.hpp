@@ -18,6 +18,8 @@ struct Catalog {
     /// It names every file in that folder, but for those that `ignored` matches.
     bool is_complete = false;
     std::vector<std::string> ignored;
+    /// For a store that is only a part of its folder: which, as in "only ...".
+    std::string part;
     /// Some files have been left out, with an error.
     bool is_damaged = false;
 };

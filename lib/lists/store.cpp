@@ -126,6 +126,10 @@ void StoreIndex::add_unfinished(const std::string& path) {
     if (unfinished_.count++ == 0) unfinished_.first = path;
 }
 
+void StoreIndex::add_orphan(const std::string& path) {
+    if (orphans_.count++ == 0) orphans_.first = path;
+}
+
 void StoreIndex::set_complete(std::vector<std::string> ignored) {
     catalog_.is_complete = true;
     catalog_.ignored = std::move(ignored);
@@ -145,6 +149,9 @@ void StoreIndex::report(Severity severity, const Examples& examples, std::string
 
 Catalog StoreIndex::finish() {
     report(Severity::error, unknown_, "not checked, as the store has no digest of it");
+    report(Severity::error, orphans_,
+           "nothing refers to this blob, so its link or manifest may be lost; download it again, "
+           "or delete the blob");
     report(Severity::warning, unfinished_, "a download has not finished");
     const auto files = std::make_shared<StoredFiles>();
     sorter_.drain([&](const std::string& record) { files->records.add(record); });

@@ -146,10 +146,14 @@ private:
         Resolver resolver;
         Input index = store_.open(".git/index");
         read_git_index(index, ids_.algorithm().digest_size, [&](const GitIndexEntry& entry) {
-            if (!entry.is_checked_out || stored_.contains(entry.id) ||
-                !tracked.matches(entry.path, false))
-                return;
+            if (!entry.is_checked_out) return;
             const std::string place = store_.place_of(entry.path);
+            if (base_name(entry.path) == attributes_name && !store_.has(entry.path))
+                store_.report(Severity::error,
+                              place +
+                                  ": is gone, so it is not known which files need a git-lfs "
+                                  "object; 'git restore' brings it back");
+            if (stored_.contains(entry.id) || !tracked.matches(entry.path, false)) return;
             const auto status = resolver.status({place, 0});
             if (status && status->type != FileType::file) return;
             const auto content = read_file(place, 16 * mib);
@@ -186,9 +190,7 @@ bool index_git_lfs(StoreIndex& store) {
         if (!store.has_folder(objects)) continue;
         LfsStore lfs(store, git, objects);
         if (!lfs.add_objects()) continue;
-        store.report(Severity::note, store.place_of("") +
-                                         ": only what git-lfs has stored here is checked; "
-                                         "'git fsck' checks the rest");
+        store.set_part("the files in git-lfs; 'git fsck' checks the rest");
         try {
             lfs.add_names();
         } catch (const Failure& failure) {

@@ -1,9 +1,11 @@
 // Hugging Face's cache, and the folders that `hf download --local-dir` makes.
+#include <algorithm>
 #include <map>
 #include <set>
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "entry/glob.hpp"
 #include "fs/resolver.hpp"
 #include "lists/store_formats.hpp"
 #include "lists/store_index.hpp"
@@ -59,8 +61,9 @@ std::string real_place(const StoreIndex& store, const std::string& path) {
     return is_within(*real, store.root()) ? relative_path(*real, store.root()) : *real;
 }
 
-/// False if it has no file.
-bool index_snapshot(StoreIndex& store, const std::string& snapshot, CommitFiles commit) {
+/// Adds the digests of its files to `used`. False if it has no file.
+bool index_snapshot(StoreIndex& store, const std::string& snapshot, CommitFiles commit,
+                    std::set<Digest>& used) {
     Resolver resolver;
     bool has_file = false;
     store.for_each_file(snapshot, [&](const std::string& name, FileType type) {
@@ -73,6 +76,7 @@ bool index_snapshot(StoreIndex& store, const std::string& snapshot, CommitFiles 
         }
         if (!checksum) return store.add_unknown(path);
         store.add(real_place(store, path), *checksum, path);
+        used.insert(checksum->digest);
     });
     commit.note_unseen(snapshot);
     return has_file;
@@ -104,20 +108,27 @@ bool is_repository(const StoreIndex& store, const std::string& folder) {
 }
 
 void index_repository(StoreIndex& store, const std::string& folder) {
+    std::set<Digest> used;
+    std::map<std::string, bool> has_files;  // by commit
+    for (const std::string& commit : store.names_in(join_path(folder, "snapshots"))) {
+        const std::string snapshot = join_path(folder, "snapshots/" + commit);
+        has_files[commit] = index_snapshot(store, snapshot, {store, folder, commit}, used);
+    }
     const std::string blobs = join_path(folder, "blobs");
     bool is_downloading = false;
     store.for_each_file(blobs, [&](const std::string& name, FileType) {
         const std::string path = join_path(blobs, name);
         is_downloading |= name.ends_with(unfinished_suffix);
         if (name.ends_with(unfinished_suffix)) store.add_unfinished(path);
-        if (const auto checksum = parse_hub_digest(name))
-            store.add(real_place(store, path), *checksum);
+        const auto checksum = parse_hub_digest(name);
+        if (!checksum) return;
+        store.add(real_place(store, path), *checksum);
+        // The client links each blob that it fetches, and deletes it with the last link.
+        if (!used.contains(checksum->digest)) store.add_orphan(path);
     });
     std::set<std::string> commits;
-    for (const std::string& commit : store.names_in(join_path(folder, "snapshots"))) {
-        const std::string snapshot = join_path(folder, "snapshots/" + commit);
-        if (index_snapshot(store, snapshot, {store, folder, commit}) || is_downloading)
-            commits.insert(commit);
+    for (const auto& [commit, has_any] : has_files) {
+        if (has_any || is_downloading) commits.insert(commit);
     }
     check_refs(store, folder, commits);
 }
@@ -158,6 +169,30 @@ void index_local_folder(StoreIndex& store, const std::string& downloads) {
     commit.note_unseen("");
 }
 
+/// A folder that merely holds a repository may be an archive whose manifest is lost.
+void expect_only_cache(StoreIndex& store, const std::string& folder,
+                       const std::vector<std::string>& repositories) {
+    // What Hugging Face's libraries keep beside the repositories, and beside hub.
+    static const GlobList own({"CACHEDIR.TAG", "version*.txt", "tmp????????", "*.lock", "blobs",
+                               "hub", "xet", "token", "stored_tokens", "assets", "datasets",
+                               "modules", "metrics", "evaluate", "accelerate", "transformers",
+                               "diffusers", "lost+found"});
+    for (const std::string& name : store.names_in(folder)) {
+        const std::string path = join_path(folder, name);
+        if (own.matches(name, false) || std::ranges::count(repositories, path) > 0 ||
+            (store.has_folder(path) && store.names_in(path).empty()))
+            continue;
+        const std::string& first = repositories.front();
+        return store.report(
+            Severity::error,
+            store.place_of(path) +
+                ": not checked, as it is no part of a Hugging Face cache; to "
+                "check only that, name a folder such as " +
+                store.place_of(folder.empty() && first.starts_with("hub/") ? std::string("hub")
+                                                                           : first));
+    }
+}
+
 }  // namespace
 
 bool index_hugging_face(StoreIndex& store) {
@@ -168,7 +203,9 @@ bool index_hugging_face(StoreIndex& store) {
     }
     const std::string_view above = parent_path(store.root());
     if (base_name(above) == "snapshots" && is_repository(store, std::string(parent_path(above)))) {
-        if (!index_snapshot(store, "", {store, "../..", std::string(base_name(store.root()))}))
+        std::set<Digest> used;
+        const std::string commit(base_name(store.root()));
+        if (!index_snapshot(store, "", {store, "../..", commit}, used))
             store.report(Severity::error, store.place_of("") + ": the snapshot is empty");
         return true;
     }
@@ -179,8 +216,12 @@ bool index_hugging_face(StoreIndex& store) {
         }
     }
     std::erase_if(folders, [&](const std::string& path) { return !is_repository(store, path); });
+    if (folders.empty()) return false;
+    store.set_part("the Hugging Face downloads");
     for (const std::string& folder : folders) index_repository(store, folder);
-    return !folders.empty();
+    if (folders.front().empty()) return true;
+    for (const std::string hub : {"", "hub"}) expect_only_cache(store, hub, folders);
+    return true;
 }
 
 }  // namespace fhash

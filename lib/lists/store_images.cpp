@@ -16,13 +16,16 @@ public:
     ImageStore(StoreIndex& store, std::string blobs, char separator)
         : store_(store), blobs_(std::move(blobs)), separator_(separator) {}
 
-    /// So that those which nothing refers to are checked too.
+    /// Call last. Those that nothing refers to are checked too. They are common, but beside an
+    /// absent platform they may be what is left of it.
     void add_blobs() {
         store_.for_each_file(blobs_, [&](const std::string& name, FileType) {
             const std::string path = join_path(blobs_, name);
             const std::size_t end = name.find(separator_);
             if (name.find("-partial") != std::string::npos) return store_.add_unfinished(path);
-            if (end != std::string::npos) add(path, name.substr(0, end), name.substr(end + 1), "");
+            if (end == std::string::npos || used_.contains(path)) return;
+            add(path, name.substr(0, end), name.substr(end + 1), "");
+            if (lacks_a_platform_) store_.add_orphan(path);
         });
     }
 
@@ -88,8 +91,11 @@ private:
         const std::string name = image.empty() ? part.name : image + '/' + part.name;
         const bool is_manifest = part.role == ImagePart::Role::manifest;
         const bool is_optional = part.is_external || (is_manifest && is_pulled);
-        if (is_optional && !store_.has(path))
+        if (is_optional && !store_.has(path)) {
+            lacks_a_platform_ |= !part.is_external;
             return store_.report(Severity::note, name + ": is not in this store");
+        }
+        used_.insert(path);
         add(path, part.algorithm, part.hex, is_manifest ? name + "/manifest" : name);
         if (!is_manifest || depth == most_depth || !seen_.insert(path).second) return;
         std::vector<ImagePart> parts;
@@ -107,6 +113,8 @@ private:
     std::string blobs_;
     char separator_;
     std::set<std::string> seen_;  // the manifests of one image
+    std::set<std::string> used_;  // the blobs of all
+    bool lacks_a_platform_ = false;
 };
 
 /// As `ollama list` shows the model whose manifest has that path.
@@ -126,8 +134,9 @@ bool index_oci_layout(StoreIndex& store) {
     if (!store.has_folder("blobs") || !(store.has("oci-layout") || store.has("index.json")))
         return false;
     ImageStore images(store, "blobs", '/');
-    images.add_blobs();
     images.add_top("index.json", "");
+    images.add_blobs();
+    store.set_part("the blobs of its OCI images");
     return true;
 }
 
@@ -138,12 +147,13 @@ bool index_ollama(StoreIndex& store) {
             !(store.has_folder(manifests[0]) || store.has_folder(manifests[1])))
             continue;
         ImageStore models(store, join_path(top, "blobs"), '-');
-        models.add_blobs();
         for (const std::string& folder : manifests) {
             store.for_each_file(folder, [&](const std::string& path, FileType) {
                 models.add_top(join_path(folder, path), model_name(path));
             });
         }
+        models.add_blobs();
+        store.set_part("the blobs of its Ollama models");
         return true;
     }
     return false;

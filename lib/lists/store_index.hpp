@@ -32,8 +32,12 @@ public:
     /// Nothing tells what the file should hold.
     void add_unknown(const std::string& path);
     void add_unfinished(const std::string& path);
+    /// A blob that nothing refers to, where that is a sign of a loss.
+    void add_orphan(const std::string& path);
     /// Any file that has not been added is new, but for these.
     void set_complete(std::vector<std::string> ignored);
+    /// Any other file is not looked at. `part` says which are, for the summary.
+    void set_part(std::string part) { catalog_.part = std::move(part); }
     void report(Severity severity, const std::string& text);
 
     /// Each place once, with all its names.
@@ -54,6 +58,7 @@ private:
     Sorter<std::string> sorter_{24 * mib};
     Examples unknown_;
     Examples unfinished_;
+    Examples orphans_;
 };
 
 // Each returns false, and adds nothing, unless the folder is of its kind.

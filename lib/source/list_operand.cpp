@@ -165,12 +165,15 @@ std::unique_ptr<Operand> open_folder_list(Executor& executor, const std::string&
     if (const std::string chain = join_path(folder, mhl_chain_name); status_of(chain))
         return open_history(chain);
     if (options.folders == OperandOptions::Folders::as_tree) return nullptr;
-    if (const std::string manifest = manifest_meant_by(folder);
-        status_of(manifest) && !is_foreign_manifest(manifest))
-        return nullptr;
+    const std::string manifest = manifest_meant_by(folder);
+    if (status_of(manifest) && !is_foreign_manifest(manifest)) return nullptr;
     if (has_mhl_history(folder)) return open_history(mhl_chain_of(folder));
     // Like a bag, a store is for a command that reads its files.
     if (options.bags != OperandOptions::Bags::as_manifests) return nullptr;
+    // A store's names cover less than the manifest that was here did.
+    for (const std::string& path : names_reserved_by(manifest)) {
+        if (path != manifest && status_of(path)) return nullptr;
+    }
     std::optional<Catalog> store = read_store(folder, notify);
     if (!store) return nullptr;
     if (options.trust != nullptr && options.trust->key)

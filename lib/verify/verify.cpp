@@ -126,6 +126,9 @@ private:
             throw Failure(list.name() + ": a scrub needs a manifest; 'fhash convert' makes one");
         request_.trust.check_generation(list.input(), std::nullopt);
         ++result_.inputs_trusted;
+        if (const Catalog* const catalog = list.catalog();
+            catalog != nullptr && !catalog->part.empty())
+            result_.parts.insert(catalog->part);
         lists().check_list(list, {.folder = root_, .reads_standard_input = true}, result_.folders);
     }
 

@@ -34,6 +34,8 @@ struct VerifyRequest {
 struct VerifyResult {
     /// Those that were checked.
     std::set<std::string> folders;
+    /// Of those that are stores: which of their files.
+    std::set<std::string> parts;
     std::optional<ScrubCoverage> scrub;
     /// Of the last manifest.
     std::optional<std::uint64_t> generation;

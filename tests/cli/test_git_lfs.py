@@ -94,3 +94,11 @@ def test_a_repository_without_objects_is_no_store():
     git("init")
     git("lfs", "install", "--local")
     assert "has no manifest.json" in fhash("verify", "repo", code=2).err
+
+
+def test_lost_attributes_hide_no_lost_object():
+    repository()
+    assert "only the files in git-lfs" in " ".join(fhash("verify", "repo").err.split())
+    os.remove(stored("z.bin"))
+    os.remove("repo/.gitattributes")
+    assert ".gitattributes: is gone" in fhash("verify", "repo", code=2).err

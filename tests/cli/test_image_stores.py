@@ -49,12 +49,15 @@ def test_a_layout_with_one_platform_of_several():
     other = descriptor(BLOBS, b"no JSON", "application/x-unknown")
     write("image/index.json", json.dumps({"manifests": [top, other]}))
     make_tree("image", {"oci-layout": "{}", "manifest.json": '[{"Config": "of docker save"}]'})
-    os.remove(BLOBS + platforms[1]["digest"][7:])
+    of_arm64 = [sha256(b"arm64"), sha256(json.dumps({"for": "arm64"}).encode())]
+    for blob in [platforms[1]["digest"][7:], *of_arm64]:
+        os.remove(BLOBS + blob)
     assert "v1/linux-arm64: is not in this store" in fhash("verify", "image").err
 
     rot(BLOBS + sha256(b"amd64"))
-    rot(BLOBS + sha256(b"arm64"))
-    unused = f"blobs/sha256/{sha256(b'arm64')}"
+    platform_image("arm64")
+    rot(BLOBS + descriptor(BLOBS, b"unused", "layer")["digest"][7:])
+    unused = f"blobs/sha256/{sha256(b'unused')}"
     assert findings("image") == {"v1/linux-amd64/layer-1": "modified", unused: "modified"}
     write(BLOBS + top["digest"][7:], "{")
     assert findings("image")["v1/manifest"] == "modified"
