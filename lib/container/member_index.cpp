@@ -81,7 +81,13 @@ void MemberIndex::place(std::string_view key, std::uint32_t number, std::string&
     const std::string_view path = key.substr(0, key.size() - (is_folder ? 1 : 0));
     const auto next = std::ranges::upper_bound(names_, name_key(path, number));
     const bool may_be_replaced = next != names_.end() && *next >> 32 == name_key(path, 0) >> 32;
-    if (may_be_replaced && last_named(path) != number) return;
+    if (const auto last = may_be_replaced ? last_named(path) : std::nullopt;
+        last && *last != number) {
+        const Entry earlier = get(number);
+        if (earlier.is_file() && earlier.checksums != get(*last).checksums)
+            replaced_.push_back(number);
+        return;
+    }
 
     while (!key.starts_with(folder)) folder.erase(folder.rfind('/', folder.size() - 2) + 1);
     for (std::size_t slash = 0; (slash = path.find('/', folder.size())) != std::string::npos;) {

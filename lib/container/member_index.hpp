@@ -24,6 +24,9 @@ public:
     std::size_t size() const { return order_.size(); }
     /// In path order.
     Entry operator[](std::size_t index) const { return get(order_[index]); }
+    /// The files that a later member of their name has replaced with something else.
+    std::size_t replaced_count() const { return replaced_.size(); }
+    Entry replaced(std::size_t index) const { return get(replaced_[index]); }
     std::optional<Entry> find(std::string_view path) const;
     /// The place, in the container's order, of the member that holds this file's content.
     std::optional<std::uint32_t> content_of(std::string_view path) const;
@@ -48,6 +51,7 @@ private:
     std::vector<std::uint64_t> names_;
     std::vector<std::uint32_t> links_;
     std::vector<std::uint32_t> order_;
+    std::vector<std::uint32_t> replaced_;
     /// Of each member: its order key, a NUL and its number.
     Sorter<std::string> keys_{18 * mib};
 };

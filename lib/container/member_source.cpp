@@ -6,42 +6,24 @@
 namespace fhash {
 
 MemberSource::MemberSource(const MemberIndex& members, Options options)
-    : members_(members), options_(std::move(options)), excludes_(options_.scope.walk.excludes) {
+    : members_(members), options_(std::move(options)), coverage_(options_.scope) {
     if (!options_.scope.shard.is_whole()) options_.selection.shards.push_back(options_.scope.shard);
-}
-
-bool MemberSource::is_walked(const Entry& entry) {
-    const Scope& scope = options_.scope;
-    // Patterns are relative to the nearest operand.
-    std::string_view operand = entry.path;
-    while (!std::binary_search(scope.paths.begin(), scope.paths.end(), operand)) {
-        if (operand == ".") return false;
-        operand = parent_path(operand);
-    }
-    if (scope.rules.of(entry.path, entry.type).watch == Watch::skip) return false;
-    if (scope.walk.excludes.empty()) return true;
-    if (operand == entry.path)
-        return entry.is_folder() || !excludes_.matches(base_name(entry.path), false);
-    std::string_view below = entry.path;
-    if (operand != ".") below.remove_prefix(operand.size() + 1);
-    for (bool is_folder = entry.is_folder(); below != "."; is_folder = true) {
-        if (excludes_.matches(below, is_folder)) return false;
-        below = parent_path(below);
-    }
-    return true;
 }
 
 Entries MemberSource::next_batch() {
     const std::string& root = options_.root;
     Entries batch;
     batch.reserve(batch_size);
-    while (next_ < members_.size() && batch.size() < batch_size) {
-        Entry entry = members_[next_++];
+    const std::size_t standing = members_.size();
+    const std::size_t end = standing + (options_.gives_replaced ? members_.replaced_count() : 0);
+    while (next_ < end && batch.size() < batch_size) {
+        Entry entry = next_ < standing ? members_[next_] : members_.replaced(next_ - standing);
+        ++next_;
         if (!root.empty()) {
             if (entry.path == root || !is_within(entry.path, root)) continue;
             entry.path.erase(0, root.size() + 1);
         }
-        if (!is_walked(entry) || !options_.selection.holds(entry) ||
+        if (!coverage_.holds(entry.path, entry.type) || !options_.selection.holds(entry) ||
             (options_.leaves_out && options_.leaves_out(entry)))
             continue;
         entry.checksums = checksums_by(options_.algorithms, entry.checksums);

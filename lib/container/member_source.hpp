@@ -1,9 +1,9 @@
 #pragma once
 
 #include "container/member_index.hpp"
-#include "entry/glob.hpp"
 #include "entry/selection.hpp"
 #include "entry/source.hpp"
+#include "walk/coverage.hpp"
 
 namespace fhash {
 
@@ -19,6 +19,8 @@ public:
         AlgorithmList algorithms;
         /// Optional: what is left out besides. A folder's members are asked about as well.
         std::function<bool(const Entry&)> leaves_out;
+        /// Last, and out of order, it gives the files that a later member has replaced.
+        bool gives_replaced = false;
     };
 
     MemberSource(const MemberIndex& members, Options options);
@@ -26,11 +28,9 @@ public:
     Entries next_batch() override;
 
 private:
-    bool is_walked(const Entry& entry);
-
     const MemberIndex& members_;
     Options options_;
-    GlobList excludes_;
+    Coverage coverage_;
     std::size_t next_ = 0;
 };
 

@@ -39,9 +39,7 @@ bool excludes_named_path(const GlobList& excludes, std::string_view path, bool i
     for (std::string_view rest = normal; !rest.empty() && !excluded; take_until(rest, "/")) {
         if (rest.starts_with('/') || rest == "." || rest == ".." || rest.starts_with("../"))
             continue;
-        for_each_level(rest, [&](std::string_view level, bool is_above) {
-            excluded = excluded || excludes.matches(level, is_above || is_folder);
-        });
+        excluded = excludes.matches_any_level(rest, is_folder);
     }
     return excluded;
 }

@@ -2,7 +2,6 @@
 
 #include "base/mix.hpp"
 #include "base/text.hpp"
-#include "dedup/keep_rules.hpp"
 #include "dedup/quick_hash.hpp"
 #include "dedup/real_paths.hpp"
 #include "fs/sorter.hpp"
@@ -14,14 +13,6 @@ namespace {
 FileId id_of_path(const std::string& path, std::uint64_t seed) {
     const XXH128_hash_t hash = XXH3_128bits_withSeed(path.data(), path.size(), seed);
     return {hash.high64, hash.low64};
-}
-
-bool is_excluded(const GlobList& excludes, std::string_view path) {
-    bool excluded = false;
-    for_each_level(path, [&](std::string_view level, bool is_folder) {
-        excluded = excluded || excludes.matches(level, is_folder);
-    });
-    return excluded;
 }
 
 /// One side of the join of files with records. Records sort first.
@@ -60,7 +51,7 @@ void for_each_recorded_file(Executor& executor, const FileSet& selection,
         std::uint64_t unusable = 0;
         const auto records = baseline.records();
         while (const auto entry = records->next()) {
-            if (!entry->is_file() || is_excluded(excludes, entry->path)) continue;
+            if (!entry->is_file() || excludes.matches_any_level(entry->path, false)) continue;
             const Checksum* const checksum = entry->checksums.find(sha256());
             if (checksum == nullptr || !entry->size || baseline.is_damaged(*entry) ||
                 entry->check_error != 0) {

@@ -173,6 +173,13 @@ bool GlobList::matches(std::string_view path, bool is_folder) const {
     return last && !globs_[*last].negated;
 }
 
+bool GlobList::matches_any_level(std::string_view path, bool is_folder) const {
+    for (std::size_t end = path.find('/'); end != path.npos; end = path.find('/', end + 1)) {
+        if (matches(path.substr(0, end), true)) return true;
+    }
+    return matches(path, is_folder);
+}
+
 std::optional<std::size_t> GlobList::last_covering(std::string_view path, bool is_folder) const {
     const Signature signature = Signature::of_path(path);
     std::vector<std::string> names;

@@ -20,6 +20,8 @@ public:
 
     /// `path` is relative to the top of the walk.
     bool matches(std::string_view path, bool is_folder) const;
+    /// Whether a walk would leave it out: it matches, or a folder above it does.
+    bool matches_any_level(std::string_view path, bool is_folder) const;
     /// Calls `take` with the number of each pattern that matches, negated or not.
     void for_each_match(std::string_view path, bool is_folder,
                         const std::function<void(std::size_t)>& take) const;

@@ -1,8 +1,7 @@
 #include "lists/sorted_list.hpp"
 
-#include <cstring>
-
 #include "base/path.hpp"
+#include "base/raw_bytes.hpp"
 
 namespace fhash {
 namespace {
@@ -22,18 +21,6 @@ struct RecordEnd {
 struct AlgorithmTag {
     const Algorithm* algorithm;
 };
-
-template <class Plain>
-void append_plain(std::string& record, const Plain& value) {
-    record.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
-template <class Plain>
-Plain plain_at(std::string_view record, std::size_t offset) {
-    Plain value;
-    std::memcpy(&value, record.data() + offset, sizeof value);
-    return value;
-}
 
 void unite(Listed& file, const Listed& more, const std::string& subject) {
     bool agree = !file.size || !more.size || file.size == more.size;
@@ -56,11 +43,10 @@ std::string pack_listed(const Listed& file) {
     record.reserve(size);
     record.append(file.path) += '\0';
     for (const auto& [algorithm, digest, checkpoints] : file.checksums) {
-        append_plain(record, AlgorithmTag{algorithm});
+        record += raw_bytes(AlgorithmTag{algorithm});
         record += text_of(digest.bytes());
     }
-    append_plain(
-        record,
+    record += raw_bytes(
         RecordEnd{file.size.value_or(0), file.line, static_cast<std::uint32_t>(file.path.size()),
                   file.doubtful_prefix, file.size.has_value(), file.is_alone, file.may_be_cut});
     return record;
@@ -68,7 +54,7 @@ std::string pack_listed(const Listed& file) {
 
 Listed unpack_listed(std::string_view record) {
     const std::size_t limit = record.size() - sizeof(RecordEnd);
-    const auto end = plain_at<RecordEnd>(record, limit);
+    const auto end = from_raw_bytes<RecordEnd>(record.substr(limit));
     Listed file{.path = std::string(record.substr(0, end.path_size)),
                 .line = end.line,
                 .doubtful_prefix = end.doubtful_prefix,
@@ -76,7 +62,8 @@ Listed unpack_listed(std::string_view record) {
                 .may_be_cut = end.may_be_cut};
     if (end.has_size) file.size = end.size;
     for (std::size_t at = end.path_size + 1; at < limit;) {
-        const Algorithm* const algorithm = plain_at<AlgorithmTag>(record, at).algorithm;
+        const Algorithm* const algorithm =
+            from_raw_bytes<AlgorithmTag>(record.substr(at)).algorithm;
         at += sizeof(AlgorithmTag);
         file.checksums.push_back(
             {algorithm, Digest(bytes_of(record.substr(at, algorithm->digest_size)))});

@@ -18,6 +18,7 @@ bool Coverage::holds(std::string_view path, FileType type) const {
     const std::string_view operand = operand_of(path);
     if (operand.empty() || scope_.rules.of(path, type).watch == Watch::skip) return false;
     if (path == operand) return type == FileType::dir || !excludes_.matches(base_name(path), false);
+    if (scope_.walk.excludes.empty() && scope_.rules.empty()) return true;
     const std::size_t prefix_size = operand == "." ? 0 : operand.size() + 1;
     for (; path != operand; path = parent_path(path), type = FileType::dir) {
         if (excludes_.matches(path.substr(prefix_size), type == FileType::dir) ||
