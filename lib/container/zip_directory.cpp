@@ -132,6 +132,10 @@ std::optional<ZipRecord> ZipDirectory::next() {
     if (is_from_unix && S_ISLNK(field(header, 40, 2))) entry.type = FileType::symlink;
     if (entry.path.ends_with('/')) entry.type = FileType::dir;
     if (entry.is_file()) entry.size = record.size;
+    // Many writers make the other modes up, but none a setuid bit, which `unzip -K` restores.
+    if (const auto mode = static_cast<std::uint16_t>(field(header, 40, 2) & 07777);
+        is_from_unix && entry.is_file() && (mode & (S_ISUID | S_ISGID)) != 0)
+        entry.mode = mode;
     if (!entry.is_file()) entry.mtime.reset();
     return record;
 }
