@@ -62,19 +62,21 @@ private:
 class CachedFd {
 public:
     Result<int> open(Resolver& resolver, const File& file) {
-        if (fd_ && file_ == file.index) return fd_.get();
-        fd_ = Fd();
+        if (opened_.fd && index_ == file.index) return opened_.fd.get();
+        opened_ = {};
         auto opened = resolver.open(file.location);
         if (!opened) return opened.error();
         if (!is_unwritten(opened->status, file)) return changed_since_read(file);
-        file_ = file.index;
-        fd_ = std::move(opened->fd);
-        return fd_.get();
+        index_ = file.index;
+        opened_ = std::move(*opened);
+        return opened_.fd.get();
     }
 
+    const OpenFile& opened() const { return opened_; }
+
 private:
-    std::size_t file_ = 0;
-    Fd fd_;
+    std::size_t index_ = 0;
+    OpenFile opened_;
 };
 
 class Applier {
@@ -140,15 +142,26 @@ private:
         const auto source_fd =
             step.is_zeros() ? hole_for(target, *target_fd) : source_fd_.open(resolver_, source);
         if (!source_fd) return source_fd.error();
-        auto error = step.is_zeros() ? share_zeros(*source_fd, *target_fd, range)
-                                     : share_range(*source_fd, step.source - source.position,
-                                                   *target_fd, range);
+        if (!step.is_zeros()) drop_cache_once(source);
+        auto error = step.is_zeros()
+                         ? share_zeros(hole_, *target_fd, range)
+                         : share_range(source_fd_.opened(), step.source - source.position,
+                                       *target_fd, range);
         if (!error) context_.count_read(2 * step.length);  // the kernel compared both
         return error;
     }
 
+    /// The kernel compares cached pages, which may be sound while the blocks that stay are not.
+    void drop_cache_once(const File& source) {
+        if (is_uncached_[source.index]) return;
+        is_uncached_[source.index] = true;
+        const OpenFile& file = source_fd_.opened();
+        context_.note_cache_use(bypass_cache(file));
+        give_up_direct_reads(file.fd.get());  // which drops the pages that O_DIRECT has left
+    }
+
     Result<int> hole_for(const File& target, int target_fd) {
-        if (hole_ && hole_file_ == target.index) return hole_.get();
+        if (hole_.fd && hole_file_ == target.index) return hole_.fd.get();
         const auto path = real_path(target.path());
         if (!path) return path.error();
         auto hole = open_hole_for(target_fd, std::string(parent_path(*path)));
@@ -157,8 +170,8 @@ private:
                          "its zeros need a temporary file beside it: " + hole.error().message};
         }
         hole_file_ = target.index;
-        hole_ = std::move(*hole);
-        return hole_.get();
+        hole_.fd = std::move(*hole);
+        return hole_.fd.get();
     }
 
     std::optional<Error> hard_link(Action& action, const File& target, const File& first) {
@@ -234,7 +247,8 @@ private:
     Resolver resolver_;
     CachedFd source_fd_;
     CachedFd target_fd_;
-    Fd hole_;
+    std::vector<bool> is_uncached_ = std::vector<bool>(files_.size());  // by file
+    OpenFile hole_;
     std::size_t hole_file_ = 0;
     std::map<FileId, File> successors_;
     RealPaths real_paths_;

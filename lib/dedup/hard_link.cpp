@@ -8,6 +8,7 @@
 #include "dedup/same_content.hpp"
 #include "fs/guarded_file.hpp"
 #include "fs/output.hpp"
+#include "fs/page_cache.hpp"
 
 namespace fhash::dedup {
 namespace {
@@ -20,6 +21,20 @@ std::optional<Error> compare(ReadContext& context, const OpenFile& source, const
     if (*source_attributes != *target_attributes)
         return Error{0, target_attributes->difference_from(*source_attributes)};
     return compare_content(context, source, target);
+}
+
+/// A program that holds the replaced file open would go on writing to an inode without a name.
+/// Where nobody can get a lease, as on NFS, a recent write is the only sign of one.
+std::optional<Error> check_for_unseen_writer(const GuardedFile& file) {
+    constexpr std::int64_t hour = 3600;
+    if (file.has_lease()) return std::nullopt;
+    if (file.is_lease_forbidden())
+        return Error{0, "only its owner or root can tell whether a program is writing to it"};
+    if (std::abs(Timestamp::now().seconds - file.opened().status.mtime.seconds) >= hour)
+        return std::nullopt;
+    return Error{0,
+                 "it was written in the last hour, and this file system does not tell whether it "
+                 "is still open"};
 }
 
 std::optional<Error> swap_in_link(const GuardedFile& source, GuardedFile& target) {
@@ -68,9 +83,11 @@ std::optional<Error> replace_with_link(ReadContext& context, const File& source,
     if (replaced->opened().status.id == source.status.id) return std::nullopt;
     if (!is_unwritten(replaced->opened().status, target)) return changed_since_read(target);
 
-    if (auto error = compare(context, kept->opened(), replaced->opened())) return error;
     if (auto error = kept->take_lease()) return error;
     if (auto error = replaced->take_lease()) return error;
+    if (auto error = check_for_unseen_writer(*replaced)) return error;
+    context.note_cache_use(bypass_cache(kept->opened()));
+    if (auto error = compare(context, kept->opened(), replaced->opened())) return error;
     if (auto error = kept->check_untouched()) return error;
     return swap_in_link(*kept, *replaced);
 }

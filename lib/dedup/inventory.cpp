@@ -91,10 +91,8 @@ Inventory::Inventory(Executor& executor, const FileSet& selection, std::uint64_t
     context().choice(sha256());  // an unknown kernel is an error even with no file to hash
     Sorter<FileRef> refs(memory / 8 * 3);
     KeepRules keep(selection.keep, selection.operands);
-    if (const auto here = real_path(".")) here_ = *here;
-    for (std::size_t i = 0; i < selection.operands.size() - selection.listed_operands; ++i) {
-        if (auto real = real_path(selection.operands[i] + "/.")) named_folders_.insert(*real);
-    }
+    for (std::size_t i = 0; i < selection.operands.size() - selection.listed_operands; ++i)
+        add_named_folder(selection.operands[i]);
     const auto is_kept = [&](const std::string& path, const std::string& real) {
         return !keep.empty() && keep.protects(path, {real, normal_path(join_path(here_, path))});
     };
@@ -182,6 +180,15 @@ void Inventory::walk(const FileSet& selection, const Take& take) {
         context().notify()(Severity::warning, hint);
         has_misread_excludes_ = true;
     }
+}
+
+std::string Inventory::current_folder() {
+    const auto here = real_path(".");
+    return here ? *here : "";
+}
+
+void Inventory::add_named_folder(const std::string& operand) {
+    if (const auto real = real_path(operand + "/.")) named_folders_.insert(*real);
 }
 
 std::string_view Inventory::named_folder_of(std::string_view real) const {

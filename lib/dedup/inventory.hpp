@@ -47,6 +47,8 @@ public:
 
     SeparateCopies& separate_copies() { return separate_copies_; }
 
+    /// The user has named this operand, which counts if it is a folder.
+    void add_named_folder(const std::string& operand);
     /// The nearest folder above this real path that the user has named; else the current one.
     std::string_view named_folder_of(std::string_view real) const;
     /// For --apply: the folders in which the walk met temporary files of fhash.
@@ -72,13 +74,14 @@ public:
 private:
     using Take = std::function<void(File&)>;
 
+    static std::string current_folder();
     void walk(const FileSet& selection, const Take& take);
 
     Executor& executor_;
     FileList files_;
     Volumes volumes_;
     SeparateCopies separate_copies_;
-    std::string here_;
+    std::string here_ = current_folder();
     std::set<std::string, std::less<>> named_folders_;  // real paths
     std::vector<Location> folders_with_leftovers_;
     std::uint64_t failed_count_ = 0;

@@ -115,8 +115,9 @@ private:
 
         const auto status = status_of(reading->get());
         if (!status) return status.error();
-        posix_fadvise(reading->get(), 0, 0, POSIX_FADV_DONTNEED);  // so that the disk is read
-        auto error = compare_content(context_, moved_.opened(), {std::move(*reading), *status});
+        const OpenFile copy{std::move(*reading), *status};
+        context_.note_cache_use(bypass_cache(copy));
+        auto error = compare_content(context_, moved_.opened(), copy);
         if (error && error->code == 0) return Error{0, "the copy differs when it is read back"};
         return error;
     }

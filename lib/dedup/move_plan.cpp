@@ -17,7 +17,7 @@ public:
     explicit MovePlanner(Inventory& inventory)
         : inventory_(inventory), files_(inventory.files()), standings_(files_.size()) {}
 
-    std::uint64_t plan(const Groups& groups, const std::string& destination, Planner& planner) {
+    void add(const Groups& groups) {
         groups.for_each([&](const Group& group) {
             for (const Copy& copy : group.copies) standings_[copy.file].is_duplicate = true;
         });
@@ -27,6 +27,17 @@ public:
         groups.for_each([&](const Group& group) { choose(group); });
         std::sort(copies_.begin(), copies_.end(),
                   [](const Surplus& a, const Surplus& b) { return a.file < b.file; });
+    }
+
+    void add(std::span<const SavedMove> moves) {
+        is_saved_ = true;
+        for (const SavedMove& move : moves) {
+            examine(files_[move.file]);
+            copies_.push_back({move.file, move.keeper, 0});
+        }
+    }
+
+    std::uint64_t plan(const std::string& destination, Planner& planner) {
         keep_companions_together();
         // Sidecars go last, so that each can be left if its main file could not be moved.
         std::stable_sort(copies_.begin(), copies_.end(), [&](const Surplus& a, const Surplus& b) {
@@ -35,11 +46,8 @@ public:
 
         std::uint64_t left_bytes = 0;
         for (const Surplus& copy : copies_) {
-            const Place place = standings_[copy.file].place;
-            const auto obstacle = place != Place::ordinary
-                                      ? Obstacle{std::string(describe(place))}
-                                      : obstacle_to_move(inventory_, resolver_, files_[copy.file],
-                                                         files_[copy.keeper], destination);
+            const auto obstacle = obstacle_to(copy, destination);
+            if (is_saved_ && !obstacle) planned_.insert(files_[copy.file].status.id);
             planner.add_move(copy.file, copy.keeper, obstacle);
             left_bytes += obstacle ? copy.own_bytes : 0;
         }
@@ -83,12 +91,43 @@ private:
             standing.place = Place::link_target;
     }
 
+    bool is_in_memory(const File& file) {
+        return inventory_.separate_copies().locate(file.path(), file.status).storage->is_in_memory;
+    }
+
+    std::optional<Obstacle> obstacle_to(const Surplus& copy, const std::string& destination) {
+        if (const Place place = standings_[copy.file].place; place != Place::ordinary)
+            return Obstacle{std::string(describe(place))};
+        const File file = files_[copy.file];
+        const File keeper = files_[copy.keeper];
+        if (auto problem = is_saved_ ? check_keeper(keeper, file, destination) : std::nullopt)
+            return Obstacle{std::move(*problem), true};
+        return obstacle_to_move(inventory_, resolver_, file, keeper, destination);
+    }
+
+    /// Why choose() would not have taken it. Apply finds some of this too, but a dry run should
+    /// show it, and the first of two lines that name each other should not need the second to fail.
+    std::optional<std::string> check_keeper(const File& keeper, const File& file,
+                                            const std::string& destination) {
+        const auto real = real_paths_.of(keeper.location);
+        if (!real) return real.error().message;
+        if (is_within(*real, destination) || planned_.contains(keeper.status.id))
+            return keeper.path() + " is itself a copy that is moved";
+        const Place place =
+            is_in_memory(keeper) && !is_in_memory(file) ? Place::memory : places_.transient(*real);
+        if (place == Place::ordinary) return std::nullopt;
+        return keeper.path() + " is " + std::string(describe(place));
+    }
+
     void choose(const Group& group) {
+        const bool is_any_on_disk = std::ranges::any_of(
+            group.copies, [&](const Copy& copy) { return !is_in_memory(files_[copy.file]); });
         std::vector<KeeperCandidate> candidates;
         candidates.reserve(group.copies.size());
         for (const Copy& copy : group.copies) {
-            const Standing standing = standings_[copy.file];
+            Standing& standing = standings_[copy.file];
             const File file = files_[copy.file];
+            if (is_any_on_disk && is_in_memory(file)) standing.place = Place::memory;
             candidates.push_back({file.path(), standing.place, copy.is_protected,
                                   standing.needs_sidecar,
                                   file.is_link_target && is_followed_link(file.location)});
@@ -137,6 +176,8 @@ private:
     const FileList& files_;
     std::vector<Standing> standings_;  // by file
     std::vector<Surplus> copies_;
+    bool is_saved_ = false;
+    std::set<FileId> planned_;  // of a saved plan
     Places places_;
     RealPaths real_paths_;
     Resolver resolver_;
@@ -146,7 +187,16 @@ private:
 
 std::uint64_t plan_moves(Inventory& inventory, const Groups& groups, const std::string& destination,
                          Planner& planner) {
-    return MovePlanner(inventory).plan(groups, destination, planner);
+    MovePlanner moves(inventory);
+    moves.add(groups);
+    return moves.plan(destination, planner);
+}
+
+void plan_saved_moves(Inventory& inventory, std::span<const SavedMove> moves,
+                      const std::string& destination, Planner& planner) {
+    MovePlanner saved(inventory);
+    saved.add(moves);
+    saved.plan(destination, planner);
 }
 
 }  // namespace fhash::dedup

@@ -10,4 +10,14 @@ namespace fhash::dedup {
 std::uint64_t plan_moves(Inventory& inventory, const Groups& groups, const std::string& destination,
                          Planner& planner);
 
+/// Two files of the inventory.
+struct SavedMove {
+    std::size_t file;
+    std::size_t keeper;
+};
+
+/// The same checks, for a saved plan, which has chosen the copies that stay.
+void plan_saved_moves(Inventory& inventory, std::span<const SavedMove> moves,
+                      const std::string& destination, Planner& planner);
+
 }  // namespace fhash::dedup

@@ -6,7 +6,9 @@
 #include "base/text.hpp"
 #include "dedup/facts.hpp"
 #include "dedup/leftovers.hpp"
+#include "dedup/link_targets.hpp"
 #include "dedup/move.hpp"
+#include "dedup/move_plan.hpp"
 #include "dedup/real_paths.hpp"
 #include "text/json_fields.hpp"
 #include "text/json_object.hpp"
@@ -76,11 +78,37 @@ SavedPlan::Line read_line(const JsonFields& fields, Method method) {
     return line;
 }
 
+/// The plan does not tell whether the scan kept to the file systems of its roots, but its files do.
+FileSet scan_behind(const SavedPlan& saved) {
+    FileSet scan{.operands = {saved.roots.begin(), saved.roots.end()}};
+    std::set<std::uint64_t> devices;
+    for (const std::string& root : saved.roots) {
+        if (const auto status = status_of(root)) devices.insert(status->id.device);
+    }
+    scan.walk.one_file_system = std::ranges::all_of(saved.lines, [&](const SavedPlan::Line& line) {
+        const auto status = status_of(line.target.path);
+        return !status || devices.contains(status->id.device);
+    });
+    return scan;
+}
+
 class Replanner {
 public:
     Replanner(const PlanOptions& options, Inventory& inventory, Planner& planner)
         : options_(options), inventory_(inventory), files_(inventory.files()), planner_(planner) {}
 
+    void run(const SavedPlan& saved) {
+        const bool is_move = options_.method == Method::move;
+        if (is_move) {
+            for (const std::string& root : saved.roots) inventory_.add_named_folder(root);
+            links_.find(inventory_.executor(), scan_behind(saved),
+                        [](const std::string&, const std::string&) { return false; });
+        }
+        for (const SavedPlan::Line& line : saved.lines) add(line);
+        if (is_move) plan_saved_moves(inventory_, moves_, options_.destination, planner_);
+    }
+
+private:
     void add(const SavedPlan::Line& line) {
         std::vector<Location> names = line.other_names;
         names.insert(names.begin(), line.target);
@@ -91,12 +119,12 @@ public:
         if (!target || !source) return;
         if (options_.method == Method::reflink) return add_reflink(line, *target, *source);
         if (!have_planned_size(line, *target, *source)) return;
-        if (options_.method == Method::move) return add_move(*target, *source);
+        if (options_.method == Method::move)
+            return moves_.push_back({target->index, source->index});
         const Group pair{.copies = {{source->index}, {target->index}}};
         planner_.add_hard_links(gather_link_facts(inventory_, resolver_, pair));
     }
 
-private:
     void report_error(const std::string& path, const std::string& problem) {
         inventory_.context().notify()(Severity::error, path + ": " + problem);
     }
@@ -116,7 +144,12 @@ private:
                                [&](const Location& name) { return is_fhash_data(name); })) {
             report_error(location.path, "is " + std::string(describe(Place::fhash_data)));
         } else {
-            index = files_.add({location, *status});
+            const bool is_linked_to =
+                is_link_target(location) ||
+                std::any_of(other_names.begin(), other_names.end(),
+                            [&](const Location& name) { return is_link_target(name); });
+            index = files_.add(
+                {.location = location, .status = *status, .is_link_target = is_linked_to});
             for (const Location& name : other_names) files_.add_name(name);
         }
         if (options_.method == Method::reflink) indexes_[location.path] = index;
@@ -125,6 +158,11 @@ private:
 
     bool is_fhash_data(const Location& location) {
         return places_.is_fhash_data(real_paths_.of(location).or_fail(location.path));
+    }
+
+    bool is_link_target(const Location& location) {
+        const std::string real = real_paths_.of(location).or_fail(location.path);
+        return links_.contains(real, inventory_.named_folder_of(real));
     }
 
     bool have_planned_size(const SavedPlan::Line& line, const File& target, const File& source) {
@@ -151,34 +189,6 @@ private:
                              volumes_);
     }
 
-    void add_move(const File& target, const File& source) {
-        const auto obstacle = obstacle_to(target, source);
-        planner_.add_move(target.index, source.index, obstacle);
-        if (!obstacle) planned_moves_.insert(target.status.id);
-    }
-
-    /// Apply finds some of these too. But a dry run should show them, and the first of two lines
-    /// that name each other should not depend on the second failing.
-    std::optional<Obstacle> obstacle_to(const File& target, const File& source) {
-        const auto kept = real_paths_.of(source.location);
-        if (!kept) return Obstacle{kept.error().message, true};
-        if (is_within(*kept, options_.destination) || planned_moves_.contains(source.status.id))
-            return Obstacle{source.path() + " is itself a copy that is moved", true};
-        if (const Place place = places_.transient(*kept); place != Place::ordinary)
-            return Obstacle{source.path() + " is " + std::string(describe(place)), true};
-        if (has_main_file_that_stays(target))
-            return Obstacle{std::string(describe(Place::sidecar))};
-        return obstacle_to_move(inventory_, resolver_, target, source, options_.destination);
-    }
-
-    bool has_main_file_that_stays(const File& file) {
-        const std::string real = real_paths_.of(file.location).or_fail(file.path());
-        return std::ranges::any_of(target_places_.main_files(real), [&](const std::string& name) {
-            const auto status = resolver_.status({join_path(parent_path(real), name)});
-            return !status || !planned_moves_.contains(status->id);
-        });
-    }
-
     /// By an earlier run.
     bool is_done(const Location& name, const Location& source) {
         if (options_.method == Method::reflink) return false;
@@ -198,10 +208,10 @@ private:
     Resolver resolver_;
     RealPaths real_paths_;
     Places places_;
-    Places target_places_;  // apart, so that it keeps a folder's listing from line to line
+    LinkTargets links_;
     VolumeMap volumes_;
     std::map<std::string, std::optional<std::size_t>> indexes_;
-    std::set<FileId> planned_moves_;
+    std::vector<SavedMove> moves_;
 };
 
 }  // namespace
@@ -285,6 +295,8 @@ SavedPlan SavedPlan::read(const std::string& path) {
         require_same("to", to == plan.options.destination);
         require_same("folder", folder == plan.folder);
         plan.lines.push_back(read_line(fields, *method));
+        for (const std::string& root : fields.names("roots"))
+            plan.roots.insert(root.empty() ? "." : checked_path(fields, "roots", root));
     }
     std::string& destination = plan.options.destination;
     if (!destination.empty()) destination = real_destination(destination);
@@ -305,8 +317,7 @@ std::vector<Location> SavedPlan::folders() const {
 }
 
 void replan(const SavedPlan& saved, Inventory& inventory, Planner& planner) {
-    Replanner replanner(saved.options, inventory, planner);
-    for (const SavedPlan::Line& line : saved.lines) replanner.add(line);
+    Replanner(saved.options, inventory, planner).run(saved);
 }
 
 }  // namespace fhash::dedup

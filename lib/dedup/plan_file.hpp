@@ -33,6 +33,8 @@ struct SavedPlan {
     PlanOptions options;
     /// What the paths are relative to.
     std::string folder;
+    /// The folders that were named when it was made.
+    std::set<std::string> roots;
     std::vector<Line> lines;
 };
 

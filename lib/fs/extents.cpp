@@ -16,6 +16,7 @@
 #include <thread>
 
 #include "base/path.hpp"
+#include "fs/file_view.hpp"
 
 namespace fhash {
 namespace {
@@ -154,16 +155,18 @@ bool is_stored_inline(const OpenFile& file) {
            (request->fm_extents[0].fe_flags & FIEMAP_EXTENT_DATA_INLINE) != 0;
 }
 
-std::optional<Error> share_range(int source, std::uint64_t source_offset, int target, Range range) {
+std::optional<Error> share_range(const OpenFile& source, std::uint64_t source_offset, int target,
+                                 Range range) {
     while (range.begin < range.end) {
         Request<file_dedupe_range, file_dedupe_range_info, 1> request;
         request->src_offset = source_offset;
         request->src_length = std::min(range.size(), longest_request);
+        read_ahead(source, source_offset, request->src_length);  // or it reads page by page
         request->dest_count = 1;
         file_dedupe_range_info& destination = request->info[0];
         destination.dest_fd = target;
         destination.dest_offset = range.begin;
-        if (retry([&] { return ioctl(source, FIDEDUPERANGE, request.get()); }) != 0)
+        if (retry([&] { return ioctl(source.fd.get(), FIDEDUPERANGE, request.get()); }) != 0)
             return Error::last();
         if (destination.status < 0) return Error::system(-destination.status);
         if (destination.status == FILE_DEDUPE_RANGE_DIFFERS)
@@ -175,11 +178,11 @@ std::optional<Error> share_range(int source, std::uint64_t source_offset, int ta
     return std::nullopt;
 }
 
-std::optional<Error> share_zeros(int hole, int target, Range range) {
+std::optional<Error> share_zeros(const OpenFile& hole, int target, Range range) {
     while (range.begin < range.end) {
         // A short last block is shared only if it ends both files.
         const std::uint64_t size = std::min(range.size(), longest_request);
-        if (retry([&] { return ftruncate(hole, static_cast<off_t>(size)); }) != 0)
+        if (retry([&] { return ftruncate(hole.fd.get(), static_cast<off_t>(size)); }) != 0)
             return Error::last();
         if (auto error = share_range(hole, 0, target, {range.begin, range.begin + size}))
             return error;

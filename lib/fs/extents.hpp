@@ -76,12 +76,12 @@ bool is_stored_inline(const OpenFile& file);
 
 /// Makes `range` of `target` use the storage at `source_offset` of `source`. The kernel locks both
 /// files and compares the bytes first.
-[[nodiscard]] std::optional<Error> share_range(int source, std::uint64_t source_offset, int target,
-                                               Range range);
+[[nodiscard]] std::optional<Error> share_range(const OpenFile& source, std::uint64_t source_offset,
+                                               int target, Range range);
 
 /// Gives up the storage of `range`, if it holds only zeros, by sharing it with a hole. Unlike
 /// punching one, that cannot race with a writer. `hole` is an empty file on the same file system.
-[[nodiscard]] std::optional<Error> share_zeros(int hole, int target, Range range);
+[[nodiscard]] std::optional<Error> share_zeros(const OpenFile& hole, int target, Range range);
 /// Such a file, without a name, in the real path `folder` or the nearest above that allows it.
 Result<Fd> open_hole_for(int target, const std::string& folder);
 

@@ -44,6 +44,7 @@ std::optional<Error> GuardedFile::take_lease() {
     if (type == NFS_SUPER_MAGIC) return std::nullopt;
     // A lease break sends SIGIO, which would kill us. SIGURG is ignored by default.
     has_lease_ = fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0;
+    is_lease_forbidden_ = !has_lease_ && errno == EACCES && !is_smb(type);
     // SMB gives EAGAIN whenever the server has granted no oplock.
     if (has_lease_ || errno != EAGAIN || is_smb(type)) return std::nullopt;
     return Error{ETXTBSY, path_ + " is open for writing"};

@@ -22,6 +22,9 @@ public:
     /// Fails if the file is open for writing; if it is opened so later, the checks fail. Only the
     /// owner and root get such a lease, and not on every file system; others succeed without.
     [[nodiscard]] std::optional<Error> take_lease();
+    bool has_lease() const { return has_lease_; }
+    /// Its owner or root would have got one.
+    bool is_lease_forbidden() const { return is_lease_forbidden_; }
     /// If not, only a rename or a link, which keep the inode, are sure to keep every write.
     bool sees_all_writers() const { return has_lease_ && !is_stacked(opened_); }
 
@@ -56,6 +59,7 @@ private:
     PinnedEntry entry_;
     OpenFile opened_;
     bool has_lease_ = false;
+    bool is_lease_forbidden_ = false;
 };
 
 /// Whether the location names a symbolic link that is followed.

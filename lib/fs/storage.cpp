@@ -3,7 +3,9 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <ifaddrs.h>
+#include <linux/magic.h>
 #include <sys/sysmacros.h>
+#include <sys/vfs.h>
 
 #include <algorithm>
 #include <cstring>
@@ -53,6 +55,13 @@ std::string loop_image(std::uint64_t device) {
         fmt::format("/sys/dev/block/{}:{}/loop/backing_file", major(device), minor(device)),
         8 * kib);
     return path ? *path : "";
+}
+
+bool lies_in_memory(const std::string& path) {
+    struct statfs system {};
+    if (retry([&] { return statfs(path.c_str(), &system); }) != 0) return false;
+    const auto type = static_cast<std::uint32_t>(system.f_type);
+    return type == TMPFS_MAGIC || type == RAMFS_MAGIC;
 }
 
 Storage mounted_storage(const std::string& path, std::uint64_t device) {
@@ -152,6 +161,7 @@ Storage find_storage(const std::string& path, std::uint64_t device) {
         has_unique_id(path)
             ? Storage{.kind = Storage::Kind::disk, .device = device, .has_stable_inodes = true}
             : mounted_storage(path, device);
+    storage.is_in_memory = lies_in_memory(path);
     if (storage.kind == Storage::Kind::disk) storage.origin = loop_image(device);
     return storage;
 }

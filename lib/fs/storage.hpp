@@ -39,6 +39,8 @@ struct Storage {
     std::uint64_t device = 0;
     /// Whether a file has the same inode number under every name. FAT's are made up at each lookup.
     bool has_stable_inodes = false;
+    /// tmpfs or ramfs, which a restart empties.
+    bool is_in_memory = false;
     std::string type;
     /// A server's address, or the image file behind a loop device.
     std::string origin;

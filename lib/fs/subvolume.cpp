@@ -48,6 +48,13 @@ bool is_btrfs_snapshot(Resolver& resolver, const std::string& folder) {
     return outer && is_origin_of(*outer, *own);
 }
 
+bool is_in_snapshot_of(const OpenFile& file, const OpenFile& live) {
+    const auto own = subvolume_of(file);
+    const auto origin = subvolume_of(live);
+    return own && origin && (origin->flags & BTRFS_ROOT_SUBVOL_RDONLY) == 0 &&
+           is_origin_of(*origin, *own);
+}
+
 bool are_related_by_snapshot(const OpenFile& a, const OpenFile& b) {
     const auto ours = subvolume_of(a);
     const auto theirs = subvolume_of(b);

@@ -12,4 +12,8 @@ bool is_btrfs_snapshot(Resolver& resolver, const std::string& folder);
 /// Nothing tells which of two writable ones is live.
 bool are_related_by_snapshot(const OpenFile& a, const OpenFile& b);
 
+/// Whether `file` lies in a btrfs snapshot of the subvolume of `live`. Not if that is read-only,
+/// since a rollback makes the live data a snapshot of such a one.
+bool is_in_snapshot_of(const OpenFile& file, const OpenFile& live);
+
 }  // namespace fhash

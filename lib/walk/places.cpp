@@ -27,7 +27,7 @@ struct PlaceRow {
 };
 
 // In the order of Place.
-constexpr std::array<PlaceRow, 15> place_table{{
+constexpr std::array<PlaceRow, 16> place_table{{
     {Place::ordinary, "an ordinary file"},
     {.place = Place::trash,
      .description = "in a trash",
@@ -42,6 +42,7 @@ constexpr std::array<PlaceRow, 15> place_table{{
     {.place = Place::moved_copies,
      .description = "in the --to folder of an earlier dedup, marked by .fhash-moved",
      .markers = moved_copies_marker},
+    {Place::memory, "in memory, on tmpfs or ramfs"},
     {.place = Place::fhash_data, .description = "among fhash's own files", .folders = "*.fhash"},
     {.place = Place::hidden_folder, .description = "in a hidden folder", .folders = ".*"},
     {.place = Place::bundle,

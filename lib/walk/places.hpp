@@ -17,6 +17,8 @@ enum class Place : std::uint8_t {
     trash,
     snapshot,
     moved_copies,
+    /// Only beside a copy on a disk, so Places never gives it.
+    memory,
     fhash_data,
     // Part of a whole, which breaks if the file is taken out.
     hidden_folder,

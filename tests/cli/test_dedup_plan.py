@@ -147,3 +147,34 @@ def test_a_plan_of_version_1_is_still_carried_out():
     write("plan", frozen.replace("/srv/sample", os.getcwd()))
     fhash("dedup", "--plan", "plan")
     assert texts_in("t") == {"a": "same"} and len(texts_in("out")) == 3
+
+
+@pytest.mark.parametrize("operand", ["t", "."])
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        (lambda: write("t/b/.git/HEAD", ""), "in a repository"),
+        (lambda: write("t/b/p.xmp", "edits"), "it needs a sidecar that stays"),
+        (lambda: os.symlink("b/p.cr3", "t/link"), "the target of a symbolic link"),
+    ],
+    ids=["repository", "sidecar", "link"],
+)
+def test_a_plan_leaves_what_has_become_part_of_a_whole(operand, change, reason):
+    make_tree("t", dict.fromkeys(["a/p.cr3", "b/p.cr3", "c/p.cr3"], "raw"))
+    os.mkdir("t/.git")  # the named folder may be a whole
+    save = (
+        "--apply",
+        "move",
+        "--to",
+        Path("out").absolute(),
+        "--save-plan",
+        Path("plan").absolute(),
+    )
+    fhash("dedup", operand, *save, cwd="t" if operand == "." else ".")
+    change()
+    actions = dedup("--plan", "plan")["actions"]
+    assert [(a["status"], a.get("reason")) for a in actions] == [
+        ("skipped", reason),
+        ("done", None),
+    ]
+    assert Path("t/b/p.cr3").exists()
