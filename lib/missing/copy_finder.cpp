@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "fs/page_cache.hpp"
+#include "fs/subvolume.hpp"
 
 namespace fhash {
 
@@ -12,6 +13,7 @@ StoredFile CopyFinder::locate(const std::string& path, const FileStatus& status)
     if (!volumes_.known(status.id.device)) {
         if (const auto opened = Resolver().open({path})) std::ignore = volumes_.of(*opened);
     }
+    first_paths_.try_emplace(status.id.device, path);
     return separate_.locate(path, status);
 }
 
@@ -27,7 +29,9 @@ void CopyFinder::add_source_folder(const std::string& path) {
 
 void CopyFinder::add_source_file(const Checksums& checksums, const StoredFile& file) {
     index_.add(checksums, file);
-    if (file.storage != nullptr) source_volumes_.insert(volume_id(file.id.device));
+    are_sources_in_memory_ &= file.storage != nullptr && file.storage->is_in_memory;
+    if (file.storage != nullptr && source_devices_.insert(file.id.device).second)
+        source_volumes_.insert(volume_id(file.id.device));
 }
 
 /// Another disk that is mounted in a source is no part of it, unless it was walked.
@@ -50,6 +54,20 @@ bool CopyFinder::is_in_source_folder(const std::string& path) {
     return is_last_folder_in_source_ = false;
 }
 
+/// What makes all of the copy's file system more transient than the sources are.
+Place CopyFinder::place_of_file_system(const StoredFile& copy) {
+    if (copy.storage->is_in_memory && !are_sources_in_memory_) return Place::memory;
+    const auto [known, is_new] = is_snapshot_of_source_.try_emplace(copy.id.device);
+    if (is_new && !assume_separate_) {
+        const auto file = Resolver().open({first_paths_[copy.id.device]});
+        known->second = file && std::ranges::any_of(source_devices_, [&](std::uint64_t device) {
+                            const auto source = Resolver().open({first_paths_[device]});
+                            return source && is_in_snapshot_of(*file, *source);
+                        });
+    }
+    return known->second ? Place::snapshot : Place::ordinary;
+}
+
 void CopyFinder::offer(const std::string& reference, const Checksums& checksums,
                        const std::string& path, const FileStatus& status,
                        const std::string& member) {
@@ -57,7 +75,9 @@ void CopyFinder::offer(const std::string& reference, const Checksums& checksums,
     const Separation separation = is_in_source_folder(path)
                                       ? Separation{Separate::no}
                                       : index_.compare(checksums, copy, separate_);
-    const Place place = places_.transient(member.empty() ? path : join_path(path, member));
+    Place place = place_of_file_system(copy);
+    if (place == Place::ordinary)
+        place = places_.transient(member.empty() ? path : join_path(path, member));
     if (separation.answer == Separate::no) {
         ++not_counted_[{reference, "part of a source itself"}];
     } else if (separation.answer == Separate::unknown) {

@@ -13,7 +13,7 @@ namespace fhash {
 class CopyFinder {
 public:
     CopyFinder(bool assume_separate, const Notify& notify)
-        : notify_(notify), separate_(assume_separate) {}
+        : notify_(notify), assume_separate_(assume_separate), separate_(assume_separate) {}
 
     StoredFile locate(const std::string& path, const FileStatus& status);
     /// Nothing in it counts, not even what its walk has left out.
@@ -48,17 +48,24 @@ private:
 
     std::uint64_t volume_id(std::uint64_t device) const;
     bool is_in_source_folder(const std::string& path);
+    Place place_of_file_system(const StoredFile& copy);
     bool accept(const std::string& reference, const Checksums& checksums, Place place);
     std::uint32_t number_of_doubt(const std::string& reference, const Separation& separation);
     void sync(const std::string& path) const;
 
     const Notify& notify_;
+    bool assume_separate_;
     SeparateCopies separate_;
     Places places_;
     SourceIndex index_;
     std::vector<StoredFile> source_folders_;
     Volumes volumes_;
     std::set<std::uint64_t> source_volumes_;
+    std::set<std::uint64_t> source_devices_;
+    bool are_sources_in_memory_ = true;
+    // By device.
+    std::map<std::uint64_t, std::string> first_paths_;
+    std::map<std::uint64_t, bool> is_snapshot_of_source_;
     std::string last_folder_;
     bool is_last_folder_in_source_ = false;
 

@@ -31,11 +31,15 @@ public:
           copies_(request.assume_separate, notify_) {}
 
     MissingTotals run() {
-        for (const std::string& path : request_.sources) open_source(path);
+        for (const std::string& path : request_.sources)
+            as_source([&] { sources_.push_back({.operand = open(path, {}), .is_source = true}); });
         for (const std::string& path : request_.references) references_.push_back({open(path, {})});
         for (const std::string& path : request_.offline) open_offline(path);
+        // It leaves names out, so it is for a source only if it can be meant for nothing else.
+        if (!request_.strip.empty() && !strip(references_) && !strip(sources_))
+            throw Failure("--strip is for lists");
+        for (MissingOperand& source : sources_) as_source([&] { source->algorithms(); });
         choose_algorithms(sources_, references_, request_.algorithm, notify_);
-        if (!request_.strip.empty() && !has_list_) throw Failure("--strip is for lists");
         for (auto* side : {&sources_, &references_}) {
             for (MissingOperand& operand : *side) note_parts(operand);
         }
@@ -48,6 +52,7 @@ public:
         executor_.context().begin_phase("searching", bytes);
         for (MissingOperand& reference : references_) search(reference);
         copies_.write_back();
+        for (MissingOperand& source : sources_) expect_unchanged(source);
 
         for (const EntrySpool::Handle handle : handles_) conclude(files_.get(handle));
         copies_.warn(totals_.missing > 0);
@@ -81,12 +86,18 @@ private:
 
     std::unique_ptr<Operand> open(const std::string& path, OperandOptions options) {
         options.algorithm = request_.algorithm;
-        auto operand = open_operand(executor_, path, options);
-        if (ListOperand* const list = operand->list()) {
-            list->set_strip(request_.strip);
-            has_list_ = true;
+        return open_operand(executor_, path, options);
+    }
+
+    /// False if there is no list among them.
+    bool strip(std::deque<MissingOperand>& operands) const {
+        bool has_list = false;
+        for (MissingOperand& operand : operands) {
+            if (operand->list() == nullptr) continue;
+            operand->list()->set_strip(request_.strip);
+            has_list = true;
         }
-        return operand;
+        return has_list;
     }
 
     void note_parts(MissingOperand& operand) {
@@ -98,10 +109,10 @@ private:
         }
     }
 
-    void open_source(const std::string& path) {
+    /// Whether a file is a list shows only when it is read.
+    static void as_source(const std::function<void()>& open_or_read) {
         try {
-            sources_.push_back({open(path, {})});
-            sources_.back()->algorithms();  // reads a list, and so shows whether it is one
+            open_or_read();
         } catch (const Failure& failure) {
             if (failure.code() != 0) throw;
             throw Failure(
@@ -122,14 +133,6 @@ private:
                           ": is a tar or zip file, not a manifest or list; give it with --in");
         if (ListOperand* const list = record->list()) list->set_offline();
         references_.push_back({.operand = std::move(record), .is_offline = true});
-    }
-
-    /// Whether a manifest has left out more than the user asks to leave out now.
-    bool is_partial(Scope scope) const {
-        const WalkOptions& asked = request_.walk;
-        if (scope.walk.excludes == asked.excludes) scope.walk.excludes.clear();
-        return scope.may_leave_out_names() ||
-               (scope.walk.one_file_system && !asked.one_file_system);
     }
 
     void scan(MissingOperand& operand, const Scan& how, const std::function<void(Item&)>& visit) {
@@ -161,7 +164,7 @@ private:
                  [&](Delivered<Item>& items) {
                      std::for_each(items.begin(), items.end(), visit);
                  }});
-        const auto entries = operand->entries(how.walk);
+        const auto entries = operand.entries(how.walk);
         for (Entries batch; !(batch = entries->next_batch()).empty();) {
             if (how.prepare) std::for_each(batch.begin(), batch.end(), how.prepare);
             pipeline.submit_as_items(std::move(batch));
@@ -180,7 +183,7 @@ private:
             notify_(Severity::note, source->name() + ": the bag's own tag files are left out");
         const Baseline* const baseline = source->baseline();
         const Header* const header = baseline != nullptr ? &baseline->header() : nullptr;
-        if (header != nullptr && is_partial(header->scope))
+        if (source.is_partial(request_.walk))
             notify_(Severity::error,
                     source->name() +
                         ": was made with exclusions, skip rules, --shard or -x, so it does not "
@@ -196,12 +199,29 @@ private:
         bool has_files = false;
         scan(source, {request_.walk}, [&](Item& item) {
             const Entry& entry = item.entry;
+            if (item.status) source.fingerprint.add(entry.path, *item.status);
             if (is_bag && is_bag_tag_file(entry.path)) return;
             has_files |= entry.is_file();
             add_source_entry(source, item);
         });
         if (!has_files)
             notify_(Severity::error, source->name() + ": holds no files; is its disk mounted?");
+    }
+
+    /// What has arrived since it was read has not been looked for.
+    void expect_unchanged(MissingOperand& source) {
+        bool has_changed = false;
+        if (ContainerOperand* const container = source->container()) {
+            const auto now = status_of(container->root());
+            has_changed = !now || !now->same_version(container->file().status());
+        } else if (source->is_on_disk() && totals_.unreadable == 0) {
+            has_changed =
+                source.fingerprint != Fingerprint::of(executor_, source->root(), request_.walk);
+        }
+        if (has_changed)
+            notify_(Severity::error, source->name() +
+                                         ": has changed since it was read; run this again when "
+                                         "nothing writes to it");
     }
 
     void add_source_entry(MissingOperand& source, const Item& item) {
@@ -366,7 +386,6 @@ private:
     const MissingRequest& request_;
     std::deque<MissingOperand> sources_;
     std::deque<MissingOperand> references_;
-    bool has_list_ = false;
     ListedParts parts_;
 
     // Of the sources.

@@ -2,7 +2,10 @@
 
 #include "base/path.hpp"
 #include "base/text.hpp"
+#include "container/member_source.hpp"
 #include "lists/etag.hpp"
+#include "source/container_operand.hpp"
+#include "source/list_operand.hpp"
 
 namespace fhash {
 namespace {
@@ -35,7 +38,39 @@ std::optional<std::pair<const Algorithm*, const Algorithm*>> etag_pairing(
     return std::nullopt;
 }
 
+/// Without those for what is no content: an MHL's defaults, and the manifest that copy adds.
+std::vector<std::string> without_bookkeeping(std::vector<std::string> patterns) {
+    std::erase_if(patterns, [](const std::string& pattern) {
+        const std::string_view name = base_name(pattern);
+        return name == ".DS_Store" || name == "ascmhl" || pattern == "ascmhl/" ||
+               std::ranges::count(names_reserved_by("manifest.json"), name) > 0;
+    });
+    return patterns;
+}
+
 }  // namespace
+
+std::unique_ptr<EntrySource> MissingOperand::entries(const WalkOptions& walk) const {
+    ContainerOperand* const container = operand->container();
+    if (container == nullptr || !is_source) return operand->entries(walk);
+    return std::make_unique<MemberSource>(
+        container->file().members(compared_by),
+        MemberSource::Options{.scope = {.paths = {"."}, .walk = walk},
+                              .algorithms = compared_by,
+                              .gives_replaced = true});
+}
+
+bool MissingOperand::is_partial(const WalkOptions& asked) const {
+    if (const ListOperand* const list = operand->list();
+        list != nullptr && list->catalog() != nullptr) {
+        const auto ignored = without_bookkeeping(list->catalog()->ignored);
+        return !ignored.empty() && ignored != without_bookkeeping(asked.excludes);
+    }
+    if (operand->baseline() == nullptr) return false;
+    Scope scope = operand->baseline()->header().scope;
+    if (scope.walk.excludes == asked.excludes) scope.walk.excludes.clear();
+    return scope.may_leave_out_names() || (scope.walk.one_file_system && !asked.one_file_system);
+}
 
 MissingOperand::Found MissingOperand::find(const Entry& entry) {
     std::string place = operand->place_of(entry.path);

@@ -46,11 +46,11 @@ def injecting(*faults):
 
 
 @contextlib.contextmanager
-def stopped_after(call, *arguments, faults=()):
-    """Runs dedup, and holds it still from the end of its first `call` to the end of the block."""
-    command = [*injecting(f"{call}:signal=STOP:when=1", *faults), FHASH, "dedup", "-j1", *arguments]
+def stopped_after(call, *arguments, faults=(), command="dedup"):
+    """Runs fhash, and holds it still from the end of its first `call` to the end of the block."""
+    words = [*injecting(f"{call}:signal=STOP:when=1", *faults), FHASH, command, "-j1", *arguments]
     trace = write("trace", "")
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
         while "stopped by SIGSTOP" not in trace.read_text():
             assert process.poll() is None
             time.sleep(0.01)

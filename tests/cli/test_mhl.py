@@ -177,7 +177,7 @@ def test_a_history_goes_where_a_list_goes():
     seal(make_tree(card(), {"x.tmp": ""}), "--exclude", "*.tmp")
     shutil.copytree("card", "copy")
     fhash("diff", "card/ascmhl", "copy")
-    fhash("missing", "card/ascmhl", "--in", "copy")
+    fhash("missing", "card/ascmhl", "--in", "copy", "--exclude", "*.tmp")
     fhash("verify", "card", "--root", "card", "--root", "copy")
     fhash("convert", "card", "-o", "card.json")
     assert entries_of("card.json").keys() >= CARD.keys()
