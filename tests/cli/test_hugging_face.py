@@ -120,8 +120,8 @@ def test_lost_unused_and_unfinished_blobs():
     (snapshot / "config.json").resolve().unlink()
     unused = f"{REPOSITORY}/blobs/{git_id(b'old')}"
     make_tree("hub", {unused: "odd", f"{unused}.incomplete": "", f"{REPOSITORY}/.no_exist/x/y": ""})
-    assert findings("hub") == {f"{SNAPSHOT}/config.json": "missing", unused: "modified"}
-    assert "a download has not finished" in fhash("verify", "hub", code=1).err
+    assert findings("hub", code=2) == {f"{SNAPSHOT}/config.json": "missing", unused: "modified"}
+    assert "a download has not finished" in fhash("verify", "hub", code=2).err
 
 
 def test_a_cache_without_links_needs_its_tree():
