@@ -34,7 +34,7 @@ public:
           source_(executor, request.source),
           separate_(request.assume_separate),
           proofs_(std::make_shared<Proofs>(request.targets.size())),
-          algorithms_(source_.algorithms()),
+          algorithms_(source_.records().algorithms()),
           disk_context_(from_the_disk(executor.context().options()), notify_) {}
 
     CopyResult run() {
@@ -66,7 +66,7 @@ public:
             notify_(Severity::warning, request_.source + ": has changed while it was copied");
         }
         result_.findings += source_.leftovers();
-        result_.unreadable += source_.unreadable_records();
+        result_.unreadable += source_.records().unreadable();
         result_.leaves_manifest_folder = source_.has_manifest_folder();
         const auto paths = std::make_shared<std::vector<std::uint64_t>>(source_.take_path_keys());
         for (std::size_t i = 0; i < targets_.size(); ++i) {
@@ -159,8 +159,9 @@ private:
         read_back(disk_context_, jobs, targets_);
         for (Job& job : jobs) {
             // A link goes after its other name, which may have been put off.
-            if (job.file.error.empty() && (!source_.is_as_recorded(job.file) ||
-                                           (source_.has_records() && !job.linked_to.empty()))) {
+            SourceRecords& records = source_.records();
+            if (job.file.error.empty() && (!records.is_as_recorded(job.file) ||
+                                           (records.has_open_ones() && !job.linked_to.empty()))) {
                 put_off(job);
             } else {
                 publisher_.conclude(job, job.file.error.empty());
@@ -188,8 +189,8 @@ private:
         std::unordered_set<std::uint64_t> unsound;
         // Unless all has been read, nothing can be said of them.
         const bool is_judged = has_live_target();
-        if (is_judged && source_.has_records()) {
-            source_.judge(proofs_->files(), [&](Verdict verdict) {
+        if (is_judged) {
+            source_.records().judge(proofs_->files(), [&](Verdict verdict) {
                 const bool is_unsound = verdict.status == Status::corrupt || verdict.is_held() ||
                                         verdict.change == ChangeKind::suspect ||
                                         verdict.record_is_damaged;

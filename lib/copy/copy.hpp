@@ -35,7 +35,6 @@ struct CopyOutcome {
     /// add them, so what is there is recorded.
     std::uint64_t left_out = 0;
     bool was_given_up = false;
-    bool is_in_memory = false;
 
     /// For its manifest, which the caller makes or updates.
     bool has_manifest = false;

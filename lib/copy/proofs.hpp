@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "copy/source_tree.hpp"
+#include "copy/entry_list.hpp"
 
 namespace fhash::copy {
 

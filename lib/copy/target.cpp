@@ -1,7 +1,6 @@
 #include "copy/target.hpp"
 
 #include <fcntl.h>
-#include <linux/magic.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -12,6 +11,7 @@
 #include "copy/draft.hpp"
 #include "copy/name_probe.hpp"
 #include "entry/content.hpp"
+#include "fs/magic.hpp"
 #include "fs/page_cache.hpp"
 #include "sign/signature.hpp"
 #include "walk/examine.hpp"

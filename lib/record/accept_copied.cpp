@@ -1,3 +1,5 @@
+#include "base/path.hpp"
+#include "lists/mhl_history.hpp"
 #include "record/acceptance.hpp"
 
 namespace fhash {
@@ -15,7 +17,14 @@ public:
     }
 
     Consent consent(const Verdict& verdict) const override {
-        const bool is_ours = verdict.after && is_copied_(verdict.subject().path);
+        const std::string& path = verdict.subject().path;
+        const bool is_ours = verdict.after && is_copied_(path);
+        // The folder may have lost the file that had this name. Only an MHL chain is rewritten.
+        const Changes& changes = verdict.changes;
+        if (verdict.own_record() != nullptr && verdict.status == Status::modified &&
+            (changes.content || changes.type || changes.target) &&
+            base_name(parent_path(path)) != mhl_folder_name)
+            return Consent::refused;
         return is_ours || (verdict.status == Status::added && takes_strangers_) ? Consent::usual
                                                                                 : Consent::refused;
     }

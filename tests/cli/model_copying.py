@@ -29,13 +29,13 @@ def copy_out(archive):
         result = archive.fhash(*command)
     require(scan("t") == before, "copy leaves its source alone")
 
-    outcomes = view.outcomes if archive.inside else {}
+    outcomes = view.outcomes
     corrupt = {path for path, some in outcomes.items() if some == {CORRUPT}}
     doubtful = {path for path, some in outcomes.items() if some & {CORRUPT, HELD}}
     require(result.code == 1 or not corrupt, "copy never certifies rot")
     has_inner = any(path.endswith(MANIFEST) for path in files)
     has_leftovers = any(map(is_temporary, before))
-    if not has_inner and not has_leftovers and (not archive.inside or view.is_healthy()):
+    if not has_inner and not has_leftovers and view.is_healthy():
         require(result.code == 0, "a sound tree can be copied", result.err)
     for target in targets:
         copied = payload(target)

@@ -201,11 +201,40 @@ def test_damage_that_another_tool_has_copied_gets_no_record(card):
     assert not os.path.exists("A/manifest.json")
 
 
-def test_a_manifest_deeper_in_the_source_is_heeded(card):
-    fhash("sum", "card/d", "-o", "card/d/manifest.json")
+@pytest.mark.parametrize("harm", [rot, os.remove])
+@pytest.mark.parametrize("record", ["manifest", "bag", "mhl"])
+def test_a_record_deeper_in_the_source_is_checked(record, harm):
+    top = make_tree("card/in/data", FILES)
+    make_tree("card", {"before": "1", "in-between": "2", "later": "3"})
+    how = {"manifest": ("-o", "card/in/manifest.json"), "bag": ("--format", "bagit")}
+    fhash("sum", "card/in", *how.get(record, ("--format", "mhl")))
+    copy(to=("good",))
+    harm(top / "d/b")
+    for _ in range(2):
+        assert copy(code=1).text.split()[1] == "in/data/d/b"
+    assert not os.path.exists("A/manifest.json")
+
+
+@pytest.mark.parametrize("folder", ["card", "card/d"])
+def test_a_history_that_has_lost_its_chain_is_an_error(card, folder):
+    fhash("sum", folder, "--format", "mhl")
+    os.remove(f"{folder}/ascmhl/ascmhl_chain.xml")
+    assert "history is broken" in copy(code=2).err
+
+
+def test_a_manifest_beside_the_source_is_checked(card):
+    fhash("sum", "card", "-o", "manifest.json")
     rot(card / "d/b")
+    assert copy(code=1).text.split()[1] == "d/b"
+    assert not os.path.exists("A/d/b")
+
+
+def test_a_copied_file_does_not_take_the_record_of_a_lost_namesake(card):
+    copy()
+    os.remove("A/a")
+    edit(card / "a", "of another card")
     copy(code=1)
-    assert fhash("verify", "A", "--json", code=1).verdicts == {"d/b": "corrupt"}
+    assert fhash("verify", "A", "--json", code=1).verdicts == {"a": "modified"}
 
 
 @pytest.mark.parametrize(
@@ -341,7 +370,7 @@ def test_damage_that_a_deeper_record_shows_becomes_no_record(card, record, has_m
     rot(card / "d/b")
     for _ in range(2):
         copy(code=1)
-    assert "d/b" in fhash("verify", "A/manifest.json", "--json", code=1).verdicts
+    assert not os.path.exists("A/manifest.json") or "d/b" not in entries_of("A/manifest.json")
     assert copy("--format", "mhl", to=("B",), code=None).code != 0
     assert not any("d/b<" in path.read_text() for path in Path("B").glob("ascmhl/*.mhl"))
 

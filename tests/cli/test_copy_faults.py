@@ -5,6 +5,8 @@ import mmap
 import os
 import re
 import shutil
+import signal
+import subprocess
 import threading
 import time
 from pathlib import Path
@@ -13,7 +15,7 @@ import pytest
 
 from container_support import MIB, digests_of, noise
 from copy_support import copy, files_in
-from harness import fhash, make_tree, needs, run, unsanitized, write
+from harness import FHASH, fhash, make_tree, needs, rot, run, unsanitized, write
 from mounting import Mount, bindfs, disk
 
 WRITING = ("openat", "mkdir", "mkdirat", "pwrite64", "write", "fallocate", "ftruncate", "fchmod")
@@ -62,6 +64,24 @@ def test_wherever_it_ends_no_name_holds_a_part_and_the_next_run_finishes(fault):
         fhash("verify", "A")
         assert os.path.samefile("A/a", "A/d/twin"), what
     assert outcomes == {0, 1, 2, 3}
+
+
+@unsanitized
+@needs("strace")
+def test_a_write_to_the_source_is_seen_though_it_keeps_the_mtime():
+    make_tree("card", {"a": "one"})
+    stop = ("-e", "trace=syncfs", "-e", "inject=syncfs:signal=STOP:when=1")
+    command = ("strace", "-f", "-qq", "-o", write("trace", ""), *stop, FHASH, "copy", "card")
+    with subprocess.Popen([*command, "--to", "A"], start_new_session=True) as process:
+        deadline = time.monotonic() + 60
+        while "stopped" not in Path("trace").read_text() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        rot("card/a")
+        while process.poll() is None and time.monotonic() < deadline + 60:
+            os.killpg(process.pid, signal.SIGCONT)
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == 1 and Path("A/a").read_text() == "one"
 
 
 def small_disk(folder, size):
