@@ -42,6 +42,14 @@ Result<std::uint32_t> read_inode_flags(int fd) {
     return flags & known;
 }
 
+std::optional<Error> add_inode_flags(int fd, std::uint32_t flags) {
+    if (flags == 0) return std::nullopt;
+    std::array<std::uint32_t, 2> all{};  // with room for FUSE's long
+    if (auto error = attempt([&] { return ioctl(fd, FS_IOC_GETFLAGS, all.data()); })) return error;
+    all[0] |= flags;
+    return attempt([&] { return ioctl(fd, FS_IOC_SETFLAGS, all.data()); });
+}
+
 std::string inode_flags_text(std::uint32_t flags) {
     std::string letters;
     for (const auto& [letter, flag] : flag_letters) {

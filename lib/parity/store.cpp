@@ -214,9 +214,11 @@ void Store::commit() {
 }
 
 void Store::mark_needed(const Label& label) {
-    const auto found = find(label);
-    if (!found || std::exchange(places_[*found].is_needed, true)) return;
-    if (const Place& place = places_[*found]; place.pack != none)
+    if (const auto found = find(label)) mark_needed(places_[*found]);
+}
+
+void Store::mark_needed(Place& place) {
+    if (!std::exchange(place.is_needed, true) && place.pack != none)
         packs_[place.pack].bytes_needed += place.size;
 }
 
@@ -261,7 +263,12 @@ void Store::remove_other_manifests(const std::string& current) const {
     }
 }
 
-void Store::reclaim(const std::string& current) {
+void Store::mend_packs() {
+    for (Place& place : places_) mark_needed(place);
+    rewrite_packs();
+}
+
+void Store::rewrite_packs() {
     const auto goes = [](const Pack& file) {
         return !file.is_unreadable && (file.is_wasteful() || file.is_damaged);
     };
@@ -285,6 +292,10 @@ void Store::reclaim(const std::string& current) {
     for (const Pack& file : packs_) {
         if (goes(file)) remove(file.name);
     }
+}
+
+void Store::reclaim(const std::string& current) {
+    rewrite_packs();
     for (const Place& place : places_) {
         if (place.pack == none && !place.is_needed) remove(file_of(place));
     }

@@ -63,6 +63,8 @@ public:
     bool is_parity(const OfManifest& manifest) const;
     /// Frees what is not needed, and the parity of every manifest but the `current` one.
     void reclaim(const std::string& current);
+    /// Rewrites the packs whose directories are damaged, and frees nothing.
+    void mend_packs();
     void remove_other_manifests(const std::string& current) const;
 
 private:
@@ -98,6 +100,8 @@ private:
     bool is_parity(const std::string& name, const Place& place) const;
     void add_to_pack(const Label& label, std::string_view stored, std::uint32_t owner);
     void write_pack();
+    void mark_needed(Place& place);
+    void rewrite_packs();
     void remove(const std::string& name) const;
 
     ReadContext& context_;

@@ -1,6 +1,7 @@
 #include "repair/candidate.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 
 #include "base/path.hpp"
 #include "fs/guarded_file.hpp"
+#include "fs/inode_flags.hpp"
 #include "fs/listing.hpp"
 #include "pipeline/read_now.hpp"
 
@@ -49,7 +51,7 @@ std::optional<Candidate> Candidate::left_at(const Location& location, const Chec
     return candidate;
 }
 
-Candidate::Candidate(Location location, std::uint64_t size, bool keeps_holes)
+Candidate::Candidate(Location location, std::uint64_t size, bool keeps_holes, std::uint32_t flags)
     : location_(std::move(location)), size_(size), keeps_holes_(keeps_holes) {
     Resolver resolver;
     const Resolver::At at = resolver.locate(location_).or_fail("cannot write " + location_.path);
@@ -58,6 +60,9 @@ Candidate::Candidate(Location location, std::uint64_t size, bool keeps_holes)
     file_ = Fd::open_at(at.folder, at.name, O_RDWR | O_CREAT | O_EXCL, 0600)
                 .or_fail("cannot write " + location_.path);
     name_ = std::make_unique<TemporaryName>(location_.path);
+    // A file with one of these two is refused later, and could then not be removed.
+    if (const auto error = add_inode_flags(fd(), flags & ~(FS_IMMUTABLE_FL | FS_APPEND_FL)))
+        throw Failure(location_.path + ": cannot set its chattr flags", *error);
     check(attempt([&] { return ftruncate(fd(), static_cast<off_t>(size)); }));
 }
 

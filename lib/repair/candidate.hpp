@@ -14,8 +14,8 @@ namespace fhash::repair {
 class Candidate {
 public:
     /// Whatever a killed run has left at `location` is replaced. With `keeps_holes`, zeros that are
-    /// written first take no room.
-    Candidate(Location location, std::uint64_t size, bool keeps_holes);
+    /// written first take no room. `flags` are those of chattr(1).
+    Candidate(Location location, std::uint64_t size, bool keeps_holes, std::uint32_t flags = 0);
 
     /// The one that an earlier run has finished but not swapped in, if it is just what is wanted.
     static std::optional<Candidate> left_at(const Location& location, const Checksums& recorded,

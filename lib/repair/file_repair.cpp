@@ -5,6 +5,7 @@
 #include "base/path.hpp"
 #include "base/text.hpp"
 #include "compare/mtimes.hpp"
+#include "fs/inode_flags.hpp"
 #include "fs/output.hpp"
 #include "pipeline/read_now.hpp"
 #include "repair/from_copies.hpp"
@@ -74,7 +75,8 @@ void swap_in(const Notify& notify, const FileRepair& job, SalvageReader& damaged
 
 /// Leaves the recorded content in `candidate` if the damage is repairable.
 Damage build_candidate(Executor& executor, FileRepair& job, SalvageReader* damaged,
-                       const Location& place, std::optional<repair::Candidate>& candidate) {
+                       const Location& place, std::uint32_t flags,
+                       std::optional<repair::Candidate>& candidate) {
     const bool keeps_holes =
         damaged == nullptr || damaged->file().status.allocated < damaged->file().status.size;
     repair::Sources sources{damaged, job.copies, std::move(job.parity)};
@@ -84,7 +86,7 @@ Damage build_candidate(Executor& executor, FileRepair& job, SalvageReader* damag
             (damaged == nullptr || damaged->file().status.size <= size))
             continue;
         damage = repair::rebuild(executor, sources, job.recorded.checksums,
-                                 candidate.emplace(place, size, keeps_holes));
+                                 candidate.emplace(place, size, keeps_holes, flags));
         if (damage.is_repairable) break;
     }
     return damage;
@@ -116,8 +118,11 @@ Damage repair_file(Executor& executor, FileRepair job, bool dry_run) {
     Damage damage{.is_repairable = true};
     if (!candidate) {
         const Location scratch{temporary_path_for(join_path(scratch_folder(), "repair"))};
-        damage =
-            build_candidate(executor, job, damaged.get(), dry_run ? scratch : beside, candidate);
+        const std::uint32_t flags =
+            damaged && !dry_run ? read_inode_flags(damaged->file().fd.get()).or_fail(place.path)
+                                : 0;
+        damage = build_candidate(executor, job, damaged.get(), dry_run ? scratch : beside, flags,
+                                 candidate);
     } else if (damaged) {
         damage.ranges = repair::differing_sectors(*damaged, *candidate);
     }

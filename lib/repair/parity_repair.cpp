@@ -59,7 +59,7 @@ void ParityRepair::repair_rest(const Report& report) {
     if (!rest_.empty() && !dry_run_) {
         keeper_.create();
         keeper_.complete(check_.baseline.path(), check_.root);
-        keeper_.reclaim();
+        keeper_.store().mend_packs();
     }
     for (Verdict& verdict : rest_) report(std::move(verdict), true);
 }

@@ -25,7 +25,8 @@ public:
     void audit(const Entry* manifest);
 
     void repair_files(const Report& report);
-    /// Also frees what is not needed, so call it only if no damage is left.
+    /// Call it only if no damage is left. It frees nothing: an older manifest may have been put
+    /// back.
     void repair_rest(const Report& report);
 
 private:
