@@ -105,7 +105,9 @@ bool Baseline::scan(const std::function<void(const Entry&)>& visit) const {
 
 DamageRecord& Baseline::damage() {
     if (damage_) return *damage_;
-    DamageRecord& damage = damage_.emplace(folder_, header_.algorithms[0], !is_signature_checked_);
+    const bool has_its_own = static_cast<bool>(status_of(folder_[BaselineFolder::Part::damage]));
+    DamageRecord& damage = damage_.emplace(has_its_own ? folder_ : folder_.shared(),
+                                           header_.algorithms[0], !is_signature_checked_);
     if (!damage.error().empty()) notify()(Severity::error, damage.error());
     return damage;
 }

@@ -17,8 +17,8 @@ public:
     const std::string& path() const { return path_; }
     /// Where the part is or would be. Until migrate(), that may be beside the manifest.
     std::string operator[](Part part) const;
-    /// The folder that has the history and the parity. A draft, MANIFEST.unsigned, is to take the
-    /// place of MANIFEST, so it adds to that one's.
+    /// The folder that has the history, the parity and the damage record. A draft,
+    /// MANIFEST.unsigned, is to take the place of MANIFEST, so it adds to that one's.
     BaselineFolder shared() const;
     bool is_of_draft() const { return shared().manifest_ != manifest_; }
     /// Where this manifest's draft is or would be.

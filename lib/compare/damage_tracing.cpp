@@ -50,7 +50,9 @@ void MoveTracer::mark_copied(const std::function<bool(std::string_view)>& is_cop
 
 // What some record has as its content is no damage of another.
 void MoveTracer::trace_intact_files(EntrySource& records) {
-    const Keyed displaced = sorted_by(before_, nonempty_content_key, is_traceable);
+    const Keyed displaced = sorted_by(before_, nonempty_content_key, [](const TraceState& trace) {
+        return trace.traceable && !trace.is_only_touched;
+    });
     for_each_match(before_, is_traceable, after_, is_traceable, identity_key,
                    [&](std::uint32_t a, std::uint32_t b) {
                        before_.state(a).traceable = after_.state(b).traceable = false;

@@ -63,6 +63,8 @@ struct TraceState {
     bool has_only_grown : 1 = false;
     /// It is known to have come from another tree.
     bool is_copied : 1 = false;
+    /// It is a record whose content is still at its path.
+    bool is_only_touched : 1 = false;
     bool implied : 1 = false;
     bool trusted : 1 = false;  // Verdict::unread
 };

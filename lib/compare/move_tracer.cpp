@@ -25,6 +25,10 @@ bool is_one_record_with_damaged_path(const Entry& a, const Entry& b) {
                               std::not_equal_to<>()) == 1;
 }
 
+bool is_only_touched(const Verdict& verdict) {
+    return verdict.after && !verdict.changes.content && !verdict.changes.type;
+}
+
 }  // namespace
 
 bool MoveTracer::may_be_origin(const Verdict& verdict) {
@@ -55,6 +59,7 @@ void MoveTracer::hold(const Verdict& verdict) {
     if (verdict.before) {
         TraceState& recorded = before_.state(before_.add(*verdict.before));
         recorded.traceable = !stays_alone && may_be_origin(verdict);
+        recorded.is_only_touched = is_only_touched(verdict);
         recorded.stays_alone = stays_alone;
         recorded.has_only_grown = verdict.has_only_grown;
     }
@@ -74,8 +79,10 @@ void MoveTracer::hold(const Verdict& verdict) {
 
 void MoveTracer::remember(const Verdict& verdict) {
     note_fate(verdict);
-    if (verdict.before && verdict.status != Status::corrupt && may_be_origin(verdict))
-        before_.state(before_.add(*verdict.before)).settled = true;
+    if (!verdict.before || verdict.status == Status::corrupt || !may_be_origin(verdict)) return;
+    TraceState& recorded = before_.state(before_.add(*verdict.before));
+    recorded.settled = true;
+    recorded.is_only_touched = is_only_touched(verdict);
 }
 
 void MoveTracer::trust_moves(const std::function<bool(const Entry&)>& may_trust) {

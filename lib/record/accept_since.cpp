@@ -149,6 +149,11 @@ private:
         if (run.name("root") != check_.root)
             throw Failure(path + ": is from a check of " + run.name("root") + ", not of " +
                           check_.root);
+        const std::string manifest = manifest_meant_by(run.name("manifest"));
+        if (!status_of(manifest) || BaselineFolder(manifest).shared().manifest() !=
+                                        check_.baseline.folder().shared().manifest())
+            throw Failure(path + ": is from a check against " + manifest + ", which here is not " +
+                          check_.baseline.name());
         start_ = run.time("start");
         if (!leads_here(run.number("generation"), *start_))
             throw Failure(path + ": is of generation " + std::to_string(run.number("generation")) +

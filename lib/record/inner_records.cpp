@@ -1,5 +1,7 @@
 #include "record/inner_records.hpp"
 
+#include <set>
+
 #include "base/path.hpp"
 #include "baseline/tree_check.hpp"
 #include "entry/content.hpp"
@@ -17,6 +19,26 @@ public:
                const std::function<void(KnownDamage::Row)>& take, const KnownContent& known)
         : executor_(executor), root_(root), algorithms_(algorithms), take_(take), known_(known) {}
 
+    /// If set, only the files with these keys of paths, sorted, are read.
+    const std::vector<std::uint64_t>* only = nullptr;
+
+    void check(const std::string& path) {
+        const std::string place = join_path(root_, path);
+        try {
+            if (path.ends_with(".json")) {
+                check_manifest(place);
+            } else if (is_mhl_record(path)) {
+                check_mhl(place);
+            } else {
+                check_bag(std::string(parent_path(place)));
+            }
+        } catch (const Failure& failure) {
+            executor_.context().notify()(
+                Severity::warning, path + " cannot be used to check its files: " + failure.what());
+        }
+    }
+
+private:
     void check_manifest(const std::string& path) {
         Baseline baseline(executor_, path);
         const std::string top = baseline.root();
@@ -44,7 +66,6 @@ public:
                      catalog.root.empty() ? std::string(parent_path(path)) : catalog.root, ".");
     }
 
-private:
     void check_listed(const std::shared_ptr<ListSpool>& files, const std::string& folder,
                       const std::string& part) {
         AlgorithmList listed = files->shared_algorithms();
@@ -61,11 +82,14 @@ private:
         comparison.finish(records);
     }
     Comparison::Pass pass_by(const AlgorithmList& theirs) const {
-        if (!known_) return {};
-        return {.known_content = [this, all = theirs.followed_by(algorithms_)](const Entry*,
-                                                                               Entry found) {
+        if (!known_ && only == nullptr) return {};
+        return {.known_content = [this, all = theirs.followed_by(algorithms_)](
+                                     const Entry* recorded, Entry found) {
             found.path = relative_path(found.location.path, root_);
-            return checksums_by(all, known_(found));
+            if (only != nullptr && recorded != nullptr &&
+                !std::ranges::binary_search(*only, text_key(found.path)))
+                return recorded->checksums;
+            return known_ ? checksums_by(all, known_(found)) : Checksums();
         }};
     }
 
@@ -80,6 +104,7 @@ private:
         if ((!is_rot && !verdict.is_held()) || verdict.record_is_damaged || !verdict.after) return;
         const Entry& found = *verdict.after;
         const std::string path = relative_path(found.location.path, root_);
+        if (only != nullptr && !std::ranges::binary_search(*only, text_key(path))) return;
         const auto content_of = [&](const Entry& entry) {
             return Entry{.path = path,
                          .size = entry.size,
@@ -104,56 +129,66 @@ private:
     Tally tally_{{}, std::bind_front(&InnerCheck::take, this)};
 };
 
-}  // namespace
-
-bool is_inner_record(const std::string& root, const Entry& file) {
-    if (!file.is_file()) return false;
-    if (file.path.ends_with(".json")) return begins_like_manifest(join_path(root, file.path));
-    return base_name(file.path) == bag_declaration_name || is_mhl_record(file.path);
+std::function<void(KnownDamage::Row)> adding_to(KnownDamage& damage, bool is_signed) {
+    return [&damage, is_signed](KnownDamage::Row row) {
+        row.is_trusted = !is_signed;
+        damage.add(row);
+    };
 }
+
+void add_records_in(const std::string& root, const std::string& folder,
+                    std::set<std::string>& records) {
+    for (const std::string& path :
+         {join_path(folder, "manifest.json"), join_path(folder, bag_declaration_name),
+          mhl_chain_of(folder)}) {
+        if (status_of(join_path(root, path)) && is_inner_record(root, {.path = path}))
+            records.insert(path);
+    }
+}
+
+}  // namespace
 
 void check_inner_records(Executor& executor, const std::string& root,
                          const std::vector<std::string>& paths, const AlgorithmList& algorithms,
                          const std::function<void(KnownDamage::Row)>& take,
                          const KnownContent& known) {
     InnerCheck inner(executor, root, algorithms, take, known);
-    for (const std::string& path : paths) {
-        const std::string place = join_path(root, path);
-        try {
-            if (path.ends_with(".json")) {
-                inner.check_manifest(place);
-            } else if (is_mhl_record(path)) {
-                inner.check_mhl(place);
-            } else {
-                inner.check_bag(std::string(parent_path(place)));
-            }
-        } catch (const Failure& failure) {
-            executor.context().notify()(
-                Severity::warning, path + " cannot be used to check its files: " + failure.what());
-        }
-    }
+    for (const std::string& path : paths) inner.check(path);
 }
 
 void heed_inner_records(Executor& executor, const std::string& root,
                         const std::vector<std::string>& paths, const AlgorithmList& algorithms,
                         bool is_signed, KnownDamage& damage, const KnownContent& known) {
     if (paths.empty()) return;
-    check_inner_records(
-        executor, root, paths, algorithms,
-        [&](KnownDamage::Row row) {
-            row.is_trusted = !is_signed;
-            damage.add(row);
-        },
-        known);
+    check_inner_records(executor, root, paths, algorithms, adding_to(damage, is_signed), known);
     damage.index_paths();
 }
 
-std::vector<std::string> new_inner_records(const std::string& root, const Comparison& comparison) {
-    std::vector<std::string> paths;
+void heed_records_of_new_files(Executor& executor, const std::string& root,
+                               const Comparison& comparison, const AlgorithmList& algorithms,
+                               bool is_signed, KnownDamage& damage, const KnownContent& known) {
+    std::vector<std::string> new_records;
+    std::set<std::string> above;
+    std::vector<std::uint64_t> new_files;
+    std::string last;
     comparison.for_each_new([&](const Entry& entry) {
-        if (is_inner_record(root, entry)) paths.push_back(entry.path);
+        if (!entry.is_file()) return;
+        if (is_inner_record(root, entry)) new_records.push_back(entry.path);
+        new_files.push_back(text_key(entry.path));
+        for (std::string_view folder = parent_path(entry.path);
+             folder != "." && !is_within(last, folder); folder = parent_path(folder))
+            add_records_in(root, std::string(folder), above);
+        last = entry.path;
     });
-    return paths;
+    heed_inner_records(executor, root, new_records, algorithms, is_signed, damage, known);
+    for (const std::string& path : new_records) above.erase(path);
+    if (above.empty()) return;
+    std::ranges::sort(new_files);
+    const auto add = adding_to(damage, is_signed);
+    InnerCheck inner(executor, root, algorithms, add, known);
+    inner.only = &new_files;
+    for (const std::string& path : above) inner.check(path);
+    damage.index_paths();
 }
 
 }  // namespace fhash

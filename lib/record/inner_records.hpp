@@ -2,12 +2,9 @@
 #pragma once
 
 #include "compare/comparison.hpp"
+#include "source/inner_record.hpp"
 
 namespace fhash {
-
-/// Whether the file, which lies below `root`, is a manifest, a bag's declaration, an MHL file or
-/// the chain of a history. It opens only files that are named so. Safe from any thread.
-bool is_inner_record(const std::string& root, const Entry& file);
 
 /// Checks the trees of the inner records at `paths`, and gives what they show to be corrupt or
 /// would hold. Those are rows for a manifest of `root` with `algorithms`.
@@ -21,7 +18,9 @@ void heed_inner_records(Executor& executor, const std::string& root,
                         const std::vector<std::string>& paths, const AlgorithmList& algorithms,
                         bool is_signed, KnownDamage& damage, const KnownContent& known = {});
 
-/// Those among the new files of a scan.
-std::vector<std::string> new_inner_records(const std::string& root, const Comparison& comparison);
+/// The same for the new files of a scan: the records among them, and those in the folders above.
+void heed_records_of_new_files(Executor& executor, const std::string& root,
+                               const Comparison& comparison, const AlgorithmList& algorithms,
+                               bool is_signed, KnownDamage& damage, const KnownContent& known = {});
 
 }  // namespace fhash

@@ -198,6 +198,17 @@ private:
         notify_(Severity::error, join_path(name_, path) + ": " + problem);
     }
 
+    void refuse_change(const std::string& path, const std::string& how) {
+        refuse(path, "has " + how +
+                         " since the bag was made; restore it, or remove the bag's manifests to "
+                         "take it as it is");
+    }
+
+    void expect_unchanged(const Entry& file, const Checksum& recorded) {
+        if (file.checksums.find(*recorded.algorithm)->digest != recorded.digest)
+            refuse_change(file.path, "changed");
+    }
+
     void expect_no_failures() const {
         if (totals_.failures > 0)
             throw Failure(name_ + ": the bag would be incomplete or wrong, so nothing was written");
@@ -233,17 +244,12 @@ private:
     }
 
     void write_manifests() {
-        const std::string advice =
-            " since the bag was made; restore it, or remove the bag's manifests to take it as it "
-            "is";
         std::set<std::string> new_digests;  // so that a file may be renamed
         const auto count = [&](const Entry& entry) {
             ++totals_.files;
             totals_.bytes += entry.size.value_or(0);
             if (const auto old = old_.payload.extract(entry.path)) {
-                const Checksum& recorded = old.mapped()[0];
-                if (entry.checksums.find(*recorded.algorithm)->digest != recorded.digest)
-                    refuse(entry.path, "has changed" + advice);
+                expect_unchanged(entry, old.mapped()[0]);
             } else if (!old_.payload.empty()) {
                 const Algorithm& algorithm = *old_.payload.begin()->second[0].algorithm;
                 new_digests.insert(entry.checksums.find(algorithm)->digest.hex());
@@ -256,7 +262,7 @@ private:
         if (totals_.files == 0 && !old_.payload.empty())
             throw Failure(name_ + ": its payload is all gone, so the bag stays as it was");
         for (const auto& [path, checksums] : old_.payload) {
-            if (!new_digests.contains(checksums[0].digest.hex())) refuse(path, "has gone" + advice);
+            if (!new_digests.contains(checksums[0].digest.hex())) refuse_change(path, "gone");
         }
         expect_no_failures();
     }
@@ -295,7 +301,11 @@ private:
             tag_files.push_back(
                 {.path = path, .access = Access::listed, .location = Location::below(root_, path)});
         }
-        Hasher hasher(executor_, writing_to(open_manifests("tagmanifest-"), [](const Entry&) {}));
+        const auto check = [&](const Entry& file) {
+            if (!is_bag_tag_file(file.path))
+                expect_unchanged(file, old_.tag_files.at(file.path)[0]);
+        };
+        Hasher hasher(executor_, writing_to(open_manifests("tagmanifest-"), check));
         hasher.submit(std::move(tag_files));
         hasher.finish();
         expect_no_failures();

@@ -80,15 +80,12 @@ private:
 };
 
 NextManifest::NextManifest(Executor& executor, const MoveTracer& verdicts,
-                           std::optional<Verdict> top, Decide decide, KnownDamage& damage,
-                           bool replaces_all)
+                           std::optional<Verdict> top, Decide decide, KnownDamage& damage)
     : executor_(executor),
       verdicts_(verdicts),
       top_(std::move(top)),
       decide_(std::move(decide)),
-      damage_(damage),
-      replaces_all_(replaces_all),
-      differs_(replaces_all) {
+      damage_(damage) {
     for_each([&](const Decision& decision) { survey(decision); });
     std::sort(kept_.begin(), kept_.end());
     std::sort(moved_.begin(), moved_.end());
@@ -147,7 +144,7 @@ HistoryExtent NextManifest::write_history(const BaselineFolder& folder, const He
     HistoryWriter history(folder, old, provenance);
     for_each([&](const Decision& decision) {
         const Verdict& verdict = decision.report;
-        if (!replaces_all_ && !changes_entries(decision) && !accepts_file(decision)) return;
+        if (!changes_entries(decision) && !accepts_file(decision)) return;
         const Entry* before = verdict.own_record();
         if (const Entry* const vacated = verdict.vacated_record()) {
             if (before != nullptr) history.add(status_name(Status::missing), *before, std::nullopt);

@@ -13,9 +13,9 @@ public:
     using Decide = std::function<void(Verdict, const DecisionSink&)>;
 
     /// `top` is the verdict on the root folder itself, unless all is well with it. `damage` is the
-    /// one that the scan has used. If it `replaces_all`, the history gets unchanged entries too.
+    /// one that the scan has used.
     NextManifest(Executor& executor, const MoveTracer& verdicts, std::optional<Verdict> top,
-                 Decide decide, KnownDamage& damage, bool replaces_all = false);
+                 Decide decide, KnownDamage& damage);
 
     /// The root folder's comes first.
     void for_each(const DecisionSink& take) const;
@@ -50,8 +50,7 @@ private:
     std::vector<std::uint64_t> moved_;  // of the paths that files have left
     std::uint64_t missing_ = 0;
     std::uint64_t dropped_ = 0;
-    bool replaces_all_;
-    bool differs_;
+    bool differs_ = false;
     bool keeps_a_damaged_record_ = false;
     bool accepts_a_file_ = false;
 };

@@ -15,17 +15,14 @@ void Recording::foresee_parity(Executor& executor, const BaselineFolder& folder,
     wants_parity_ = static_cast<bool>(share);
 }
 
-void Recording::keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share,
-                            const KnownDamage* damage) {
+void Recording::keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share) {
     foresee_parity(executor, folder, share);
-    damage_ = damage;
     makes_parity_ = wants_parity_;
     if (share) parity_->create();
 }
 
 void Recording::attach(const Entry& file, ReadRequest& request) const {
-    if (makes_parity_ && (damage_ == nullptr || !damage_->concerns(file.path)))
-        parity_->attach(request);
+    if (makes_parity_ && !is_damaged(file)) parity_->attach(request);
 }
 
 void Recording::on_read(Ticket& read) const {

@@ -14,9 +14,10 @@ class Recording final : public ReadConsumer {
 public:
     void keep_journal(const BaselineFolder& folder, const AlgorithmList& algorithms, bool is_signed,
                       const Notify& notify);
-    /// What is known to be damaged gets no parity. `damage` may be null.
-    void keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share,
-                     const KnownDamage* damage);
+    void keep_parity(Executor& executor, const BaselineFolder& folder, ParityShare share);
+    /// What is known to be damaged gets no parity, and is read whatever the journal says. `damage`
+    /// may be null.
+    void heed(const KnownDamage* damage) { damage_ = damage; }
 
     /// For look_up(), beside the journal. `known` may be empty.
     void take_as_read(KnownContent known, const AlgorithmList& algorithms) {
@@ -35,7 +36,8 @@ public:
     /// interrupted run has finished it.
     Checksums look_up(const Entry& found) const {
         if (known_) return checksums_by(algorithms_, known_(found));
-        return journal_ && !found.grows ? journal_->look_up(found) : Checksums();
+        return journal_ && !found.grows && !is_damaged(found) ? journal_->look_up(found)
+                                                              : Checksums();
     }
     /// The file has to be read, though it has not changed.
     bool lacks_parity(const Entry& recorded) const {
@@ -57,6 +59,9 @@ public:
     void finish() const;
 
 private:
+    bool is_damaged(const Entry& file) const {
+        return damage_ != nullptr && damage_->concerns(file.path);
+    }
     KnownContent known_;
     AlgorithmList algorithms_;
     std::unique_ptr<Journal> journal_;

@@ -75,7 +75,7 @@ public:
             const SumOutput& output =
                 outputs_.emplace_back(executor, destination,
                                       algorithms_of(request, destinations, outputs_.size()), root_);
-            const AlgorithmList& wanted = output.algorithms_to_read();
+            const AlgorithmList& wanted = output.algorithms();
             for (std::size_t i = 0; i < wanted.size(); ++i) algorithms_.add(wanted[i]);
         }
         const SumOutput& first = outputs_.front();
@@ -89,11 +89,12 @@ public:
                 "--resume, --parity, --xattrs, --rules and --exclude-path are not for the members "
                 "of a tar or zip file");
         recording_.take_as_read(request.known_content, algorithms_);
+        recording_.heed(first.damage());
         if (request.resumes)
             recording_.keep_journal(first.folder(), algorithms_,
                                     first.destination().key().has_value(), notify_);
         if (parity_ || (outputs_.size() == 1 && first.old_parity()))
-            recording_.keep_parity(executor, first.folder(), parity_, first.damage());
+            recording_.keep_parity(executor, first.folder(), parity_);
         for (const SumOutput& output : outputs_) add_writer(output, tree);
         tree_ = std::move(tree);
     }
@@ -198,7 +199,7 @@ private:
 
     void add_writer(const SumOutput& target, Tree& tree) {
         Output& output = target.destination().output();
-        const AlgorithmList& algorithms = target.algorithms_to_read();
+        const AlgorithmList& algorithms = target.algorithms();
         const std::string location = output.location();
         if (output.is_file()) tree.own_files.add(output.path());
         target.folder().leave_out_of(tree.own_files);

@@ -28,13 +28,12 @@ SumOutput::SumOutput(Executor& executor, Destination& destination, const Algorit
     : executor_(executor),
       destination_(destination),
       algorithms_(algorithms),
-      to_read_(algorithms),
       root_(std::move(root)),
       folder_(destination.output().location()) {
     if (!destination.output().is_file()) return;
     open_old();
     if (old_) {
-        to_read_ = old_->header().algorithms.followed_by(algorithms);
+        algorithms_ = old_->header().algorithms.followed_by(algorithms);
         damage_ = &old_->damage();
         return;
     }
@@ -59,9 +58,7 @@ void SumOutput::open_old() {
             open({});  // none of its records will then be signed
         }
     } catch (const Failure& failure) {
-        if (failure.code() == 0 &&
-            Input(path).peek().substr(0, 64).find(manifest_format) == std::string_view::npos)
-            return;
+        if (failure.code() == 0 && is_free_to_replace()) return;
         throw Failure(failure.what() + ("; repair " + path + ", or remove it to begin anew"));
     }
     if (old_->header().scope.paths == std::vector<std::string>{"-"}) return old_.reset();
@@ -69,6 +66,30 @@ void SumOutput::open_old() {
         throw Failure(path + " is the manifest of " + old_->root() +
                       ", so it stays as it was; remove it first");
     old_->expect_replaceable();
+}
+
+// What cannot be read as a manifest may be one that has lost its beginning.
+bool SumOutput::is_free_to_replace() const {
+    const std::string& path = destination_.output().path();
+    if (begins_like_manifest(path) || status_of(folder_.path()) || !folder_.unmigrated().empty())
+        return false;
+    return root_.empty() || Input(path).peek().empty();
+}
+
+void SumOutput::expect_no_loss(const Verdict& verdict, const Scope& scope) const {
+    const std::string& path = verdict.subject().path;
+    const bool is_left_out = !verdict.after && status_of(join_path(root_, path));
+    if (is_left_out) expect_undamaged(*old_, verdict.subject());
+    if (is_left_out && !verdict.subject().is_folder() &&
+        !Selection{.paths = scope.paths}.covers(path))
+        throw Failure(old_->name() + " records " + path +
+                      ", which these operands leave out, so nothing was written; 'fhash update "
+                      "--add' takes in more, and --exclude-path leaves out");
+    if (verdict.status != Status::ok && has_signature(old_->path()) &&
+        !old_->header().scope.rules.empty())
+        throw Failure(old_->name() + " is signed and has rules, and " + path +
+                      " has changed, so nothing was written; 'fhash update --sign KEY --accept " +
+                      root_ + "' takes every change");
 }
 
 std::uint64_t SumOutput::commit(const std::optional<Header>& found,
@@ -121,8 +142,8 @@ std::uint64_t SumOutput::reconcile(Header header) {
     const auto records = old_records();
     comparison.compare(*records, found);
     if (old_)
-        heed_inner_records(executor_, root_, new_inner_records(root_, comparison), old_algorithms,
-                           destination_.key().has_value(), damage_->known());
+        heed_records_of_new_files(executor_, root_, comparison, old_algorithms,
+                                  destination_.key().has_value(), damage_->known());
     const MoveTracer& verdicts = comparison.trace_moves(*records);
     damage_->save();
 
@@ -135,21 +156,18 @@ std::uint64_t SumOutput::reconcile(Header header) {
     const NextManifest next(
         executor_, verdicts, top,
         [&](Verdict verdict, const DecisionSink& take) { plan.decide(std::move(verdict), take); },
-        damage_->known(), has_new_algorithms);
+        damage_->known());
     std::uint64_t kept = 0;
     bool keeps_any = false;
     next.for_each([&](const Decision& decision) {
         keeps_any |= decision.report.refused ||
                      (decision.report.before && decision.report.status == Status::unreadable);
-        if (const Verdict& verdict = decision.report;
-            old_ && !verdict.after && status_of(join_path(root_, verdict.subject().path)))
-            expect_undamaged(*old_, verdict.subject());
+        if (old_) expect_no_loss(decision.report, header.scope);
         if (!decision.report.refused) return;
         ++kept;
         warn_of(decision.report, notify);
     });
 
-    header.algorithms = algorithms_;
     if (old_) {
         const Header& old = old_->header();
         if (next.keeps_a_damaged_record())
@@ -161,16 +179,14 @@ std::uint64_t SumOutput::reconcile(Header header) {
                             " is not signed by this key, so the digests kept from it cannot be "
                             "signed; nothing was written");
         if (!Container::is_at(root_)) next.guard_deletions(TreeCheck(*old_, ""), {}, std::nullopt);
-        const bool differs =
-            next.differs() || header.scope != old.scope || header.parity != old.parity;
+        Provenance provenance{.by = {"sum"}, .scope = scope_changes(old.scope, header.scope)};
+        if (has_new_algorithms)
+            provenance.scope.push_back("changed the algorithms to " + algorithms_.names());
+        const bool differs = next.differs() || has_new_algorithms || header.scope != old.scope ||
+                             header.parity != old.parity;
         header.generation = old.generation + (differs ? 1 : 0);
         header.unknown = old.unknown;
-        header.history = differs
-                             ? next.write_history(
-                                   folder_, old,
-                                   {.by = {"sum"}, .scope = scope_changes(old.scope, header.scope)})
-                             : old.history;
-        if (has_new_algorithms) header.history.since = header.generation;
+        header.history = differs ? next.write_history(folder_, old, provenance) : old.history;
     }
     next.settle_damage();
     destination_.start_over();

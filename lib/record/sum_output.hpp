@@ -16,8 +16,9 @@ public:
 
     Destination& destination() const { return destination_; }
     const BaselineFolder& folder() const { return folder_; }
-    /// Those that the files must be read by, and that are first written.
-    const AlgorithmList& algorithms_to_read() const { return to_read_; }
+    /// Those of the manifest that is being replaced, by which its damage is known, and any new
+    /// ones.
+    const AlgorithmList& algorithms() const { return algorithms_; }
     /// Of the manifest that is being replaced.
     ParityShare old_parity() const { return old_ ? old_->header().parity : ParityShare(); }
     /// Null unless it is a manifest in a file.
@@ -30,12 +31,13 @@ public:
 
 private:
     void open_old();
+    bool is_free_to_replace() const;
+    void expect_no_loss(const Verdict& verdict, const Scope& scope) const;
     std::uint64_t reconcile(Header header);
 
     Executor& executor_;
     Destination& destination_;
     AlgorithmList algorithms_;
-    AlgorithmList to_read_;
     std::string root_;
     BaselineFolder folder_;
     std::unique_ptr<Baseline> old_;

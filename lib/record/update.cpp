@@ -58,6 +58,7 @@ public:
                              : decltype(UpdatePlan::Options::consent)()}) {
         check_.own_files.includes_leftovers = true;
         recording_.take_as_read(request.known_content, old_.algorithms);
+        recording_.heed(&damage_);
         if (!request.scope.empty()) scope_change_.emplace(request.scope, check_);
         const ParityShare share = request.parity.value_or(old_.parity);
         if (destination == nullptr && share)
@@ -74,7 +75,7 @@ public:
             target.manifest() == baseline.folder().draft())
             reclaim_parity(baseline);
         if (share || old_.parity)
-            recording_.keep_parity(baseline.executor(), baseline.folder(), share, &damage_);
+            recording_.keep_parity(baseline.executor(), baseline.folder(), share);
     }
 
     const std::string& root() const { return check_.root; }
@@ -105,7 +106,7 @@ public:
         if (adds_digests())
             result.provenance.scope.push_back("changed the algorithms to " + algorithms_.names());
         if (destination_ != nullptr) {
-            next.settle_damage(!request_.output.empty());
+            next.settle_damage(!request_.output.empty() || baseline_.folder().is_of_draft());
             if (!writes) baseline_.damage().save();
             writes ? write(next, next_header, result.provenance)
                    : recording_.keep(baseline_.path(), check_.root);
@@ -248,15 +249,19 @@ private:
                        {.known_content = std::bind_front(&Updater::known_content, this)});
         named_.notice(".");
         named_.expect_all_used();
-        heed_inner_records(baseline_.executor(), check_.root,
-                           new_inner_records(check_.root, comparison), old_.algorithms,
-                           baseline_.is_signature_checked(), damage_, request_.known_content);
+        heed_records_of_new_files(baseline_.executor(), check_.root, comparison, old_.algorithms,
+                                  baseline_.is_signature_checked(), damage_,
+                                  request_.known_content);
         const MoveTracer& verdicts = comparison.trace_moves(*records);
         if (destination_ != nullptr) baseline_.damage().save();
         return verdicts;
     }
 
     std::uint64_t survey(const MoveTracer& verdicts) {
+        for (std::size_t i = 0; check_.is_copy && i < verdicts.verdict_count(); ++i) {
+            const Verdict verdict = verdicts.verdict(i);
+            keeps_mtimes_ |= verdict.is_held() && verdict.evidence.folder_lost_mtimes;
+        }
         if (acceptance_) {
             return acceptance_->survey([&](const VerdictSink& take) {
                 if (old_.top) take(top_.value_or(Verdict{{old_.top, old_.top}}));
@@ -272,6 +277,9 @@ private:
     void decide(Verdict verdict, const DecisionSink& sink) const {
         const DecisionSink take = [&](Decision decision) {
             if (adds_digests()) add_new_digests(decision);
+            if (const auto& record = decision.report.before;
+                keeps_mtimes_ && record && decision.entry && same_content(*record, *decision.entry))
+                decision.entry->mtime = record->mtime;
             sink(std::move(decision));
         };
         if (!scope_change_) return plan_.decide(std::move(verdict), take);
@@ -340,7 +348,9 @@ private:
                                    verdict.status != Status::unreadable;
             result.explained += verdict.is_explained ? 1 : 0;
             result.refused += verdict.refused && verdict.status != Status::corrupt ? 1 : 0;
-            result.held += verdict.refused && verdict.is_held() ? 1 : 0;
+            const bool is_copied = verdict.after && request_.accepts_copied &&
+                                   request_.accepts_copied(verdict.after->path);
+            result.held += verdict.refused && (verdict.is_held() || is_copied) ? 1 : 0;
             tally_.add(std::move(verdict));
         });
         if (scope_change_) scope_change_->report();
@@ -361,6 +371,8 @@ private:
     UpdatePlan plan_;
     Recording recording_;
     std::optional<Verdict> top_;
+    /// The damage record knows no path of a copy, so only the old mtimes can go on holding a file.
+    bool keeps_mtimes_ = false;
     std::atomic<std::uint64_t> bytes_read_for_ctime_{0};
 };
 

@@ -44,7 +44,8 @@ struct UpdateResult {
     std::uint64_t generation = 0;  // of what is there now, or would be
     /// There was something to record.
     bool changed = false;
-    /// Differences that are left, beside corrupt files; and those of them that could be damage.
+    /// Differences that are left, beside corrupt files; and those of them that could be damage, or
+    /// are copied files.
     std::uint64_t refused = 0;
     std::uint64_t held = 0;
     /// Accepted by dpkg's database, or for the time at which they were made.

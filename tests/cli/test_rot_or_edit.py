@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from harness import LONG_AGO, edit, entries_of, fhash, make_tree, needs, rot, run, write
 from checking_support import (
     SECOND,
     digests_of,
@@ -16,6 +15,7 @@ from checking_support import (
     sha256,
     verdicts,
 )
+from harness import LONG_AGO, edit, entries_of, fhash, make_tree, needs, rot, run, write
 
 FILES = {f"{folder}/{i}": f"file {i} of {folder}\n" * 1000 for folder in "de" for i in range(10)}
 GOOD = {path: sha256(content) for path, content in FILES.items()}
@@ -278,11 +278,11 @@ def test_sum_over_a_manifest_is_an_update_that_reads_everything():
     assert "not signed" in fhash("sum", "t", "-o", "m.json", "--sign", "k.key", code=3).err
 
 
-def test_sum_with_other_algorithms_leaves_the_old_digests_in_the_history():
+def test_sum_with_other_algorithms_keeps_the_old_digests():
     fhash("sum", "t", "-o", "m.json", "-a", "md5")
     fhash("verify", "m.json")
-    olds = [line["old"] for line in history_of("m.json")]
-    assert {old["path"]: old["digest"] for old in olds if "digest" in old} == GOOD
+    entries = entries_of("m.json")
+    assert {path: entry["digest"] for path, entry in entries.items() if "digest" in entry} == GOOD
 
 
 def test_sum_leaves_the_manifest_of_another_tree_or_of_a_disk_that_is_away():
