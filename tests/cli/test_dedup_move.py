@@ -297,7 +297,7 @@ def test_a_full_destination_loses_nothing():
         (("--to", "out"), "only with --apply move"),
         ((*MOVE, "--chunk", "4K"), "whole files"),
         ((*MOVE, "--save-plan", ""), "empty word"),
-        ((*MOVE[:3], "no/such"), "No such file"),
+        ((*MOVE[:3], "no/such"), "there is no folder no"),
         (("--save-plan", "plan"), "needs --apply"),
         (("--plan", "plan", "--keep", "a"), "--plan takes no"),
         (("--plan", "plan", "."), "--plan takes no"),

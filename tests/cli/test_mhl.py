@@ -187,7 +187,8 @@ def test_a_history_goes_where_a_list_goes():
     expected = {"A.txt": "modified", "new": "added"}
     assert fhash("diff", "card/ascmhl", "copy", "--json", code=1).verdicts == expected
     assert findings("card", "--root", "copy") == expected
-    assert fhash("missing", "card/ascmhl", "--in", "copy", code=1).text.endswith("card/A.txt\n")
+    lacking = fhash("missing", "card/ascmhl", "--in", "copy", "--exclude", "*.tmp", code=1)
+    assert lacking.text.endswith("card/A.txt\n")
 
 
 def test_diff_and_missing_take_a_folder_with_a_history_as_it_is():
