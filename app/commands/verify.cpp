@@ -172,6 +172,7 @@ private:
         summary.subject = (request_.expected.empty() ? "in " + comma_separated(roots)
                                                      : "against the given digest") +
                           describe_only(request_.only);
+        for (const std::string& part : result.parts) summary.subject += " (only " + part + ")";
         if (!request_.shard.is_whole())
             summary.subject += " (only shard " + request_.shard.text() + ")";
         if (request_.content_only) summary.subject += " (content only)";
