@@ -74,7 +74,7 @@ public:
             const GlobList ignored(history_.files.ignored);
             if (is_whole && !is_signed_) find_nested(chains[i].folder, ignored, nested);
             for (auto& [folder, links] : nested) {
-                if (is_ignored(ignored, folder, true)) continue;
+                if (ignored.matches_any_level(folder, true)) continue;
                 if (is_whole && !is_signed_) links = chained(folder, links);
                 if (seen.insert(folder).second) chains.push_back({folder, std::move(links)});
             }

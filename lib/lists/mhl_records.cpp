@@ -109,7 +109,7 @@ void MhlRecords::finish(MhlHistory& history, MhlView view, const Notify& notify)
     };
     const auto conclude = [&](const FileStory& story) {
         const AgedRecord& latest = story.latest;
-        if (is_ignored(ignored, latest.file.path, false)) return;
+        if (ignored.matches_any_level(latest.file.path, false)) return;
         const bool is_bad = view == MhlView::last_seen && latest.outcome == Outcome::failed;
         const Listed& file = is_bad ? latest.file : story.expected;
         for (const Checksum& checksum : file.checksums) history.algorithms.add(*checksum.algorithm);

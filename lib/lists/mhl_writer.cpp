@@ -98,7 +98,7 @@ Result<MhlWriter::Outcome> MhlWriter::add(const Entry& entry) {
     if (!is_plain_relative(entry.path) || entry.order_key() <= last_key_)
         throw Failure(entry.path + ": is out of order for an MHL generation");
     last_key_ = entry.order_key();
-    if (is_ignored(ignored_, entry.path, entry.is_folder())) return Outcome::ignored;
+    if (ignored_.matches_any_level(entry.path, entry.is_folder())) return Outcome::ignored;
     const std::optional<Listed> expected =
         entry.is_folder() ? std::nullopt : take_expected(entry.path);
     enter_folder_of(entry.path);
