@@ -1,5 +1,6 @@
 find_package(Catch2 REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+fhash_require_version(Catch2 ${Catch2_VERSION} 2.13)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(fhash_test_support OBJECT ${support})

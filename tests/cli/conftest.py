@@ -1,12 +1,13 @@
 import collections
 import os
+import tempfile
 import zlib
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 # /tmp may be in memory, where no copy counts as proven.
-os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", os.environ.get("TMPDIR", "/var/tmp"))
+tempfile.tempdir = os.environ.setdefault("TMPDIR", "/var/tmp")
 
 
 @pytest.fixture(autouse=True)
