@@ -30,6 +30,8 @@ struct Job {
     std::optional<FileStatus> status;
     std::shared_ptr<DraftWriter> writer;
     std::vector<Replica> replicas;
+    /// Keys of its `user.` attributes, which are data. Sorted.
+    std::vector<std::uint64_t> user_xattrs;
     std::size_t number = 0;  // among the files that were read
 };
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +38,8 @@ NameProbe::NameProbe(const std::string& folder)
     if (const auto error = make("a")) throw Failure("cannot write in " + folder, *error);
     has_hard_links_ =
         !refusal(attempt([&] { return linkat(folder_.get(), "a", folder_.get(), "b", 0); }));
+    has_user_xattrs_ = !refusal(
+        attempt([&] { return lsetxattr(join_path(path_, "a").c_str(), "user.a", "a", 1, 0); }));
     clear();
     folds_names_ = confuses("a", "A") || confuses("\u00e9", "e\u0301");
 }

@@ -20,6 +20,7 @@ public:
     /// If not, it confuses no two names.
     bool folds_names() const { return folds_names_; }
     bool has_hard_links() const { return has_hard_links_; }
+    bool has_user_xattrs() const { return has_user_xattrs_; }
 
 private:
     /// Throws an error that says nothing of what was tried.
@@ -31,6 +32,7 @@ private:
     Fd folder_;
     bool folds_names_ = false;
     bool has_hard_links_ = false;
+    bool has_user_xattrs_ = false;
 };
 
 }  // namespace fhash::copy

@@ -116,6 +116,7 @@ void Target::check_room(const EntryList& entries) {
 void Target::check_names(const EntryList& entries) {
     NameProbe probe(root_);
     has_hard_links_ = probe.has_hard_links();
+    has_user_xattrs_ = probe.has_user_xattrs();
     const auto refuse = [&](const std::string& path, const std::string& reason) {
         refused_.insert(text_key(path));
         fail(path, {0, reason});

@@ -28,6 +28,7 @@ public:
     const AlgorithmList& algorithms() const { return algorithms_; }
     ParityKeeper* parity() const { return parity_.get(); }
     bool has_hard_links() const { return has_hard_links_; }
+    bool has_user_xattrs() const { return has_user_xattrs_; }
     bool needs_sync_of_each_file() const { return needs_sync_of_each_file_; }
     /// False if it has been given up, or cannot have that path.
     bool takes(const std::string& path) const;
@@ -69,6 +70,7 @@ private:
     std::optional<ReplaceLock> lock_;
     std::unique_ptr<ParityKeeper> parity_;
     bool has_hard_links_ = false;
+    bool has_user_xattrs_ = false;
     bool needs_sync_of_each_file_ = false;
     std::future<std::optional<Error>> synced_;
     Resolver resolver_;

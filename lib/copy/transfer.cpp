@@ -34,24 +34,40 @@ void plan(Job& job, const Targets& targets, const AlgorithmList& algorithms, Res
     if (!job.writer->drafts.empty()) request.sink = job.writer;
 }
 
-ReadRequest request_to_read_back(const Entry& file, const Replica& replica, const Target& target) {
+std::vector<std::uint64_t> keys_of_user_xattrs(const Xattrs& xattrs) {
+    std::vector<std::uint64_t> keys;
+    for (const auto& [name, value] : xattrs) {
+        if (name.starts_with("user.")) keys.push_back(mix(text_key(name), text_key(value)));
+    }
+    std::ranges::sort(keys);
+    return keys;
+}
+
+ReadRequest request_to_read_back(const Job& job, const Replica& replica, const Target& target) {
+    const Entry& file = job.file;
     const bool is_draft = replica.state == Replica::State::draft;
     const Location place = target.place_of(file.path);
     ReadRequest request{
         .location = is_draft ? draft_of(place) : place,
         .access = is_draft ? Access::walked : Access::listed,
         .algorithms = target.algorithms(),
+        .wants_xattrs = !is_draft && !job.user_xattrs.empty() && target.has_user_xattrs(),
         .expected = ExpectedContent::of(checksums_by(target.algorithms(), file.checksums)),
         .must_reach_disk = true};
     if (target.parity() != nullptr && is_draft) target.parity()->attach(request);
     return request;
 }
 
-void take_read_back(const Entry& file, Replica& replica, const ReadResult& result) {
+void take_read_back(const Job& job, Replica& replica, const Ticket& read) {
+    const Entry& file = job.file;
+    const ReadResult& result = read.result;
     replica.status = result.status;
     if (!result.status || result.status->type == FileType::file) replica.error = result.error;
     replica.is_equal =
         result.checksums.match(file.checksums) && result.status && result.status->size == file.size;
+    if (replica.is_equal && read.request.wants_xattrs &&
+        !std::ranges::includes(keys_of_user_xattrs(result.xattrs), job.user_xattrs))
+        replica.error = {0, "is there already, but lacks extended attributes of the source"};
 }
 
 /// On any thread. What is lacking after a failure is made with the manifest, or reported then.
@@ -100,7 +116,7 @@ void write_drafts(Executor& executor, Jobs& jobs, const Targets& targets,
             targets[draft.target]->lost_attributes |= draft.lost_attributes;
         }
         job.writer.reset();
-        job.file.xattrs.clear();
+        job.user_xattrs = keys_of_user_xattrs(std::exchange(job.file.xattrs, {}));
     }
 }
 
@@ -111,13 +127,13 @@ void read_back(ReadContext& disk, Jobs& jobs, const Targets& targets) {
         executor, {.request =
                        [&](Item& item, Workspace&, ReadRequests& requests) {
                            const auto [job, index] = item;
-                           requests.push_back(request_to_read_back(job->file, job->replicas[index],
-                                                                   *targets[index]));
+                           requests.push_back(
+                               request_to_read_back(*job, job->replicas[index], *targets[index]));
                        },
                    .conclude =
                        [](Item& item, std::span<Ticket> reads, Delivered<Item>&) {
                            const auto [job, index] = item;
-                           take_read_back(job->file, job->replicas[index], reads.front().result);
+                           take_read_back(*job, job->replicas[index], reads.front());
                        },
                    .deliver = [](Delivered<Item>&) {},
                    .on_read = [&](Ticket& read) { keep_parity(read, targets); }});

@@ -76,6 +76,10 @@ def test_owners_and_attributes(card):
     made = os.stat("A/a")
     assert (made.st_uid, made.st_gid, stat.S_IMODE(made.st_mode)) == (12, 34, 0o4750)
     assert [os.getxattr(f"A/{name}", "user.note") for name in "ad"] == [b"kept", b"too"]
+    os.setxattr("A/a", "user.more", b"its own")
+    copy()
+    os.setxattr(card / "a", "user.note", b"only in the source")
+    assert "A/a: is there already, but lacks extended attributes" in copy(code=2).err
 
 
 @unsanitized

@@ -185,6 +185,6 @@ def test_what_the_disk_damages_gets_no_name(kind):
         )
         result = copy(to=("stick/A",), under=("strace", "-f", "-qq", "-o", "trace", *pause), code=2)
         damager.join()
-        assert re.search("stick/A/bad: (reads back other|Input/output error)", result.err)
+        assert re.search("stick/A/bad: (read back differently|Input/output error)", result.err)
         assert set(files_in("stick/A")) == {"good"}
         copy(to=("stick/A",))

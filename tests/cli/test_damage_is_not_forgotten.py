@@ -1,7 +1,9 @@
 """What one run has seen or suspected, no later run records as good."""
 
+import mmap
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -53,6 +55,21 @@ def test_an_inner_record_is_heeded_for_a_file_that_comes_later(record):
         os.rename(name, f"t/in/{name}")
     fhash("update", "m.json", code=1)
     assert set(fhash("verify", "m.json", "--json", code=1).verdicts) == {"in/a"}
+
+
+def test_a_journal_does_not_overrule_rot_that_was_seen_after_it():
+    """On a tmpfs, only the first store to a mapped page moves the file's times."""
+    with disk("tmpfs", "t"), open(make_tree("t", FILES) / "a", "r+b") as file:
+        with mmap.mmap(file.fileno(), 0) as pages:
+            pages[9] = pages[9]
+            fhash("sum", "t", "-o", "m.json")
+            os.chmod("t/a", 0o600)
+            os.remove("t/b")
+            time.sleep(0.1)
+            fhash("update", "m.json", "--resume", "--max-delete", "0", code=2)
+            pages[9] ^= 1
+        assert fhash("verify", "m.json", "--json", code=1).verdicts["a"] == "corrupt"
+        assert fhash("update", "m.json", "--resume", "--json", code=1).verdicts["a"] == "corrupt"
 
 
 def test_a_report_of_another_manifest_accepts_nothing():
