@@ -86,7 +86,7 @@ private:
         bool can_hold_all = true;
         for (std::size_t i = 0; i < source_.entries().size(); ++i) {
             Entry entry = source_.entries()[i];
-            if (!entry.error.empty() || is_ignored(ignored, entry.path, entry.is_folder()))
+            if (!entry.error.empty() || ignored.matches_any_level(entry.path, entry.is_folder()))
                 continue;
             // It records a link to a file as that file.
             if (entry.type == FileType::symlink) {

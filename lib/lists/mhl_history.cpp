@@ -302,12 +302,4 @@ void expect_mhl_part(const std::string& path) {
     if (status && status->type != FileType::file) throw Failure(path + ": is not a regular file");
 }
 
-bool is_ignored(const GlobList& patterns, std::string_view path, bool is_folder) {
-    for (std::size_t end = path.find('/'); end != std::string_view::npos;
-         end = path.find('/', end + 1)) {
-        if (patterns.matches(path.substr(0, end), true)) return true;
-    }
-    return patterns.matches(path, is_folder);
-}
-
 }  // namespace fhash

@@ -50,7 +50,4 @@ bool has_mhl_history(const std::string& folder);
 /// Throws unless a file of a history is there, and is no FIFO or device that might never answer.
 void expect_mhl_part(const std::string& path);
 
-/// Whether the patterns match the path or a folder above it.
-bool is_ignored(const GlobList& patterns, std::string_view path, bool is_folder);
-
 }  // namespace fhash
