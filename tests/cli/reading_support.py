@@ -40,4 +40,4 @@ def settle(folder):
 
 def amount_read(result):
     """As the summary puts it, such as "12 B"."""
-    return re.search(r"\(([\d.,]+ \w+) read", result.err)[1]
+    return re.search(r"([\d.,]+ \w+) read in", result.err)[1]
