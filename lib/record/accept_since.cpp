@@ -104,14 +104,25 @@ private:
         if (predates_report(finding) != true) lost_types_.insert(types);
     }
 
-    /// Its content gives it away or, if that is empty or has been edited, its age. Nothing tells
-    /// one that has landed on a recorded path from an edit there, so both wait.
+    /// As an edit in place leaves it: with the recorded rights, and old enough to have been written
+    /// at the recorded time.
+    bool is_the_recorded_file(const Verdict& verdict) const {
+        const Entry* const record = verdict.own_record();
+        if (record == nullptr || !record->mtime || verdict.changes.type) return false;
+        const Entry& found = verdict.subject();
+        const auto birth = birth_time_at(AT_FDCWD, join_path(check_.root, found.path).c_str());
+        return birth && *birth <= *record->mtime &&
+               std::tie(found.mode, found.uid, found.gid) ==
+                   std::tie(record->mode, record->uid, record->gid);
+    }
+
+    /// Its content gives it away or, if that is empty or has been edited, its age.
     bool may_be_renamed_finding(const Verdict& verdict) const {
         if (!verdict.after) return false;
         const Entry& found = *verdict.after;
         if (contents_.contains(content_key(found))) return true;
         return lost_types_.contains(found.type) && !sound_and_gone_.contains(state_key(found)) &&
-               predates_report(found.path) != false;
+               predates_report(found.path) != false && !is_the_recorded_file(verdict);
     }
 
     void remember(const std::string& path) {

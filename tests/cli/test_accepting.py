@@ -165,9 +165,11 @@ class TestSince:
         assert found() == {"tool": "modified"}
 
     def test_a_lost_finding_holds_up_only_what_could_be_it(self):
-        os.symlink("same", "t/link")
+        write("t/during", "written in place", None)
+        fhash("update", "m.json")
+        write("t/planted", "planted")
         self.check()
-        os.unlink("t/link")
+        os.unlink("t/planted")
         edit("t/during", "edited")
         self.accept(code=0)
         assert found() == {}
