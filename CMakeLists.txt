@@ -63,6 +63,12 @@ if(NOT CMAKE_CXX_COMPILER_LAUNCHER AND NOT FHASH_SANITIZE)
   add_library(fhash_pch OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
   target_link_libraries(fhash_pch PRIVATE Threads::Threads)
   target_precompile_headers(fhash_pch PRIVATE ${fhash_standard_headers})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13
+     AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # -O2 implies these and -O1 does not, and the header serves only files that agree on them.
+    set(pch_options -munroll-only-small-loops -mvzeroupper)
+    target_compile_options(fhash_pch PRIVATE ${pch_options})
+  endif()
 endif()
 
 function(fhash_speed_up_build target)

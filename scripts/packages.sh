@@ -16,7 +16,7 @@ optional_test_packages=(rhash hashdeep minisign
     pkg-config libfuse3-dev fuse3)
 if [[ $HOSTTYPE == x86_64 ]]; then
     build_packages+=(nasm)
-    optional_test_packages+=(qemu-user bochs bochs-term bochsbios vgabios)
+    optional_test_packages+=(qemu-user bochs bochs-term bochsbios)
 fi
 
 say() { echo "${0##*/}: $*" >&2; }

@@ -137,10 +137,13 @@ std::vector<std::string> run_bochs(const Job& job, const Program& program) {
     constexpr std::size_t cylinder_size = 16 * 63 * 512;  // Bochs wants whole ones
     disk.resize((disk.size() / cylinder_size + 1) * cylinder_size);
     std::ofstream(folder / "disk", std::ios::binary) << disk;
+    // Bochs insists on a video BIOS, which is never run: a signature, a length and a checksum.
+    std::ofstream(folder / "video", std::ios::binary) << "\x55\xaa\x01" << std::string(509, '\0');
     std::ofstream(folder / "commands") << "continue\nquit\n";  // for builds with the debugger
     std::ofstream(folder / "bochsrc") << "cpu: model=corei7_skylake_x, reset_on_triple_fault=0\n"
                                       << "megs: 128\n"
                                       << "romimage: file=\"" FHASH_FIRMWARE "\"\n"
+                                      << "vgaromimage: file=video\n"
                                       << "ata0-master: type=disk, path=disk, mode=flat\n"
                                       << "display_library: term\n"
                                       << "sound: driver=dummy\n"
