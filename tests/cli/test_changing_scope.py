@@ -75,6 +75,7 @@ class TestScope:
 
     def test_a_converted_list_becomes_a_full_baseline(self):
         fhash("sum", "t/data", "t/etc/a", "--format", "hashdeep", "-o", "list")
+        os.remove("m.json")
         fhash("convert", "list", "-o", "m.json")
         write("t/etc/a", "edited again")
         fhash("update", "m.json", "--add", ".")

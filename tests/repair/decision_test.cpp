@@ -50,7 +50,7 @@ TEST_CASE("only proven damage, or what the user asks for, is mended") {
         {"known rot, touched", found(written, {.is_known_rot = true}), {}, mend},
         {"a bad sector", found(failing(rotten, EIO)), {}, mend},
         {"a copy of rot", copy_of_rot, {}, mend},
-        {"a copy of rot in a copy", copy_of_rot, {.is_off_limits = true}, leave, "in a copy"},
+        {"a copy of rot in a copy", copy_of_rot, {.is_off_limits = true}, leave, "--from copy"},
         {"a damaged record", flagged(rot, &Verdict::record_is_damaged), modified, leave},
         {"rot that is the record", found(marked(good)), modified, leave, "--generation"},
         {"a file that is closed to us", found(failing(rotten, EACCES)), modified, leave,
