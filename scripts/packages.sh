@@ -13,7 +13,7 @@ optional_test_packages=(rhash hashdeep minisign
     fsverity jdupes xfsprogs btrfs-progs strace jq parallel attr acl libcap2-bin mandoc systemd
     zsh fish dpkg-dev file time python3-venv bindfs exfat-fuse exfatprogs ntfs-3g rsync
     b3sum xxhash lintian logrotate libarchive-tools zip zstd git git-lfs umoci rclone
-    pkg-config libfuse3-dev fuse3)
+    pkg-config libfuse3-dev fuse3 e2fsprogs)
 if [[ $HOSTTYPE == x86_64 ]]; then
     build_packages+=(nasm)
     optional_test_packages+=(qemu-user bochs bochs-term bochsbios)

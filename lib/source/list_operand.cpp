@@ -142,7 +142,7 @@ void ListOperand::warn_of_guessed_algorithm() const {
     const AlgorithmList candidates = alternatives_to(*guessed_algorithm_);
     for (std::size_t i = 0; i < candidates.size(); ++i)
         text.append(i == 0 ? ": try -a " : ", -a ").append(candidates[i].name);
-    notify()(Severity::warning, text + ". 'fhash verify' detects it, and any other byte order");
+    notify()(Severity::warning, text + ". 'fhash verify' finds the right one by itself");
 }
 
 std::unique_ptr<Operand> list_operand(Executor& executor, const std::string& path,

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import PROJECT, as_root, edit, entries_of, fhash, make_tree, rot, unprivileged, write
 from checking_support import sha256, strace, verdicts
+from harness import PROJECT, as_root, edit, entries_of, fhash, make_tree, rot, unprivileged, write
 
 
 def mode_of(path):

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import mounting
-from harness import entries_of, fhash, make_tree, rot, write
 from checking_support import Paused, digests_of, files_below, sha256, verdicts
+from harness import entries_of, fhash, make_tree, rot, write
 
 FILES = {f"{folder}/{i}": f"{folder} {i}" for folder in "abz" for i in range(8)}
 SCRUB = ("verify", "m.json", "--state", "state")

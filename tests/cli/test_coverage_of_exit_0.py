@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import mounting
-from harness import entries_of, fhash, make_tree, rot, write
 from checking_support import digests_of, sha256, verdicts
+from harness import entries_of, fhash, make_tree, rot, write
 
 
 @pytest.mark.parametrize("record", ["SUMS", "m.json"])

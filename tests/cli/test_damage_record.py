@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import FHASH, edit, entries_of, fhash, make_tree, rot, run, unprivileged, write
 from checking_support import digests_of, sha256, verdicts
+from harness import FHASH, edit, entries_of, fhash, make_tree, rot, run, unprivileged, write
 
 FILES = {"d/a": "alpha", "d/b": "bravo!", "z": "zulu"}
 GOOD = {path: sha256(content) for path, content in FILES.items()}

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import fhash, make_tree, needs, rot, run, write
 from checking_support import THOROUGH, digests_of, sha256, verdicts
+from harness import fhash, make_tree, needs, rot, run, write
 
 FLIPS = 2000 if THOROUGH else 300
 FILES = {f"{folder}/file{i}": f"{folder} {i}" for folder in ("a", "b/é", "c") for i in range(6)}

@@ -18,8 +18,16 @@ from pathlib import Path
 import pytest
 
 import mounting
+from checking_support import (
+    SECOND,
+    THOROUGH,
+    digests_of,
+    files_below,
+    history_of,
+    set_mtime,
+    sha256,
+)
 from harness import LONG_AGO, entries_of, fhash, needs, rot, run, write
-from checking_support import SECOND, THOROUGH, digests_of, files_below, history_of, set_mtime, sha256
 
 pytestmark = needs("tar", "rsync")
 

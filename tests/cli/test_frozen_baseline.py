@@ -2,8 +2,8 @@
 
 import shutil
 
-from harness import PROJECT, fhash, make_tree
 from checking_support import sha256, verdicts
+from harness import PROJECT, fhash, make_tree
 
 
 def test_its_history_and_its_damage_are_known():

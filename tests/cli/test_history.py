@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from harness import LONG_AGO, edit, entries_of, fhash, make_tree, rot, run, write
 from checking_support import (
     THOROUGH,
     digests_of,
@@ -23,6 +22,7 @@ from checking_support import (
     strace,
     verdicts,
 )
+from harness import LONG_AGO, edit, entries_of, fhash, make_tree, rot, run, write
 
 HISTORY = Path("m.json.fhash/history")
 

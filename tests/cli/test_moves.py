@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from harness import LONG_AGO, fhash, make_tree, rot, write
 from checking_support import sha256, verdicts
+from harness import LONG_AGO, fhash, make_tree, rot, write
 
 TEN = {f"old/{i}": f"content {i}" for i in range(10)}
 COMMANDS = {

@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 
 import mounting
-from harness import FHASH, edit, entries_of, fhash, make_tree, needs, run, write
 from checking_support import Paused, digests_of, sha256, strace, wait_until
+from harness import FHASH, edit, entries_of, fhash, make_tree, needs, run, write
 
 UPDATE = ("update", "m.json")
 SCRUB = ("verify", "m.json", "--state", "state")

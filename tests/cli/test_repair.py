@@ -401,6 +401,7 @@ def test_two_files_that_have_become_one_are_both_restored():
 
 
 @as_root
+@needs("chattr")
 def test_an_immutable_file_is_refused_before_anything_is_kept():
     rot("t/note")
     if run("chattr", "+i", "t/note", code=None).code != 0:

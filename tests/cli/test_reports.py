@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import FHASH, as_root, edit, fhash, make_tree, rot, unprivileged, write
 from checking_support import verdicts
+from harness import FHASH, as_root, edit, fhash, make_tree, rot, unprivileged, write
 
 FILES = {"a": "alpha", "d/b": "bravo", "d/c": "charlie", "d/e/f": "foxtrot", "z": "zulu"}
 RESULTS = ["ok", "differences", "trouble", "untrusted"]

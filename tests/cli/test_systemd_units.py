@@ -35,7 +35,7 @@ def test_the_boot_unit_has_a_time_limit_and_delays_no_target(prefix):
     write("units/goal.target", f"[Unit]\nWants={unit}\n")
     environment = {"SYSTEMD_LOG_LEVEL": "debug", "SYSTEMD_UNIT_PATH": f"{prefix / UNITS}:"}
     command = ("systemd-analyze", "verify", "--man=no", "units/goal.target", prefix / UNITS / unit)
-    dump = run(*command, env=environment).text.partition(f"-> Unit {unit}:")[2]
+    dump = run(*command, env=environment).text.partition(f" Unit {unit}:\n")[2]
     assert "TimeoutStartSec: 1h" in dump
     assert re.findall(r"WantedBy: (\S+)", dump) == ["goal.target"]
     assert re.findall(r"Before: (\S+)", dump) == ["shutdown.target"]

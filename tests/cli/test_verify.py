@@ -155,6 +155,7 @@ def test_a_manifest_inside_its_tree_checks_the_copy():
 
 def test_the_scope_holds_the_operands_and_the_excludes():
     os.symlink("a/c", "t/shortcut")
+    os.remove("m.json")
     fhash("sum", "t/a", "t/a.txt", "t/a/b", "t/shortcut", "--exclude", "[ef]", "-o", "m.json")
     assert list(entries_of("m.json")) == [
         "a.txt",

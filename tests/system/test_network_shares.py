@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from checking_support import THOROUGH
 from debian_root import DebianRoot
 from harness import FHASH, needs, run
-from checking_support import THOROUGH
 
 pytestmark = [
     pytest.mark.skipif(not THOROUGH, reason="FHASH_THOROUGH=1 is not set"),
