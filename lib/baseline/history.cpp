@@ -27,7 +27,7 @@ bool only_gains(std::string_view line) {
 }
 
 bool fails_its_check(const std::optional<Entry>& entry) {
-    return entry && entry->size && (entry->check_error & check_part::content) != 0;
+    return entry && content_fails_its_check(*entry);
 }
 
 /// Version 2 has none.

@@ -30,7 +30,7 @@ SourceTree::SourceTree(Executor& executor, const std::string& folder)
     own_files_.on_leftover = [&](const std::string& path) { leftovers.insert(path); };
     bool has_files = false;
     std::map<FileId, std::size_t> first_names;
-    fingerprint_ = walk(executor.context().notify(), [&](Entry& entry, FileId id) {
+    walk([&](Entry& entry, FileId id) {
         has_files |= entry.is_file();
         if (entry.is_file() && entry.links > 1) {
             const auto [first, is_new] = first_names.emplace(id, entries_.size());
@@ -73,49 +73,46 @@ std::vector<std::uint64_t> SourceTree::take_path_keys() {
     return std::move(path_keys_);
 }
 
-std::uint64_t SourceTree::walk(const Notify& notify,
-                               const std::function<void(Entry&, FileId)>& visit) {
-    struct Item {
-        Entry entry;
-        FileId id;
-        std::uint64_t stamp = 0;
-    };
-    std::uint64_t fingerprint = 0;
-    Pipeline<Item, Delivered<Item>> pipeline(
-        executor_,
-        {.request =
-             [&](Item& item, Workspace& workspace, ReadRequests&) {
-                 auto& [entry, id, stamp] = item;
-                 if (!entry.error.empty()) return;
-                 const auto status = workspace.resolver.status(entry.location);
-                 if (!status) return set_error(entry, status.error());
-                 id = status->id;
-                 // A program may write and then put the mtime back, but not the ctime.
-                 if (status->type != FileType::dir)
-                     stamp = mix(status->size, status->mtime.seconds, status->mtime.nanoseconds,
-                                 status->ctime.seconds, status->ctime.nanoseconds);
-                 entry.mtime = status->mtime;
-                 describe(entry, *status, workspace.resolver, visit && entry.is_folder());
-             },
-         .conclude = [](Item& item, std::span<Ticket>,
-                        Delivered<Item>& out) { out.push_back(std::move(item)); },
-         .deliver =
-             [&](Delivered<Item>& items) {
-                 for (auto& [entry, id, stamp] : items) {
-                     fingerprint += mix(text_key(entry.path) ^ text_key(entry.target) * 3, stamp);
-                     if (visit) visit(entry, id);
-                 }
-             }});
+Tree SourceTree::tree() const {
     Tree tree{.root = root_};
     tree.scope.paths = {"."};
     tree.own_files = own_files_;
-    TreeSource source(executor_, std::move(tree), notify);
+    return tree;
+}
+
+void SourceTree::walk(const std::function<void(Entry&, FileId)>& visit) {
+    struct Item {
+        Entry entry;
+        FileStatus status;
+    };
+    Pipeline<Item, Delivered<Item>> pipeline(
+        executor_, {.request =
+                        [](Item& item, Workspace& workspace, ReadRequests&) {
+                            Entry& entry = item.entry;
+                            const auto status = workspace.resolver.status(entry.location);
+                            if (status) item.status = *status;
+                            if (!entry.error.empty()) return;
+                            if (!status) return set_error(entry, status.error());
+                            entry.mtime = status->mtime;
+                            describe(entry, *status, workspace.resolver, entry.is_folder());
+                        },
+                    .conclude = [](Item& item, std::span<Ticket>,
+                                   Delivered<Item>& out) { out.push_back(std::move(item)); },
+                    .deliver =
+                        [&](Delivered<Item>& items) {
+                            for (auto& [entry, status] : items) {
+                                fingerprint_.add(entry.path, status);
+                                visit(entry, status.id);
+                            }
+                        }});
+    TreeSource source(executor_, tree(), executor_.context().notify());
     for (Entries batch; !(batch = source.next_batch()).empty();)
         pipeline.submit_as_items(std::move(batch));
     pipeline.finish();
-    return fingerprint;
 }
 
-bool SourceTree::has_changed() { return walk(say_nothing, {}) != fingerprint_; }
+bool SourceTree::has_changed() {
+    return Fingerprint::of(executor_, tree(), Fingerprint::Covers::everything) != fingerprint_;
+}
 
 }  // namespace fhash::copy

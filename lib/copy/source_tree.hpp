@@ -1,7 +1,7 @@
 #pragma once
 
 #include "copy/source_records.hpp"
-#include "walk/tree.hpp"
+#include "walk/fingerprint.hpp"
 
 namespace fhash::copy {
 
@@ -28,8 +28,8 @@ public:
 
 private:
     void expect_free_names(const std::string& folder) const;
-    /// Returns a fingerprint of the names, sizes and times.
-    std::uint64_t walk(const Notify& notify, const std::function<void(Entry&, FileId)>& visit);
+    Tree tree() const;
+    void walk(const std::function<void(Entry&, FileId)>& visit);
 
     Executor& executor_;
     std::string root_;
@@ -38,7 +38,7 @@ private:
     EntryList entries_;
     std::vector<std::uint64_t> path_keys_;
     std::uint64_t leftovers_ = 0;
-    std::uint64_t fingerprint_ = 0;
+    Fingerprint fingerprint_;
 };
 
 }  // namespace fhash::copy

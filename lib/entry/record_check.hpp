@@ -25,4 +25,9 @@ inline std::uint64_t recorded_check(const Entry& entry) {
     return check_value(entry) ^ entry.check_error;
 }
 
+/// Such a digest must not be passed on: a list or a signature would vouch for it.
+inline bool content_fails_its_check(const Entry& entry) {
+    return entry.size && (entry.check_error & check_part::content) != 0;
+}
+
 }  // namespace fhash

@@ -215,8 +215,10 @@ private:
             const auto now = status_of(container->root());
             has_changed = !now || !now->same_version(container->file().status());
         } else if (source->is_on_disk() && totals_.unreadable == 0) {
+            const Tree tree{.root = source->root(),
+                            .scope = {.paths = {"."}, .walk = request_.walk}};
             has_changed =
-                source.fingerprint != Fingerprint::of(executor_, source->root(), request_.walk);
+                source.fingerprint != Fingerprint::of(executor_, tree, Fingerprint::Covers::files);
         }
         if (has_changed)
             notify_(Severity::error, source->name() +

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "missing/fingerprint.hpp"
 #include "source/operand.hpp"
+#include "walk/fingerprint.hpp"
 
 namespace fhash {
 

@@ -12,11 +12,6 @@
 namespace fhash {
 namespace {
 
-/// Such a digest must not reach a list or a signature, which would vouch for it.
-bool fails_its_check(const Entry& entry) {
-    return entry.size && (entry.check_error & check_part::content) != 0;
-}
-
 class ManifestConverter {
 public:
     ManifestConverter(std::vector<Baseline*> baselines, const ConvertRequest& request,
@@ -45,7 +40,8 @@ public:
         }
         output_.destination().expect_signable(header.algorithms);
         bool is_sound = first_.header_error().empty();
-        if (!first_.scan([&](const Entry& entry) { is_sound &= !fails_its_check(entry); }) ||
+        if (!first_.scan(
+                [&](const Entry& entry) { is_sound &= !content_fails_its_check(entry); }) ||
             !is_sound)
             return false;
         Output& file = output_.destination().output();
@@ -94,7 +90,7 @@ public:
         while (auto entry = rollback ? rollback->next(next) : next()) {
             const std::string place = join_path(root, entry->path);
             if (output_.is_at(place) || (carried && carried->owns(place))) continue;
-            if (fails_its_check(*entry)) {
+            if (content_fails_its_check(*entry)) {
                 output_.drop(
                     *entry,
                     "its record is damaged, or was edited: it does not match its check value");

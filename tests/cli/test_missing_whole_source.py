@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from dedup_support import stopped_after
-from harness import edit, fhash, make_tree, needs, run, unsanitized, write
+from harness import edit, fhash, make_tree, needs, rot, run, unsanitized, write
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
@@ -49,9 +49,10 @@ def test_an_mhl_that_ignores_files_does_not_list_all_of_a_source():
     [
         ("t", lambda: write("t/sub/new", "new")),
         ("t", lambda: edit("t/a", "B")),
+        ("t", lambda: rot("t/a")),
         ("t.tar", lambda: run("tar", "rf", "t.tar", "trace")),
     ],
-    ids=["added", "edited", "appended"],
+    ids=["added", "edited", "edited under the old mtime", "appended"],
 )
 def test_a_source_that_changes_during_the_search_is_an_error(source, change):
     make_tree(".", {"t/a": "A", "archive/a": "A"})

@@ -1,4 +1,4 @@
-#include "missing/fingerprint.hpp"
+#include "walk/fingerprint.hpp"
 
 #include "base/mix.hpp"
 #include "pipeline/pipeline.hpp"
@@ -7,11 +7,16 @@
 namespace fhash {
 
 void Fingerprint::add(std::string_view path, const FileStatus& status) {
-    sum_ += mix(std::hash<std::string_view>()(path), status.size, status.mtime.seconds,
-                status.mtime.nanoseconds);
+    // A program may write and then put the mtime back, but not the ctime.
+    const std::uint64_t version =
+        status.type == FileType::dir
+            ? 0
+            : mix(status.size, status.mtime.seconds, status.mtime.nanoseconds, status.ctime.seconds,
+                  status.ctime.nanoseconds);
+    sum_ += mix(std::hash<std::string_view>()(path), version);
 }
 
-Fingerprint Fingerprint::of(Executor& executor, const std::string& root, const WalkOptions& walk) {
+Fingerprint Fingerprint::of(Executor& executor, Tree tree, Covers covers) {
     struct Item {
         Entry entry;
         Fingerprint own;
@@ -20,9 +25,9 @@ Fingerprint Fingerprint::of(Executor& executor, const std::string& root, const W
     Pipeline<Item, Delivered<Fingerprint>> pipeline(
         executor,
         {.request =
-             [](Item& item, Workspace& workspace, ReadRequests&) {
+             [covers](Item& item, Workspace& workspace, ReadRequests&) {
                  const Entry& entry = item.entry;
-                 if (!entry.is_file() && entry.error.empty()) return;
+                 if (covers == Covers::files && !entry.is_file() && entry.error.empty()) return;
                  // What cannot be examined differs from every file that was read.
                  const auto status = workspace.resolver.status(entry.location);
                  item.own.add(entry.path, status ? *status : FileStatus());
@@ -31,10 +36,9 @@ Fingerprint Fingerprint::of(Executor& executor, const std::string& root, const W
                         Delivered<Fingerprint>& out) { out.push_back(Fingerprint(item.own)); },
          .deliver =
              [&](Delivered<Fingerprint>& parts) {
-                 for (const Fingerprint& part : parts) all.sum_ += part.sum_;
+                 for (const Fingerprint& part : parts) all.add(part);
              }});
-    TreeSource source(executor, {.root = root, .scope = {.paths = {"."}, .walk = walk}},
-                      say_nothing);
+    TreeSource source(executor, std::move(tree), say_nothing);
     for (Entries batch; !(batch = source.next_batch()).empty();)
         pipeline.submit_as_items(std::move(batch));
     pipeline.finish();
